@@ -21,10 +21,14 @@ class UnreadableAudioError(ExpectedError):
 def open_audio(path: Path) -> Iterator[InputContainer]:
     """Open a file that has at least one audio stream."""
     try:
+        # Given a descriptor, FFmpeg sees no file name, and reads without calling back into Python.
         with (
             path.open("rb") as file,
             av.open(
-                file, "r", container_options={"format_whitelist": DEMUXERS}, metadata_errors="replace"
+                "fd:",
+                "r",
+                container_options={"fd": str(file.fileno()), "format_whitelist": DEMUXERS},
+                metadata_errors="replace",
             ) as container,
         ):
             if not container.streams.audio:
