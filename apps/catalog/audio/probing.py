@@ -1,0 +1,82 @@
+"""What an audio file is: its identity, its length, its own tags, and whether browsers play it."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from apps.catalog.audio.decoding import UnreadableAudioError, frames, open_audio
+from apps.catalog.names import tidy
+
+MAX_BYTES = 4 * 2**30
+
+# (container, codec) pairs that every current browser plays, and the suffix that each is stored by.
+PLAYABLE = {
+    ("flac", "flac"): ".flac",
+    ("mov", "aac"): ".m4a",
+    ("mp3", "mp3"): ".mp3",
+    ("ogg", "opus"): ".ogg",
+    ("ogg", "vorbis"): ".ogg",
+    ("wav", "pcm_s16le"): ".wav",
+    ("wav", "pcm_s24le"): ".wav",
+}
+
+
+@dataclass(frozen=True)
+class AudioFile:
+    path: Path
+    name: str
+    hash: str
+    suffix: str  # From the content, whatever the name says.
+    plays_in_browsers: bool
+    duration_s: float
+    tags: dict[str, str]  # Those of title, artist, composer and genre that it carries.
+
+
+def content_hash(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UnreadableAudioError(f"it is larger than {MAX_BYTES // 2**30} GB")
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise UnreadableAudioError(f"it cannot be read ({error.strerror})") from error
+
+
+def display_name(path: Path) -> str:
+    """Return the file's name as text, even if its bytes are not valid UTF-8."""
+    return tidy(os.fsencode(path.name).decode(errors="replace"))
+
+
+def probe(path: Path, audio_hash: str) -> AudioFile:
+    """Describe a file that plays. Raises UnreadableAudioError for one that does not."""
+    with open_audio(path) as container:
+        stream = container.streams.audio[0]
+        decoded = frames(container)
+        if (first := next(decoded, None)) is None:
+            raise UnreadableAudioError("it holds no sound")
+        if container.duration:
+            duration_s = container.duration / av.time_base
+        else:
+            duration_s = (first.samples + sum(frame.samples for frame in decoded)) / first.rate
+        demuxer = container.format.name.split(",")[0]
+        suffix = PLAYABLE.get((demuxer, stream.codec.canonical_name))
+        return AudioFile(
+            path=path,
+            name=display_name(path),
+            hash=audio_hash,
+            suffix=suffix or {"mov": ".m4a", "matroska": ".mka"}.get(demuxer, f".{demuxer}"),
+            plays_in_browsers=suffix is not None,
+            duration_s=duration_s,
+            tags=_tags(container),
+        )
+
+
+def _tags(container: InputContainer) -> dict[str, str]:
+    # Ogg keeps its tags on the stream, and the other formats on the container.
+    found = {**container.streams.audio[0].metadata, **container.metadata}
+    tags = {key.lower(): tidy(value) for key, value in found.items()}
+    return {key: tags[key] for key in ("title", "artist", "composer", "genre") if tags.get(key)}

@@ -1,0 +1,271 @@
+import uuid
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Any, Self
+
+from django.core.validators import FileExtensionValidator, MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+from apps.catalog import countries, licences
+from apps.catalog.names import fold
+
+
+class Item(models.Model):
+    """What places, tracks and musicians share: where they came from, and what a curator changed."""
+
+    is_demo = models.BooleanField("demo", default=False, editable=False)
+    edited = models.JSONField(
+        default=list, editable=False, help_text="The fields that a re-import leaves alone."
+    )
+
+    class Meta:
+        abstract = True
+
+    def mark_edited(self, fields: Iterable[str]) -> None:
+        self.edited = sorted({*self.edited, *fields})
+
+
+def iri_field() -> "models.CharField[str, str]":
+    return models.CharField(
+        "graph IRI",
+        max_length=500,
+        blank=True,
+        db_index=True,
+        help_text="Its address in the knowledge graph. Leave it empty to match by name.",
+    )
+
+
+def country_choices() -> dict[str, str]:
+    return countries.names()
+
+
+class Place(Item):
+    name = models.CharField(max_length=300)
+    latitude = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(-90), MaxValueValidator(90)]
+    )
+    longitude = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(-180), MaxValueValidator(180)]
+    )
+    city = models.CharField(max_length=200, blank=True)
+    country = models.CharField(max_length=2, blank=True, choices=country_choices)
+    year = models.IntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(-100_000), MaxValueValidator(2200)],
+        help_text="When it was built. Years BCE are negative.",
+    )
+    style = models.CharField(max_length=200, blank=True, help_text="Such as Gothic or Art Nouveau.")
+    kind = models.CharField(max_length=200, blank=True, help_text="Such as church or memorial.")
+    description = models.TextField(blank=True)
+    iri = iri_field()
+    is_published = models.BooleanField(
+        "published", default=True, help_text="A draft is seen only in the admin."
+    )
+
+    # Unlike the id, this means the same place on every site that an export reaches.
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    source_id = models.CharField(max_length=200, blank=True, editable=False)
+    # Its name and position as last imported: the same row finds it after a curator changed them.
+    imported_as = models.TextField(blank=True, editable=False)
+
+    class Meta:
+        ordering = ["name", "pk"]
+        indexes = [models.Index(fields=["name"], name="place_name")]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(latitude=None, longitude=None)
+                | Q(latitude__isnull=False, longitude__isnull=False),
+                name="place_has_both_coordinates_or_none",
+                violation_error_message="Give both latitude and longitude, or neither.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def picture_path(picture: "Picture", file_name: str) -> str:
+    return f"pictures/{uuid.uuid4().hex}{PurePath(file_name).suffix.lower()}"
+
+
+class Picture(models.Model):
+    place = models.ForeignKey(Place, models.CASCADE, related_name="pictures")
+    image = models.ImageField(
+        upload_to=picture_path,
+        validators=[FileExtensionValidator(["avif", "gif", "jpeg", "jpg", "png", "webp"])],
+    )
+    caption = models.CharField(max_length=300, blank=True)
+    credit = models.CharField(max_length=300, help_text="Who made it, and under which licence.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.caption or self.credit
+
+    def get_absolute_url(self) -> str:
+        return reverse("picture", args=[self.pk])
+
+
+class Genre(models.Model):
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"),
+                name="genre_name_is_unique",
+                violation_error_message="There is already a genre with this name.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Musician(Item):
+    """A person or a group."""
+
+    name = models.CharField(max_length=300, db_index=True)
+    description = models.TextField(blank=True)
+    iri = iri_field()
+    # The folded name that it was created with, so that imports still find it after a renaming.
+    imported_as = models.TextField(editable=False)
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.imported_as = self.imported_as or fold(self.name)
+        super().save(*args, **kwargs)
+
+
+class Rights(models.TextChoices):
+    BY_LICENCE = "by licence", "Cleared only if the licence is open"
+    CLEARED = "cleared", "Cleared by a curator"
+    WITHHELD = "withheld", "Withheld, whatever the licence"
+
+
+class Sound(models.TextChoices):
+    MUSIC = "music"
+    SPEECH = "speech"
+    SILENCE = "silence"
+    SHORT = "short", "Too short"
+
+
+class TrackQuerySet(models.QuerySet["Track"]):
+    def cleared(self) -> Self:
+        """The tracks whose audio may leave the admin today. `Track.is_cleared` says the same."""
+        return self.filter(
+            Q(rights=Rights.CLEARED) | Q(rights=Rights.BY_LICENCE, licence_is_open=True),
+            Q(rights_until=None) | Q(rights_until__gte=timezone.localdate()),
+        )
+
+    def music(self) -> Self:
+        """Leave out what analysis found to be speech, silence or too short."""
+        return self.filter(sound=Sound.MUSIC)
+
+    def with_credits(self) -> Self:
+        credits = Credit.objects.select_related("musician").defer("musician__description")
+        return self.select_related("genre").prefetch_related(models.Prefetch("credits", credits))
+
+
+class Track(Item):
+    title = models.CharField(max_length=500, db_index=True)
+    musicians = models.ManyToManyField(Musician, through="Credit", related_name="tracks")
+    genre = models.ForeignKey(Genre, models.PROTECT, null=True, blank=True, related_name="tracks")
+
+    audio = models.FileField(editable=False, max_length=200)
+    audio_hash = models.CharField(max_length=64, unique=True, editable=False)
+    playable_audio = models.FileField(
+        editable=False, max_length=200, help_text="The same file, or a copy that browsers play."
+    )
+    file_name = models.CharField(max_length=500, db_index=True, editable=False)
+    duration_s = models.FloatField(editable=False)
+    is_synthesised = models.BooleanField(
+        "synthesised", default=False, help_text="Rendered from a score, not performed."
+    )
+
+    # Found by analysis.
+    sound = models.CharField(max_length=10, choices=Sound, default=Sound.MUSIC, editable=False)
+    loudness_lufs = models.FloatField("loudness (LUFS)", null=True, editable=False)
+    suggested_genre = models.ForeignKey(
+        Genre, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+
+    rights = models.CharField(max_length=20, choices=Rights, default=Rights.BY_LICENCE)
+    licence = models.CharField(
+        max_length=300, blank=True, help_text="Public domain, CC0, CC BY and CC BY-SA are open."
+    )
+    licence_is_open = models.BooleanField(default=False, editable=False)
+    rights_until = models.DateField(
+        null=True, blank=True, help_text="The last day on which it may be played."
+    )
+    attribution = models.TextField(
+        blank=True, help_text="Leave it empty to credit the title, musicians and licence."
+    )
+
+    objects = TrackQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["title", "pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.licence_is_open = licences.is_open(self.licence)
+        super().save(*args, **kwargs)
+
+    @property
+    def is_cleared(self) -> bool:
+        granted = self.rights == Rights.CLEARED or (
+            self.rights == Rights.BY_LICENCE and self.licence_is_open
+        )
+        return granted and (self.rights_until is None or self.rights_until >= timezone.localdate())
+
+    @property
+    def audio_path(self) -> str:
+        return reverse("audio", args=[self.pk])
+
+    @property
+    def musician_names(self) -> list[str]:
+        """Composers first, and each musician once."""
+        return list(dict.fromkeys(credit.musician.name for credit in self.credits.all()))
+
+    @property
+    def full_attribution(self) -> str:
+        if self.attribution:
+            return self.attribution
+        by = f" by {', '.join(self.musician_names)}" if self.musician_names else ""
+        notes = ", ".join(filter(None, ["synthesised" * self.is_synthesised, self.licence]))
+        return f"“{self.title}”{by}" + (f" ({notes})" if notes else "")
+
+
+class Role(models.TextChoices):
+    COMPOSER = "composer"
+    PERFORMER = "performer"
+
+
+class Credit(models.Model):
+    track = models.ForeignKey(Track, models.CASCADE, related_name="credits")
+    musician = models.ForeignKey(Musician, models.PROTECT, related_name="credits")
+    role = models.CharField(max_length=20, choices=Role, default=Role.PERFORMER)
+
+    class Meta:
+        ordering = ["role", "pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["track", "musician", "role"], name="credit_is_unique"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.musician} ({self.role})"

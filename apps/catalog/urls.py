@@ -1,0 +1,8 @@
+from django.urls import path
+
+from apps.catalog import views
+
+urlpatterns = [
+    path("audio/<int:track_id>/", views.audio, name="audio"),
+    path("pictures/<int:picture_id>/", views.picture, name="picture"),
+]

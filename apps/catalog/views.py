@@ -1,0 +1,38 @@
+import mimetypes
+from pathlib import PurePath
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from apps.catalog.models import Picture, Track
+from apps.catalog.sendfile import sendfile
+
+AUDIO_TYPES = {
+    ".flac": "audio/flac",
+    ".m4a": "audio/mp4",
+    ".mp3": "audio/mpeg",
+    ".ogg": "audio/ogg",
+    ".wav": "audio/wav",
+}
+
+
+@require_safe
+def audio(request: HttpRequest, track_id: int) -> HttpResponse:
+    tracks = Track.objects.all() if _curates(request, "track") else Track.objects.cleared()
+    file = get_object_or_404(tracks, pk=track_id).playable_audio
+    return sendfile(file, AUDIO_TYPES[PurePath(file.path).suffix])
+
+
+@require_safe
+def picture(request: HttpRequest, picture_id: int) -> HttpResponse:
+    pictures = Picture.objects.all()
+    if not _curates(request, "place"):
+        pictures = pictures.filter(place__is_published=True)
+    file = get_object_or_404(pictures, pk=picture_id).image
+    return sendfile(file, mimetypes.guess_type(file.path)[0] or "application/octet-stream")
+
+
+def _curates(request: HttpRequest, model: str) -> bool:
+    user = request.user
+    return user.is_staff and any(user.has_perm(f"catalog.{a}_{model}") for a in ("view", "change"))

@@ -1,0 +1,49 @@
+"""Declaring work as a job, and asking for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from apps.jobs.models import Job, Queue, Status
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """A function of a `Progress` and JSON keyword arguments that is safe to run twice.
+
+    Only one job of a kind runs at a time, whether a worker or a command runs it.
+    """
+
+    function: Callable[..., None]
+    title: str
+    queue: Queue
+
+    @property
+    def path(self) -> str:
+        return f"{self.function.__module__}.{self.function.__name__}"
+
+    @transaction.atomic
+    def enqueue(self, *, delay_s: float = 0, **arguments: Any) -> Job:
+        """Ask for a run. Requests made while one is waiting share it, at the earliest time asked.
+
+        This only writes a row, so it joins the caller's transaction and needs no broker.
+        """
+        due_at = timezone.now() + timedelta(seconds=delay_s)
+        job, _ = Job.objects.get_or_create(
+            kind=self.path,
+            arguments=arguments,
+            status=Status.QUEUED,
+            defaults={"title": self.title, "queue": self.queue, "due_at": due_at},
+        )
+        if due_at < job.due_at:
+            job.due_at = due_at
+            job.save(update_fields=["due_at"])
+        return job
+
+
+def job(title: str, queue: Queue) -> Callable[[Callable[..., None]], JobKind]:
+    return lambda function: JobKind(function, title, queue)

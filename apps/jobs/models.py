@@ -1,0 +1,77 @@
+from datetime import timedelta
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+
+class Queue(models.TextChoices):
+    """Each has its own worker, so that a large import never holds up a curator's edit."""
+
+    ANALYSIS = "analysis"
+    RANKING = "ranking"
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CRASHED = "crashed"
+
+
+class Job(models.Model):
+    """One run of a `JobKind`. This row is the truth: a Celery message carries only its id."""
+
+    kind = models.CharField(max_length=200)
+    title = models.CharField(max_length=200)
+    arguments = models.JSONField(default=dict, blank=True)
+    queue = models.CharField(
+        max_length=20, choices=Queue, blank=True, help_text="Empty when a command ran the job."
+    )
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
+
+    stage = models.CharField(max_length=200, blank=True)
+    done = models.PositiveBigIntegerField(default=0)
+    total = models.PositiveBigIntegerField(null=True, blank=True)
+    counts = models.JSONField(default=dict, blank=True)
+    notes = models.JSONField(default=list, blank=True)
+    errors = models.JSONField(default=list, blank=True)
+    failure = models.TextField(blank=True)
+
+    worker = models.CharField(max_length=300, blank=True)
+    crashes = models.PositiveSmallIntegerField(default=0)
+    created_at = models.DateTimeField("created", default=timezone.now)
+    due_at = models.DateTimeField("due", default=timezone.now)
+    sent_at = models.DateTimeField(null=True, blank=True)
+    started_at = models.DateTimeField("started", null=True, blank=True)
+    heartbeat_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField("finished", null=True, blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind", "arguments"],
+                condition=Q(status=Status.QUEUED),
+                name="job_is_queued_once",
+            ),
+            models.UniqueConstraint(
+                fields=["kind"], condition=Q(status=Status.RUNNING), name="one_job_of_a_kind_runs"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status not in {Status.QUEUED, Status.RUNNING}
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(f"{number:,} {outcome}" for outcome, number in self.counts.items())
+
+    @property
+    def duration(self) -> timedelta | None:
+        return self.finished_at - self.started_at if self.finished_at and self.started_at else None

@@ -1,0 +1,164 @@
+"""A job's life: claimed, kept alive by a heartbeat, finished, or released when its worker dies."""
+
+import logging
+import os
+import socket
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from django.db import IntegrityError, OperationalError, connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from apps.jobs.errors import ExpectedError
+from apps.jobs.kinds import JobKind
+from apps.jobs.models import Job, Status
+from apps.jobs.progress import Progress
+
+logger = logging.getLogger(__name__)
+
+HEARTBEAT_S = 0.5
+SILENT_AFTER = timedelta(seconds=45)
+MAX_CRASHES = 3
+KEEP_SUCCEEDED = 500
+
+
+def worker_name(pid: int) -> str:
+    return f"{socket.gethostname()}:{pid}"
+
+
+def run_queued(job_id: int) -> None:
+    """Run a job in a worker, unless another has already taken it."""
+    waiting = Job.objects.filter(pk=job_id, status=Status.QUEUED)
+    try:
+        with transaction.atomic():
+            if not waiting.update(**_claim()):
+                return
+    except IntegrityError:  # Another of its kind is running; it is sent again afterwards.
+        waiting.update(sent_at=None)
+        return
+    try:
+        _execute(Job.objects.get(pk=job_id), Progress())
+    except ExpectedError:
+        pass
+    except Exception:
+        logger.exception("Job %s crashed.", job_id)
+
+
+def run_here(kind: JobKind, progress: Progress, **arguments: Any) -> Job:
+    """Run a job in this process, once no other of its kind is running. Raises what it raises."""
+    waiting = "Waiting for the same job to finish elsewhere"
+    while True:
+        with suppress(IntegrityError), transaction.atomic():
+            job = Job.objects.create(
+                kind=kind.path, title=kind.title, arguments=arguments, **_claim()
+            )
+            break
+        if progress.stage != waiting:
+            progress.begin(waiting)
+        time.sleep(HEARTBEAT_S)
+        release_silent()
+    _execute(job, progress)
+    job.refresh_from_db()
+    return job
+
+
+def release(jobs: QuerySet[Job], *, crashed: bool) -> None:
+    """Queue the running jobs again whose process is gone, unless they keep ending it."""
+    for job_id in list(jobs.filter(status=Status.RUNNING).values_list("pk", flat=True)):
+        with transaction.atomic():
+            job = jobs.select_for_update().filter(pk=job_id, status=Status.RUNNING).first()
+            if job is None:
+                continue
+            job.crashes += crashed
+            if job.queue and job.crashes < MAX_CRASHES:
+                twins = Job.objects.filter(kind=job.kind, arguments=job.arguments)
+                twins.filter(status=Status.QUEUED).delete()
+                job.status, job.sent_at = Status.QUEUED, None
+            else:
+                job.status, job.finished_at = Status.CRASHED, timezone.now()
+                job.failure = "The process that ran this job ended before the job did."
+            job.save()
+
+
+def release_silent() -> None:
+    release(Job.objects.filter(heartbeat_at__lt=timezone.now() - SILENT_AFTER), crashed=True)
+
+
+def forget_old() -> None:
+    succeeded = Job.objects.filter(status=Status.SUCCEEDED)
+    for newest_forgotten in succeeded[KEEP_SUCCEEDED : KEEP_SUCCEEDED + 1]:
+        succeeded.filter(pk__lte=newest_forgotten.pk).delete()
+
+
+def _claim() -> dict[str, Any]:
+    now = timezone.now()
+    return {
+        "status": Status.RUNNING,
+        "worker": worker_name(os.getpid()),
+        "started_at": now,
+        "heartbeat_at": now,
+    }
+
+
+def _execute(job: Job, progress: Progress) -> None:
+    # Once a job is released this matches nothing, so a run that was given up on cannot report.
+    ours = Job.objects.filter(pk=job.pk, status=Status.RUNNING, started_at=job.started_at)
+    status, failure = Status.SUCCEEDED, ""
+    try:
+        with _heartbeat(ours, progress):
+            import_string(job.kind).function(progress, **job.arguments)
+    except (ExpectedError, KeyboardInterrupt) as error:
+        status, failure = Status.FAILED, str(error) or "Interrupted."
+        raise
+    except BaseException:
+        status, failure = Status.CRASHED, traceback.format_exc()
+        raise
+    finally:
+        ours.update(
+            status=status,
+            failure=_storable(failure),
+            finished_at=timezone.now(),
+            **_report(progress),
+        )
+
+
+@contextmanager
+def _heartbeat(job: QuerySet[Job], progress: Progress) -> Iterator[None]:
+    finished = threading.Event()
+
+    def beat() -> None:
+        while not finished.wait(HEARTBEAT_S):
+            with suppress(OperationalError):  # A long write has the database; beat after it.
+                job.update(heartbeat_at=timezone.now(), **_report(progress))
+        connection.close()
+
+    thread = threading.Thread(target=beat, name="heartbeat", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()
+
+
+def _report(progress: Progress) -> dict[str, Any]:
+    return {
+        "stage": _storable(progress.stage[:200]),
+        "done": progress.done,
+        "total": progress.total,
+        "counts": dict(progress.counts),
+        "notes": [*map(_storable, progress.notes)],
+        "errors": [*map(_storable, progress.errors)],
+    }
+
+
+def _storable(text: str) -> str:
+    """A message may quote a file name that is not valid Unicode."""
+    return text.encode(errors="replace").decode()

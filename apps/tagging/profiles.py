@@ -1,0 +1,101 @@
+"""Reading the evidence for places or tracks into arrays."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, Literal
+
+import numpy as np
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from apps.catalog.models import Place, Track
+from apps.tagging.agreement import NO, YES, Basis, Evidence
+from apps.tagging.models import Decision, Judgement, Prediction, Tag
+
+Kind = Literal["place", "track"]
+
+MAX_IDS_IN_QUERY = 900  # For more items than this, read every row and pick them out.
+
+
+def kind_of(item: Place | Track) -> Kind:
+    return "place" if isinstance(item, Place) else "track"
+
+
+@dataclass(frozen=True)
+class ProfileTag:
+    tag: Tag
+    basis: Basis
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """The evidence, with a row for each of `item_ids` and a column for each of `tags`."""
+
+    item_ids: Sequence[int]
+    tags: Sequence[Tag]
+    evidence: Evidence
+
+    @cached_property
+    def row_of(self) -> dict[int, int]:
+        return {item_id: row for row, item_id in enumerate(self.item_ids)}
+
+    def of(self, item_id: int) -> list[ProfileTag]:
+        """Return the item's tags by the best evidence, and what each rests on."""
+        row = self.row_of[item_id]
+        return [
+            ProfileTag(self.tags[column], Basis(self.evidence.basis[row, column]))
+            for column in np.flatnonzero(self.evidence.best[row])
+        ]
+
+
+def profile_of(item: Place | Track) -> list[ProfileTag]:
+    return load_profiles(kind_of(item), [item.pk]).of(item.pk)
+
+
+def load_profiles(
+    kind: Kind, item_ids: Sequence[int], tags: Sequence[Tag] | None = None
+) -> Profiles:
+    """Read the evidence for these items, on the active tags unless others are given."""
+    tags = list(Tag.objects.active()) if tags is None else tags
+    row_of = {item_id: row for row, item_id in enumerate(item_ids)}
+    column_of = {tag.pk: column for column, tag in enumerate(tags)}
+
+    def read(evidence: QuerySet[Any], *fields: str) -> list[tuple[Any, ...]]:
+        if len(item_ids) <= MAX_IDS_IN_QUERY:
+            evidence = evidence.filter(**{f"{kind}__in": item_ids})
+        else:
+            evidence = evidence.exclude(**{kind: None})
+        return [record for record in evidence.values_list(kind, *fields) if record[0] in row_of]
+
+    def count(records: Sequence[tuple[Any, ...]], field: int) -> NDArray[np.int32]:
+        """Count how often each item's records list each tag."""
+        lists = [record[field] for record in records]
+        rows = np.repeat(_array(row_of[r[0]] for r in records), _array(map(len, lists)))
+        columns = _array(column_of.get(tag_id, -1) for tag_id in chain.from_iterable(lists))
+        cells = (rows * len(tags) + columns)[columns >= 0]
+        counts = np.bincount(cells, minlength=len(item_ids) * len(tags))
+        return counts.reshape(len(item_ids), len(tags)).astype(np.int32)
+
+    # Of the anonymous answers from one address, only the latest counts.
+    answers = read(Judgement.objects.order_by("pk"), "offered", "chosen", "address_hash")
+    answers = list({(a[0], a[3] or number): a for number, a in enumerate(answers)}.values())
+    decisions = read(Decision.objects.all(), "accepted", "rejected", "source")
+
+    def verdicts(source: str) -> NDArray[np.int8]:
+        theirs = [decision for decision in decisions if decision[3] == source]
+        return (YES * count(theirs, 1) + NO * count(theirs, 2)).astype(np.int8)
+
+    evidence = Evidence(
+        offered=count(answers, 1),
+        chosen=count(answers, 2),
+        curator=verdicts(Decision.Source.CURATOR),
+        demo=verdicts(Decision.Source.DEMO),
+        predicted=count(read(Prediction.objects.all(), "predicted"), 1) > 0,
+    )
+    return Profiles(item_ids, tags, evidence)
+
+
+def _array(numbers: Iterable[int]) -> NDArray[np.intp]:
+    return np.fromiter(numbers, np.intp)

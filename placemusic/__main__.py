@@ -1,0 +1,3 @@
+from placemusic.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The admin's name, look and menu."""
+
+from typing import Any
+
+from django.templatetags.static import static
+from django.urls import reverse_lazy
+
+
+def _models(title: str, *entries: tuple[str, str, str]) -> dict[str, Any]:
+    """Return a menu section of (title, icon, "app.model"), each shown to those who may view it."""
+
+    def item(title: str, icon: str, label: str) -> dict[str, Any]:
+        app, model = label.split(".")
+        return {
+            "title": title,
+            "icon": icon,
+            "link": reverse_lazy(f"admin:{app}_{model}_changelist"),
+            "permission": lambda request: any(
+                request.user.has_perm(f"{app}.{action}_{model}") for action in ("view", "change")
+            ),
+        }
+
+    return {"title": title, "items": [item(*entry) for entry in entries]}
+
+
+UNFOLD = {
+    "SITE_TITLE": "placemusic",
+    "SITE_HEADER": "placemusic",
+    "SITE_SYMBOL": "music_note",
+    "SITE_URL": None,
+    "STYLES": [lambda request: static("placemusic/admin.css")],
+    "SIDEBAR": {
+        "navigation": [
+            {"items": [{"title": "Home", "icon": "home", "link": reverse_lazy("admin:index")}]},
+            _models(
+                "Site",
+                ("Jobs", "manufacturing", "jobs.job"),
+                ("Users", "person", "auth.user"),
+                ("Groups", "group", "auth.group"),
+            ),
+        ],
+    },
+}

@@ -1,0 +1,47 @@
+import os
+from pathlib import Path
+
+import pytest
+from django.conf import settings as django_settings
+from hypothesis import settings as hypothesis_settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Database tests really commit, so signals and jobs behave as they do in production."""
+    for item in items:
+        if "db" in item.fixturenames or item.get_closest_marker("django_db"):
+            marker = pytest.mark.django_db(transaction=True, serialized_rollback=True)
+            item.add_marker(marker, append=False)
+
+
+def missing(reason):
+    """Skip a test whose needs this machine lacks. CI has them all, so there it fails."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(autouse=True)
+def media_root(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "media"
+
+
+@pytest.fixture(scope="session")
+def sample_data():
+    folder = Path(os.environ.get("PLACEMUSIC_SAMPLE_DATA", ROOT / "../shared/data")).resolve()
+    if not folder.is_dir():
+        missing("no sample data: set PLACEMUSIC_SAMPLE_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model_dir():
+    from apps.tagging.taggers import listener
+
+    if not listener.is_installed(django_settings.MODEL_DIR):
+        missing("no pretrained models: `make test` fetches them")
+    return django_settings.MODEL_DIR

@@ -1,0 +1,92 @@
+"""Small builders for test data."""
+
+import hashlib
+import uuid
+
+import numpy as np
+import soundfile
+
+from apps.catalog.models import Credit, Genre, Musician, Place, Rights, Role, Track
+from apps.jobs.models import Job, Status
+from apps.jobs.running import run_queued
+from apps.tagging.models import Decision, Judgement, Prediction, Tag
+from apps.tagging.profiles import kind_of
+
+
+def tag_ids(words):
+    """Return the ids of "Calm Sad"."""
+    return sorted(Tag.objects.get(name=word).pk for word in words.split())
+
+
+def make_place(name="Old Church", tags="", **fields):
+    place = Place.objects.create(name=name, **fields)
+    if tags:
+        decide(place, tags)
+    return place
+
+
+def make_track(title="Air", composer="", performer="", tags="", genre="", **fields):
+    """Make a cleared track with no audio file behind it."""
+    track = Track.objects.create(
+        **{
+            "title": title,
+            "audio_hash": hashlib.sha256(title.encode()).hexdigest(),
+            "file_name": f"{title}.mp3",
+            "duration_s": 30,
+            "rights": Rights.CLEARED,
+            "genre": Genre.objects.get(name=genre) if genre else None,
+            **fields,
+        }
+    )
+    for role, name in [(Role.COMPOSER, composer), (Role.PERFORMER, performer)]:
+        if name:
+            musician, _ = Musician.objects.get_or_create(name=name)
+            Credit.objects.create(track=track, musician=musician, role=role)
+    if tags:
+        decide(track, tags)
+    return track
+
+
+def decide(item, accepted="", rejected="", **fields):
+    return Decision.objects.create(
+        **{kind_of(item): item}, accepted=tag_ids(accepted), rejected=tag_ids(rejected), **fields
+    )
+
+
+def judge(item, chosen, offered=None, **fields):
+    return Judgement.objects.create(
+        **{kind_of(item): item, "tagger": uuid.uuid4().hex, "source": "import", **fields},
+        chosen=tag_ids(chosen),
+        offered=tag_ids(offered) if offered else [tag.pk for tag in Tag.objects.all()],
+    )
+
+
+def predict(item, words):
+    ids = tag_ids(words)
+    return Prediction.objects.create(
+        **{kind_of(item): item}, predicted=ids, probabilities=dict.fromkeys(ids, 0.9)
+    )
+
+
+def write_tune(path, seed=0, seconds=4.0, rate=22050):
+    """Write a few random notes, different for each seed, in the format that the suffix names."""
+    time = np.arange(rate // 4) / rate
+    pitches = 220 * 2 ** (np.random.default_rng(seed).integers(24, size=int(seconds * 4) + 1) / 12)
+    notes = [
+        np.exp(-6 * time) * sum(np.sin(2 * np.pi * hz * n * time) / n for n in (1, 2, 3))
+        for hz in pitches
+    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, 0.3 * np.concatenate(notes)[: int(seconds * rate)], rate)
+    return path
+
+
+def run_jobs(*kinds):
+    """Run the waiting jobs, of these kinds or of any, and those that they ask for, as a worker."""
+    waiting = Job.objects.filter(status=Status.QUEUED).order_by("pk")
+    if kinds:
+        waiting = waiting.filter(kind__in=[kind.path for kind in kinds])
+    while job := waiting.first():
+        run_queued(job.pk)
+        job.refresh_from_db()
+        assert job.status != Status.CRASHED, job.failure
