@@ -7,7 +7,7 @@ if __name__ == "__main__":
     # `python manage.py` works without activating the environment that `make install` made.
     environment = Path(__file__).resolve().parent / ".venv"
     if sys.prefix == sys.base_prefix and (python := environment / "bin" / "python").exists():
-        os.execv(python, [python, *sys.argv])
+        os.execv(python, [str(python), *sys.argv])
 
     from placemusic.cli import main
 

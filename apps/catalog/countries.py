@@ -1,5 +1,6 @@
 """Countries are stored as ISO 3166-1 alpha-2 codes."""
 
+import gettext
 from functools import cache
 
 from apps.catalog.names import fold
@@ -24,11 +25,12 @@ EVERYDAY_NAMES = {
     "TR": ["Turkey"],
     "VA": ["Vatican", "Vatican City", "Holy See"],
 }
+LANGUAGES = ["cs", "da", "de", "es", "fr", "it", "nl", "pl", "pt", "sv"]
 
 
 def code_of(country: str) -> str | None:
-    """Return the code for a code or an English name, or None if there is no such country."""
-    return _codes().get(_key(country))
+    """Return the code for a code or a name, or None if there is no such country."""
+    return _codes().get(_key(country)) or _translated_codes().get(_key(country))
 
 
 @cache
@@ -50,6 +52,14 @@ def _codes() -> dict[str, str]:
     for c in pycountry.countries:
         spellings[c.alpha_2] += [c.alpha_3, c.name, getattr(c, "official_name", c.name)]
     return {_key(name): code for code, known in spellings.items() for name in known}
+
+
+@cache
+def _translated_codes() -> dict[str, str]:
+    import pycountry
+
+    catalogues = [gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [x]) for x in LANGUAGES]
+    return {_key(c.gettext(name)): code for code, name in names().items() for c in catalogues}
 
 
 def _key(name: str) -> str:

@@ -128,6 +128,11 @@ class Genre(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def key(self) -> str:
+        """The same for "Hip Hop", "hip-hop" and "HipHop"."""
+        return fold(self.name).replace(" ", "")
+
 
 class Musician(Item):
     """A person or a group."""
@@ -225,6 +230,12 @@ class Track(Item):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.licence_is_open = licences.is_open(self.licence)
         super().save(*args, **kwargs)
+
+    def discard_audio(self) -> None:
+        """Delete the stored files of a track that was deleted, or never saved."""
+        if not Track.objects.filter(audio_hash=self.audio_hash).exists():
+            self.audio.delete(save=False)
+            self.playable_audio.delete(save=False)
 
     @property
     def is_cleared(self) -> bool:

@@ -54,11 +54,11 @@ class Problems:
         self.messages.append(f"{self.sheet_name}, row {row_number}: {cause}")
 
     @contextmanager
-    def at(self, row: Row) -> Iterator[None]:
+    def at(self, row_number: int) -> Iterator[None]:
         try:
             yield
         except CellError as error:
-            self.add(row.number, error)
+            self.add(row_number, error)
 
     def raise_any(self) -> None:
         if self.messages:

@@ -9,6 +9,7 @@ class Queue(models.TextChoices):
     """Each has its own worker, so that a large import never holds up a curator's edit."""
 
     ANALYSIS = "analysis"
+    IMPORTS = "imports"
     RANKING = "ranking"
 
 

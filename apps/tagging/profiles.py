@@ -46,7 +46,7 @@ class Profiles:
         row = self.row_of[item_id]
         return [
             ProfileTag(self.tags[column], Basis(self.evidence.basis[row, column]))
-            for column in np.flatnonzero(self.evidence.best[row])
+            for column in np.flatnonzero(self.evidence.best[row]).tolist()
         ]
 
 

@@ -14,14 +14,15 @@ from apps.catalog.audio.probing import AudioFile
 from apps.catalog.models import Track
 
 
-def new_track(file: AudioFile) -> Track:
-    """Store the audio, and return an unsaved track for it."""
+def new_track(file: AudioFile, *, store: bool = True) -> Track:
+    """Store the audio, unless this is a dry run, and return an unsaved track for it."""
     stem = f"audio/{file.hash[:2]}/{file.hash}"
-    original = playable = stem + file.suffix
-    if not file.plays_in_browsers:
-        playable = f"{stem}.playable.flac"
-        _write(playable, lambda target: _transcode(file.path, target))
-    _write(original, lambda target: shutil.copyfile(file.path, target))
+    original = stem + file.suffix
+    playable = original if file.plays_in_browsers else f"{stem}.playable.flac"
+    if store:
+        if playable != original:
+            _write(playable, lambda target: _transcode(file.path, target))
+        _write(original, lambda target: shutil.copyfile(file.path, target))
     return Track(
         title=file.tags.get("title", Path(file.name).stem)[:500],
         audio=original,

@@ -26,7 +26,11 @@ class Migration(migrations.Migration):
                     "queue",
                     models.CharField(
                         blank=True,
-                        choices=[("analysis", "Analysis"), ("ranking", "Ranking")],
+                        choices=[
+                            ("analysis", "Analysis"),
+                            ("imports", "Imports"),
+                            ("ranking", "Ranking"),
+                        ],
                         help_text="Empty when a command ran the job.",
                         max_length=20,
                     ),

@@ -1,0 +1,109 @@
+"""Turning a sheet's cells into values. Each function raises CellError with the cause."""
+
+import re
+from datetime import date, datetime
+
+from dateutil import parser as dates
+
+from apps.catalog import countries
+from apps.catalog.names import fold
+from apps.catalog.sheets import CellError, split_list
+
+_NUMBER = r"\d+(?:\.\d*)?|\.\d+"
+_ANGLE = re.compile(
+    rf"(?P<before>[-+NSEW])? *(?P<degrees>(?:{_NUMBER})(?:E-\d+|E\+\d\d?)?)"
+    rf"(?:[°º: ]+(?P<minutes>{_NUMBER})(?:['′’: ]+(?P<seconds>{_NUMBER}))?)?"
+    r"[°º'′’\"″” ]*(?P<after>[NSEW])?"
+)
+_YEAR = re.compile(
+    r"(?:(?:c|ca|circa|about|around|ad|early|mid|late)[-. ]*|~ *)?(?P<minus>-)?"
+    r"(?:(?P<century>\d{1,2})(?:st|nd|rd|th)[- ]*c(?:entury|\.)?"
+    r"|(?P<year>\d{1,2}[, ]\d{3}|\d{1,6})(?:[.,]0+|s|\?|-\d\d-\d\d[t \d:]*| *[-–] *\d{1,4})?)"
+    r" *(?:(?P<bce>b\.?c\.?(?:e\.?)?)|a\.?d\.?|c\.?e\.?)?"
+)
+_YES = {"yes", "y", "true", "1", "x"}
+_NO = {"no", "n", "false", "0"}
+
+
+def latitude(cell: str) -> float:
+    degrees = _angle(cell, "latitude", "NS")
+    if abs(degrees) > 90:
+        swap = " Are latitude and longitude swapped?" if abs(degrees) <= 180 else ""
+        raise CellError(f"latitude {cell} is not between -90 and 90.{swap}")
+    return degrees
+
+
+def longitude(cell: str) -> float:
+    degrees = _angle(cell, "longitude", "EW")
+    if abs(degrees) > 180:
+        raise CellError(f"longitude {cell} is not between -180 and 180.")
+    return degrees
+
+
+def _angle(cell: str, name: str, hemispheres: str) -> float:
+    """Read decimal degrees, with a point or a comma, or degrees, minutes and seconds."""
+    match = _ANGLE.fullmatch(cell.upper().replace("−", "-").replace(",", "."))
+    if match is None or (match["before"] and match["after"]):
+        raise CellError(f"{name} “{cell}” is not a number of degrees.")
+    sign = match["before"] or match["after"] or "+"
+    if sign not in f"+-{hemispheres}":
+        raise CellError(
+            f"{name} “{cell}” points the wrong way. Are latitude and longitude swapped?"
+        )
+    degrees, minutes, seconds = (float(match[p] or 0) for p in ("degrees", "minutes", "seconds"))
+    if max(minutes, seconds) >= 60:
+        raise CellError(f"{name} “{cell}” has 60 or more minutes or seconds.")
+    return (degrees + minutes / 60 + seconds / 3600) * (-1 if sign in "-SW" else 1) + 0.0
+
+
+def year(cell: str) -> int:
+    """Read "1250", "c. 1250" or "44 BC". A century gives its middle, and a span its start."""
+    match = _YEAR.fullmatch(" ".join(cell.lower().replace("−", "-").split()))
+    if match is None:
+        raise CellError(f"“{cell}” is not a year, such as 1250, c. 1250, 44 BC or 12th century.")
+    if match["century"]:
+        number = 100 * int(match["century"]) - 50
+    else:
+        number = int(re.sub("[, ]", "", match["year"]))
+    number = -number if match["minus"] or match["bce"] else number
+    if not -100_000 <= number <= 2200:
+        raise CellError(f"the year {cell} is not between 100,000 BC and 2200.")
+    return number
+
+
+def day(cell: str) -> date:
+    """Read a date in any spelling that can mean only one day."""
+    year_first = bool(re.match(r"\d{4}", cell))
+    try:
+        readings = {
+            dates.parse(cell, dayfirst=day_first and not year_first, default=default).date()
+            for day_first, default in [(True, datetime.min), (False, datetime.max)]
+        }
+    except (ValueError, OverflowError):
+        raise CellError(f"“{cell}” is not a date. Write it like 2030-12-31.") from None
+    if len(readings) > 1:
+        raise CellError(f"“{cell}” can mean more than one day. Write it like 2030-12-31.")
+    return readings.pop()
+
+
+def country(cell: str) -> str:
+    """Read a country's name or code. Of a list, as for a site on a border, the first is taken."""
+    for name in [cell, *split_list(cell, ",;/")[:1]]:
+        if code := countries.code_of(name):
+            return code
+    raise CellError(f"“{cell}” is not a known country. Give its two-letter code, such as DE.")
+
+
+def yes_or_no(cell: str) -> bool:
+    if fold(cell) not in _YES | _NO:
+        raise CellError(f"“{cell}” is neither yes nor no.")
+    return fold(cell) in _YES
+
+
+def iri(cell: str) -> str:
+    """Read a graph address. A bare Wikidata id, such as Q2946, is one too."""
+    if re.fullmatch("[Qq][0-9]+", cell):
+        return f"http://www.wikidata.org/entity/{cell.upper()}"
+    if not re.fullmatch(r"[a-zA-Z][a-zA-Z0-9+.-]*:\S+", cell):
+        raise CellError(f"“{cell}” is not an IRI, such as http://dbpedia.org/resource/Wartburg.")
+    return cell

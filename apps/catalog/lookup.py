@@ -1,0 +1,56 @@
+"""Finding the place or track that a user names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+
+from apps.catalog.models import Place, Track
+from apps.catalog.names import fold, tidy
+from apps.catalog.sheets import CellError
+
+
+class Lookup:
+    """Gives the id for an id or a name. A name that fits several items is refused."""
+
+    def __init__(
+        self, noun: str, items: Iterable[tuple[int, str]], loosen: Callable[[str], str] = fold
+    ) -> None:
+        self.noun, self.loosen = noun, loosen
+        self.names = dict(items)
+        self.ids_by_name = defaultdict(list)
+        for item_id, name in sorted(self.names.items()):
+            self.ids_by_name[loosen(name)].append(item_id)
+
+    def __call__(self, text: str) -> int:
+        if re.fullmatch("[0-9]{1,18}", text) and int(text) in self.names:
+            return int(text)
+        alike = self.ids_by_name.get(self.loosen(text), [])
+        found = [item_id for item_id in alike if self.names[item_id] == text] or alike
+        if len(found) > 1:
+            ids = ", ".join(map(str, found[:20]))
+            raise CellError(
+                f"“{text}” fits {len(found)} {self.noun}s. Give one of their ids: {ids}."
+            )
+        if not found:
+            raise CellError(f"there is no {self.noun} “{text}”.")
+        return found[0]
+
+    def hint(self, text: str) -> str:
+        """Return a question that offers the closest name, if any is close."""
+        for name in get_close_matches(self.loosen(text), self.ids_by_name, n=1):
+            return f" Did you mean “{self.names[self.ids_by_name[name][0]]}”?"
+        return ""
+
+
+def places() -> Lookup:
+    return Lookup("place", Place.objects.values_list("pk", "name"))
+
+
+def tracks() -> Lookup:
+    """Tracks go by file name, with or without the folders before it."""
+    return Lookup(
+        "track",
+        Track.objects.values_list("pk", "file_name"),
+        lambda path: tidy(re.split(r"[/\\]", path)[-1]).casefold(),
+    )

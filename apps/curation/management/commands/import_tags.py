@@ -1,0 +1,14 @@
+from apps.curation.management.sheet_commands import ImportCommand
+from apps.curation.sheets import jobs
+
+
+class Command(ImportCommand):
+    help = "Adds judgements from a CSV file with the columns track or place, tagger and tag."
+    job = jobs.import_judgements
+    options = {
+        "offered": {
+            "default": "",
+            "metavar": "WORDS",
+            "help": "the words that taggers could choose, with commas; default: those in the file",
+        },
+    }

@@ -1,0 +1,36 @@
+"""What the import commands share, and the export commands."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from apps.jobs.commands import BaseCommand
+from apps.jobs.kinds import JobKind
+
+
+class ImportCommand(BaseCommand):
+    job: JobKind
+    source = "FILE"
+    options: dict[str, dict[str, Any]]
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", metavar=self.source, type=Path)
+        parser.add_argument("--dry-run", action="store_true", help="report, and change nothing")
+        for name, details in self.options.items():
+            parser.add_argument(f"--{name}", **details)
+
+    def handle(self, *, path: Path, dry_run: bool, **given: Any) -> None:
+        options = {name: given[name] for name in self.options}
+        self.run(self.job, path=str(path.absolute()), dry_run=dry_run, **options)
+        if dry_run:
+            self.stderr.write("This was a dry run: nothing was changed.", style_func=str)
+
+
+class ExportCommand(BaseCommand):
+    resource: Any
+
+    def handle(self, **options: Any) -> None:
+        self.stdout.write(self.resource().export().export("csv", lineterminator="\n"), ending="")
+
+
+OVERWRITE = {"action": "store_true", "help": "also replace what a curator has edited since"}

@@ -1,0 +1,41 @@
+"""Finding or adding the musicians and genres that an import names."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from apps.catalog.models import Genre, Musician
+from apps.catalog.names import fold
+from apps.catalog.sheets import CellError
+from apps.curation.sheets.changes import check_length
+
+
+class Musicians:
+    def __init__(self) -> None:
+        self._by_name: dict[str, list[Musician]] = defaultdict(list)
+        for musician in Musician.objects.all():
+            for key in {fold(musician.name), musician.imported_as}:
+                self._by_name[key].append(musician)
+
+    def named(self, name: str, preferred_ids: Collection[int] = ()) -> Musician:
+        """Return the musician, unsaved if new. Namesakes are told apart by `preferred_ids`."""
+        check_length(Musician, "name", name)
+        namesakes = self._by_name[fold(name)]
+        if not namesakes:
+            namesakes.append(Musician(name=name, imported_as=fold(name)))
+        found = [musician for musician in namesakes if musician.pk in preferred_ids] or namesakes
+        if len(found) > 1:
+            ids = ", ".join(str(musician.pk) for musician in found)
+            raise CellError(f"“{name}” fits several musicians ({ids}). Give them distinct names.")
+        return found[0]
+
+
+class Genres:
+    def __init__(self) -> None:
+        self._by_name = {genre.key: genre for genre in Genre.objects.all()}
+
+    def named(self, name: str) -> Genre:
+        check_length(Genre, "name", name)
+        genre = Genre(name=name)
+        if genre.key not in self._by_name:
+            genre.save()
+        return self._by_name.setdefault(genre.key, genre)

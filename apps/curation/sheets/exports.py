@@ -1,0 +1,86 @@
+"""The sheets that the admin and the commands export. Each imports again unchanged."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+from import_export import fields, resources
+
+from apps.catalog.models import Musician, Place, Role, Track
+from apps.catalog.sheets import escape
+from apps.tagging.agreement import Basis
+from apps.tagging.profiles import Kind, load_profiles
+
+
+class Export(resources.ModelResource):
+    def export_field(self, field: fields.Field, instance: Any, **kwargs: Any) -> object:
+        # Numbers stay numbers: as text they would follow the locale, and -3.7 would need a guard.
+        method = field.get_dehydrate_method(self.get_field_name(field))
+        value = getattr(self, method, field.get_value)(instance)
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return value if isinstance(value, int | float) else escape(str(value or ""))
+
+
+class TaggedExport(Export):
+    kind: Kind
+    profile = fields.Field()
+
+    def iter_queryset(self, queryset: QuerySet[Any]) -> Iterator[Any]:
+        self.profiles = load_profiles(self.kind, list(queryset.values_list("pk", flat=True)))
+        # An item added since the profiles were read waits for the next export.
+        return (item for item in queryset.iterator(2000) if item.pk in self.profiles.row_of)
+
+    def dehydrate_profile(self, item: Place | Track) -> str:
+        return ";".join(entry.tag.name for entry in self.profiles.of(item.pk))
+
+
+class PlaceExport(TaggedExport):
+    kind = "place"
+    tags = fields.Field()
+
+    class Meta:
+        model = Place
+        fields = (
+            *("id", "name", "latitude", "longitude", "city", "country", "year", "style", "kind"),
+            *("description", "tags", "profile", "iri", "is_published", "source_id", "uuid"),
+        )
+
+    def dehydrate_tags(self, place: Place) -> str:
+        """An import takes this cell as the curator's word, so it holds nobody else's."""
+        by_curator = all(entry.basis == Basis.CURATOR for entry in self.profiles.of(place.pk))
+        return self.dehydrate_profile(place) if by_curator else ""
+
+
+class TrackExport(TaggedExport):
+    kind = "track"
+    file = fields.Field("file_name")
+    artist = fields.Field()
+    composer = fields.Field()
+    genre = fields.Field("genre__name")
+
+    class Meta:
+        model = Track
+        fields = (
+            *("id", "file", "title", "artist", "composer", "genre", "profile", "duration_s"),
+            *("licence", "rights", "rights_until", "attribution", "is_synthesised", "audio_hash"),
+        )
+
+    def filter_export(self, queryset: Any, **kwargs: Any) -> QuerySet[Track]:
+        return queryset.prefetch_related(None).with_credits()
+
+    def dehydrate_artist(self, track: Track) -> str:
+        return _credited(track, Role.PERFORMER)
+
+    def dehydrate_composer(self, track: Track) -> str:
+        return _credited(track, Role.COMPOSER)
+
+
+class MusicianExport(Export):
+    class Meta:
+        model = Musician
+        fields = ("id", "name", "description", "iri")
+
+
+def _credited(track: Track, role: Role) -> str:
+    return "; ".join(credit.musician.name for credit in track.credits.all() if credit.role == role)

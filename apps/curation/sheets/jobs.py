@@ -1,0 +1,37 @@
+"""Imports as jobs, so that the admin shows their progress and keeps their reports."""
+
+from pathlib import Path
+from typing import Any
+
+from apps.catalog.sheets import read_file
+from apps.curation.sheets import judgements, musicians, places, tracks, uploads
+from apps.jobs.kinds import job
+from apps.jobs.models import Queue
+from apps.jobs.progress import Progress
+
+SHEET_IMPORTERS: dict[str, Any] = {
+    "place": places.import_places,
+    "track": tracks.update_tracks,
+    "musician": musicians.import_musicians,
+    "judgement": judgements.import_judgements,
+}
+
+
+@job("Import places", Queue.IMPORTS)
+def import_places(progress: Progress, path: str, **options: Any) -> None:
+    places.import_places(Path(path).name, read_file(Path(path)), progress, **options)
+
+
+@job("Import tracks", Queue.IMPORTS)
+def import_tracks(progress: Progress, path: str, **options: Any) -> None:
+    tracks.import_tracks(Path(path), progress, **options)
+
+
+@job("Import judgements", Queue.IMPORTS)
+def import_judgements(progress: Progress, path: str, **options: Any) -> None:
+    judgements.import_judgements(Path(path).name, read_file(Path(path)), progress, **options)
+
+
+@job("Import an uploaded sheet", Queue.IMPORTS)
+def import_upload(progress: Progress, model: str, upload: str, name: str, **options: Any) -> None:
+    SHEET_IMPORTERS[model](name, uploads.read(upload), progress, **options)

@@ -1,0 +1,184 @@
+"""Importing tracks. A track is its audio: the same bytes are the same track, whatever their name."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from apps.catalog import licences, lookup
+from apps.catalog.audio.decoding import UnreadableAudioError
+from apps.catalog.audio.folders import SUFFIXES
+from apps.catalog.audio.probing import content_hash, probe
+from apps.catalog.audio.storing import new_track
+from apps.catalog.models import Credit, Musician, Rights, Role, Track
+from apps.catalog.sheets import CellError, Problems, read_file
+from apps.catalog.signals import announce, tracks_changed
+from apps.curation.sheets.changes import Change, all_or_nothing, report, save_all
+from apps.curation.sheets.credits import Genres, Musicians
+from apps.curation.sheets.track_rows import TrackRow, rows_of_folder, rows_of_sheet
+from apps.jobs.errors import ExpectedError
+from apps.jobs.progress import Progress
+
+
+def import_tracks(
+    path: Path,
+    progress: Progress,
+    *,
+    licence: str = "",
+    cleared: bool = False,
+    overwrite: bool = False,
+    dry_run: bool = False,
+) -> list[Change[Track]]:
+    """Import a folder, one audio file, or a sheet that names files on this machine.
+
+    A file that does not play is reported and the rest go on. A faulty row stops everything.
+    """
+    if path.is_dir():
+        rows = rows_of_folder(path)
+    elif path.suffix.lower() in SUFFIXES:
+        rows = [TrackRow(1, str(path), path)]
+    else:
+        rows = rows_of_sheet(path.name, read_file(path), partial(_beside, path), progress)
+
+    stated: dict[str, Any] = {"licence": licence.strip(), "rights": cleared and Rights.CLEARED}
+    for row in rows:
+        row.values = {name: value for name, value in stated.items() if value} | row.values
+
+    try:
+        playable = _read_audio(rows, progress, dry_run=dry_run)
+        return _save(path.name, playable, progress, overwrite=overwrite, dry_run=dry_run)
+    except BaseException:
+        for track in filter(None, (row.new_track for row in rows)):
+            track.discard_audio()
+        raise
+
+
+def update_tracks(
+    name: str, data: bytes, progress: Progress, *, overwrite: bool = False, dry_run: bool = False
+) -> list[Change[Track]]:
+    """Update stored tracks from an uploaded sheet, which may not name files on the server."""
+    find, hashes = lookup.tracks(), dict(Track.objects.values_list("pk", "audio_hash"))
+    rows = rows_of_sheet(name, data, lambda cell: hashes[find(cell)], progress)
+    return _save(name, rows, progress, overwrite=overwrite, dry_run=dry_run)
+
+
+def _beside(sheet: Path, cell: str) -> Path:
+    """Find a row's file, even if the sheet was typed on Windows or the files came from a Mac."""
+    for spelling in (cell, cell.replace("\\", "/")):
+        for form in ("NFC", "NFD"):
+            if os.path.isfile(path := sheet.parent / unicodedata.normalize(form, spelling)):  # noqa: PTH113
+                return path
+    raise CellError(f"there is no file “{cell}” (looked from {sheet.parent}).")
+
+
+def _read_audio(rows: list[TrackRow], progress: Progress, *, dry_run: bool) -> list[TrackRow]:
+    """Hash each file and store the unknown ones. Return the rows whose audio plays."""
+    known = set(Track.objects.values_list("audio_hash", flat=True))
+
+    def read(row: TrackRow) -> str | None:
+        if row.path is None:
+            return None
+        try:
+            row.audio_hash = content_hash(row.path)
+            if row.audio_hash not in known:
+                file = probe(row.path, row.audio_hash)
+                row.new_track = new_track(file, store=not dry_run)
+                # A file's own tags fill what the sheet leaves empty, once: they never undo a sheet.
+                row.texts = file.tags | row.texts
+        except UnreadableAudioError as error:
+            return f"{row.where}: {error}."
+        return None
+
+    playable = []
+    progress.begin("Reading audio", len(rows))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for row, failure in zip(rows, pool.map(read, rows), strict=True):
+            progress.advance()
+            if failure:
+                progress.error(failure)
+                progress.count("unreadable")
+            else:
+                playable.append(row)
+    if rows and not playable:
+        raise ExpectedError(f"None of the {len(rows):,} files could be read.")
+    return playable
+
+
+def _without_repeats(rows: list[TrackRow], progress: Progress) -> list[TrackRow]:
+    first: dict[str, TrackRow] = {}
+    for row in rows:
+        if (earlier := first.setdefault(row.audio_hash, row)) is not row:
+            progress.note(f"{row.where} is passed over: it is the same audio as {earlier.where}.")
+            progress.count("repeated")
+    return list(first.values())
+
+
+def _save(
+    name: str,
+    rows: list[TrackRow],
+    progress: Progress,
+    *,
+    overwrite: bool,
+    dry_run: bool,
+) -> list[Change[Track]]:
+    rows = _without_repeats(rows, progress)
+    progress.begin("Saving tracks")
+    problems = Problems(name)
+    changes = []
+    with all_or_nothing(dry_run=dry_run):
+        hashes = [row.audio_hash for row in rows]
+        stored = Track.objects.select_related("genre").in_bulk(hashes, field_name="audio_hash")
+        genres, credits = Genres(), CreditChanges()
+        for row in rows:
+            with problems.at(row.number):
+                if (track := stored.get(row.audio_hash, row.new_track)) is None:
+                    raise CellError("its track was deleted during the import. Import it again.")
+                change = Change(row.number, track, overwrite)
+                change.merge(row.values)
+                if genre := row.texts.get("genre"):
+                    change.merge({"genre": genres.named(genre)})
+                track.licence_is_open = licences.is_open(track.licence)
+                credits.merge(track, row, change)
+                changes.append(change)
+        problems.raise_any()
+        if changed := [change.item for change in changes if change.outcome != "unchanged"]:
+            save_all(Track, changed)
+            credits.save()
+            announce(tracks_changed)
+    report(changes, progress)
+    return changes
+
+
+class CreditChanges:
+    """A filled artist or composer cell replaces the track's credits in that role."""
+
+    def __init__(self) -> None:
+        self.musicians = Musicians()
+        self.stored: dict[tuple[int, str], dict[int, int]] = defaultdict(dict)
+        fields = ("pk", "track", "role", "musician")
+        for credit_id, track_id, role, musician_id in Credit.objects.values_list(*fields):
+            self.stored[track_id, role][musician_id] = credit_id
+        self.added: list[Credit] = []
+        self.removed_ids: list[int] = []
+
+    def merge(self, track: Track, row: TrackRow, change: Change[Track]) -> None:
+        for role in Role:
+            stored = self.stored.get((track.pk, role), {})
+            named = (self.musicians.named(name, stored) for name in row.names(role))
+            musicians = list({id(musician): musician for musician in named}.values())
+            if musicians and [m.pk for m in musicians] != [*stored] and change.allows("credits"):
+                self.removed_ids += stored.values()
+                self.added += [Credit(track=track, musician=m, role=role) for m in musicians]
+
+    def save(self) -> None:
+        musicians = {id(credit.musician): credit.musician for credit in self.added}.values()
+        claimed = [musician for musician in musicians if musician.pk is None or musician.is_demo]
+        for musician in claimed:
+            musician.is_demo = False
+        save_all(Musician, claimed)
+        for start in range(0, len(self.removed_ids), 900):
+            Credit.objects.filter(pk__in=self.removed_ids[start : start + 900]).delete()
+        Credit.objects.bulk_create(self.added)
