@@ -1,4 +1,15 @@
 from apps.tagging.models.evidence import Decision, Judgement, Prediction
+from apps.tagging.models.learning import ModelVersion, StoredAnalysis, TaggerName
+from apps.tagging.models.places import TextVector
 from apps.tagging.models.vocabulary import Tag
 
-__all__ = ["Decision", "Judgement", "Prediction", "Tag"]
+__all__ = [
+    "Decision",
+    "Judgement",
+    "ModelVersion",
+    "Prediction",
+    "StoredAnalysis",
+    "Tag",
+    "TaggerName",
+    "TextVector",
+]

@@ -1,0 +1,39 @@
+"""Copying what analysis found, apart from tags, to the tracks."""
+
+from django.db import transaction
+
+from apps.catalog.models import Genre, Track
+from apps.tagging.autotag.analyses import UNREADABLE
+from apps.tagging.models import StoredAnalysis, TaggerName
+
+FIELDS = ["sound", "loudness_lufs", "suggested_genre_id"]
+SAVED_AT_ONCE = 500
+
+
+def record_findings() -> int:
+    """Bring each track's sound, loudness and suggested genre up to date; return how many changed.
+
+    A suggestion is kept for every track, so that it is there when a curator clears the genre.
+    """
+    genre_ids = {name.casefold(): pk for pk, name in Genre.objects.values_list("pk", "name")}
+    findings = {}
+    # The default tagger's come last and prevail: the paper's cannot tell speech from music.
+    for tagger in [TaggerName.PAPER, TaggerName.DEFAULT]:
+        analyses = StoredAnalysis.objects.filter(tagger=tagger).exclude(sound=UNREADABLE)
+        for audio_hash, sound, loudness_lufs, genre in analyses.values_list(
+            "audio_hash", "sound", "loudness_lufs", "genre"
+        ):
+            findings[audio_hash] = [sound, loudness_lufs, genre_ids.get(genre.casefold())]
+
+    changes = [
+        (pk, findings[audio_hash])
+        for pk, audio_hash, *held in Track.objects.order_by().values_list(
+            "pk", "audio_hash", *FIELDS
+        )
+        if findings.get(audio_hash, held) != held
+    ]
+    for start in range(0, len(changes), SAVED_AT_ONCE):
+        with transaction.atomic():
+            for pk, found in changes[start : start + SAVED_AT_ONCE]:
+                Track.objects.filter(pk=pk).update(**dict(zip(FIELDS, found, strict=True)))
+    return len(changes)

@@ -1,0 +1,93 @@
+"""A model version's file: plain arrays, so that loading one can run no code."""
+
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from apps.tagging.autotag.examples import Examples
+from apps.tagging.models import ModelVersion
+from apps.tagging.taggers.base import Labels, Model, Tagger
+
+FORMAT = 1
+FOLDER = "model-versions"
+MODEL_PREFIX = "model."
+KEEP = 5
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """A model, and the labels and folds of its scores, on which others are compared with it."""
+
+    model: Model
+    sample: Examples
+    folds: NDArray[np.intp]
+
+
+def write(content: ModelFile) -> str:
+    """Write aside and rename, so that a stored file is always whole. Return its name."""
+    arrays: dict[str, Any] = {
+        "format": FORMAT,
+        "audio_hashes": np.array(content.sample.audio_hashes, "S"),
+        "tag_ids": content.sample.tag_ids,
+        "words": content.sample.labels.words,
+        "shares": content.sample.labels.shares,
+        "weights": content.sample.labels.weights,
+        "folds": content.folds,
+        **{MODEL_PREFIX + key: array for key, array in content.model.to_arrays().items()},
+    }
+    name = f"{FOLDER}/{uuid.uuid4().hex}.npz"
+    target = Path(default_storage.path(name))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_suffix(".part")
+    with draft.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+    draft.replace(target)
+    return name
+
+
+def read(version: ModelVersion, tagger: Tagger) -> ModelFile | None:
+    """Return None if the file is gone, damaged, or made by code that this code cannot follow."""
+    if not version.file or version.extractor != tagger.extractor:
+        return None
+    try:
+        with version.file.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            arrays = dict(archive)
+        if arrays["format"] != FORMAT:
+            return None
+        model = tagger.load(
+            {
+                key.removeprefix(MODEL_PREFIX): array
+                for key, array in arrays.items()
+                if key.startswith(MODEL_PREFIX)
+            }
+        )
+        labels = Labels(arrays["words"].tolist(), arrays["shares"], arrays["weights"])
+        audio_hashes = arrays["audio_hashes"].astype(str).tolist()
+        sample = Examples(audio_hashes, arrays["tag_ids"].tolist(), labels)
+        return ModelFile(model, sample, arrays["folds"])
+    except (OSError, BadZipFile, EOFError, KeyError, ValueError):
+        return None
+
+
+def prune(tagger_name: str, extractor: str) -> None:
+    """Keep a tagger's last used and last trained files. The scores of the others remain."""
+    versions = ModelVersion.objects.with_file().filter(tagger=tagger_name)
+    current = versions.filter(extractor=extractor)
+    kept = {*_ids(current.last_used_first()), *_ids(current)}
+    versions.exclude(pk__in=kept).exclude(status=ModelVersion.Status.IN_USE).update(file="")
+    # This also clears away what a killed job left behind.
+    wanted = set(ModelVersion.objects.with_file().values_list("file", flat=True))
+    for path in Path(default_storage.path(FOLDER)).iterdir():
+        if f"{FOLDER}/{path.name}" not in wanted:
+            path.unlink()
+
+
+def _ids(versions: QuerySet[ModelVersion]) -> list[int]:
+    return list(versions.values_list("pk", flat=True)[:KEEP])
