@@ -54,7 +54,7 @@ class Analyses:
         waiting = list(
             tracks.filter(~_has(self.readable))
             .order_by("pk")
-            .values_list("audio_hash", "audio", "file_name", named=True)
+            .values_list("audio_hash", "audio", "file_name")
         )
         if not waiting:
             return True
@@ -62,20 +62,21 @@ class Analyses:
             self.stored.filter(sound=UNREADABLE).values_list("audio_hash", flat=True)
         )
         progress.begin("Analysing tracks", len(waiting))
-        paths = [Path(default_storage.path(track.audio)) for track in waiting]
+        paths = [Path(default_storage.path(audio)) for _, audio, _ in waiting]
         batch: list[StoredAnalysis] = []
         successes = 0
-        for track, result in zip(waiting, analyse_files(self.tagger, paths), strict=True):
+        results = analyse_files(self.tagger, paths)
+        for (audio_hash, _, file_name), result in zip(waiting, results, strict=True):
             if isinstance(result, Analysis):
                 successes += 1
                 progress.count("analysed")
                 progress.count("not music", int(result.sound != Sound.MUSIC))
-                batch.append(self._row(track.audio_hash, result))
+                batch.append(self._row(audio_hash, result))
             else:
                 progress.count("unreadable")
-                progress.error(f"{track.file_name}: {result}.")
-                if track.audio_hash not in failed_before:
-                    batch.append(self._row(track.audio_hash))
+                progress.error(f"{file_name}: {result}.")
+                if audio_hash not in failed_before:
+                    batch.append(self._row(audio_hash))
             progress.advance()
             if len(batch) == SAVED_AT_ONCE:
                 _save(batch)
@@ -85,7 +86,7 @@ class Analyses:
         if successes:
             return True
         any_is_readable = tracks.filter(_has(self.readable)).exists()
-        return any_is_readable and all(track.audio_hash in failed_before for track in waiting)
+        return any_is_readable and all(audio_hash in failed_before for audio_hash, *_ in waiting)
 
     def vector_bytes(self) -> int:
         vector = self.stored.filter(sound=Sound.MUSIC).values_list("vector", flat=True).first()

@@ -23,7 +23,7 @@ MEL_BANDS = 40
 COEFFICIENTS = 20
 FLOOR = 1e-4  # About the rounding noise of 16-bit audio, so digital silence is no outlier.
 LEVEL_FRAMES = 201  # Loudness is evened out over about five seconds.
-FRAMES_AT_ONCE = 64  # Few enough for their spectra to stay in the processor's cache.
+FRAMES_AT_ONCE = 120  # Few enough for their spectra to stay in the processor's cache.
 
 
 def spectra(samples: Floats) -> tuple[Floats, Floats]:
@@ -33,7 +33,7 @@ def spectra(samples: Floats) -> tuple[Floats, Floats]:
     mels = np.empty((MEL_BANDS, len(frames)), np.float32)
     for start in range(0, len(frames), FRAMES_AT_ONCE):
         part = slice(start, start + FRAMES_AT_ONCE)
-        magnitudes = np.abs(fft.rfft(frames[part] * _hann())).T.copy()
+        magnitudes = np.abs(fft.rfft((frames[part] * _hann()).T, axis=0))
         cents[:, part] = _cent_bank() @ magnitudes
         mels[:, part] = _mel_bank() @ np.square(magnitudes)
     cents_db = 20 * np.log10(cents + FLOOR)
