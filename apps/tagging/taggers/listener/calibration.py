@@ -1,0 +1,37 @@
+"""From an expected share of the votes to the probability that a word is agreed."""
+
+import numpy as np
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+AGREED_SHARE = 0.3
+# Slope and intercept of the log-odds against (share - AGREED_SHARE), for when no label can tell.
+DEFAULT_CURVE = (11.0, 0.0)
+# With fewer taggers, whether a share reaches AGREED_SHARE is mostly chance.
+LEAST_TAGGERS = 5
+# The default curve counts as this many tracks, so a few labels move it little.
+DEFAULT_CURVE_TRACKS = 100
+# Curators who only correct mistakes make the model look worse than chance.
+LEAST_SLOPE = 4.0
+
+
+def probabilities(expected_shares: np.ndarray, curves: np.ndarray) -> np.ndarray:
+    """Apply (word, 2) curves to (track, word) shares."""
+    slopes, intercepts = curves.T
+    return expit(slopes * (expected_shares - AGREED_SHARE) + intercepts)
+
+
+def fit_curve(expected: np.ndarray, shares: np.ndarray, taggers: np.ndarray) -> tuple[float, float]:
+    """Fit one word's curve to shares that were expected without sight of the tracks' own labels."""
+    sure = taggers >= LEAST_TAGGERS
+    if not sure.any():
+        return DEFAULT_CURVE
+    grid = np.linspace(0.05, 0.5, 10)
+    default = probabilities(grid, np.array(DEFAULT_CURVE))
+    imagined = np.r_[default, 1 - default] * DEFAULT_CURVE_TRACKS / len(grid)
+    regression = LogisticRegression(C=np.inf, solver="newton-cholesky").fit(
+        np.r_[expected[sure], grid, grid][:, None] - AGREED_SHARE,
+        np.r_[shares[sure] >= AGREED_SHARE, np.repeat([True, False], len(grid))],
+        sample_weight=np.r_[np.ones(sure.sum()), imagined],
+    )
+    return max(regression.coef_.item(), LEAST_SLOPE), regression.intercept_.item()

@@ -1,0 +1,93 @@
+"""Descriptors of mode, consonance and harmonic change. None depends on the key or the tuning."""
+
+import numpy as np
+from scipy.linalg import circulant
+from scipy.ndimage import uniform_filter1d
+
+from apps.tagging.taggers.base import Floats
+from apps.tagging.taggers.listener.spectrogram import RATE, transform
+
+WINDOW = 4096
+HOP = 2048
+BINS = slice(round(90 * WINDOW / RATE), round(2100 * WINDOW / RATE))
+MIDI_NOTES = 69 + 12 * np.log2(np.fft.rfftfreq(WINDOW, 1 / RATE)[BINS] / 440)
+# Below this note, bins are too far apart to tell the tuning.
+LOWEST_TUNING_NOTE = 64
+CHORD_FRAMES = 4
+PHRASE_FRAMES = 32
+TINY = 1e-9
+
+# Krumhansl and Kessler's ratings of how well each pitch class fits a key.
+MAJOR_KEY = [6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2.88]
+MINOR_KEY = [6.33, 2.68, 3.52, 5.38, 2.60, 3.53, 2.54, 4.75, 3.98, 2.69, 3.34, 3.17]
+MAJOR_TRIAD = [1.0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0]
+MINOR_TRIAD = [1.0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0]
+INTERVALS = ["semitones", "tones", "minor thirds", "major thirds", "fourths", "tritones"]
+
+
+def describe_harmony(samples: Floats) -> dict[str, float]:
+    """Describe at least a second of levelled samples at RATE."""
+    magnitudes = np.abs(transform(samples, window=WINDOW, hop=HOP)[:, BINS])
+    partials = _partials(magnitudes)
+    salience = partials**0.7
+    totals = salience.sum(axis=0) + TINY
+
+    # Each bin votes for the tuning, on a circle that is one semitone round.
+    high = MIDI_NOTES > LOWEST_TUNING_NOTE
+    tuning = np.average(np.exp(2j * np.pi * MIDI_NOTES[high]), weights=totals[high])
+    notes = MIDI_NOTES - np.angle(tuning) / (2 * np.pi)
+    distances = np.abs((notes[:, None] - np.arange(12) + 6) % 12 - 6)
+    chroma = salience @ np.maximum(1 - distances, 0)
+    return {
+        "tonality": partials.sum() / (magnitudes.sum() + TINY),
+        "intonation": abs(tuning),
+        "register": np.average(notes, weights=totals),
+        **_describe_chroma(chroma),
+    }
+
+
+def _partials(magnitudes: Floats) -> Floats:
+    """Keep the height of each spectral peak above its surroundings, and zero elsewhere."""
+    heights = np.maximum(magnitudes - uniform_filter1d(magnitudes, 21), 0)
+    heights[:, 1:] *= magnitudes[:, 1:] >= magnitudes[:, :-1]
+    heights[:, :-1] *= magnitudes[:, :-1] >= magnitudes[:, 1:]
+    return heights
+
+
+def _describe_chroma(chroma: np.ndarray) -> dict[str, float]:
+    moments = _standardised(chroma)
+    chords = _standardised(uniform_filter1d(chroma, CHORD_FRAMES, axis=0))
+    phrases = _standardised(uniform_filter1d(chroma, PHRASE_FRAMES, axis=0))
+    whole = _standardised(chroma.sum(axis=0, keepdims=True))
+    mode, key_clarity = _match(whole, MAJOR_KEY, MINOR_KEY)
+    phrase_mode, phrase_clarity = _match(phrases, MAJOR_KEY, MINOR_KEY)
+    chord_mode, chord_clarity = _match(chords, MAJOR_TRIAD, MINOR_TRIAD)
+    together = moments.T @ moments / len(moments)
+    return {
+        "mode": mode,
+        "phrase mode": phrase_mode,
+        "chord mode": chord_mode,
+        "key clarity": key_clarity,
+        "phrase clarity": phrase_clarity,
+        "chord clarity": chord_clarity,
+        "note change": _change(moments, 1),
+        "chord change": _change(chords, CHORD_FRAMES),
+        "phrase change": _change(chords, min(24, len(chords) // 2)),
+        **{name: np.roll(together, size, 1).trace() for size, name in enumerate(INTERVALS, 1)},
+    }
+
+
+def _match(profiles: np.ndarray, major: list[float], minor: list[float]) -> tuple[float, float]:
+    """Return by how much major fits better than minor, and how well the better one fits."""
+    fits = [(profiles @ circulant(_standardised(np.array(t)))).max(axis=1) for t in (major, minor)]
+    return np.mean(fits[0] - fits[1]), np.maximum(*fits).mean()
+
+
+def _change(profiles: np.ndarray, lag: int) -> float:
+    return 1 - np.vdot(profiles[lag:], profiles[:-lag]) / (len(profiles) - lag)
+
+
+def _standardised(x: np.ndarray) -> np.ndarray:
+    """Centre and scale the last axis, so that dot products are correlations."""
+    centred = x - x.mean(axis=-1, keepdims=True)
+    return centred / (np.linalg.norm(centred, axis=-1, keepdims=True) + TINY)

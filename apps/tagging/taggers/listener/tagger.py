@@ -1,0 +1,49 @@
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from apps.catalog.audio.samples import Excerpt, read_excerpt
+from apps.jobs.progress import Progress
+from apps.tagging.taggers.base import Analysis, Floats, Labels
+from apps.tagging.taggers.listener.embedding import Embedder
+from apps.tagging.taggers.listener.features import unpack
+from apps.tagging.taggers.listener.genres import suggest_genre
+from apps.tagging.taggers.listener.learner import ListenerModel, learn
+from apps.tagging.taggers.listener.levelling import level, without_gaps
+from apps.tagging.taggers.listener.loudness import loudness_lufs
+from apps.tagging.taggers.listener.spectrogram import RATE
+from apps.tagging.taggers.listener.speech import is_speech
+from apps.tagging.taggers.listener.weights import obtain_checkpoints
+
+
+class ListenerTagger:
+    """The default tagger. Raises ExpectedError if it can neither find nor fetch its weights."""
+
+    extractor = Embedder.VERSION
+
+    def __init__(self, model_dir: Path, progress: Progress) -> None:
+        self._embedder = Embedder(obtain_checkpoints(model_dir, progress))
+
+    def analyse(self, path: Path) -> Analysis:
+        excerpt = read_excerpt(path)
+        # Checked again below: all of the sound may have been a brief one, or above hearing.
+        if flaw := excerpt.flaw:
+            return Analysis(flaw)
+        samples = without_gaps(excerpt.at(RATE))
+        if flaw := Excerpt(samples, RATE).flaw:
+            return Analysis(flaw)
+
+        sound = level(samples)
+        loudness = loudness_lufs(sound.power) - sound.gain_db + excerpt.downmix_loss_db
+        vector = self._embedder.embed(sound)
+        features = unpack(vector)
+        if is_speech(features):
+            return Analysis("speech", loudness_lufs=loudness)
+        return Analysis("music", vector, loudness, suggest_genre(features))
+
+    def fit(self, vectors: Floats, labels: Labels) -> ListenerModel:
+        return learn(vectors, labels)
+
+    def load(self, arrays: Mapping[str, np.ndarray]) -> ListenerModel:
+        return ListenerModel.from_arrays(arrays)
