@@ -28,12 +28,27 @@ UNFOLD = {
     "SITE_HEADER": "placemusic",
     "SITE_SYMBOL": "music_note",
     "SITE_URL": None,
+    "DASHBOARD_CALLBACK": "apps.curation.home.dashboard",
+    "SCRIPTS": [lambda request: static("placemusic/players.js")],
     "STYLES": [lambda request: static("placemusic/admin.css")],
     "SIDEBAR": {
         "navigation": [
             {"items": [{"title": "Home", "icon": "home", "link": reverse_lazy("admin:index")}]},
             _models(
+                "Catalogue",
+                ("Places", "location_on", "catalog.place"),
+                ("Tracks", "music_note", "catalog.track"),
+                ("Musicians", "artist", "catalog.musician"),
+                ("Genres", "category", "catalog.genre"),
+            ),
+            _models(
+                "Tagging",
+                ("Tags", "sell", "tagging.tag"),
+                ("Judgements", "how_to_vote", "tagging.judgement"),
+            ),
+            _models(
                 "Site",
+                ("API keys", "key", "rest_framework_api_key.apikey"),
                 ("Jobs", "manufacturing", "jobs.job"),
                 ("Users", "person", "auth.user"),
                 ("Groups", "group", "auth.group"),

@@ -15,6 +15,9 @@ def healthz(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", healthz),
+    path("admin/home/", include("apps.curation.urls")),
     path("admin/", admin.site.urls),
+    path("api/v1/", include("apps.recommendations.api.urls")),
+    path("tag/", include("apps.tagging.survey.urls")),
     path("", include("apps.catalog.urls")),
 ]

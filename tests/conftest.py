@@ -1,14 +1,15 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from django.conf import settings as django_settings
 from hypothesis import settings as hypothesis_settings
 
+from tests.sites import ROOT, Site
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
-
-ROOT = Path(__file__).parent.parent
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -45,3 +46,29 @@ def model_dir():
     if not listener.is_installed(django_settings.MODEL_DIR):
         missing("no pretrained models: `make test` fetches them")
     return django_settings.MODEL_DIR
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Site(tmp_path)
+
+
+@pytest.fixture
+def page():
+    """A page in headless Chromium that reaches only loopback, and fails on a script's error."""
+    from playwright.sync_api import expect, sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        missing("no chromium on PATH")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium,
+            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"],
+        )
+        page = browser.new_page()
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        browser.close()
+    assert errors == []

@@ -7,7 +7,7 @@ from dateutil import parser as dates
 
 from apps.catalog import countries
 from apps.catalog.names import fold
-from apps.catalog.sheets import CellError, split_list
+from apps.catalog.sheets import CellError
 
 _NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 _ANGLE = re.compile(
@@ -87,8 +87,9 @@ def day(cell: str) -> date:
 
 
 def country(cell: str) -> str:
-    """Read a country's name or code. Of a list, as for a site on a border, the first is taken."""
-    for name in [cell, *split_list(cell, ",;/")[:1]]:
+    """Read a name or a code, such as DE or GB-SCT. Of a list, as on a border, take the first."""
+    first = re.sub(r"^([A-Za-z]{2})-\w{1,3}$", r"\1", re.split("[,;/]", cell)[0].strip())
+    for name in (cell, first):
         if code := countries.code_of(name):
             return code
     raise CellError(f"“{cell}” is not a known country. Give its two-letter code, such as DE.")

@@ -2,7 +2,7 @@
 
 import re
 
-_VERSION = r"( v?\d( \d)?)?( (international|unported|generic|universal|[a-z]{2}(?<!nc)(?<!nd)))?"
+_VERSION = r"( v?\d( \d)?( (international|unported|generic|universal|(?!nc|nd)[a-z]{2}))?)?"
 _OPEN = re.compile(
     "|".join(
         [
@@ -21,4 +21,4 @@ def is_open(licence: str) -> bool:
 
     The whole text must name the licence: "CC BY-NC" and "not public domain" are not open.
     """
-    return bool(_OPEN.fullmatch(" ".join(re.findall(r"[^\W_]+", licence.casefold()))))
+    return bool(_OPEN.fullmatch(" ".join(re.findall(r"[^\W_]+|\?", licence.casefold()))))

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
-from apps.catalog.models import Place, Track
+from apps.catalog.models import Genre, Place, Track
 from apps.catalog.names import fold, tidy
-from apps.catalog.sheets import CellError
+from apps.catalog.sheets import CellError, split_list
 
 
 class Lookup:
@@ -38,6 +38,8 @@ class Lookup:
 
     def hint(self, text: str) -> str:
         """Return a question that offers the closest name, if any is close."""
+        if self.loosen(text) in self.ids_by_name:
+            return ""
         for name in get_close_matches(self.loosen(text), self.ids_by_name, n=1):
             return f" Did you mean “{self.names[self.ids_by_name[name][0]]}”?"
         return ""
@@ -54,3 +56,13 @@ def tracks() -> Lookup:
         Track.objects.values_list("pk", "file_name"),
         lambda path: tidy(re.split(r"[/\\]", path)[-1]).casefold(),
     )
+
+
+def genres(text: str) -> list[Genre]:
+    """Return the genres that a list such as "jazz, hip-hop" names."""
+    known = {genre.key: genre for genre in Genre.objects.all()}
+    names = split_list(text, ",;")
+    if unknown := [name for name in names if Genre(name=name).key not in known]:
+        choices = ", ".join(genre.name for genre in known.values())
+        raise CellError(f"there is no genre “{unknown[0]}”. Choose from: {choices}.")
+    return [known[Genre(name=name).key] for name in names]

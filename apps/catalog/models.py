@@ -88,6 +88,10 @@ class Place(Item):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def whereabouts(self) -> str:
+        return ", ".join(filter(None, [self.city, self.country and self.get_country_display()]))
+
 
 def picture_path(picture: "Picture", file_name: str) -> str:
     return f"pictures/{uuid.uuid4().hex}{PurePath(file_name).suffix.lower()}"
@@ -247,6 +251,10 @@ class Track(Item):
     @property
     def audio_path(self) -> str:
         return reverse("audio", args=[self.pk])
+
+    @property
+    def public_audio_path(self) -> str | None:
+        return self.audio_path if self.is_cleared else None
 
     @property
     def musician_names(self) -> list[str]:

@@ -152,6 +152,8 @@ def _decode(name: str, data: bytes) -> str:
 
 
 def _records(text: str, separator: str, *, strict: bool = True) -> Iterable[list[str]]:
+    # Spaces after a closing quotation mark are harmless, but strict reading would refuse them.
+    text = re.sub(rf'("(?<!"")(?:"")*) +(?=[{re.escape(separator)}\r\n]|$)', r"\1", text)
     lines = io.StringIO(text, newline="")
     for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict):
         yield [cell.strip() for cell in record]

@@ -28,6 +28,10 @@ class Basis(IntEnum):
     def label(self) -> str:
         return ["predicted", "model-labelled", "taggers", "curator"][self]
 
+    @property
+    def is_machine(self) -> bool:
+        return self < Basis.CROWD
+
 
 @dataclass(frozen=True)
 class Evidence:

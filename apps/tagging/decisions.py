@@ -6,7 +6,7 @@ from django.db import transaction
 
 from apps.catalog.models import Place, Track
 from apps.tagging.models import Decision
-from apps.tagging.profiles import kind_of
+from apps.tagging.models.evidence import about
 from apps.tagging.signals import announce_labels
 
 
@@ -14,7 +14,7 @@ from apps.tagging.signals import announce_labels
 def decide(item: Place | Track, accepted: Set[int], rejected: Set[int]) -> None:
     """Say yes to some tags and no to others. Earlier decisions on the rest stand."""
     decision, _ = Decision.objects.select_for_update().get_or_create(
-        source=Decision.Source.CURATOR, **{kind_of(item): item}
+        source=Decision.Source.CURATOR, **about(item)
     )
     decision.accepted = sorted({*decision.accepted, *accepted} - {*rejected})
     decision.rejected = sorted({*decision.rejected, *rejected} - {*accepted})

@@ -33,5 +33,13 @@ def import_judgements(progress: Progress, path: str, **options: Any) -> None:
 
 
 @job("Import an uploaded sheet", Queue.IMPORTS)
-def import_upload(progress: Progress, model: str, upload: str, name: str, **options: Any) -> None:
-    SHEET_IMPORTERS[model](name, uploads.read(upload), progress, **options)
+def import_uploaded_sheet(progress: Progress, model: str, upload: str, **options: Any) -> None:
+    (path,) = uploads.folder(upload).iterdir()
+    SHEET_IMPORTERS[model](path.name, read_file(path), progress, **options)
+    uploads.discard(upload)
+
+
+@job("Import uploaded audio", Queue.IMPORTS)
+def import_uploaded_audio(progress: Progress, upload: str, **options: Any) -> None:
+    tracks.import_tracks(uploads.folder(upload), progress, **options)
+    uploads.discard(upload)

@@ -1,4 +1,4 @@
-"""Which stored place a row is about: by our id, then its source's id or IRI, then name and position."""
+"""Which stored place a row means: by our id, its source's id or IRI, or name and position."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -46,7 +46,7 @@ class PlaceIndex:
         if has_uuid:
             yield self._get("uuid", row.uuid)
         else:
-            # Many files number their own rows, so a bare id must agree with the place that it names.
+            # Many files number their own rows, so a bare id must agree with the place it names.
             yield [place for place in self._get("id", row_id) if _resembles(place, row)]
         yield self._get("source_id", row.source_id)
         yield [place for place in self._get("iri", row.iri) if _agree(place, row, "source_id")]

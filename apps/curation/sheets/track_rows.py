@@ -75,7 +75,7 @@ class TrackRow:
 def rows_of_folder(folder: Path) -> list[TrackRow]:
     if not (paths := audio_files(folder)):
         raise ExpectedError(f"{folder}: there are no audio files in this folder.")
-    return [TrackRow(number, str(path), path) for number, path in enumerate(paths, start=1)]
+    return [TrackRow(n, str(path.relative_to(folder)), path) for n, path in enumerate(paths, 1)]
 
 
 def rows_of_sheet(

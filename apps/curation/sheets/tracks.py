@@ -1,4 +1,4 @@
-"""Importing tracks. A track is its audio: the same bytes are the same track, whatever their name."""
+"""Importing tracks. A track is its audio: the same bytes are one track, under any name."""
 
 import os
 import unicodedata

@@ -1,28 +1,41 @@
-"""Uploaded sheets, kept between their preview and their import."""
+"""Uploaded files, kept in a folder of their own until a job has imported them."""
 
+import shutil
+import time
 import uuid
-from datetime import timedelta
+from collections.abc import Iterable
+from pathlib import Path
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
-from django.utils import timezone
+from django.conf import settings
+from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import UploadedFile
 
 from apps.jobs.errors import ExpectedError
 
-KEEP = timedelta(days=7)
+KEEP_DAYS = 7
 
 
-def keep(data: bytes) -> str:
-    """Store an upload and return its name. Old ones go now."""
-    name = default_storage.save(f"uploads/{uuid.uuid4().hex}", ContentFile(data))
-    for other in default_storage.listdir("uploads")[1]:
-        if default_storage.get_modified_time(f"uploads/{other}") < timezone.now() - KEEP:
-            default_storage.delete(f"uploads/{other}")
-    return name
+def keep(files: Iterable[UploadedFile]) -> str:
+    """Store the files, and return the upload's name. Uploads that nobody imported go now."""
+    for old in _root().glob("*"):
+        if old.stat().st_mtime < time.time() - KEEP_DAYS * 86_400:
+            discard(old.name)
+    upload = uuid.uuid4().hex
+    storage = FileSystemStorage(_root() / upload)
+    for file in files:
+        storage.save(file.name, file)
+    return upload
 
 
-def read(name: str) -> bytes:
-    if not default_storage.exists(name):
-        raise ExpectedError(f"An upload is kept for {KEEP.days} days. Upload the sheet again.")
-    with default_storage.open(name) as file:
-        return file.read()
+def folder(upload: str) -> Path:
+    if not (path := _root() / upload).is_dir():
+        raise ExpectedError("This upload was imported already, or is too old. Upload it again.")
+    return path
+
+
+def discard(upload: str) -> None:
+    shutil.rmtree(_root() / upload, ignore_errors=True)
+
+
+def _root() -> Path:
+    return Path(settings.MEDIA_ROOT) / "uploads"

@@ -87,6 +87,7 @@ class Migration(migrations.Migration):
                     "address_hash",
                     models.CharField(
                         blank=True,
+                        db_index=True,
                         help_text="Anonymous taggers at one address count as one.",
                         max_length=64,
                     ),

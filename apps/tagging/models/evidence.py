@@ -4,6 +4,8 @@ A row holds its tags as JSON lists of ids. Evidence is always read an item at a 
 once, and a row for each tag would make every import and refresh 24 times the work.
 """
 
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 
@@ -22,6 +24,11 @@ class Evidence(models.Model):
         item = self.place or self.track
         assert item is not None
         return item
+
+
+def about(item: Place | Track) -> dict[str, Any]:
+    """Return the field that ties evidence to this item, as keyword arguments."""
+    return {"place" if isinstance(item, Place) else "track": item}
 
 
 def one_per_item(model: str, *fields: str) -> list[models.BaseConstraint]:
@@ -45,7 +52,10 @@ class Judgement(Evidence):
     source = models.CharField(max_length=20, choices=Source)
     tagger = models.CharField(max_length=200, db_index=True)
     address_hash = models.CharField(
-        max_length=64, blank=True, help_text="Anonymous taggers at one address count as one."
+        max_length=64,
+        blank=True,
+        db_index=True,
+        help_text="Anonymous taggers at one address count as one.",
     )
     offered = models.JSONField()
     chosen = models.JSONField()

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from filelock import FileLock, Timeout
 
+from apps.curation.demo.lifecycle import request_demo
 from apps.jobs.commands import BaseCommand
 from apps.jobs.errors import ExpectedError
 from placemusic.supervisor import supervised_workers
@@ -38,6 +39,9 @@ class Command(BaseCommand):
             config.load()
             self.check()  # Also loads every view, so that the first visitor does not wait.
             self.greet(host, listener)
+            if demo:
+                self.stdout.write(request_demo())
+            self.stdout.flush()
             gc.freeze()
             with supervised_workers():
                 uvicorn.Server(config).run([listener])
@@ -60,7 +64,6 @@ class Command(BaseCommand):
             password = secrets.token_urlsafe(12)
             User.objects.create_superuser("admin", password=password)
             self.stdout.write(f"Username: admin\nPassword: {password}\nIt is shown only this once.")
-        self.stdout.flush()
 
 
 @contextmanager

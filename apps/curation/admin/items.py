@@ -1,0 +1,118 @@
+"""What the admins of places, tracks and musicians share."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from import_export.admin import ExportMixin
+from import_export.formats.base_formats import CSV
+
+from apps.catalog.models import Item, Place, Track
+from apps.curation.admin.importing import ImportingAdmin, switch
+from apps.tagging.decisions import decide
+from apps.tagging.models import Tag
+from apps.tagging.profiles import kind_of, load_profiles, profile_of
+
+
+class ItemAdmin(ExportMixin, ImportingAdmin):
+    import_export_change_list_template = ImportingAdmin.change_list_template
+    export_formats = [CSV]
+    skip_export_form = True
+    to_encoding = "utf-8-sig"  # Without the mark, Excel garbles every accent.
+    list_per_page = 50
+
+    def announce(self, item: Any = None) -> None:
+        """Tell the other apps that this item, or without one any of them, changed."""
+        raise NotImplementedError
+
+    def edited_fields(self, form: Any, formsets: Any) -> list[str]:
+        inlines = [formset.prefix for formset in formsets if formset.has_changed()]
+        return [*form.changed_data, *inlines]
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        item: Item = form.instance
+        item.mark_edited(self.edited_fields(form, formsets))
+        item.save(update_fields=["edited"])
+        super().save_related(request, form, formsets, change)
+        self.announce(item)
+
+    def delete_model(self, request: HttpRequest, obj: Item) -> None:
+        super().delete_model(request, obj)
+        self.announce()
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        super().delete_queryset(request, queryset)
+        self.announce()
+
+
+class TaggedForm(forms.ModelForm):
+    """Ticking a tag is the curator's yes, and unticking one their no. The rest stay as they are."""
+
+    tags = forms.ModelMultipleChoiceField(
+        Tag.objects.active(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "pm-choices"}),
+        show_hidden_initial=True,  # Votes and predictions may change while the page is open.
+        help_text="What you tick or untick outranks taggers and predictions.",
+    )
+    confirm_tags = switch(
+        "These are all of its tags", "Say yes to every ticked tag, and no to all the others."
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.initial["tags"] = [entry.tag.pk for entry in profile_of(self.instance)]
+
+    def save_tags(self) -> None:
+        ticked = {tag.pk for tag in self.cleaned_data["tags"]}
+        vocabulary = set(Tag.objects.active().values_list("pk", flat=True))
+        hidden = self.data.getlist(self["tags"].html_initial_name)  # type: ignore[attr-defined]
+        shown = {tag_id for tag_id in vocabulary if str(tag_id) in hidden}
+        if self.cleaned_data["confirm_tags"]:
+            decide(self.instance, ticked, vocabulary - ticked)
+        elif ticked != shown:
+            decide(self.instance, ticked - shown, shown - ticked)
+
+
+class TaggedAdmin(ItemAdmin):
+    form = TaggedForm
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        fields = ["evidence"] if obj else []
+        if obj is None or self.has_change_permission(request, obj):
+            fields += ["tags", "confirm_tags"]
+        return [("Tags", {"fields": fields}), *super().get_fieldsets(request, obj)]
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        if items := list(changelist.result_list):
+            profiles = load_profiles(kind_of(items[0]), [item.pk for item in items])
+            for item in items:
+                item.profile = profiles.of(item.pk)
+        return changelist
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # Judgements and rankings are part of their item, and need no permission of their own.
+        listed, counts, needed, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, needed & {self.opts.verbose_name}, protected
+
+    def edited_fields(self, form: Any, formsets: Any) -> list[str]:
+        names = super().edited_fields(form, formsets)
+        return ["tags" if name == "confirm_tags" else name for name in names]
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        form.save_tags()
+
+    @admin.display(description="Tags")
+    def tag_list(self, item: Any) -> str:
+        return render_to_string("curation/chips.html", {"profile": item.profile})
+
+    @admin.display(description="Now")
+    def evidence(self, item: Place | Track) -> str:
+        context = {"profile": profile_of(item), "with_basis": True}
+        return render_to_string("curation/chips.html", context)

@@ -1,0 +1,62 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from unfold import widgets
+
+from apps.curation.admin.importing import ImportingAdmin, SheetForm
+from apps.tagging.models import Judgement, Tag
+from apps.tagging.signals import announce_all_labels, announce_labels
+
+
+class JudgementSheetForm(SheetForm):
+    offered = forms.CharField(
+        label="Words offered",
+        required=False,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="With commas between. Leave it empty if they are just the words in the file.",
+    )
+
+
+@admin.register(Judgement)
+class JudgementAdmin(ImportingAdmin):
+    """Answers can be read, imported and deleted, but never rewritten."""
+
+    list_display = ["item", "words", "tagger", "source", "created_at"]
+    list_display_links = None
+    list_filter = ["source"]
+    list_select_related = ["place", "track"]
+    search_fields = ["tagger", "place__name", "track__title"]
+    fields = ["place", "track", "tagger", "source"]
+    import_form_class = JudgementSheetForm
+    import_help = (
+        "A row for each word that a tagger chose, with the columns track (its file name) or place, "
+        "tagger and tag. An empty tag means that they chose no word."
+    )
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        names = dict(Tag.objects.values_list("pk", "name"))
+        for judgement in changelist.result_list:
+            judgement.words = ", ".join(sorted(names[tag_id] for tag_id in judgement.chosen))
+        return changelist
+
+    def delete_model(self, request: HttpRequest, obj: Judgement) -> None:
+        super().delete_model(request, obj)
+        announce_labels(obj.item)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Judgement]) -> None:
+        super().delete_queryset(request, queryset)
+        announce_all_labels()
+
+    @admin.display(description="Chose")
+    def words(self, judgement: Any) -> str:
+        return judgement.words or "No word"

@@ -1,0 +1,30 @@
+// Keeps each [data-live] region in step with the server, without interrupting a track that plays.
+// A [data-show] button inside one points it at another address.
+const EVERY_MS = 1500;
+
+for (const region of document.querySelectorAll("[data-live]")) {
+  let shown = null;
+
+  async function refresh({ asked = false } = {}) {
+    const address = region.dataset.live;
+    const reply = await fetch(address, { redirect: "error" }).catch(() => null);
+    if (!reply?.ok) return;
+    const html = await reply.text();
+    const playing = [...region.querySelectorAll("audio")].some((audio) => !audio.paused);
+    if (address !== region.dataset.live || html === shown || (playing && !asked)) return;
+    const focused = region.contains(document.activeElement) && document.activeElement.id;
+    region.innerHTML = shown = html;
+    if (focused) document.getElementById(focused)?.focus();
+  }
+
+  region.addEventListener("click", ({ target }) => {
+    if (!target.dataset.show) return;
+    region.dataset.live = target.dataset.show;
+    refresh({ asked: true });
+  });
+
+  (async function poll() {
+    if (!document.hidden) await refresh();
+    setTimeout(poll, EVERY_MS);
+  })();
+}

@@ -1,0 +1,76 @@
+"""Everything that ranking needs to know of the catalogue, read once and kept in memory."""
+
+import threading
+from collections import defaultdict
+from functools import lru_cache
+from typing import Literal
+from uuid import UUID
+
+import numpy as np
+
+from apps.catalog.models import Credit, Place, Track
+from apps.knowledge.relatedness import Relatedness
+from apps.recommendations.models import Revision
+from apps.recommendations.scoring.groups import CreditGroups, ProfileGroups
+from apps.recommendations.scoring.matching import TagSpace
+from apps.tagging.models import Tag
+from apps.tagging.profiles import load_profiles
+
+Profile = Literal["human", "predicted", "best"]
+
+
+class Tracks:
+    """The tracks, in the order of their audio hashes, so that import order breaks no tie."""
+
+    def __init__(self) -> None:
+        rows = list(Track.objects.music().order_by("audio_hash").values_list("pk", "genre"))
+        self.ids = [track_id for track_id, _ in rows]
+        self.genre_ids = np.array([genre_id or 0 for _, genre_id in rows], np.int64)
+
+        self.tags = list(Tag.objects.active())
+        pairs = set(Tag.objects.values_list("pk", "opposites"))
+        opposed = [[(a.pk, b.pk) in pairs for b in self.tags] for a in self.tags]
+        self.opposed = np.array(opposed, bool).reshape(len(self.tags), len(self.tags))
+
+        evidence = load_profiles("track", self.ids, self.tags).evidence
+        self.profiles: dict[Profile, ProfileGroups] = {
+            "human": ProfileGroups(evidence.human),
+            "predicted": ProfileGroups(evidence.predicted),
+            "best": ProfileGroups(evidence.best),
+        }
+
+        index_of: dict[int, int] = {}
+        credited: dict[int, dict[int, None]] = defaultdict(dict)
+        for track_id, musician_id in Credit.objects.values_list("track", "musician"):
+            credited[track_id][index_of.setdefault(musician_id, len(index_of))] = None
+        self.credits = CreditGroups([tuple(credited.get(track_id, ())) for track_id in self.ids])
+        self.relatedness = Relatedness(list(index_of))
+
+
+class Library:
+    """The tracks, with tag weights that also count the places."""
+
+    def __init__(self, tracks: Tracks) -> None:
+        self.tracks = tracks
+        place_ids = list(Place.objects.order_by().values_list("pk", flat=True))
+        places = load_profiles("place", place_ids, tracks.tags).evidence.best
+        self.spaces = {name: TagSpace(groups, places) for name, groups in tracks.profiles.items()}
+
+
+def current_library() -> Library:
+    revision = Revision.current()
+    with _loading:
+        return _library(revision.tracks, revision.places)
+
+
+_loading = threading.Lock()  # Requests that arrive together wait for one load.
+
+
+@lru_cache(maxsize=1)
+def _library(tracks_token: UUID, places_token: UUID) -> Library:
+    return Library(_tracks(tracks_token))
+
+
+@lru_cache(maxsize=1)
+def _tracks(token: UUID) -> Tracks:
+    return Tracks()

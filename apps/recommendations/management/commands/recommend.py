@@ -1,0 +1,69 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from apps.catalog import lookup
+from apps.catalog.models import Place
+from apps.catalog.sheets import CellError
+from apps.jobs.commands import BaseCommand, positive
+from apps.jobs.errors import ExpectedError
+from apps.recommendations.answers import DEFAULT_LIMIT, Answer, recommend
+from apps.recommendations.models import Method
+from apps.recommendations.refreshing import is_stale, rank
+
+
+class Command(BaseCommand):
+    help = "Prints the music for a place, and why."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("place", help="a name or an id")
+        parser.add_argument("--method", choices=Method.values, default=Method.CURATED.value)
+        parser.add_argument("--genres", default="", help="only these, with commas between")
+        parser.add_argument("--limit", type=positive, default=DEFAULT_LIMIT)
+        parser.add_argument("--seed", type=int, default=0, help="for the genre method's order")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *, method: str, limit: int, seed: int, **options: Any) -> None:
+        place = find_place(options["place"])
+        try:
+            genres = lookup.genres(options["genres"])
+        except CellError as error:
+            raise ExpectedError(error) from error
+        if is_stale(place):  # No worker may be running, and an outdated answer would be wrong.
+            self.run(rank, refresh=True)
+        answer = recommend(place, Method(method), limit=limit, genres=genres, seed=seed)
+        self.stdout.write(as_json(answer) if options["json"] else as_text(answer))
+
+
+def find_place(text: str) -> Place:
+    places = lookup.places()
+    try:
+        return Place.objects.get(pk=places(text.strip()))
+    except CellError as error:
+        raise ExpectedError(f"{error}{places.hint(text)}") from error
+
+
+def as_json(answer: Answer) -> str:
+    results = [
+        {
+            "track_id": result.track.pk,
+            "title": result.track.title,
+            "musicians": result.track.musician_names,
+            "score": result.score,
+            "reasons": result.reasons,
+        }
+        for result in answer.results
+    ]
+    body = {"method": answer.method, "results": results, "missing": answer.missing}
+    return json.dumps(body, ensure_ascii=False, indent=2)
+
+
+def as_text(answer: Answer) -> str:
+    lines = []
+    for position, result in enumerate(answer.results, start=1):
+        name = " — ".join(
+            filter(None, [result.track.title, ", ".join(result.track.musician_names)])
+        )
+        lines += [f"{position:2}. {name} ({result.score:.2f})"]
+        lines += [f"      {reason}" for reason in result.reasons]
+    return "\n".join(lines) or str(answer.missing)

@@ -1,0 +1,37 @@
+"""Which changes make which rankings stale."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from apps.catalog.signals import places_changed, tracks_changed
+from apps.knowledge.signals import graph_changed
+from apps.recommendations.refreshing import mark_all, mark_places
+from apps.tagging.signals import labels_changed, predictions_changed
+
+
+@receiver([tracks_changed, graph_changed])
+def on_library_change(**details: Any) -> None:
+    mark_all()
+
+
+@receiver(places_changed)
+def on_place_change(place_ids: list[int] | None, **details: Any) -> None:
+    _mark(place_ids, tracks=False)
+
+
+@receiver(labels_changed)
+def on_labels(place_ids: list[int] | None, track_ids: list[int] | None, **details: Any) -> None:
+    _mark(place_ids, tracks=track_ids != [])
+
+
+@receiver(predictions_changed)
+def on_predictions(place_ids: list[int] | None, tracks: bool, **details: Any) -> None:
+    _mark(place_ids, tracks=tracks)
+
+
+def _mark(place_ids: list[int] | None, *, tracks: bool) -> None:
+    if tracks or place_ids is None:
+        mark_all()
+    if place_ids:
+        mark_places(place_ids)

@@ -1,0 +1,96 @@
+"""Keeping the stored rankings in step with their inputs."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db import transaction
+from django.db.models import Q
+
+from apps.catalog.models import Place
+from apps.jobs.kinds import job
+from apps.jobs.models import Job, Queue, Status
+from apps.jobs.progress import Progress
+from apps.recommendations.models import STORED_METHODS, Ranking, Revision, StaleMark
+
+BATCH = 100  # An edit made during a long refresh waits for one batch at most.
+
+# Changes are gathered for ten times as long as the last refresh took, within these bounds.
+MIN_GATHER_S, MAX_GATHER_S = 3, 120
+
+
+@transaction.atomic
+def mark_places(place_ids: Iterable[int]) -> None:
+    """These places changed: recompute them at once."""
+    StaleMark.objects.bulk_create(StaleMark(place_id=pk, is_edit=True) for pk in place_ids)
+    rank.enqueue(refresh=False)
+
+
+@transaction.atomic
+def mark_all() -> None:
+    """Something that every ranking depends on changed: gather such changes into one refresh."""
+    StaleMark.objects.create()
+    last = Job.objects.filter(
+        kind=rank.path, status=Status.SUCCEEDED, arguments__refresh=True
+    ).first()
+    took_s = last.duration.total_seconds() if last and last.duration else 0
+    rank.enqueue(refresh=True, delay_s=min(max(10 * took_s, MIN_GATHER_S), MAX_GATHER_S))
+
+
+def is_stale(place: Place) -> bool:
+    return StaleMark.objects.filter(Q(place_id=place.pk) | Q(place_id=None)).exists()
+
+
+@job("Rank music for places", Queue.RANKING)
+def rank(progress: Progress, *, refresh: bool) -> None:
+    """Recompute the marked places. With `refresh`, first take up changes that concern them all."""
+    from apps.knowledge.linking import link_catalogue  # Here, to keep numpy out of start-up.
+
+    everyone = StaleMark.objects.filter(place_id=None)
+    if refresh and (newest := everyone.order_by("pk").last()):
+        link_catalogue(progress)
+        with transaction.atomic():
+            everyone.filter(pk__lte=newest.pk).delete()
+            place_ids = Place.objects.values_list("pk", flat=True)
+            StaleMark.objects.filter(is_edit=False).exclude(place_id=None).delete()
+            StaleMark.objects.bulk_create(StaleMark(place_id=pk) for pk in place_ids)
+            Revision.renew("tracks", "places")
+
+    waiting = StaleMark.objects.exclude(place_id=None).order_by("-is_edit", "pk")
+    progress.begin("Ranking places", waiting.count())
+    while marks := list(waiting[:BATCH]):
+        if edited_ids := [mark.place_id for mark in marks if mark.is_edit and mark.place_id]:
+            link_catalogue(Progress(), edited_ids)
+            Revision.renew("places")
+        places = list(
+            Place.objects.filter(pk__in=[mark.place_id for mark in marks if mark.place_id])
+        )
+        _store(_compute(places), marks)
+        progress.advance(len(marks))
+        progress.count("ranked", len(places))
+
+
+def _compute(places: Sequence[Place]) -> list[Ranking]:
+    from apps.recommendations.library import current_library
+    from apps.recommendations.methods import rankers
+
+    rankings = []
+    for ranker in rankers(current_library(), places):
+        for method in STORED_METHODS:
+            entries = ranker.top(method, Ranking.DEPTH)
+            missing = "" if entries else ranker.missing(method)
+            rankings.append(
+                Ranking(place=ranker.place, method=method, entries=entries, missing=missing)
+            )
+    return rankings
+
+
+@transaction.atomic
+def _store(rankings: list[Ranking], marks: list[StaleMark]) -> None:
+    places = Place.objects.filter(pk__in={ranking.place_id for ranking in rankings})
+    still_there = set(places.select_for_update().values_list("pk", flat=True))
+    Ranking.objects.bulk_create(
+        [ranking for ranking in rankings if ranking.place_id in still_there],
+        update_conflicts=True,
+        unique_fields=["place", "method"],
+        update_fields=["entries", "missing"],
+    )
+    StaleMark.objects.filter(pk__in=[mark.pk for mark in marks]).delete()

@@ -1,0 +1,55 @@
+"""From scores to a list of tracks."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from apps.recommendations.scoring.jaccard import Scores
+
+WINDOW = 10
+MAX_PER_MUSICIAN = 2
+
+Musicians = tuple[int, ...]
+
+
+def best_first(scores: Scores) -> Iterator[int]:
+    """Yield the indices that score above zero, best first; of equals, the lowest index first.
+
+    Only as many are sorted as are asked for.
+    """
+    left, batch = np.flatnonzero(scores > 0), 128
+    while len(left):
+        values = scores[left]
+        cut = max(len(left) - batch, 0)
+        best = values >= np.partition(values, cut)[cut]
+        yield from left[best][np.argsort(-values[best], kind="stable")].tolist()
+        left, batch = left[~best], batch * 8
+
+
+def varied(
+    tiers: Iterable[Iterable[int]], musicians_of: Callable[[int], Musicians]
+) -> Iterator[int]:
+    """Yield the tracks in order, with at most 2 of one musician in any 10 while others are left.
+
+    A track never overtakes one of an earlier tier.
+    """
+    recent: deque[Musicians] = deque(maxlen=WINDOW - 1)
+    for tier in tiers:
+        upcoming = enumerate(tier)
+        # Tracks that were passed over, by their credits: each step then costs little however many.
+        waiting: dict[Musicians, deque[tuple[int, int]]] = {}
+        while True:
+            heard = Counter(musician for credits in recent for musician in credits)
+            full = {musician for musician, times in heard.items() if times >= MAX_PER_MUSICIAN}
+            free = [credits for credits in waiting if full.isdisjoint(credits)]
+            while not free and (entry := next(upcoming, None)):
+                waiting.setdefault(credits := musicians_of(entry[1]), deque()).append(entry)
+                free = [credits] if full.isdisjoint(credits) else []
+            if not waiting:
+                break
+            credits = min(free or waiting, key=lambda credits: waiting[credits][0])
+            yield waiting[credits].popleft()[1]
+            recent.append(credits)
+            if not waiting[credits]:
+                del waiting[credits]

@@ -1,0 +1,1 @@
+from apps.tagging.admin import versions, vocabulary  # noqa: F401

@@ -1,0 +1,84 @@
+"""Who is tagging, what they are asked next, and keeping their answer."""
+
+import ipaddress
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, F, QuerySet
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from apps.catalog.models import Place, Track
+from apps.tagging.models import Judgement
+from apps.tagging.models.evidence import about
+from apps.tagging.profiles import Kind
+from apps.tagging.signals import announce_labels
+
+MAX_ANSWERS_PER_HOUR = 1000  # From one address: a classroom shares one.
+
+
+@dataclass(frozen=True)
+class Tagger:
+    key: str
+    address_hash: str = ""  # Empty for someone who is signed in, who always counts.
+
+    @property
+    def is_over_limit(self) -> bool:
+        recent = Judgement.objects.filter(
+            address_hash=self.address_hash, created_at__gt=timezone.now() - timedelta(hours=1)
+        )
+        return bool(self.address_hash) and recent.count() >= MAX_ANSWERS_PER_HOUR
+
+
+def hash_address(address: str) -> str:
+    """Hash an address with the site's secret. One IPv6 household has a whole /64 to itself."""
+    with suppress(ValueError):
+        ip = ipaddress.IPv6Address(address)
+        address = str(ip.ipv4_mapped or ipaddress.ip_network((ip, 64), strict=False))
+    return salted_hmac("tagger address", address, algorithm="sha256").hexdigest()
+
+
+def open_to_taggers(kind: Kind) -> QuerySet[Any]:
+    if kind == "place":
+        return Place.objects.filter(is_published=True)
+    return Track.objects.cleared().music()
+
+
+def next_item(kind: Kind, tagger: Tagger, skipped_ids: Collection[int]) -> Place | Track | None:
+    """Return the least-judged item that this tagger has neither answered nor skipped."""
+    answered = Judgement.objects.filter(source=Judgement.Source.SURVEY, tagger=tagger.key)
+    # Each tagger meets equally judged items in another order, so that a group spreads out.
+    stride = int(salted_hmac("order", tagger.key).hexdigest()[:7], 16) + 1
+    item_id = (
+        open_to_taggers(kind)
+        .exclude(pk__in=skipped_ids)
+        .exclude(pk__in=answered.exclude(**{kind: None}).values(kind))
+        .values("pk")
+        .annotate(judged=Count("judgements"))
+        .order_by("judged", F("pk") * stride % 1_000_003)
+        .values_list("pk", flat=True)
+        .first()
+    )
+    return open_to_taggers(kind).filter(pk=item_id).first()
+
+
+@transaction.atomic
+def record(
+    item: Place | Track, tagger: Tagger, offered: Collection[int], chosen: Collection[int]
+) -> None:
+    """Keep an answer. Sending the form again replaces it, so it counts once."""
+    Judgement.objects.update_or_create(
+        source=Judgement.Source.SURVEY,
+        tagger=tagger.key,
+        defaults={
+            "address_hash": tagger.address_hash,
+            "offered": sorted(offered),
+            "chosen": sorted(chosen),
+        },
+        **about(item),
+    )
+    announce_labels(item)

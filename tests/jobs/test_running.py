@@ -1,0 +1,109 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from apps.jobs import running
+from apps.jobs.errors import ExpectedError
+from apps.jobs.kinds import job
+from apps.jobs.models import Job, Queue, Status
+from apps.jobs.progress import Progress
+from tests.sites import wait_for
+
+pytestmark = pytest.mark.django_db
+
+
+@job("Count sheep", Queue.ANALYSIS)
+def count_sheep(progress, sheep=3, then=""):
+    for _ in progress.over("Counting", range(sheep)):
+        progress.count("sheep")
+    progress.error("One got away: \udcff")
+    if then == "refuse":
+        raise ExpectedError("The gate is shut.")
+    if then == "crash":
+        raise KeyError("wolf")
+    if then == "watch":
+        wait_for(lambda: Job.objects.filter(status=Status.RUNNING, done=sheep).exists())
+
+
+def finished(queued):
+    running.run_queued(queued.pk)
+    return Job.objects.get(pk=queued.pk)
+
+
+def abandon(queued):
+    long_ago = timezone.now() - timedelta(hours=1)
+    Job.objects.filter(pk=queued.pk).update(status=Status.RUNNING, heartbeat_at=long_ago)
+    running.release_silent()
+    return Job.objects.get(pk=queued.pk)
+
+
+def test_a_job_keeps_its_progress_counts_and_errors():
+    done = finished(count_sheep.enqueue(sheep=5))
+    assert (done.status, done.done, done.total, done.summary) == ("succeeded", 5, 5, "5 sheep")
+    assert done.errors == ["One got away: ?"]
+
+
+def test_progress_is_visible_while_the_job_runs():
+    assert finished(count_sheep.enqueue(then="watch")).status == Status.SUCCEEDED
+
+
+def test_an_expected_failure_differs_from_a_crash():
+    refused = finished(count_sheep.enqueue(then="refuse"))
+    crashed = finished(count_sheep.enqueue(then="crash"))
+    assert (refused.status, refused.failure) == (Status.FAILED, "The gate is shut.")
+    assert crashed.status == Status.CRASHED
+    assert "KeyError: 'wolf'" in crashed.failure
+
+
+def test_requests_share_a_waiting_job_at_the_earliest_time():
+    late = count_sheep.enqueue(delay_s=60)
+    assert count_sheep.enqueue(delay_s=600).due_at == late.due_at
+    assert count_sheep.enqueue().due_at <= timezone.now()
+    assert Job.objects.count() == 1
+    assert count_sheep.enqueue(sheep=9).pk != late.pk
+
+
+def test_a_message_delivered_twice_runs_once():
+    first = finished(count_sheep.enqueue())
+    assert finished(first).started_at == first.started_at
+
+
+def test_only_one_job_of_a_kind_runs():
+    Job.objects.filter(pk=count_sheep.enqueue().pk).update(status=Status.RUNNING)
+    assert finished(count_sheep.enqueue()).status == Status.QUEUED
+
+
+def test_a_silent_job_is_queued_again_in_place_of_its_twin():
+    first = count_sheep.enqueue()
+    Job.objects.update(status=Status.RUNNING)
+    count_sheep.enqueue()
+    assert abandon(first).status == Status.QUEUED
+    assert Job.objects.count() == 1
+
+
+def test_a_job_that_keeps_killing_its_worker_fails_visibly():
+    queued = count_sheep.enqueue()
+    assert [abandon(queued).status for _ in range(3)] == ["queued", "queued", "crashed"]
+
+
+def test_a_command_takes_over_from_a_dead_one():
+    dead = running.run_here(count_sheep, Progress())
+    Job.objects.update(status=Status.RUNNING, heartbeat_at=timezone.now() - timedelta(hours=1))
+    assert running.run_here(count_sheep, Progress()).status == Status.SUCCEEDED
+    assert Job.objects.get(pk=dead.pk).status == Status.CRASHED
+
+
+def test_old_successes_are_forgotten_and_failures_kept(monkeypatch):
+    monkeypatch.setattr(running, "KEEP_SUCCEEDED", 2)
+    jobs = [finished(count_sheep.enqueue(then=then)) for then in ["refuse", "", "", ""]]
+    running.forget_old()
+    assert set(Job.objects.all()) == {jobs[0], *jobs[2:]}
+
+
+def test_the_admin_shows_a_job_and_runs_it_again(admin_client):
+    failed = finished(count_sheep.enqueue(then="refuse"))
+    page = admin_client.get(f"/admin/jobs/job/{failed.pk}/change/").text
+    assert all(text in page for text in ["The gate is shut.", "One got away", "3 sheep"])
+    admin_client.post("/admin/jobs/job/", {"action": "run_again", "_selected_action": failed.pk})
+    assert Job.objects.get(status=Status.QUEUED).arguments == {"then": "refuse"}

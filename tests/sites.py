@@ -1,0 +1,83 @@
+"""A whole site in its own processes, used as an operator would."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def wait_for(condition, timeout_s=90):
+    deadline = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+    return result
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    log: Path
+    url: str
+    password: str | None
+
+    def worker_ids(self):
+        found = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True)
+        return [int(pid) for pid in found.stdout.split()]
+
+
+class Site:
+    def __init__(self, folder, program=(sys.executable, ROOT / "manage.py"), **variables):
+        self.folder, self.program = folder, list(program)
+        self.data_dir = folder / "data"
+        self.env = {**os.environ, "PLACEMUSIC_DATA_DIR": str(self.data_dir), **variables}
+
+    def run(self, *arguments, check=True):
+        command = [*self.program, *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=self.folder, env=self.env, capture_output=True, text=True
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def recommend(self, place, *arguments):
+        return json.loads(self.run("recommend", place, "--json", *arguments).stdout)["results"]
+
+    @contextmanager
+    def serving(self, *arguments):
+        log = self.folder / "serve.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [*self.program, "serve", "--port", "0", *arguments],
+                cwd=self.folder,
+                env=self.env,
+                stdout=output,
+                stderr=output,
+                # A test runner started in the background ignores Ctrl-C, and so would its children.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+        try:
+            wait_for(lambda: "password" in log.read_text().lower() or process.poll() is not None)
+            assert process.poll() is None, log.read_text()
+            password = re.search(r"Password: (\S+)", log.read_text())
+            url = re.search(r"http://[^/]+", log.read_text())[0]
+            yield Server(process, log, url, password and password[1])
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.wait(30)
+
+
+def log_in(page, server):
+    page.goto(f"{server.url}/admin/")
+    page.get_by_label("Username").fill("admin")
+    page.locator("[name=password]").fill(server.password)
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url("**/admin/")

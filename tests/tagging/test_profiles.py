@@ -1,0 +1,91 @@
+import pytest
+
+from apps.tagging import decisions, profiles
+from apps.tagging.models import Tag
+from apps.tagging.profiles import load_profiles, profile_of
+from tests.factories import decide, judge, make_place, make_track, predict, tag_ids
+
+pytestmark = pytest.mark.django_db
+
+
+def profile(item):
+    return {entry.tag.name: entry.basis.label for entry in profile_of(item)}
+
+
+def test_the_papers_vocabulary_is_installed():
+    assert Tag.objects.filter(group="emotion").count() == 14
+    assert Tag.objects.filter(group="physical").count() == 10
+    assert Tag.objects.get(name="Sad").opposites.get().name == "Bouncy"
+
+
+@pytest.mark.parametrize(
+    ("chose", "taggers", "agreed"),
+    [(1, 1, False), (1, 2, False), (2, 2, True), (2, 6, True), (2, 7, False), (3, 10, True)],
+)
+def test_two_taggers_and_thirty_percent_agree_a_tag(chose, taggers, agreed):
+    track = make_track()
+    for number in range(taggers):
+        judge(track, "Calm" if number < chose else "")
+    assert ("Calm" in profile(track)) == agreed
+
+
+def test_of_a_word_never_offered_nothing_is_known():
+    track = make_track()
+    predict(track, "Warm Sad")
+    for _ in range(2):
+        judge(track, "Calm", offered="Calm Sad")
+    for _ in range(9):
+        judge(track, "", offered="Sad")
+    assert profile(track) == {"Calm": "taggers", "Warm": "predicted"}
+
+
+def test_a_curator_outranks_the_crowd_and_one_tagger_outranks_nothing():
+    place = make_place()
+    predict(place, "Open Cold")
+    judge(place, "Calm Sad", offered="Calm Sad Dark Open")
+    judge(place, "Calm Sad", offered="Calm Sad Dark")
+    decide(place, "Dark", rejected="Sad Cold")
+    assert profile(place) == {"Calm": "taggers", "Dark": "curator", "Open": "predicted"}
+
+
+def test_anonymous_taggers_at_one_address_count_as_one():
+    track = make_track()
+    judge(track, "Calm", address_hash="home")
+    judge(track, "Calm", address_hash="home")
+    assert profile(track) == {}
+    judge(track, "Calm", address_hash="office")
+    assert profile(track) == {"Calm": "taggers"}
+
+
+def test_learners_get_shares_and_decisions_but_no_machine_labels():
+    track = make_track()
+    judge(track, "Calm", offered="Calm Sad")
+    decide(track, "Dark")
+    decide(track, "Warm", source="demo")
+    predict(track, "Open")
+    loaded = load_profiles("track", [track.pk])
+    shares, weights = (array[0] for array in loaded.evidence.training_labels())
+    known = {t.name: (s, w) for t, s, w in zip(loaded.tags, shares, weights, strict=True) if w}
+    assert known == {"Calm": (1, 1), "Sad": (0, 1), "Dark": (1, 10)}
+    assert profile(track)["Warm"] == "model-labelled"
+
+
+def test_a_retired_tag_leaves_profiles_and_comes_back():
+    place = make_place(tags="Calm Sad")
+    Tag.objects.filter(name="Sad").update(is_retired=True)
+    assert [*profile(place)] == ["Calm"]
+    Tag.objects.update(is_retired=False)
+    assert [*profile(place)] == ["Calm", "Sad"]
+
+
+def test_a_later_decision_changes_only_its_own_tags():
+    place = make_place(tags="Calm Sad")
+    decisions.decide(place, {*tag_ids("Dark")}, {*tag_ids("Sad")})
+    assert [*profile(place)] == ["Calm", "Dark"]
+
+
+def test_many_items_are_read_like_few(monkeypatch):
+    wanted, _ = make_track("A", tags="Calm"), make_track("B", tags="Sad")
+    make_place(tags="Dark")
+    monkeypatch.setattr(profiles, "MAX_IDS_IN_QUERY", 0)
+    assert profile(wanted) == {"Calm": "curator"}
