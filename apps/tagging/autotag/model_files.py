@@ -15,7 +15,7 @@ from apps.tagging.autotag.examples import Examples
 from apps.tagging.models import ModelVersion
 from apps.tagging.taggers.base import Labels, Model, Tagger
 
-FORMAT = 1
+FORMAT = 1  # Raise it when a tagger learns or predicts differently, and every site retrains.
 FOLDER = "model-versions"
 MODEL_PREFIX = "model."
 KEEP = 5

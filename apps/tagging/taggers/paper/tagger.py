@@ -34,8 +34,8 @@ class PaperTagger:
         # Sampling goes by row number, so rows are put in an order that their content decides.
         rows = zip(vectors, labels.shares, labels.weights, strict=True)
         order = np.argsort([hashlib.sha256(np.concatenate(row).data).digest() for row in rows])
-        # Trees read a feature at a time.
-        vectors = np.asfortranarray(vectors[order], np.float32)
+        ordered = np.empty(vectors.shape, np.float32, order="F")  # Trees read a feature at a time.
+        ordered[np.argsort(order)] = vectors
         # A share at the level of agreement is an even chance. Unlike a yes or no, this keeps the
         # difference between a narrow vote and a clear one.
         targets = np.minimum(labels.shares[order] * 50 / MIN_PERCENT, 1)
@@ -48,7 +48,7 @@ class PaperTagger:
             raise ExpectedError(NEEDS_LABELS)
         threads = -1 if len(vectors) >= MIN_TRACKS_FOR_THREADS else 1
         forests = Parallel(threads, backend="threading")(
-            delayed(grow)(vectors, targets[:, column], weights[:, column]) for column in columns
+            delayed(grow)(ordered, targets[:, column], weights[:, column]) for column in columns
         )
         words = [labels.words[column] for column in columns]
         return Forests.from_trees(dict(zip(words, forests, strict=True)))
