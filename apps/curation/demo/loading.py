@@ -1,0 +1,138 @@
+"""The job that loads the demo.
+
+Each step checks the demo's row, writes, and records itself there in one transaction. So a run
+that was killed goes on where it stopped, and a removal ends a run at its next step.
+"""
+
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.db import transaction
+
+from apps.catalog.models import Credit, Genre, Musician, Place, Role, Track
+from apps.catalog.names import fold
+from apps.catalog.signals import announce, announce_places, tracks_changed
+from apps.curation.demo import contents
+from apps.curation.demo.contents import Piece
+from apps.curation.models import Demo
+from apps.jobs.errors import ExpectedError
+from apps.jobs.kinds import job
+from apps.jobs.models import Queue
+from apps.jobs.progress import Progress
+from apps.knowledge.models import Source
+from apps.knowledge.sources import import_file
+from apps.tagging.models import Decision, Tag
+from apps.tagging.profiles import kind_of
+
+LIBRARIES = ("music21", "pretty_midi")
+BATCH_SIZE = 8
+
+
+def obstacle(*, has_begun: bool) -> str | None:
+    """Say why the demo cannot be loaded, if it cannot."""
+    if not has_begun and any(model.objects.exists() for model in (Place, Track, Musician, Source)):
+        return "The demo is loaded only into an empty site, and this one has data of its own."
+    if not all(map(find_spec, LIBRARIES)):
+        return (
+            f"The demo needs {' and '.join(LIBRARIES)}. Install them with "
+            '`pip install ".[demo]"` in a checkout, and then run `serve --demo` again.'
+        )
+    return None
+
+
+@job("Load the demo", Queue.ANALYSIS)
+def load_demo(progress: Progress) -> None:
+    with transaction.atomic():
+        demo = Demo.lock()
+        if demo.stage in {Demo.Stage.LOADED, Demo.Stage.REMOVED}:
+            return
+        reason = obstacle(has_begun=demo.stage == Demo.Stage.RENDERING)
+        if demo.stage == Demo.Stage.REQUESTED:
+            if reason:  # The site has changed since the request.
+                demo.delete()
+            else:
+                _add_places(demo, progress)
+    if reason:
+        raise ExpectedError(reason)
+    _render_tracks([p for p in contents.pieces() if p.title not in demo.rendered], progress)
+
+
+def _add_places(demo: Demo, progress: Progress) -> None:
+    """The caller holds the demo's lock."""
+    for fields in progress.over("Adding places", contents.places()):
+        words = fields.pop("tags")
+        _label(Place.objects.create(is_demo=True, **fields), words)
+        progress.count("places")
+    # The file is small enough to import under the lock, so no removal can come between.
+    import_file(contents.FACTS, Progress(), name=contents.FACTS_SOURCE)
+    demo.stage = Demo.Stage.RENDERING
+    demo.save()
+    announce_places()
+
+
+def _render_tracks(pieces: list[Piece], progress: Progress) -> None:
+    progress.begin("Rendering music from scores", len(pieces))
+    from apps.curation.demo import rendering  # Needs the optional libraries.
+
+    font = rendering.load_soundfont()
+    for start in range(0, len(pieces), BATCH_SIZE):
+        with TemporaryDirectory() as folder:
+            batch = pieces[start : start + BATCH_SIZE]
+            clips = {Path(folder, f"{fold(piece.title)}.mp3"): piece for piece in batch}
+            for path, piece in clips.items():
+                rendering.write_clip(piece, font, path)
+                progress.advance()
+            if not _add_tracks(clips):
+                progress.note("The demo was removed while it was loading.")
+                return
+            progress.count("tracks", len(batch))
+    Demo.objects.filter(stage=Demo.Stage.RENDERING).update(stage=Demo.Stage.LOADED)
+
+
+@transaction.atomic
+def _add_tracks(clips: Mapping[Path, Piece]) -> bool:
+    """Add a track for each clip, unless the demo has been removed."""
+    # These load FFmpeg, which `serve --demo` need not wait for.
+    from apps.catalog.audio.probing import content_hash, probe
+    from apps.catalog.audio.storing import new_track
+
+    demo = Demo.lock()
+    if demo.stage != Demo.Stage.RENDERING:
+        return False
+    musicians = contents.musicians()
+    for path, piece in clips.items():
+        demo.rendered.append(piece.title)
+        audio_hash = content_hash(path)
+        if Track.objects.filter(audio_hash=audio_hash).exists():
+            continue
+        track = new_track(probe(path, audio_hash))
+        track.title, track.licence = piece.title, "Public domain"
+        track.genre = Genre.objects.filter(name__iexact=piece.genre).first()
+        track.is_demo = track.is_synthesised = True
+        track.save()
+        _label(track, piece.tags)
+        if piece.composer:
+            composer = _musician(musicians[piece.composer])
+            Credit.objects.create(track=track, musician=composer, role=Role.COMPOSER)
+    demo.save()
+    announce(tracks_changed)
+    return True
+
+
+def _musician(fields: Mapping[str, str]) -> Musician:
+    """The user may have imported or renamed this musician since the demo began to load."""
+    known = Musician.objects.filter(imported_as=fold(fields["name"])).first()
+    return known or Musician.objects.create(is_demo=True, **fields)
+
+
+def _label(item: Place | Track, words: str) -> None:
+    """Give the item these tags and no others, as model-labelled."""
+    tags = Tag.objects.active()
+    Decision.objects.create(
+        **{kind_of(item): item},
+        source=Decision.Source.DEMO,
+        accepted=sorted(tag.pk for tag in tags if tag.name in words.split()),
+        rejected=sorted(tag.pk for tag in tags if tag.name not in words.split()),
+    )
