@@ -40,6 +40,7 @@ UNFOLD = {
                 ("Tracks", "music_note", "catalog.track"),
                 ("Musicians", "artist", "catalog.musician"),
                 ("Genres", "category", "catalog.genre"),
+                ("Similarity weights", "tune", "recommendations.categoryweights"),
             ),
             _models(
                 "Tagging",
