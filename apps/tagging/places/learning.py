@@ -2,10 +2,13 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 
 from apps.tagging.places.prior import Floats
 
-PENALTY = 4.0  # In taggers: labels of this weight move an identical place half way to them.
+# In taggers: labels of this weight move an identical place half way to them.
+PENALTIES = 4.0 ** np.arange(1, 7)
+NOISE = 1.5  # The variance of a label of weight 1, about what places like it would be given.
 ERAS = np.array([0, 1100, 1400, 1600, 1750, 1850, 1920, 2000])
 
 
@@ -22,25 +25,33 @@ def features(meaning: Floats, likeness: Floats, years: Floats) -> Floats:
 def corrected(
     prior: Floats, features: Floats, shares: NDArray[np.float32], weights: NDArray[np.float32]
 ) -> Floats:
-    """Return the prior plus its predicted error, from 0 to 1. All but features are (place, word).
-
-    A word's coefficients b minimise sum(weight * (share - prior - features @ b)^2) + PENALTY |b|^2.
-    """
+    """Return the prior plus its predicted error, from 0 to 1, as (place, word)."""
     result = prior.copy()
-    # Words that were put to the same people about the same places share one fit.
+    # Words that were put to the same people about the same places share one decomposition.
     groups: dict[bytes, list[int]] = {}
-    for word in np.flatnonzero(weights.any(axis=0)):
+    for word in np.flatnonzero(weights.any(axis=0)).tolist():
         groups.setdefault(weights[:, word].tobytes(), []).append(word)
     for words in groups.values():
-        from sklearn.linear_model import ridge_regression  # Slow to import, and needs labels.
-
         rows = np.flatnonzero(weights[:, words[0]])
+        scale = np.sqrt(weights[rows, words[0], None], dtype=np.float64)
         errors = (shares[rows] - prior[rows])[:, words]
-        fit = ridge_regression(
-            features[rows], errors, PENALTY, sample_weight=weights[rows, words[0]]
-        )
-        result[:, words] += features @ fit.reshape(len(words), -1).T
+        result[:, words] += features @ _fit(scale * features[rows], scale * errors)
     return result.clip(0, 1)
+
+
+def _fit(features: Floats, errors: Floats) -> Floats:
+    """Return ridge coefficients as (feature, word), averaged over PENALTIES by their evidence.
+
+    So labels that agree with each other are followed closely, while scattered ones leave the prior
+    nearly alone. With l the eigenvalues of X'X and z the projections of X'y on its eigenvectors,
+    twice the log marginal likelihood of penalty a is sum(z^2 / (l + a) / NOISE - log(1 + l / a)).
+    """
+    eigenvalues, eigenvectors = np.linalg.eigh(features.T @ features)
+    projections = eigenvectors.T @ (features.T @ errors)
+    inverses = 1 / (eigenvalues + PENALTIES[:, None])
+    complexity = np.log1p(eigenvalues / PENALTIES[:, None]).sum(axis=1, keepdims=True)
+    credence = softmax((inverses @ projections**2 / NOISE - complexity) / 2, axis=0)
+    return eigenvectors @ (projections * (inverses.T @ credence))
 
 
 def _unit(rows: Floats) -> Floats:

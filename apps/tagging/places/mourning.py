@@ -17,18 +17,21 @@ class Tone(IntEnum):
     MOURNING = 2
 
 
-def _any_of(terms: str) -> re.Pattern[str]:
-    """Match folded text. A * stands for the rest of a word, and a + joins two words."""
-    patterns = (
-        ("" if term.startswith("*") else " ")
-        + " ".join(map(fold, term.replace("*", "").split("+")))
-        + ("" if term.endswith("*") else " ")
-        for term in terms.split()
-    )
-    return re.compile("|".join(patterns))
+class Terms:
+    """Words to find in folded text. A * stands for the rest of a word, and a + joins two words."""
+
+    def __init__(self, terms: str) -> None:
+        self._fragments = [
+            ("" if term.startswith("*") else " ") + fold(term) + ("" if term.endswith("*") else " ")
+            for term in terms.split()
+        ]
+
+    def occur_in(self, text: str) -> bool:
+        # Several times faster than a regular expression of as many alternatives.
+        return any(map(text.__contains__, self._fragments))
 
 
-ATROCITY = _any_of("""
+ATROCITY = Terms("""
     holocaust* holokaust* olocausto shoah genocid* génocide* völkermord* ludobójstw* pogrom*
     massacre* *massaker* masacre* masakr* massacro eccidio strage bloedbad ermordeten
     mass+murder* were+murdered the+murdered
@@ -38,26 +41,27 @@ ATROCITY = _any_of("""
     killing+field* gas+chamber*
     mass+grave* war+grave* war+dead war+cemeter* war+memorial* execution+site* execution+ground*
     kz *konzentrationslager* *vernichtungslager* *arbeitslager* *internierungslager*
-    *durchgangslager* *gefangenenlager* concentratiekamp* doorgangskamp* koncentra* koncentrá*
+    *durchgangslager* *gefangenenlager* concentratiekamp* doorgangskamp*
+    koncentracyjn* koncentračn* koncentrációs* koncentrationsl*
     camp+de+concentr* camp+dextermination camp+dinternement campo+de+concentra*
     campo+di+concentramento campo+di+sterminio campo+de+exterm* zagłady keskitysleir*
     auschwitz treblinka sobibor majdanek buchenwald ravensbrück bergen+belsen westerbork
     yad+vashem babi+yar babyn+yar
     холокост* голокост* геноцид* концлагер* концтаб* жертв* ολοκαύτωμα*
 """)
-BURIAL = _any_of("""
+BURIAL = Terms("""
     cemeter* cemetar* graveyard* grave+yard churchyard* kirkyard* burial* burying gravesite*
     necropol* nekropol* ossuar* ossuaire ossario osario catacomb* catacumb* katakomb* charnel
     cremator* krematori* columbari* mausol* mauzol* funerary funeral
     *friedhof* *gräber* *grabstätte* *grabmal* *massengrab* beinhaus gottesacker
     cimetière* cimiter* camposanto sacrario cementeri* cementiri* cemitério* cimitir*
     *begraafplaats* *kerkhof* ereveld *kyrkogård* *kirkegård* *gravlund* *begravningsplats*
-    *hautausmaa* *kalmistu* kapinės kapi cmentarz* hřbitov* cintorín* *temető* *sírkert*
+    *hautausmaa* *kalmistu* kapinės cmentarz* hřbitov* cintorín* *temető* *sírkert*
     groblje pokopališče varreza* mezarlı* mezarlığı şehitli* reilig mynwent
-    кладбищ* кладовищ* цвинтар* гробищ* гробље могил* мавзоле* некропол*
+    кладбищ* кладовищ* цвинтар* гробищ* гробље могила могилы мавзоле* некропол*
     νεκροταφείο κοιμητήριο
 """)
-REMEMBRANCE = _any_of("""
+REMEMBRANCE = Terms("""
     memorial* memoriál* cenotaph* cenotaf* kenotaph* remembrance in+memory+of to+the+memory+of
     the+fallen the+missing unknown+soldier unknown+warrior
     *gedenk* *mahnmal* *ehrenmal* *kriegerdenkmal* *gefallen* aux+morts déportation déportés
@@ -67,29 +71,27 @@ REMEMBRANCE = _any_of("""
     мемориал* меморіал* павшим μνημείο+πεσόντων
 """)
 # These are graves or camps in a place's kind, but in a name they may be a wine or a stadium.
-DOUBTFUL_IN_NAMES = _any_of("grave graves crypt camp kamp lager obóz battlefield")
-TOMB = _any_of("tomb tombs tombeau* tomba tumba túmulo sepulchre grób")
+DOUBTFUL_IN_NAMES = Terms("grave graves crypt camp kamp lager obóz battlefield")
+TOMB = Terms("tomb tombs tombeau* tomba tumba túmulo sepulchre grób")
 # Something of everyday use that is only named in someone's memory.
 DEDICATION = re.compile(
     r" memorial (stadium|arena|coliseum|hospital|library|school|college|university|airport"
     r"|theatre|theater|auditorium|bridge|highway|pool|playground) "
 )
-HOLIDAY = _any_of("camp+site camp+ground summer+camp holiday+camp base+camp")
+HOLIDAY = re.compile(" (camp (site|ground)|(summer|holiday|base) camp) ")
 
 
 def tone_of(name: str, kind: str, description: str) -> Tone:
     name, kind, description = (f" {fold(text)} " for text in (name, kind, description))
-    opening = f" {' '.join(description.split(maxsplit=OPENING_WORDS)[:OPENING_WORDS])} "
-    what_it_is = DEDICATION.sub(" ", name + kind + opening)
+    name, kind = HOLIDAY.sub(" ", name), HOLIDAY.sub(" ", kind)
     everything = name + kind + description
-    if (
-        ATROCITY.search(everything)
-        or BURIAL.search(what_it_is)
-        or REMEMBRANCE.search(what_it_is)
-        or TOMB.search(kind)
-        or (DOUBTFUL_IN_NAMES.search(kind) and not HOLIDAY.search(kind))
-    ):
+    if ATROCITY.occur_in(everything) or TOMB.occur_in(kind) or DOUBTFUL_IN_NAMES.occur_in(kind):
         return Tone.MOURNING
-    if any(terms.search(everything) for terms in (BURIAL, REMEMBRANCE, TOMB)):
+    if BURIAL.occur_in(everything) or REMEMBRANCE.occur_in(everything):
+        opening = " ".join(description.split()[:OPENING_WORDS])
+        what_it_is = DEDICATION.sub(" ", f"{name}{kind} {opening} ")
+        is_one = BURIAL.occur_in(what_it_is) or REMEMBRANCE.occur_in(what_it_is)
+        return Tone.MOURNING if is_one else Tone.SOMBRE
+    if TOMB.occur_in(everything) or DOUBTFUL_IN_NAMES.occur_in(name):
         return Tone.SOMBRE
-    return Tone.SOMBRE if DOUBTFUL_IN_NAMES.search(HOLIDAY.sub(" ", name)) else Tone.ANY
+    return Tone.ANY
