@@ -7,9 +7,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 from xml.etree import ElementTree
 
-from music21 import articulations, common, converter, dynamics, expressions, note, stream
+from music21 import articulations, chord, common, converter, dynamics, expressions, note, stream
 from music21.musicxml.xmlToM21 import MusicXMLImporter
 
 from apps.curation.demo.contents import Piece
@@ -88,7 +89,8 @@ def _sounds(part: stream.Stream) -> Iterator[tuple[int, float, float]]:
             continue
         offset, end = float(event.offset), float(event.offset + event.quarterLength)
         is_short = any(isinstance(sign, articulations.Staccato) for sign in event.articulations)
-        for head in [event] if isinstance(event, note.Note) else event.notes:
+        for head in event.notes if isinstance(event, chord.Chord) else [event]:
+            assert isinstance(head, note.Note)
             pitch = head.pitch.midi
             start = tied.pop((pitch, offset), offset)
             if head.tie and head.tie.type != "stop":
@@ -111,10 +113,11 @@ def _parse(piece: Piece, crotchets: float) -> stream.Score:
         return importer.stream
     text = path.read_text(encoding="utf-8")
     if path.suffix == ".krn":
-        return converter.parseData(text, format="humdrum")
+        return cast(stream.Score, converter.parseData(text, format="humdrum"))
     # Without a version, music21 takes an accidental to last for one note and not for the bar.
     tune = next(t for t in text.split("\nX:")[1:] if int(t.split()[0]) == piece.tune)
-    return converter.parseData(f"%abc-2.1\nX:{tune}", format="abc").expandRepeats()
+    score = converter.parseData(f"%abc-2.1\nX:{tune}", format="abc")
+    return cast(stream.Score, score.expandRepeats())
 
 
 def _drop_late_bars(root: ElementTree.Element, first_bar: int, crotchets: float) -> None:
