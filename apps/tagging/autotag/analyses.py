@@ -82,8 +82,8 @@ class Analyses:
                 _save(batch)
                 batch = []
         _save(batch)
-        self._forget_older_versions()
         if successes:
+            self._forget_older_versions()
             return True
         any_is_readable = tracks.filter(_has(self.readable)).exists()
         return any_is_readable and all(audio_hash in failed_before for audio_hash, *_ in waiting)

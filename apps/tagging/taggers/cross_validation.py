@@ -65,6 +65,8 @@ def predict_held_out(
     probabilities = np.full(labels.shares.shape, np.nan, np.float32)
     column_of = {word: column for column, word in enumerate(labels.words)}
     labelled = labels.weights.any(axis=1)
+    if not labelled.any():
+        return probabilities
     for fold in progress.over(stage, np.unique(folds)):
         train, test = labelled & (folds != fold), folds == fold
         with suppress(ExpectedError):  # Too few labels were left.
