@@ -27,6 +27,7 @@ INSTALLED_APPS = [
     "apps.catalog",
     "apps.tagging",
     "apps.knowledge",
+    "apps.game",
     "apps.recommendations",
     "apps.curation",
     "unfold",

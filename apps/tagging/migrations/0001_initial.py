@@ -79,7 +79,8 @@ class Migration(migrations.Migration):
                 (
                     "source",
                     models.CharField(
-                        choices=[("import", "Import"), ("survey", "Survey")], max_length=20
+                        choices=[("game", "Game"), ("import", "Import"), ("survey", "Survey")],
+                        max_length=20,
                     ),
                 ),
                 ("tagger", models.CharField(db_index=True, max_length=200)),

@@ -46,6 +46,7 @@ class Judgement(Evidence):
     """One tagger's answer for one item. A word offered and not chosen counts against it."""
 
     class Source(models.TextChoices):
+        GAME = "game"
         IMPORT = "import"
         SURVEY = "survey"
 

@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class GameConfig(AppConfig):
+    name = "apps.game"

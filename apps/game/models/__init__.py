@@ -1,0 +1,15 @@
+from apps.game.models.play import Clip, Game, Guess, Lobby, Player, Round, Variant
+from apps.game.models.words import Block, Synonym, TrackWord
+
+__all__ = [
+    "Block",
+    "Clip",
+    "Game",
+    "Guess",
+    "Lobby",
+    "Player",
+    "Round",
+    "Synonym",
+    "TrackWord",
+    "Variant",
+]
