@@ -6,11 +6,11 @@ from sklearn.linear_model import LogisticRegression
 
 AGREED_SHARE = 0.3
 # Slope and intercept of the log-odds against (share - AGREED_SHARE), for when no label can tell.
-DEFAULT_CURVE = (11.0, 0.0)
+DEFAULT_CURVE = (12.0, -0.1)
 # With fewer taggers, whether a share reaches AGREED_SHARE is mostly chance.
 LEAST_TAGGERS = 5
 # The default curve counts as this many tracks, so a few labels move it little.
-DEFAULT_CURVE_TRACKS = 100
+DEFAULT_CURVE_TRACKS = 300
 # Curators who only correct mistakes make the model look worse than chance.
 LEAST_SLOPE = 4.0
 

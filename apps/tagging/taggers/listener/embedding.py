@@ -1,5 +1,6 @@
 """From sound to a vector: what two pretrained networks hear, and perceptual descriptors."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -14,37 +15,44 @@ from apps.tagging.taggers.listener.rhythm import describe_rhythm
 from apps.tagging.taggers.listener.spectrogram import compress, mel_spectrogram
 from apps.tagging.taggers.listener.texture import describe_texture
 
-# Where each network listens, as fractions of the excerpt. Together they hear each of its quarters.
-PATCH_CENTRES = {"MSD_musicnn": (1 / 8, 5 / 8), "MTT_musicnn": (3 / 8, 7 / 8)}
+# The networks cost more than all the rest, so they hear only eight snippets of half a patch each.
+# These are their places, as fractions of the excerpt, two to a patch. Each network hears every
+# quarter, and at other moments than its fellow, which tells more than their hearing the same ones.
+SNIPPET_CENTRES = {
+    "MSD_musicnn": np.array([[1, 9], [5, 13]]) / 16,
+    "MTT_musicnn": np.array([[3, 11], [7, 15]]) / 16,
+}
+SNIPPET_FRAMES = math.ceil(PATCH_FRAMES / 2)
 
 
 class Embedder:
     """Holds no state between calls, so threads can share one."""
 
     # Change it with anything that changes a vector: stored ones are then computed again.
-    VERSION = "musicnn-1"
+    VERSION = "musicnn-2"
 
     def __init__(self, checkpoints: Mapping[str, bytes]) -> None:
         self._networks = {
-            name: Network(Checkpoint.from_bytes(checkpoints[name])) for name in PATCH_CENTRES
+            name: Network(Checkpoint.from_bytes(checkpoints[name])) for name in SNIPPET_CENTRES
         }
 
     def embed(self, sound: Levelled) -> Floats:
         """Return the vector of at least three seconds of sound."""
         mel = mel_spectrogram(sound.power)
         logits = [
-            network.logits(_patches(mel, PATCH_CENTRES[name])).mean(axis=0)
+            network.logits(_patches(mel, SNIPPET_CENTRES[name])).mean(axis=0)
             for name, network in self._networks.items()
         ]
         return pack(
             dict(zip(LOGITS, np.concatenate(logits), strict=True))
-            | describe_texture(sound.power)
+            | describe_texture(sound)
             | describe_rhythm(mel)
             | describe_harmony(sound.samples)
         )
 
 
-def _patches(mel: Floats, centres: tuple[float, ...]) -> Floats:
-    ideal = np.multiply(centres, len(mel)) - PATCH_FRAMES / 2
-    starts = ideal.clip(0, len(mel) - PATCH_FRAMES).astype(int)
-    return compress(mel[starts[:, None] + np.arange(PATCH_FRAMES)])
+def _patches(mel: Floats, centres: np.ndarray) -> Floats:
+    """Splice the snippets around (patch, snippet) centres into (patch, frame, band)."""
+    starts = (centres * len(mel) - SNIPPET_FRAMES / 2).clip(0, len(mel) - SNIPPET_FRAMES)
+    frames = starts.astype(int)[..., None] + np.arange(SNIPPET_FRAMES)
+    return compress(mel[frames.reshape(len(centres), -1)[:, :PATCH_FRAMES]])

@@ -16,7 +16,7 @@ EVIDENCE: dict[str, dict[str, float]] = {
     "Hip Hop": {"msd:hip-hop": 1.5},
     "Jazz": {"msd:jazz": 1, "msd:blues": 0.3, "mtt:classical": -0.5},
     "Pop": {"msd:pop": 1.5, "mtt:pop": 1, "msd:female vocalists": 0.3, "msd:soul": 0.5},
-    "Rock": {"msd:rock": 0.7, "mtt:rock": 0.5, "msd:metal": 0.5, "msd:punk": 0.5},
+    "Rock": {"msd:rock": 1, "mtt:rock": 0.5, "msd:metal": 0.5, "msd:punk": 0.5},
 }
 LEAST_EVIDENCE = 0.2
 

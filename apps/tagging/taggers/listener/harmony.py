@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.linalg import circulant
 from scipy.ndimage import uniform_filter1d
+from scipy.special import entr
 
 from apps.tagging.taggers.base import Floats
-from apps.tagging.taggers.listener.spectrogram import RATE, transform
+from apps.tagging.taggers.listener.spectrogram import RATE, magnitudes
 
 WINDOW = 4096
 HOP = 2048
@@ -22,14 +23,16 @@ MAJOR_KEY = [6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2
 MINOR_KEY = [6.33, 2.68, 3.52, 5.38, 2.60, 3.53, 2.54, 4.75, 3.98, 2.69, 3.34, 3.17]
 MAJOR_TRIAD = [1.0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0]
 MINOR_TRIAD = [1.0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0]
+DIATONIC_SCALE = [1.0, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1]
 INTERVALS = ["semitones", "tones", "minor thirds", "major thirds", "fourths", "tritones"]
 
 
 def describe_harmony(samples: Floats) -> dict[str, float]:
     """Describe at least a second of levelled samples at RATE."""
-    magnitudes = np.abs(transform(samples, window=WINDOW, hop=HOP)[:, BINS])
-    partials = _partials(magnitudes)
-    salience = partials**0.7
+    spectra = magnitudes(samples, window=WINDOW, hop=HOP, bins=BINS)
+    surroundings = uniform_filter1d(spectra, 21)
+    partials = _partials(spectra, surroundings)
+    salience = np.sqrt(partials * np.sqrt(partials))  # A gentle compression.
     totals = salience.sum(axis=0) + TINY
 
     # Each bin votes for the tuning, on a circle that is one semitone round.
@@ -39,18 +42,19 @@ def describe_harmony(samples: Floats) -> dict[str, float]:
     distances = np.abs((notes[:, None] - np.arange(12) + 6) % 12 - 6)
     chroma = salience @ np.maximum(1 - distances, 0)
     return {
-        "tonality": partials.sum() / (magnitudes.sum() + TINY),
+        "tonality": partials.sum() / (spectra.sum() + TINY),
+        "contrast": np.log((surroundings + 0.01) / (spectra + 0.01)).mean(),
         "intonation": abs(tuning),
         "register": np.average(notes, weights=totals),
         **_describe_chroma(chroma),
     }
 
 
-def _partials(magnitudes: Floats) -> Floats:
+def _partials(spectra: Floats, surroundings: Floats) -> Floats:
     """Keep the height of each spectral peak above its surroundings, and zero elsewhere."""
-    heights = np.maximum(magnitudes - uniform_filter1d(magnitudes, 21), 0)
-    heights[:, 1:] *= magnitudes[:, 1:] >= magnitudes[:, :-1]
-    heights[:, :-1] *= magnitudes[:, :-1] >= magnitudes[:, 1:]
+    heights = np.maximum(spectra - surroundings, 0)
+    heights[:, 1:] *= spectra[:, 1:] >= spectra[:, :-1]
+    heights[:, :-1] *= spectra[:, :-1] >= spectra[:, 1:]
     return heights
 
 
@@ -62,7 +66,6 @@ def _describe_chroma(chroma: np.ndarray) -> dict[str, float]:
     mode, key_clarity = _match(whole, MAJOR_KEY, MINOR_KEY)
     phrase_mode, phrase_clarity = _match(phrases, MAJOR_KEY, MINOR_KEY)
     chord_mode, chord_clarity = _match(chords, MAJOR_TRIAD, MINOR_TRIAD)
-    together = moments.T @ moments / len(moments)
     return {
         "mode": mode,
         "phrase mode": phrase_mode,
@@ -73,14 +76,31 @@ def _describe_chroma(chroma: np.ndarray) -> dict[str, float]:
         "note change": _change(moments, 1),
         "chord change": _change(chords, CHORD_FRAMES),
         "phrase change": _change(chords, min(24, len(chords) // 2)),
-        **{name: np.roll(together, size, 1).trace() for size, name in enumerate(INTERVALS, 1)},
+        "diatonic": _fit(whole, DIATONIC_SCALE).item(),
+        "density": entr(chroma / (chroma.sum(axis=1, keepdims=True) + TINY)).sum(axis=1).mean(),
+        **_intervals(moments, "chord"),
+        **_intervals(whole, "scale"),
+    }
+
+
+def _intervals(profiles: np.ndarray, kind: str) -> dict[str, float]:
+    """Say how much pitch classes at each interval go together."""
+    together = profiles.T @ profiles / len(profiles)
+    return {
+        f"{kind} {name}": np.roll(together, semitones, axis=1).trace()
+        for semitones, name in enumerate(INTERVALS, 1)
     }
 
 
 def _match(profiles: np.ndarray, major: list[float], minor: list[float]) -> tuple[float, float]:
     """Return by how much major fits better than minor, and how well the better one fits."""
-    fits = [(profiles @ circulant(_standardised(np.array(t)))).max(axis=1) for t in (major, minor)]
-    return np.mean(fits[0] - fits[1]), np.maximum(*fits).mean()
+    as_major, as_minor = _fit(profiles, major), _fit(profiles, minor)
+    return np.mean(as_major - as_minor), np.maximum(as_major, as_minor).mean()
+
+
+def _fit(profiles: np.ndarray, template: list[float]) -> np.ndarray:
+    """Return each profile's correlation with the template's best transposition."""
+    return (profiles @ circulant(_standardised(np.array(template)))).max(axis=1)
 
 
 def _change(profiles: np.ndarray, lag: int) -> float:

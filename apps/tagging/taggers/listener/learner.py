@@ -16,8 +16,11 @@ from apps.tagging.taggers.listener.regression import Regression, similarities
 THRESHOLD = 0.5
 # With this many taggers, a share's sampling noise equals what no model can hear in the audio.
 BREAK_EVEN_TAGGERS = 14
-# Of many taggers, few more than this share ever choose a word.
-TOP_SHARE = 0.6
+# Many taggers are seldom unanimous, so a curator's no and yes are read as these shares.
+NO_SHARE, YES_SHARE = 0.05, 0.6
+PENALTY = 0.5
+# With this many labels a word's penalty is still doubled: the first few say little against a prior.
+CAUTIOUS_LABELS = 10
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,10 @@ def learn(vectors: Floats, labels: Labels) -> ListenerModel:
     cells = np.ix_(rows, columns)
     vectors, shares, taggers = vectors[rows], shares[cells], taggers[cells]
     prior = prior_shares(vectors, words)
-    regression = Regression(vectors, _capped(shares, taggers) - prior, _precisions(taggers))
+    regression = Regression(vectors, _tempered(shares, taggers) - prior, _precisions(taggers))
     coefficients = np.zeros((len(regression.landmarks), len(words)))
     for column in np.flatnonzero(taggers.any(axis=0)).tolist():
-        solution = regression.solve(column)
+        solution = regression.solve(column, _penalty(words[column], taggers[:, column]))
         coefficients[:, column] = solution.coefficients
         checked = (slice(len(solution.held_out)), column)
         expected = prior[checked] + solution.held_out
@@ -84,9 +87,15 @@ def _labelled_rows(vectors: Floats, shares: np.ndarray, taggers: np.ndarray) -> 
     return sorted(np.flatnonzero(taggers.any(axis=1)).tolist(), key=key)
 
 
-def _capped(shares: np.ndarray, taggers: np.ndarray) -> np.ndarray:
-    """Read a curator's yes as a high share rather than a unanimous one, but keep a lone vote."""
-    return np.minimum(shares, TOP_SHARE + (1 - TOP_SHARE) / np.maximum(taggers, 1))
+def _tempered(shares: np.ndarray, taggers: np.ndarray) -> np.ndarray:
+    """Draw extreme shares in, the more so the more taggers they claim. A lone vote is kept."""
+    tempered = shares.clip(NO_SHARE, YES_SHARE)
+    return tempered + (shares - tempered) / np.maximum(taggers, 1)
+
+
+def _penalty(word: str, taggers: np.ndarray) -> float:
+    caution = CAUTIOUS_LABELS / np.count_nonzero(taggers) if word in RECIPES else 0
+    return PENALTY * (1 + float(caution))
 
 
 def _precisions(taggers: np.ndarray) -> np.ndarray:

@@ -26,7 +26,8 @@ class Network:
         self._at_rest = np.concatenate([layer.at_rest for layer in first_layers])
 
         reader = checkpoint.middle[0]
-        self._live_kernel = reader.kernel[:, self._live]
+        self._live_readers = _live(reader)
+        self._live_kernel = reader.kernel[:, self._live][..., self._live_readers].copy()
         dead = np.tile(self._at_rest[~self._live], (1, PATCH_FRAMES, 1))
         self._dead_products = _convolve(dead, reader.kernel[:, ~self._live])
 
@@ -36,7 +37,8 @@ class Network:
         patches = weights.before(patches)
         front = np.concatenate([layer(patches) for layer in self._front], axis=2)
 
-        products = _convolve(front, self._live_kernel) + self._dead_products
+        products = self._dead_products.repeat(len(patches), axis=0)
+        products[..., self._live_readers] += _convolve(front, self._live_kernel)
         middle = [weights.middle[0].activate(products)]
         for layer in weights.middle[1:]:
             middle.append(middle[-1] + layer.activate(_convolve(middle[-1], layer.kernel)))
@@ -74,8 +76,9 @@ def _live(layer: Layer) -> np.ndarray:
 def _convolve(x: Floats, kernel: Floats) -> Floats:
     """Slide a (frame, channel, filter) kernel along (patch, frame, channel) maps."""
     span, channels, filters = kernel.shape
-    windows = sliding_window_view(padded(x, span), span, axis=1).mT.reshape(-1, span * channels)
-    return (windows @ kernel.reshape(-1, filters)).reshape(*x.shape[:2], filters)
+    rows = padded(x, span).reshape(len(x), -1)
+    windows = sliding_window_view(rows, span * channels, axis=1)[:, ::channels]
+    return np.ascontiguousarray(windows) @ kernel.reshape(-1, filters)
 
 
 def _pool(x: Floats) -> Floats:

@@ -5,8 +5,7 @@ A word's score is a weighted sum of traits, scaled to spread by about 1 on varie
     share = sigmoid(logit(usual share) + STEEPNESS * score)
 """
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import expit, logit
@@ -14,31 +13,42 @@ from scipy.special import expit, logit
 from apps.tagging.taggers.base import Floats
 from apps.tagging.taggers.listener.traits import TRAITS
 
-RECIPES: dict[str, dict[str, int]] = {
-    "Affectionate": {"gentle": 2, "soulful": 2, "major": 1, "strange": -1, "harsh": -1},
-    "Agitated": {"strange": 2, "harsh": 1, "force": 1, "gentle": -2, "major": -1, "consonant": -1},
-    "Animated": {"pace": 2, "busy": 2, "cheer": 1, "space": -1},
-    "Bouncy": {"pace": 2, "cheer": 2, "busy": 2, "dance": 1, "major": 1, "space": -1},
-    "Calm": {"gentle": 1, "space": 1, "pace": -2, "force": -2, "treble": -1, "busy": -1},
-    "Energetic": {"pace": 2, "force": 2, "dance": 1, "busy": 1},
-    "Melancholic": {"gentle": 2, "cheer": -2, "major": -2, "pace": -1},
-    "Sad": {"gentle": 1, "cheer": -2, "pace": -2, "major": -2, "busy": -1, "dance": -1},
-    "Sentimental": {"gentle": 3, "pace": -1, "dance": -1, "synthetic": -1, "strange": -1},
-    "Serene": {"space": 1, "major": 1, "consonant": 1, "force": -2, "busy": -2, "pace": -1},
-    "Spiritual": {"sacred": 2, "classical": 1, "space": 1, "major": -1, "cheer": -1, "dance": -1},
-    "Strong": {"force": 3, "harsh": 1, "pace": 1, "gentle": -1},
-    "Tender": {"gentle": 3, "major": 1, "force": -2, "strange": -1, "pace": -1},
-    "Thrilling": {"force": 2, "pace": 2, "dynamic": 1, "major": -1, "gentle": -1},
-    "Ancient": {"classical": 3, "sacred": 1, "synthetic": -1, "dance": -1},
-    "Modern": {"synthetic": 3, "dance": 1, "classical": -2},
-    "Bright": {"major": 2, "high": 2, "treble": 1, "cheer": 1, "harsh": -1},
-    "Dark": {"strange": 1, "harsh": 1, "major": -2, "cheer": -1, "high": -1, "treble": -1},
-    "Colorful": {"varied": 2, "cheer": 1, "busy": 1, "major": 1, "harsh": -1},
-    "Heavy": {"harsh": 3, "force": 2, "high": -1, "major": -1},
-    "Lightweight": {"major": 1, "high": 1, "cheer": 1, "force": -2, "harsh": -1, "space": -1},
-    "Open": {"space": 2, "major": 1, "consonant": 1, "dynamic": 1, "busy": -1},
-    "Cold": {"synthetic": 2, "strange": 2, "space": 1, "soulful": -1, "major": -1},
-    "Warm": {"soulful": 2, "gentle": 1, "major": 1, "synthetic": -1, "treble": -1, "strange": -1},
+
+class Recipe:
+    """Weights of traits, and the spread of their sum on varied music."""
+
+    def __init__(self, spread: float, **weights: int) -> None:
+        self.spread, self.weights = spread, weights
+
+    def score(self, traits: Mapping[str, Floats]) -> Floats:
+        return np.sum([w * traits[name] for name, w in self.weights.items()], axis=0) / self.spread
+
+
+RECIPES = {
+    "Affectionate": Recipe(4.6, gentle=2, soulful=2, major=1, strange=-1, harsh=-1),
+    "Agitated": Recipe(5.0, strange=2, harsh=1, force=1, gentle=-2, major=-1, consonant=-1),
+    "Animated": Recipe(4.7, pace=2, busy=2, cheer=1, space=-1),
+    "Bouncy": Recipe(6.1, pace=2, cheer=2, busy=2, dance=1, major=1, space=-1),
+    "Calm": Recipe(5.9, gentle=1, space=1, pace=-2, force=-2, treble=-1, busy=-1),
+    "Energetic": Recipe(5.0, pace=2, force=2, dance=1, busy=1),
+    "Melancholic": Recipe(4.6, gentle=2, cheer=-2, major=-2, pace=-1),
+    "Sad": Recipe(5.9, gentle=1, cheer=-2, pace=-2, major=-2, busy=-1, dance=-1),
+    "Sentimental": Recipe(5.7, gentle=3, pace=-1, dance=-1, synthetic=-1, strange=-1),
+    "Serene": Recipe(5.0, space=1, major=1, consonant=1, force=-2, busy=-2, pace=-1),
+    "Spiritual": Recipe(3.7, sacred=2, classical=1, space=1, major=-1, cheer=-1, dance=-1),
+    "Strong": Recipe(4.9, force=3, harsh=1, pace=1, gentle=-1),
+    "Tender": Recipe(5.7, gentle=3, major=1, force=-2, strange=-1, pace=-1),
+    "Thrilling": Recipe(4.2, force=2, pace=2, dynamic=1, major=-1, gentle=-1),
+    "Ancient": Recipe(4.8, classical=3, sacred=1, synthetic=-1, dance=-1),
+    "Modern": Recipe(5.3, synthetic=3, dance=1, classical=-2),
+    "Bright": Recipe(3.5, major=2, high=2, treble=1, cheer=1, harsh=-1),
+    "Dark": Recipe(3.3, strange=1, harsh=1, major=-2, cheer=-1, high=-1, treble=-1),
+    "Colorful": Recipe(3.1, varied=2, cheer=1, busy=1, major=1, harsh=-1),
+    "Heavy": Recipe(4.5, harsh=3, force=2, high=-1, major=-1),
+    "Lightweight": Recipe(2.7, major=1, high=1, cheer=1, force=-2, harsh=-1, space=-1),
+    "Open": Recipe(2.9, space=2, major=1, consonant=1, dynamic=1, busy=-1),
+    "Cold": Recipe(5.7, synthetic=2, strange=2, space=1, soulful=-1, major=-1),
+    "Warm": Recipe(4.7, soulful=2, gentle=1, major=1, synthetic=-1, treble=-1, strange=-1),
 }
 STEEPNESS = 0.65
 
@@ -54,7 +64,7 @@ USUAL_SHARES = {
     "Tender": 0.16,
 }
 # For the other words, the share that brings varied music to five tags a track.
-USUAL_SHARE = 0.19
+USUAL_SHARE = 0.205
 # A word with no recipe starts out as true of nothing.
 UNKNOWN_WORD_SHARE = 0.05
 
@@ -65,12 +75,6 @@ def prior_shares(vectors: Floats, words: Sequence[str]) -> np.ndarray:
     shares = np.full((len(vectors), len(words)), UNKNOWN_WORD_SHARE)
     for column, word in enumerate(words):
         if recipe := RECIPES.get(word):
-            score = sum(weight * traits[name] for name, weight in recipe.items()) / _spread(recipe)
             usual = USUAL_SHARES.get(word, USUAL_SHARE)
-            shares[:, column] = expit(logit(usual) + STEEPNESS * score)
+            shares[:, column] = expit(logit(usual) + STEEPNESS * recipe.score(traits))
     return shares
-
-
-def _spread(recipe: dict[str, int]) -> float:
-    """Take the geometric mean of the spreads for independent and for identical traits."""
-    return math.sqrt(math.hypot(*recipe.values()) * sum(map(abs, recipe.values())))

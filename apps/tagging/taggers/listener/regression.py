@@ -13,29 +13,27 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import gen_batches
 
 from apps.tagging.taggers.base import Floats
 
 LANDMARKS = 1000
 BATCH = 2000
-# Two unrelated tracks are about 0.15 alike, so a correction mostly moves those that sound like it.
-GAMMA = 0.015
+# Similarity is exp(-distance / REACH). That of two unrelated tracks is about 0.3, so a label mostly
+# moves the tracks that sound like its own.
+REACH = 10.0
 # Keeps the system solvable when two landmarks are the same recording.
 JITTER = 1e-6
-
-# Penalties to choose from, and how far their logarithm is believed to stray from the usual one's.
-USUAL_PENALTY = 1.0
-PENALTIES = USUAL_PENALTY * 2.0 ** np.arange(-3, 3)
-PENALTY_SPREAD = 0.5
 
 
 def similarities(vectors: Floats, landmarks: Floats) -> Iterator[tuple[slice, np.ndarray]]:
     """Yield batches of rows, each with its (track, landmark) similarities."""
     if len(vectors) and len(landmarks):
         for rows in gen_batches(len(vectors), BATCH):
-            yield rows, rbf_kernel(vectors[rows].astype(float), landmarks.astype(float), GAMMA)
+            distances = euclidean_distances(vectors[rows].astype(float), landmarks.astype(float))
+            distances /= -REACH
+            yield rows, np.exp(distances, out=distances)
 
 
 @dataclass(frozen=True)
@@ -63,26 +61,13 @@ class Regression:
         for rows, batch in similarities(vectors, self.landmarks):
             self._moments += batch.T @ (weights[rows] * targets[rows])
 
-    def solve(self, column: int) -> Solution:
-        """Fit one column, with the penalty that is most probable given its targets."""
+    def solve(self, column: int, penalty: float) -> Solution:
         targets, weights = self._targets[:, column], self._weights[:, column]
-        moments = self._moments[:, column]
         gram = self._common_gram + self._gram(weights - self._common_weights)
+        factor = cholesky(gram + penalty * self._regulariser, lower=True)
+        coefficients = cho_solve((factor, True), self._moments[:, column])
 
-        def attempt(penalty: float) -> tuple[float, np.ndarray, np.ndarray]:
-            factor = cholesky(gram + penalty * self._regulariser, lower=True, check_finite=False)
-            coefficients = cho_solve((factor, True), moments, check_finite=False)
-            misfit = max(weights @ targets**2 - moments @ coefficients, JITTER)
-            # Twice the negative log posterior of the penalty, with the noise level profiled out.
-            cost = (
-                np.count_nonzero(weights) * np.log(misfit)
-                + np.log(factor.diagonal() ** 2 / penalty).sum()
-                + (np.log(penalty / USUAL_PENALTY) / PENALTY_SPREAD) ** 2
-            )
-            return cost, factor, coefficients
-
-        _, factor, coefficients = min(map(attempt, PENALTIES), key=lambda result: result[0])
-        whitened = solve_triangular(factor, self._first_batch.T, lower=True, check_finite=False)
+        whitened = solve_triangular(factor, self._first_batch.T, lower=True)
         leverages = weights[:BATCH] * np.square(whitened).sum(axis=0)
         fitted = self._first_batch @ coefficients
         return Solution(coefficients, (fitted - leverages * targets[:BATCH]) / (1 - leverages))

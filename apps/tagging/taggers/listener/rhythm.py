@@ -25,6 +25,7 @@ def describe_rhythm(mel: Floats) -> dict[str, float]:
         "pulse": echoes[_frames(0.24) : _frames(2)].max(),
         "fast pulse": echoes[_frames(0.1) : _frames(0.32)].max(),
         "regularity": echoes[_frames(0.24) : _frames(4.8)].std(),
+        "tempo": _tempo_octaves(echoes),
         **_modulation(levels),
     }
 
@@ -39,6 +40,13 @@ def _autocorrelation(x: Floats) -> Floats:
     spectrum = scipy.fft.rfft(x, scipy.fft.next_fast_len(2 * len(x), real=True))
     products = scipy.fft.irfft(np.abs(spectrum) ** 2)[: len(x)]
     return products / (products[0] + TINY)
+
+
+def _tempo_octaves(echoes: Floats) -> float:
+    """Return log2 of the beats a second, favouring those near two, at which people tap."""
+    lags = np.arange(_frames(0.24), _frames(1.6))
+    octaves = np.log2(FRAME_RATE / lags)
+    return octaves[np.argmax(echoes[lags] * np.exp(-0.5 * (octaves - 1) ** 2))]
 
 
 def _modulation(levels: Floats) -> dict[str, float]:

@@ -12,18 +12,26 @@ HOP = 256
 BANDS = 96
 FRAME_RATE = RATE / HOP
 FREQUENCIES_HZ = np.fft.rfftfreq(WINDOW, 1 / RATE)
+# Blocks of this many samples stay in the cache, and their memory is used again.
+CACHED_SAMPLES = 2**17
 
 
-def transform(samples: Floats, *, window: int, hop: int) -> np.ndarray:
-    """Return the complex (frame, frequency) spectra of Hann windows centred on every hop."""
+def magnitudes(samples: Floats, *, window: int, hop: int, bins: slice) -> Floats:
+    """Return some bins of the (frame, frequency) spectra of Hann windows centred on every hop."""
     frames = sliding_window_view(np.pad(samples, window // 2), window)[::hop]
-    return scipy.fft.rfft(frames * np.hanning(window + 1)[:-1].astype(np.float32))
+    hann = np.hanning(window + 1)[:-1].astype(np.float32)
+    result = np.empty((len(frames), bins.stop - bins.start), np.float32)
+    step = CACHED_SAMPLES // window
+    for start in range(0, len(frames), step):
+        block = slice(start, start + step)
+        np.abs(scipy.fft.rfft(frames[block] * hann)[:, bins], out=result[block])
+    return result
 
 
 def power_spectrogram(samples: Floats) -> Floats:
     """Return the (frame, frequency) power of samples at RATE."""
-    magnitudes = np.abs(transform(samples, window=WINDOW, hop=HOP))
-    return np.square(magnitudes, out=magnitudes)
+    result = magnitudes(samples, window=WINDOW, hop=HOP, bins=slice(0, len(FREQUENCIES_HZ)))
+    return np.square(result, out=result)
 
 
 def mel_spectrogram(power: Floats) -> Floats:

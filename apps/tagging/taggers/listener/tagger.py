@@ -1,9 +1,10 @@
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from apps.catalog.audio.samples import Excerpt, read_excerpt
+from apps.catalog.audio.samples import read_excerpt
 from apps.jobs.progress import Progress
 from apps.tagging.taggers.base import Analysis, Floats, Labels
 from apps.tagging.taggers.listener.embedding import Embedder
@@ -27,14 +28,13 @@ class ListenerTagger:
 
     def analyse(self, path: Path) -> Analysis:
         excerpt = read_excerpt(path)
-        # Checked again below: all of the sound may have been a brief one, or above hearing.
+        if not excerpt.flaw:
+            # What remains may have a flaw of its own: it may be brief, or have been ultrasound.
+            excerpt = replace(excerpt, samples=without_gaps(excerpt.at(RATE)), rate=RATE)
         if flaw := excerpt.flaw:
             return Analysis(flaw)
-        samples = without_gaps(excerpt.at(RATE))
-        if flaw := Excerpt(samples, RATE).flaw:
-            return Analysis(flaw)
 
-        sound = level(samples)
+        sound = level(excerpt.samples)
         loudness = loudness_lufs(sound.power) - sound.gain_db + excerpt.downmix_loss_db
         vector = self._embedder.embed(sound)
         features = unpack(vector)
