@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.apps import AppConfig
+from django.db.models.signals import post_delete, post_save
+
+from apps.catalog.signals import announce
+from apps.knowledge.signals import graph_changed
+
+
+def announce_change(**details: Any) -> None:
+    announce(graph_changed)
+
+
+class KnowledgeConfig(AppConfig):
+    name = "apps.knowledge"
+
+    def ready(self) -> None:
+        for name in ("AddedFact", "RejectedFact", "Era", "Weighting"):
+            post_save.connect(announce_change, self.get_model(name))
+            post_delete.connect(announce_change, self.get_model(name))

@@ -1,0 +1,39 @@
+"""The knowledge app's jobs."""
+
+from pathlib import Path
+
+from django.core.files.storage import default_storage
+
+from apps.jobs.errors import ExpectedError
+from apps.jobs.kinds import job
+from apps.jobs.models import Queue
+from apps.jobs.progress import Progress
+from apps.knowledge import sources
+
+
+@job("Import graph files", Queue.ANALYSIS)
+def import_files(progress: Progress, paths: list[str], name: str | None = None) -> None:
+    """Each file is imported whole or not at all, and a bad one does not stop the others."""
+    failures = []
+    for path in paths:
+        try:
+            sources.import_file(path, progress, name)
+        except ExpectedError as error:
+            failures.append(f"{error} Nothing of this file was imported.")
+    if failures:
+        raise ExpectedError("\n".join(failures))
+
+
+@job("Import an uploaded graph", Queue.ANALYSIS)
+def import_upload(progress: Progress, stored: str, name: str, file_name: str) -> None:
+    if not default_storage.exists(stored):
+        raise ExpectedError(f"{file_name} is no longer here. Upload it again.")
+    try:
+        sources.import_file(Path(default_storage.path(stored)), progress, name, origin=file_name)
+    finally:
+        default_storage.delete(stored)
+
+
+@job("Clear out removed facts", Queue.ANALYSIS)
+def sweep(progress: Progress) -> None:
+    sources.sweep()

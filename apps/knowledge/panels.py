@@ -1,0 +1,41 @@
+"""The knowledge panel of a place's admin page."""
+
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+
+from apps.catalog.models import Musician, Place
+from apps.knowledge.acquiring import musicians_to_acquire
+from apps.knowledge.drawing import draw
+from apps.knowledge.linking import Linker
+from apps.knowledge.models import Link
+from apps.knowledge.relatedness import Relatedness
+from apps.knowledge.spreading.explaining import paths_to
+
+DRAWN = 5
+TO_ACQUIRE = 8
+
+
+def place_panel(request: HttpRequest, place: Place) -> str:
+    """Return safe HTML with no form in it, so that it can sit inside the place's own."""
+    linker = Linker()
+    links = linker.place_links(place)
+    stored = dict(Link.objects.filter(place=place).values_list("subject", "pk"))
+    for link in links:
+        link.pk = stored.get(link.subject)
+    profile = links[0].profile
+
+    held = Musician.objects.filter(credits__isnull=False).order_by().distinct()
+    related = Relatedness(list(held.values_list("pk", flat=True))).for_profile(place, profile)
+    scored = related.scored
+    top = [(scored.scorer.musicians[i].name, paths_to(scored, i)) for i in scored.top(DRAWN)]
+    context = {
+        "place": place,
+        "links": [(link, [linker.graph[key] for key in link.keys]) for link in links if link.name],
+        "scored": scored,
+        "top": top,
+        "missing": related.missing,
+        "drawing": draw(scored, top),
+        "to_acquire": musicians_to_acquire(linker.atlas, profile, TO_ACQUIRE),
+        "has_graph": not linker.graph.is_empty,
+    }
+    return render_to_string("knowledge/panel.html", context, request)

@@ -1,0 +1,93 @@
+"""How related the catalogue's musicians are to its places, and why."""
+
+from collections.abc import Iterator, Sequence
+
+from apps.catalog.models import Place
+from apps.knowledge.batches import batches
+from apps.knowledge.graph.atlas import Level
+from apps.knowledge.linking import Linker
+from apps.knowledge.models import AddedFact, Era, Link, Weighting
+from apps.knowledge.spreading.eras import Eras
+from apps.knowledge.spreading.explaining import paths_to, what_is_missing
+from apps.knowledge.spreading.profiles import (
+    PLACE,
+    Edge,
+    MusicianProfile,
+    PlaceProfile,
+    Statement,
+    Stop,
+    Tie,
+)
+from apps.knowledge.spreading.scoring import Scored, Scorer
+from apps.knowledge.spreading.weights import Weights
+
+CURATOR = "a curator"
+UNLINKED = MusicianProfile("", [], [])
+
+
+class Related:
+    """One place's `scores`, aligned with the snapshot's musicians. Zero is unrelated."""
+
+    def __init__(self, scored: Scored) -> None:
+        self.scored = scored
+        self.scores = scored.scores
+
+    def reasons(self, index: int) -> list[str]:
+        """Return plain sentences on the musician at this index, the strongest first."""
+        return [path.sentence for path in paths_to(self.scored, index)]
+
+    @property
+    def missing(self) -> str:
+        """What the place lacks, or nothing if some musician is related."""
+        return "" if self.scores.any() else what_is_missing(self.scored)
+
+
+class Relatedness:
+    """A snapshot of these musicians as last linked, of the eras and of the weights.
+
+    It never changes, so threads may share it.
+    """
+
+    def __init__(self, musician_ids: Sequence[int], weights: Weights | None = None) -> None:
+        self.musician_ids = [int(pk) for pk in musician_ids]
+        profiles = {
+            pk: MusicianProfile.from_json(profile)
+            for ids in batches(self.musician_ids, 5000)
+            for pk, profile in Link.objects.filter(musician__in=ids, profile__isnull=False)
+            .order_by()
+            .values_list("musician", "profile")
+        }
+        self._with_added_facts = set()
+        for fact in AddedFact.objects.select_related("musician", "place").order_by("relation"):
+            profile = profiles.get(fact.musician_id) or UNLINKED._replace(name=fact.musician.name)
+            said = Statement(f"{CURATOR}: {fact.note}" if fact.note else CURATOR)
+            tie = Tie(fact.relation, [(_key(fact.place), fact.place.name, 0)], True, said)
+            profiles[fact.musician_id] = profile._replace(ties=[*profile.ties, tie])
+            self._with_added_facts.add(fact.place_id)
+        self._scorer = Scorer(
+            [profiles.get(pk, UNLINKED) for pk in self.musician_ids],
+            current_eras(),
+            weights or Weighting.current(),
+        )
+
+    def for_places(self, places: Sequence[Place]) -> Iterator[Related]:
+        linker = Linker()
+        for batch in batches(places):
+            for place, profile in zip(batch, linker.profiles(batch), strict=True):
+                yield self.for_profile(place, profile)
+
+    def for_profile(self, place: Place, profile: PlaceProfile) -> Related:
+        if place.pk in self._with_added_facts:
+            profile = profile._replace(
+                stops=[*profile.stops, Stop(_key(place), place.name, Level.SITE, 0)],
+                edges=[*profile.edges, Edge(PLACE, _key(place), False, Statement(CURATOR))],
+            )
+        return Related(self._scorer.score(profile))
+
+
+def current_eras() -> Eras:
+    return Eras(era.period for era in Era.objects.all())
+
+
+def _key(place: Place) -> str:
+    return f"place:{place.pk}"

@@ -1,0 +1,133 @@
+"""The paths behind a score, as sentences that say no more than the facts do."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from apps.knowledge.graph.atlas import Level
+from apps.knowledge.rdf.vocabulary import Relation
+from apps.knowledge.rdf.years import show_year
+from apps.knowledge.spreading.profiles import PLACE, MusicianProfile, Statement, Tie
+from apps.knowledge.spreading.scoring import FADE_YEARS, Scored
+
+# Each suits a band as well as a person.
+VERBS = {
+    Relation.BORN_IN: "was born in",
+    Relation.PREMIERED_IN: "had a work premiered in",
+    Relation.BURIED_IN: "was buried in",
+    Relation.CITIZEN_OF: "was a citizen of",
+}
+# Beside "died in Leipzig", "was born in Germany" is not worth reading.
+WORTH_READING = 0.1
+
+_UNLABELLED = re.compile(r"Q\d+")
+
+
+class Path(NamedTuple):
+    sentence: str
+    node: str  # Where the place's side meets the musician's: an area's key, an era, or a year.
+    node_name: str
+    label: str
+    statement: Statement
+    weight: float = 0
+
+
+def paths_to(scored: Scored, index: int) -> list[Path]:
+    """Return the paths to a musician, strongest first. Time only strengthens, so it comes last."""
+    if not scored.scores[index]:
+        return []
+    ties = sorted(_location_paths(scored, index), key=lambda path: (-path.weight, path.sentence))
+    genres = sorted(_genre_paths(scored, index), key=lambda path: -path.weight)[:1]
+    worthwhile = [tie for tie in ties if tie.weight >= WORTH_READING * ties[0].weight]
+    paths = sorted([*worthwhile, *genres], key=lambda path: -path.weight)
+    time = _time_path(scored, index)
+    return [*paths, time] if time and time.node not in {p.node for p in genres} else paths
+
+
+def what_is_missing(scored: Scored) -> str:
+    """Say why no musician is related to a place."""
+    place = scored.place
+    towns = [stop.name for stop in place.stops if stop.level == Level.TOWN]
+    gaps = [place.gap or f"no musician in the catalogue is tied to {(towns or [place.name])[0]}"]
+    if place.year is None and not scored.styles:
+        gaps.append("it has no year, and no style that the table of eras lists")
+    return f"{place.name} has no link to a musician: {'; '.join(gaps)}."
+
+
+def route_to(scored: Scored, node: str) -> list[str]:
+    """Return the areas through which most weight reaches an area, that area last."""
+    route = []
+    while node != PLACE:
+        route.append(node)
+        node = scored.areas[node].came_by
+    return route[::-1]
+
+
+def _location_paths(scored: Scored, index: int) -> Iterator[Path]:
+    musician = scored.scorer.musicians[index]
+    best: dict[str, tuple[float, str, str, Tie]] = {}
+    for tie in musician.ties:
+        for key, name, steps in tie.areas:
+            if area := scored.areas.get(key):
+                weight = area.weight * scored.scorer.tie_weight(tie, steps)
+                if weight > best.get(tie.relation, (0,))[0]:
+                    best[tie.relation] = weight, key, name, tie
+    for weight, key, name, tie in best.values():
+        yield Path(
+            _tie_sentence(musician, tie, name), key, name, tie.relation, tie.statement, weight
+        )
+
+
+def _tie_sentence(musician: MusicianProfile, tie: Tie, shared: str) -> str:
+    verb, where = VERBS.get(Relation(tie.relation), tie.relation), tie.areas[0][1]
+    if _UNLABELLED.fullmatch(where):
+        return f"{musician.name} {verb} {shared}"
+    if tie.is_site and verb.endswith(" in"):
+        verb = verb.removesuffix("in") + "at"
+    # In brackets, since the larger area is today's and may not have been theirs.
+    larger = "" if shared == where or _UNLABELLED.fullmatch(shared) else f" ({shared})"
+    return f"{musician.name} {verb} {where}{larger}"
+
+
+def _genre_paths(scored: Scored, index: int) -> Iterator[Path]:
+    scorer, musician = scored.scorer, scored.scorer.musicians[index]
+    for styled in scored.styles if scorer.weights.era else ():
+        for term in musician.genres:
+            for genre, period in scorer.eras.of_genre(term.text):
+                if period == styled.period:
+                    yield Path(
+                        f"{musician.name} made {genre}, which belongs to {period.name}, "
+                        f"like the {styled.style} style of {scored.place.name}",
+                        f"era:{period.name}",
+                        period.name,
+                        genre,
+                        term.statement,
+                        scorer.weights.era * scorer.genre_weight(index, period),
+                    )
+
+
+def _time_path(scored: Scored, index: int) -> Path | None:
+    place, musician = scored.place, scored.scorer.musicians[index]
+    if not (span := musician.span) or not scored.scorer.weights.time:
+        return None
+    whose, said = f"the time of {musician.name} ({span.shown})", Statement(musician.span_source)
+    paths = []
+    if place.year is not None:
+        gap, year = max(span.first_year - place.year, place.year - span.last_year), place.year
+        sentence = f"{place.name} dates from {show_year(year)}, {'close to' if gap > 0 else 'in'}"
+        fit = 1 - max(gap, 0) / FADE_YEARS
+        paths.append(Path(f"{sentence} {whose}", "year", show_year(year), span.shown, said, fit))
+    for period, style, _, time_weight in scored.styles:
+        years = f"{show_year(period.first_year)}–{show_year(period.last_year)}"
+        paths.append(
+            Path(
+                f"The {style} style of {place.name} belongs to {period.name} ({years}), "
+                f"which overlaps {whose}",
+                f"era:{period.name}",
+                period.name,
+                span.shown,
+                said,
+                time_weight * scored.scorer.era_fit(index, period),
+            )
+        )
+    return max((p for p in paths if p.weight > 0), key=lambda path: path.weight, default=None)

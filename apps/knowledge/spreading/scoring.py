@@ -1,0 +1,204 @@
+"""How related each musician is to a place. docs/knowledge.md gives the formula."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.knowledge.graph.atlas import Level
+from apps.knowledge.spreading.eras import Eras, Period
+from apps.knowledge.spreading.network import spread
+from apps.knowledge.spreading.profiles import PLACE, MusicianProfile, PlaceProfile, Term, Tie
+from apps.knowledge.spreading.weights import Weights
+
+Floats = NDArray[np.float64]
+
+HUB_SIZE = 50
+# A region with more musicians than this is, like a country, too wide to be a tie by itself.
+WIDE_REGION = 300
+# A career that ends or begins this far from a place's year has nothing of its time.
+FADE_YEARS = 30
+# Sharing this many years with an era is being wholly of it.
+ERA_OVERLAP_YEARS = 15
+# A place built this long after its style's era is not of that time.
+LATE_YEARS = 50
+OUT_OF_ERA = 0.5
+UNNAMED = 0.5
+
+
+class Reached(NamedTuple):
+    """An area in a place's network."""
+
+    weight: float
+    came_by: str
+    stands_alone: bool
+
+
+class Styled(NamedTuple):
+    """An era in a place's network, and the style that leads to it."""
+
+    period: Period
+    style: str
+    term: Term
+    time_weight: float
+
+
+class _Fan(NamedTuple):
+    """The edges from one node to musicians."""
+
+    slots: NDArray[np.intp]
+    musicians: NDArray[np.intp]
+    weights: Floats
+
+
+class Scorer:
+    """The musicians' side of every place's network, as arrays. It never changes once built."""
+
+    def __init__(self, musicians: Sequence[MusicianProfile], eras: Eras, weights: Weights) -> None:
+        self.musicians, self.eras, self.weights = musicians, eras, weights
+        # Someone undated is placed where no year comes near.
+        years = [(m.span.first_year, m.span.last_year) if m.span else (1e9, 1e9) for m in musicians]
+        self._first, self._last = np.array(years, float).reshape(-1, 2).T.copy()
+        self._standing = np.array(
+            [
+                (1 + weights.prominence * m.prominence) * (1 if m.is_named else UNNAMED)
+                for m in musicians
+            ]
+        )
+        self._era_fits = {period: self._era_fit(period) for period in eras.periods}
+
+        # A slot is one way in which one musician can be tied. Within a musician they are in a
+        # fixed order, so that sums come out the same to the last bit.
+        owners: list[int] = []
+        edges: dict[str | Period, dict[int, float]] = defaultdict(dict)
+        for index, musician in enumerate(musicians):
+            for relation in sorted({tie.relation for tie in musician.ties}):
+                slot = len(owners)
+                owners.append(index)
+                for tie in musician.ties:
+                    for key, _, steps in tie.areas if tie.relation == relation else ():
+                        weight = self.tie_weight(tie, steps)
+                        edges[key][slot] = max(weight, edges[key].get(slot, 0))
+            if periods := {p for term in musician.genres for _, p in eras.of_genre(term.text)}:
+                for period in periods:
+                    edges[period][len(owners)] = self.genre_weight(index, period)
+                owners.append(index)
+        self._owners = np.array(owners, np.intp)
+        self._fans = {}
+        for node, fan in edges.items():
+            slots = np.fromiter(fan, np.intp)
+            self._fans[node] = _Fan(slots, self._owners[slots], np.fromiter(fan.values(), float))
+
+    def tie_weight(self, tie: Tie, steps_up: int) -> float:
+        return getattr(self.weights, tie.relation.replace(" ", "_")) * self.weights.step**steps_up
+
+    def genre_weight(self, index: int, period: Period) -> float:
+        is_of_it = self._era_fits[period][index] or not self.musicians[index].span
+        return 1 if is_of_it else OUT_OF_ERA
+
+    def era_fit(self, index: int, period: Period) -> float:
+        return float(self._era_fits[period][index])
+
+    def score(self, place: PlaceProfile) -> "Scored":
+        areas, styles = self._reach(place), self._styles(place)
+        nodes: list[tuple[str | Period, float, bool]] = [
+            *((key, area.weight, area.stands_alone) for key, area in areas.items()),
+            *((styled.period, self.weights.era, True) for styled in styles),
+        ]
+        best = np.zeros(len(self._owners))
+        deserves = np.zeros(len(self.musicians), bool)
+        for node, weight, stands_alone in nodes:
+            if weight and (fan := self._fans.get(node)):
+                best[fan.slots] = np.maximum(best[fan.slots], weight * fan.weights)
+                if stands_alone:
+                    deserves[fan.musicians[fan.weights > 0]] = True
+
+        fit = self._time_fit(place, styles)
+        if self.weights.time:
+            deserves |= fit == 1
+        best *= best
+        scores = np.sqrt(np.bincount(self._owners, best, len(self.musicians)), dtype=float)
+        scores *= deserves
+        scores *= self._standing
+        scores *= 1 + self.weights.time * fit
+        return Scored(self, place, areas, styles, scores)
+
+    def _reach(self, place: PlaceProfile) -> dict[str, Reached]:
+        weights, levels = self.weights, {stop.key: stop.level for stop in place.stops}
+        reached = spread(
+            PLACE,
+            (
+                (
+                    edge.start,
+                    edge.end,
+                    (1 if levels.get(edge.start, Level.SITE) == Level.SITE else weights.step)
+                    * (weights.near if edge.is_near else 1),
+                )
+                for edge in place.edges
+            ),
+        )
+        return {
+            key: Reached(
+                reached[key][0]
+                * getattr(weights, level)
+                / (1 + weights.hubs * math.log1p(size / HUB_SIZE)),
+                reached[key][1],
+                level != Level.COUNTRY and (level != Level.REGION or size <= WIDE_REGION),
+            )
+            for key, _, level, size in place.stops
+            if key in reached
+        }
+
+    def _styles(self, place: PlaceProfile) -> list[Styled]:
+        found: dict[Period, Styled] = {}
+        for term in place.styles:
+            for style, period in self.eras.of_style(term.text):
+                # A place's own year says more of its time than its style does.
+                if place.year is None:
+                    time_weight = 1.0
+                else:
+                    time_weight = 0.5 * (place.year <= period.last_year + LATE_YEARS)
+                found.setdefault(period, Styled(period, style, term, time_weight))
+        return list(found.values())
+
+    def _time_fit(self, place: PlaceProfile, styles: list[Styled]) -> Floats:
+        if place.year is None:
+            fit = np.zeros(len(self.musicians))
+        else:
+            fit = year_fit(place.year, self._first, self._last)
+        for styled in styles:
+            np.maximum(fit, styled.time_weight * self._era_fits[styled.period], out=fit)
+        return fit
+
+    def _era_fit(self, period: Period) -> Floats:
+        first, last = period.first_year, period.last_year
+        shared = np.minimum(self._last, last) - np.maximum(self._first, first) + 1
+        enough = np.minimum(self._last - self._first + 1, min(ERA_OVERLAP_YEARS, last - first + 1))
+        return np.clip(shared / enough, 0, 1)
+
+
+def year_fit(year: int, first: Floats | int, last: Floats | int) -> Floats:
+    """Return 1 for a career that includes the year, falling to 0 at `FADE_YEARS` from it."""
+    gap = np.maximum(first - year, year - last)
+    return np.clip(1 - gap / FADE_YEARS, 0, 1)
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One place's network, and the score of each of the scorer's musicians."""
+
+    scorer: Scorer
+    place: PlaceProfile
+    areas: dict[str, Reached]
+    styles: list[Styled]
+    scores: Floats
+
+    def top(self, limit: int) -> list[int]:
+        """Return the indices of the best related musicians. Equals go by name."""
+        related = np.flatnonzero(self.scores).tolist()
+        related.sort(key=lambda index: (-self.scores[index], self.scorer.musicians[index].name))
+        return related[:limit]
