@@ -7,8 +7,9 @@ from apps.catalog.signals import announce
 from apps.knowledge.signals import graph_changed
 
 
-def announce_change(**details: Any) -> None:
-    announce(graph_changed)
+def announce_change(raw: bool = False, **details: Any) -> None:
+    if not raw:  # Loading a dump restores the rankings too.
+        announce(graph_changed)
 
 
 class KnowledgeConfig(AppConfig):

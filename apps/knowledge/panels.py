@@ -3,12 +3,12 @@
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from apps.catalog.models import Musician, Place
+from apps.catalog.models import Place
 from apps.knowledge.acquiring import musicians_to_acquire
 from apps.knowledge.drawing import draw
 from apps.knowledge.linking import Linker
 from apps.knowledge.models import Link
-from apps.knowledge.relatedness import Relatedness
+from apps.knowledge.relatedness import Relatedness, musicians_with_tracks
 from apps.knowledge.spreading.explaining import paths_to
 
 DRAWN = 5
@@ -24,8 +24,7 @@ def place_panel(request: HttpRequest, place: Place) -> str:
         link.pk = stored.get(link.subject)
     profile = links[0].profile
 
-    held = Musician.objects.filter(credits__isnull=False).order_by().distinct()
-    related = Relatedness(list(held.values_list("pk", flat=True))).for_profile(place, profile)
+    related = Relatedness(musicians_with_tracks()).for_profile(place, profile)
     scored = related.scored
     top = [(scored.scorer.musicians[i].name, paths_to(scored, i)) for i in scored.top(DRAWN)]
     context = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from apps.catalog.models import Place
+from apps.catalog.models import Credit, Place
 from apps.knowledge.batches import batches
 from apps.knowledge.graph.atlas import Level
 from apps.knowledge.linking import Linker
@@ -83,6 +83,12 @@ class Relatedness:
                 edges=[*profile.edges, Edge(PLACE, _key(place), False, Statement(CURATOR))],
             )
         return Related(self._scorer.score(profile))
+
+
+def musicians_with_tracks() -> list[int]:
+    return list(
+        Credit.objects.order_by("musician_id").values_list("musician", flat=True).distinct()
+    )
 
 
 def current_eras() -> Eras:

@@ -148,7 +148,7 @@ def _write(source: Source, triples: Iterable[Triple | Quad], progress: Progress)
     # Model instances would cost several times what the database does.
     insert = (
         f"INSERT INTO {Fact._meta.db_table} (source_id, subject, relation, object, value) "
-        f"VALUES ({source.pk}, %s, %s, %s, %s)"
+        f"VALUES ({source.pk}, %s, %s, NULLIF(%s, ''), %s)"
     )
     progress.begin(f"Reading {source.name}")
     extractor, remaining = facts.Extractor(), iter(triples)

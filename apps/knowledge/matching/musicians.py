@@ -86,7 +86,7 @@ def _match_loosely(graph: Graph, credited: Credited, name: str) -> Match:
     """Match initials, a bare surname, or a name with more or fewer given names."""
     *given, surname = _with_initials_apart(name) or [""]
     is_classical = credited.composes or CLASSICAL in families_in(credited.genres)
-    if not surname or (not given and credited.genres and not is_classical):
+    if not surname or given[:1] == ["the"] or (not given and credited.genres and not is_classical):
         return Match()  # Only composers go by their surname alone.
 
     agreeing, similar = [], []

@@ -23,9 +23,11 @@ from apps.knowledge.rdf.years import parse_year
 # Raise it when the same triples would give other facts, so that importing a file again rereads it.
 VERSION = 1
 MAX_LENGTH = 500
+# Indexing a name again does no harm, so the memory of it can be bounded.
+NAMES_REMEMBERED = 100_000
 
 # Subject, relation, object, value. An object is indexed, so that a fact can be found from its end.
-Row = tuple[str, str, str | None, str]
+Row = tuple[str, str, str, str]
 
 _TO_AREAS = {*TIES, *WHEREABOUTS}
 _OF_PEOPLE = {*TIES, Relation.BORN, Relation.DIED, Relation.OCCUPATION} - {Relation.CAME_FROM}
@@ -52,14 +54,10 @@ class Extractor:
         self._surnamed: set[str] = set()
 
     def take(self) -> list[Row]:
-        rows = [
-            row
-            for row in self.rows
-            if len(text := f"{row[0]}{row[2]}{row[3]}") <= MAX_LENGTH and "\0" not in text
-        ]
-        self.rows = {}
-        self._titled.clear()
-        self._surnamed.clear()
+        rows, self.rows = list(self.rows), {}
+        for indexed in (self._titled, self._surnamed):
+            if len(indexed) > NAMES_REMEMBERED:
+                indexed.clear()
         return rows
 
     def read(self, triples: Iterable[Triple | Quad]) -> None:
@@ -76,17 +74,19 @@ class Extractor:
             elif isinstance(target, NamedNode):
                 self._link(key_of(iri), relation, key_of(target.value))
 
-    def _add(self, subject: str, relation: Relation, target: str | None, value: str = "") -> None:
-        self.rows[subject, relation, target, value] = None
+    def _add(self, subject: str, relation: Relation, target: str, value: str = "") -> None:
+        if len(subject) + len(target) + len(value) <= MAX_LENGTH:
+            # The database driver binds plain strings much faster than their subclasses.
+            self.rows[subject, str(relation), target, value] = None
 
     def _link(self, subject: str, relation: Relation, target: str) -> None:
         if relation is Relation.IS_A:
             if kind := KINDS.get(target):
                 self._kind(subject, kind)
         elif relation in _ONLY_COUNTED:
-            self._add(subject, relation, None, target)
+            self._add(subject, relation, "", target)
         elif relation is Relation.MENTIONED:
-            self._add(target, relation, None, subject)
+            self._add(target, relation, "", subject)
         elif relation is Relation.CATEGORY:
             self._category(subject, target)
         elif relation is Relation.SAME_AS:
@@ -102,36 +102,34 @@ class Extractor:
                 self._index_surname(subject)
 
     def _literal(self, subject: str, relation: Relation, literal: Literal) -> None:
-        text = literal.value
+        text = literal.value.replace("\0", "")
         if relation is Relation.LABEL or relation is Relation.NAME:
             self._name(subject, relation, " ".join(text.split()), literal.language or "")
         elif relation is Relation.DESCRIBED:
             if (literal.language or "en").startswith("en"):
                 self._abstract(subject, text)
         elif relation is Relation.SITELINKS:
-            if text.isdecimal():
-                self._add(subject, relation, None, text)
+            if text.isdecimal() and len(text) < 9:
+                self._add(subject, relation, "", text)
         elif (year := parse_year(text)) is not None:
             # Wikidata's RDF counts a year zero, so it writes 44 BCE as -0043.
             if year <= 0 and subject.startswith("wd:") and "T" in text:
                 year -= 1
-            self._add(subject, relation, None, str(year))
+            self._add(subject, relation, "", str(year))
 
     def _kind(self, subject: str, kind: Kind) -> None:
-        self._add(subject, Relation.IS_A, None, kind)
+        self._add(subject, Relation.IS_A, "", str(kind))
         self._index_title(subject)
         if kind is Kind.MUSICIAN:
             self._index_surname(subject)
 
     def _name(self, subject: str, relation: Relation, name: str, language: str) -> None:
         # A DBpedia label mostly repeats the key, at times with its commas lost.
-        if subject.startswith("dbr:") and name.replace(",", "") == (
-            title_in(subject).replace(",", "")
-        ):
-            self._index_title(subject)
-        elif name:
+        # The key is indexed anyway, once a fact shows that it is a place or a musician.
+        spelt = title_in(subject) if subject.startswith("dbr:") else ""
+        if name and name.replace(",", "") != spelt.replace(",", ""):
             if relation is Relation.LABEL:
-                self._add(subject, relation, None, f"{name}@{language}")
+                self._add(subject, relation, "", f"{name}@{language}")
             for key in keys_of(name):
                 self._add(subject, Relation.NAME, key)
             if len(words := words_of(name)) > 1:
@@ -139,7 +137,7 @@ class Extractor:
 
     def _category(self, subject: str, category: str) -> None:
         if dated := _CATEGORY_YEAR.fullmatch(category):
-            self._add(subject, Relation.OPENED, None, dated[1])
+            self._add(subject, Relation.OPENED, "", dated[1])
         elif origin := _CATEGORY_ORIGIN.fullmatch(category):
             self._kind(subject, Kind.MUSICIAN)
             self._link(subject, Relation.CAME_FROM, f"dbr:{origin[1]}")

@@ -28,6 +28,8 @@ def split_musician(title: str) -> tuple[str, str]:
 
 def keys_of(title: str) -> set[str]:
     """Return the keys that find a title, whether it is a place's or a musician's."""
+    if "," not in title and "(" not in title:
+        return {name_key(title)}
     return {name_key(name) for name in {split_place(title)[0], split_musician(title)[0]}}
 
 

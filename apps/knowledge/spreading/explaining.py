@@ -39,6 +39,7 @@ def paths_to(scored: Scored, index: int) -> list[Path]:
     ties = sorted(_location_paths(scored, index), key=lambda path: (-path.weight, path.sentence))
     genres = sorted(_genre_paths(scored, index), key=lambda path: -path.weight)[:1]
     worthwhile = [tie for tie in ties if tie.weight >= WORTH_READING * ties[0].weight]
+    worthwhile[1:] = [tie for tie in worthwhile[1:] if scored.areas[tie.node].stands_alone]
     paths = sorted([*worthwhile, *genres], key=lambda path: -path.weight)
     time = _time_path(scored, index)
     return [*paths, time] if time and time.node not in {p.node for p in genres} else paths
@@ -96,8 +97,8 @@ def _genre_paths(scored: Scored, index: int) -> Iterator[Path]:
             for genre, period in scorer.eras.of_genre(term.text):
                 if period == styled.period:
                     yield Path(
-                        f"{musician.name} made {genre}, which belongs to {period.name}, "
-                        f"like the {styled.style} style of {scored.place.name}",
+                        f"{musician.name} made {genre}, which shares an era with "
+                        f"the {styled.style} style of {scored.place.name}",
                         f"era:{period.name}",
                         period.name,
                         genre,

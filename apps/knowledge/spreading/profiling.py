@@ -92,7 +92,7 @@ def profile_place(
 
     names = {key: atlas.area(key).name for key in levels}
     # One area under several keys is as much a hub under each.
-    sizes = {name: 0 for name in names.values()}
+    sizes = dict.fromkeys(names.values(), 0)
     for key in levels:
         sizes[names[key]] = max(sizes[names[key]], atlas.size(key))
     stops = [Stop(key, names[key], level, sizes[names[key]]) for key, level in levels.items()]

@@ -1,0 +1,1 @@
+from apps.knowledge.admin import facts, links, sources, weights  # noqa: F401
