@@ -4,5 +4,6 @@ from apps.catalog import views
 
 urlpatterns = [
     path("audio/<int:track_id>/", views.audio, name="audio"),
+    path("audio/<int:track_id>/download/", views.download, name="download"),
     path("pictures/<int:picture_id>/", views.picture, name="picture"),
 ]

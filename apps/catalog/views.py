@@ -3,9 +3,11 @@ from pathlib import PurePath
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from apps.catalog.models import Picture, Track
+from apps.catalog.names import tidy
 from apps.catalog.sendfile import sendfile
 
 AUDIO_TYPES = {
@@ -22,6 +24,16 @@ def audio(request: HttpRequest, track_id: int) -> HttpResponse:
     tracks = Track.objects.all() if _curates(request, "track") else Track.objects.cleared()
     file = get_object_or_404(tracks, pk=track_id).playable_audio
     return sendfile(file, AUDIO_TYPES[PurePath(file.path).suffix])
+
+
+@require_safe
+def download(request: HttpRequest, track_id: int) -> HttpResponse:
+    track = get_object_or_404(Track.objects.cleared().with_credits(), pk=track_id)
+    suffix = PurePath(track.playable_audio.path).suffix
+    name = tidy(" - ".join([*track.musician_names[:1], track.title]))
+    response = sendfile(track.playable_audio, AUDIO_TYPES[suffix])
+    response["Content-Disposition"] = str(content_disposition_header(True, name[:120] + suffix))
+    return response
 
 
 @require_safe

@@ -1,12 +1,14 @@
-"""Which changes make which rankings stale."""
+"""Which changes make which rankings stale, and the index for search and similarity."""
 
 from typing import Any
 
 from django.dispatch import receiver
 
 from apps.catalog.signals import places_changed, tracks_changed
+from apps.game.signals import words_changed
 from apps.knowledge.signals import graph_changed
 from apps.recommendations.refreshing import mark_all, mark_places
+from apps.recommendations.similarity import changes
 from apps.tagging.signals import labels_changed, predictions_changed
 
 
@@ -28,6 +30,22 @@ def on_labels(place_ids: list[int] | None, track_ids: list[int] | None, **detail
 @receiver(predictions_changed)
 def on_predictions(place_ids: list[int] | None, tracks: bool, **details: Any) -> None:
     _mark(place_ids, tracks=tracks)
+
+
+@receiver(tracks_changed)
+def index_tracks(**details: Any) -> None:
+    changes.note_tracks()
+
+
+@receiver(predictions_changed)
+def index_analyses(tracks: bool, **details: Any) -> None:
+    if tracks:
+        changes.note_analyses()
+
+
+@receiver(words_changed)
+def index_words(track_ids: list[int] | None, **details: Any) -> None:
+    changes.note_words(track_ids)
 
 
 def _mark(place_ids: list[int] | None, *, tracks: bool) -> None:

@@ -6,8 +6,9 @@ from rest_framework import serializers
 from apps.catalog import lookup
 from apps.catalog.models import Credit, Genre, Picture, Place, Track
 from apps.catalog.sheets import CellError
+from apps.game.categories import Category
 from apps.recommendations.answers import DEFAULT_LIMIT
-from apps.recommendations.models import Method
+from apps.recommendations.models import Measure, Method
 
 MAX_LIMIT = 100
 
@@ -106,3 +107,47 @@ class QuestionSerializer(serializers.Serializer[Any]):
             return lookup.genres(text)
         except CellError as error:
             raise serializers.ValidationError(str(error)) from error
+
+
+@extend_schema_field({"type": "number", "minimum": 0, "maximum": 1})
+class FractionField(serializers.ReadOnlyField):
+    def to_representation(self, value: float) -> float:
+        return round(value, 6)
+
+
+class CategoriesSerializer(serializers.Serializer[Any]):
+    """The similarity in each category of words, or null unless both tracks have some in it."""
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        return {category.value: FractionField(allow_null=True) for category in Category}
+
+
+class SimilarTrackSerializer(serializers.Serializer[Any]):
+    track_id = serializers.IntegerField(source="track.pk")
+    title = serializers.CharField(source="track.title")
+    musicians = serializers.ListField(child=serializers.CharField(), source="track.musician_names")
+    similarity = FractionField(source="similarity.total", help_text="The total, from 0 to 1.")
+    basis = serializers.ChoiceField(["words", "audio", "both"], source="similarity.basis")
+    categories = CategoriesSerializer(source="similarity.categories")
+    words = FractionField(source="similarity.words", allow_null=True)
+    audio = FractionField(source="similarity.audio", allow_null=True)
+    words_share = FractionField(
+        source="similarity.words_share", help_text="How much of the total `words` decides."
+    )
+    duration_s = serializers.FloatField(source="track.duration_s")
+    audio_url = AbsoluteUrlField(source="track.public_audio_path", allow_null=True)
+    attribution = serializers.CharField(source="track.full_attribution")
+
+
+class SimilarTracksSerializer(serializers.Serializer[Any]):
+    measure = serializers.ChoiceField(Measure.choices)
+    results = SimilarTrackSerializer(many=True)
+    missing = serializers.CharField(allow_null=True, help_text="Why there are no results.")
+
+
+class SimilarQuestionSerializer(serializers.Serializer[Any]):
+    measure = serializers.ChoiceField(Measure.choices, default=Measure.BLENDED.value)
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT, default=DEFAULT_LIMIT)
+
+    def validate_measure(self, measure: str) -> Measure:
+        return Measure(measure)

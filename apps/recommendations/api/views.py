@@ -2,7 +2,7 @@ from typing import Any
 
 import django_filters
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import viewsets
 from rest_framework.decorators import action
 from rest_framework.filters import SearchFilter
@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from apps.catalog.models import Place, Track
 from apps.recommendations.answers import recommend
 from apps.recommendations.api import serializers
+from apps.recommendations.similarity.answers import search, similar_tracks, tracks_in_order
 from apps.tagging.profiles import Kind, load_profiles
 
 PUBLISHED = Place.objects.filter(is_published=True)
@@ -61,6 +62,12 @@ class TrackFilter(django_filters.FilterSet):
     genre = django_filters.CharFilter("genre__name", lookup_expr="iexact")
 
 
+SEARCH = OpenApiParameter(
+    "search", description="Words of a title, of a musician’s name or from the game. Best first."
+)
+
+
+@extend_schema_view(list=extend_schema(parameters=[SEARCH]))
 class TrackViewSet(TaggedViewSet):
     """Every track. Only a cleared one has an `audio_url`."""
 
@@ -68,4 +75,27 @@ class TrackViewSet(TaggedViewSet):
     queryset = Track.objects.with_credits()
     serializer_class = serializers.TrackSerializer
     filterset_class = TrackFilter
-    search_fields = ["title", "musicians__name"]
+    filter_backends = [django_filters.rest_framework.DjangoFilterBackend]
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        """A search's results are paged as ids, being too many to hand to the database."""
+        if not (text := self.request.query_params.get("search", "").strip()):
+            return super().paginate_queryset(queryset)
+        track_ids = search(text).track_ids
+        if queryset.query.has_filters():
+            allowed = set(queryset.order_by().values_list("pk", flat=True))
+            track_ids = [pk for pk in track_ids if pk in allowed]
+        return tracks_in_order(super().paginate_queryset(track_ids) or [])
+
+    @extend_schema(
+        parameters=[serializers.SimilarQuestionSerializer],
+        responses=serializers.SimilarTracksSerializer,
+    )
+    @action(detail=True)
+    def similar(self, request: Request, pk: str) -> Response:
+        """The tracks most like this one, by the game's words and, where those are few, by audio."""
+        question = serializers.SimilarQuestionSerializer(data=request.query_params)
+        question.is_valid(raise_exception=True)
+        answer = similar_tracks(get_object_or_404(Track, pk=pk), **question.validated_data)
+        reply = serializers.SimilarTracksSerializer(answer, context={"request": request})
+        return Response(reply.data)

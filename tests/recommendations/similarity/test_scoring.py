@@ -29,8 +29,8 @@ weightings = st.fixed_dictionaries(dict.fromkeys(CATEGORIES, st.sampled_from([0,
 def indexed(catalogue):
     words = WordIndex(len(catalogue), CATEGORIES)
     words.describe(enumerate(track.words for track in catalogue))
-    known = [(row, track.vector) for row, track in enumerate(catalogue) if track.vector is not None]
-    return words, AudioIndex(len(catalogue), 3, known)
+    known = {row: track.vector for row, track in enumerate(catalogue) if track.vector is not None}
+    return words, AudioIndex(len(catalogue), known)
 
 
 def test_the_papers_worked_example():

@@ -7,7 +7,7 @@ are blended: unrelated recordings get about 0.1, and two by one musician about 0
 depends on the rest of the catalogue, so a pair's figure stays as it is when tracks are added.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,10 +24,11 @@ def audio_similarity(one: Vector, other: Vector) -> float:
 class AudioIndex:
     """Compares one vector with every track's."""
 
-    def __init__(self, size: int, width: int, vectors: Iterable[tuple[int, Vector]]) -> None:
+    def __init__(self, size: int, vectors: Mapping[int, Vector]) -> None:
+        self.width = max(map(len, vectors.values()), default=0)
         self.is_known = np.zeros(size, bool)
-        directions = np.zeros((size, width), np.float32)
-        for row, vector in vectors:
+        directions = np.zeros((size, self.width), np.float32)
+        for row, vector in vectors.items():
             self.is_known[row], directions[row] = True, vector
         self._directions = _unit(directions)
 
@@ -38,7 +39,7 @@ class AudioIndex:
 
 def _unit(vectors: Vector) -> Vector:
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
-    return vectors / np.where(lengths, lengths, np.float32(1))
+    return np.divide(vectors, lengths, out=np.zeros_like(vectors), where=lengths > 0)
 
 
 def _cosines(directions: Vector, direction: Vector) -> Scores:

@@ -56,7 +56,7 @@ class Similarity:
 
 def compare(one: Evidence, other: Evidence, weights: Weights) -> Similarity | None:
     """Return the similarity of a pair, or None if they have nothing to be compared by."""
-    categories = category_similarities(one.words, other.words)
+    categories = category_similarities(one.words, other.words, weights)
     words = weighted_mean(categories, weights)
     share = comparable_words(one.words, other.words, weights) / ENOUGH_WORDS
     if one.vector is None or other.vector is None or share >= 1:
@@ -67,7 +67,8 @@ def compare(one: Evidence, other: Evidence, weights: Weights) -> Similarity | No
 def totals(one: Evidence, words: WordIndex, audio: AudioIndex, weights: Weights) -> Scores:
     """Return the total that `compare` gives for every row, or 0 where it gives none."""
     by_words, comparable = words.compare(one.words, weights)
-    if one.vector is None or not audio.is_known.any():
+    # The index may not have taken up the first vectors yet, or those of a new extractor.
+    if one.vector is None or len(one.vector) != audio.width:
         return by_words
     share = np.where(audio.is_known, np.minimum(comparable / ENOUGH_WORDS, 1), 1)
     return share * by_words + (1 - share) * audio.compare(one.vector)

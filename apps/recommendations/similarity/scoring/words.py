@@ -26,12 +26,14 @@ def category_similarity(one: Counts, other: Counts) -> float:
     return fsum(min(f, g) / max(f, g) * (f + g) / 2 for f, g in shared)
 
 
-def category_similarities(one: Description, other: Description) -> dict[str, float]:
-    """Return the similarity in each category in which both have words."""
+def category_similarities(
+    one: Description, other: Description, categories: Iterable[str]
+) -> dict[str, float]:
+    """Return the similarity in each of the categories in which both have words."""
     return {
-        category: category_similarity(counts, other[category])
-        for category, counts in one.items()
-        if counts and other.get(category)
+        category: category_similarity(one[category], other[category])
+        for category in categories
+        if one.get(category) and other.get(category)
     }
 
 
