@@ -16,10 +16,14 @@ ItemT = TypeVar("ItemT", bound=Item)
 # By model, or by model and field: the rows that are nobody's work, and go with their item.
 DISPOSABLE = {
     "catalog.Credit.track": Q(),  # Changing a track's credits marks the track as edited.
+    # Anyone may try the game, as they may the survey.
+    "game.Clip": Q(),
+    "game.Round": Q(),
+    "game.TrackWord": Q(),
     "knowledge.Link": Q(decision=""),
     "recommendations.Ranking": Q(),
     "tagging.Decision": Q(source=Decision.Source.DEMO),
-    "tagging.Judgement": Q(source=Judgement.Source.SURVEY),  # Anyone may try the survey.
+    "tagging.Judgement": Q(source__in=[Judgement.Source.GAME, Judgement.Source.SURVEY]),
     "tagging.Prediction": Q(),
 }
 
