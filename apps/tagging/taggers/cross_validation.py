@@ -42,8 +42,7 @@ def split(artists: Sequence[str]) -> Folds:
     names, groups = np.unique(np.array(artists, object), return_inverse=True)
     unit = "artist"
     if len(names) in {1, len(artists)}:
-        unit = "track" if len(names) == 1 else unit
-        groups = np.arange(len(artists))
+        unit, groups = "track", np.arange(len(artists))
     count = len(set(groups))
     if len(artists) <= MAX_TRACKS_LEFT_OUT_SINGLY or count <= FOLDS:
         return Folds(groups, f"leaving out one {unit} at a time")

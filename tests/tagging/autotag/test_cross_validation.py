@@ -31,9 +31,10 @@ def test_no_artist_is_in_two_folds(artists):
 @pytest.mark.parametrize(
     ("artists", "count", "method"),
     [
-        ("", 0, "leaving out one artist at a time"),
-        ("abcdefg", 7, "leaving out one artist at a time"),
+        ("", 0, "leaving out one track at a time"),
+        ("aabcdefg", 7, "leaving out one artist at a time"),
         ("aaa", 3, "leaving out one track at a time"),
+        ("abcdefghijklmnopq", 5, "5 folds by track"),
         ("a" * 30, 5, "5 folds by track"),
         ("abcdefg" * 4, 5, "5 folds by artist"),
     ],
