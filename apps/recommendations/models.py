@@ -96,7 +96,7 @@ class CategoryWeights(models.Model):
     miscellaneous = weight_field("miscellaneous")
 
     class Meta:
-        verbose_name = verbose_name_plural = "similarity weights"
+        verbose_name, verbose_name_plural = "weighting", "similarity weights"
         default_permissions = ["change", "view"]
         constraints = [
             models.CheckConstraint(
@@ -107,7 +107,7 @@ class CategoryWeights(models.Model):
         ]
 
     def __str__(self) -> str:
-        return "Similarity weights"
+        return ", ".join(f"{category} {weight:g}" for category, weight in self.by_category.items())
 
     @classmethod
     def current(cls) -> "CategoryWeights":

@@ -24,7 +24,7 @@ class TaggedViewSet(viewsets.ReadOnlyModelViewSet[Any]):
     filter_backends = [django_filters.rest_framework.DjangoFilterBackend, SearchFilter]
 
     def get_serializer(self, *args: Any, **kwargs: Any) -> Any:
-        context = self.get_serializer_context()
+        context = dict(self.get_serializer_context())
         if args:
             items = args[0] if kwargs.get("many") else args
             context["profiles"] = load_profiles(self.kind, [item.pk for item in items])
@@ -63,7 +63,7 @@ class TrackFilter(django_filters.FilterSet):
 
 
 SEARCH = OpenApiParameter(
-    "search", description="Words of a title, of a musician’s name or from the game. Best first."
+    "search", description="A title, a musician, a genre or words from the game. Best first."
 )
 
 

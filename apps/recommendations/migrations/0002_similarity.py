@@ -112,7 +112,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "verbose_name": "similarity weights",
+                "verbose_name": "weighting",
                 "verbose_name_plural": "similarity weights",
                 "default_permissions": ["change", "view"],
                 "constraints": [

@@ -37,7 +37,7 @@ class SimilarTracks:
 
 
 def search(text: str) -> Found:
-    """Find the tracks that fit every word of the text by title, musician or the game's words."""
+    """Find the tracks that fit every word of the text by title, musician, genre or game word."""
     from apps.recommendations.similarity.keeping import keeper
 
     if not (words := fold(text[:MAX_QUERY_CHARACTERS]).split()[:MAX_QUERY_WORDS]):

@@ -37,9 +37,10 @@ class Index:
 
         # Here and below, a track that was added after the list was read waits for the next index.
         credits = Credit.objects.order_by().values_list("track", "musician__name")
+        genres = Track.objects.exclude(genre=None).order_by().values_list("pk", "genre__name")
         self._names = NameIndex(
             [title for _, _, title, _ in tracks],
-            ((self._row_of[pk], name) for pk, name in credits if pk in self._row_of),
+            ((self._row_of[pk], name) for pk, name in [*credits, *genres] if pk in self._row_of),
         )
 
         row_of_hash = {audio_hash: row for row, (_, audio_hash, *_) in enumerate(tracks)}

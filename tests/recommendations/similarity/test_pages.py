@@ -37,18 +37,18 @@ def test_pages_keep_the_search_and_take_a_fixed_number_of_queries(
         assert track.title in client.get(f"/tracks/?{query}").text
     assert "Song 00" in client.get("/tracks/?page=x").text
     with django_assert_max_num_queries(11):
-        assert client.get(f"/tracks/{track.pk}/").text.count("by words") == 10
+        assert client.get(f"/tracks/{track.pk}/").text.count("By words") == 10
 
 
 def test_a_song_shows_its_length_and_what_each_similarity_rests_on(client):
     ours = analyse(describe(make_track(duration_s=187), genre="pop", artist="abba"), 1, 0)
     analyse(describe(make_track("Other"), genre="pop", artist="queen"), 1, 0)
     blended = client.get(f"/tracks/{ours.pk}/").text
-    for text in ["3:07", ">84%<", "by words and audio", "Genre</dt><dd>100%", "Artist</dt><dd>0%"]:
+    for text in ["3:07", ">84%<", "By words and audio", "Genre <strong>100%", "Artist <strong>0%"]:
         assert text in blended
     by_words = client.get(f"/tracks/{ours.pk}/?measure=paper").text
     assert ">18%<" in by_words
-    assert "<dt>Audio" not in by_words
+    assert "Audio <strong>" not in by_words
 
 
 @pytest.mark.parametrize(("duration_s", "text"), [(0, "0:00"), (59.6, "1:00"), (3787, "1:03:07")])

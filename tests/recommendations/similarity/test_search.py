@@ -18,7 +18,7 @@ def test_titles_musicians_and_words_are_found_however_they_are_typed():
     describe(make_track("Humoresque", "Antonín Dvořák"), instrument="violins")
     describe(make_track("Thunder", performer="AC/DC"), instrument="electric guitar", genre="rock")
     describe(make_track("Don't Stop"), genre="Hip-Hop, R&B", instrument="drums")
-    make_track("春の海")
+    make_track("春の海", genre="Folk")
     make_track("???")
     Synonym.objects.create(word="fiddle", means="violin")
 
@@ -26,7 +26,7 @@ def test_titles_musicians_and_words_are_found_however_they_are_typed():
         "Humoresque": ["HUMORESQUE", "humor", "dvorak", "Dvořák, A.", "dvorak violin", "fiddles"],
         "Thunder": ["ac/dc", "acdc", "guitar", "Electric Guitars", "rock guitar thunder"],
         "Don't Stop": ["don’t stop", "dont", "hip hop", "hiphop", "r&b", "RnB", "drum hip-hop"],
-        "春の海": ["春の海", "海"],
+        "春の海": ["春の海", "海", "folk"],
         "???": ["???"],
     }
     for title, texts in expected.items():

@@ -1,4 +1,4 @@
-"""Finding tracks by the beginnings of the words in their titles and their musicians' names."""
+"""Finding tracks by the beginnings of the words in their titles and in other names."""
 
 import sys
 from bisect import bisect_left, bisect_right
@@ -18,15 +18,15 @@ WHOLE_WORD, BEGINNING = 3, 1
 
 
 class NameIndex:
-    def __init__(self, titles: Sequence[str], musicians: Iterable[tuple[int, str]]) -> None:
-        """`musicians` holds a row and a name for each credit."""
+    def __init__(self, titles: Sequence[str], names: Iterable[tuple[int, str]]) -> None:
+        """`names` pairs rows with whatever else they are found by, such as their musicians."""
         self.size = len(titles)
         folded = [fold(title) for title in titles]
         self.alphabetical = np.array(sorted(range(self.size), key=folded.__getitem__), np.intp)
 
         fold_once = cache(fold)
         rows, shares = defaultdict(list), defaultdict(list)
-        for row, name in chain(enumerate(folded), ((r, fold_once(n)) for r, n in musicians)):
+        for row, name in chain(enumerate(folded), ((r, fold_once(n)) for r, n in names)):
             words = name.split()
             for entry in _entries(words):
                 rows[entry].append(row)
