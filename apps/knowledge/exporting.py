@@ -2,7 +2,8 @@
 
 from urllib.parse import quote
 
-from rdflib import OWL, RDF, RDFS, SDO, WGS, XSD, Graph, Literal, Namespace, URIRef
+from rdflib import OWL, RDF, RDFS, SDO, XSD, Graph, Literal, Namespace, URIRef
+from rdflib.namespace import WGS
 
 from apps.catalog.models import Musician, Place, Role, Track
 from apps.knowledge.models import AddedFact, Link, Subject

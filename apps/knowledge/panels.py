@@ -29,7 +29,11 @@ def place_panel(request: HttpRequest, place: Place) -> str:
     top = [(scored.scorer.musicians[i].name, paths_to(scored, i)) for i in scored.top(DRAWN)]
     context = {
         "place": place,
-        "links": [(link, [linker.graph[key] for key in link.keys]) for link in links if link.name],
+        "links": [
+            (link, [(key, linker.graph[key].title) for key in link.keys])
+            for link in links
+            if link.name
+        ],
         "scored": scored,
         "top": top,
         "missing": related.missing,

@@ -6,7 +6,8 @@ predecessor in one more. So a failure changes nothing, and a curator's edit neve
 
 import hashlib
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
@@ -45,7 +46,8 @@ def replace_source(
     """
     source = Source.objects.create(name=name, origin=origin, digest=digest)
     try:
-        _write(source, triples, progress)
+        with _bulk_writing():
+            _write(source, triples, progress)
         with transaction.atomic():
             Source.objects.live().filter(name=name).update(state=State.RETIRED)
             Source.objects.filter(pk=source.pk).update(state=State.LIVE)
@@ -142,6 +144,22 @@ def _name_for(path: Path, digest: str, progress: Progress) -> str:
             f"To replace the other instead, import this one with --name {path.name}."
         )
     return name
+
+
+@contextmanager
+def _bulk_writing() -> Iterator[None]:
+    """Let SQLite keep the indexes in memory, and copy its log to the database less often."""
+    wanted = {"cache_size": -64_000, "wal_autocheckpoint": 25_000}  # In KiB, and in pages.
+    usual = {}
+    with connection.cursor() as cursor:
+        for pragma, value in wanted.items() if connection.vendor == "sqlite" else ():
+            usual[pragma] = cursor.execute(f"PRAGMA {pragma}").fetchone()[0]
+            cursor.execute(f"PRAGMA {pragma} = {value}")
+        try:
+            yield
+        finally:
+            for pragma, value in usual.items():
+                cursor.execute(f"PRAGMA {pragma} = {value}")
 
 
 def _write(source: Source, triples: Iterable[Triple | Quad], progress: Progress) -> None:

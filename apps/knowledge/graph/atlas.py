@@ -14,6 +14,9 @@ from apps.knowledge.rdf.names import name_key, split_place
 from apps.knowledge.rdf.vocabulary import TIES, Kind, Relation
 
 MAX_STEPS = 4
+# The sources of the steps that no fact states.
+GAZETTEER = "GeoNames"
+NAME = "its name"
 
 _REGION = re.compile(
     r"\b(?:County|Province|Region|region|Prefecture|Governorate|Oblast|state|State|province|"
@@ -98,6 +101,7 @@ class Atlas:
             for target, source in self.graph[key][relation].items()
             if (level := _level_above(area, above := self.area(target), relation))
         ]
+        steps += self._step_in_name(area)
         if not any(step.level is Level.COUNTRY for step in steps):
             inferred = area.countries or ([area.city.country] if area.city else [])
             source = NAME if area.countries else GAZETTEER
@@ -107,6 +111,20 @@ class Atlas:
                 if code in countries.names()
             ]
         return steps
+
+    def _step_in_name(self, area: Area) -> list[Step]:
+        """Often only its key says that "dbr:Minato,_Tokyo" is in "dbr:Tokyo"."""
+        if not area.key.startswith("dbr:") or ",_" not in area.key or area.key.endswith(")"):
+            return []
+        above = self.area(f"dbr:{area.key.partition(',_')[2]}")
+        if above.level is Level.TOWN:
+            # Campinas, São Paulo is in the state of that name, not in the city.
+            if area.state or not above.city or _has_city_apart_from(area, above.city):
+                return []
+        elif above.level is not Level.REGION:
+            return []
+        level = _level_above(area, above, Relation.LOCATED_IN) if area.level else above.level
+        return [Step(area.key, above, level, Relation.LOCATED_IN, "", NAME)] if level else []
 
     def _area(self, key: str) -> Area:
         if key.startswith("country:"):
@@ -148,10 +166,6 @@ class Atlas:
         return within, state if "US" in within else ""
 
 
-GAZETTEER = "GeoNames"
-NAME = "its name"
-
-
 def _country_named(name: str) -> str | None:
     return countries.code_of(name) if len(name) > 3 or name in ("US", "USA", "UK") else None
 
@@ -165,6 +179,12 @@ def _qualified(qualifier: str) -> tuple[frozenset[str], str]:
         return frozenset([code]), ""
     homes = gazetteer.countries_with_region(last) if last else frozenset()
     return homes if len(homes) == 1 else frozenset(), ""
+
+
+def _has_city_apart_from(area: Area, city: City) -> bool:
+    namesakes = gazetteer.cities_named(area.name, city.country)
+    distances = [city.distance_km(other.latitude, other.longitude) for other in namesakes]
+    return min(distances, default=0) > city.radius_km
 
 
 def _is_region(entity: Entity, name: str, qualifier: str, city: City | None) -> bool:

@@ -21,7 +21,7 @@ MOST_SIGNS = 60
 class Span(NamedTuple):
     first_year: int
     last_year: int
-    shown: str  # Only what the graph states: "1685–1750", "born 1953".
+    shown: str  # Only what the graph states: "born 1953", or both ends.
 
 
 def is_musician(graph: Graph, entity: Entity) -> bool:

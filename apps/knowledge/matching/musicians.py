@@ -51,7 +51,7 @@ def spellings_of(name: str) -> list[str]:
 
 
 def given_names_agree(ours: list[str], theirs: list[str]) -> bool:
-    """Whether one is the other with names left out or cut to initials: "j s", "johann sebastian"."""
+    """Whether one is the other with names left out, or cut to initials."""
 
     def same(one: str, other: str) -> bool:
         return one == other or (min(len(one), len(other)) == 1 and one[0] == other[0])
@@ -124,7 +124,7 @@ def _with_initials_apart(name: str) -> list[str]:
 
 
 def _support(graph: Graph, credited: Credited, entity: Entity) -> float:
-    """Return the share of the entity's genres that are of a family in which the catalogue has it."""
+    """Return the share of the entity's genres that agree with the catalogue's."""
     ours = families_in(credited.genres) or frozenset([CLASSICAL] * credited.composes)
     genres = genres_of(graph, entity)
     if not genres and _is_historical(entity):

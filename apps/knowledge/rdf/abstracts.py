@@ -25,7 +25,7 @@ _FULL_NAME = re.compile(r"[A-ZÀ-Þ]\w+(?: (?:v[ao]n |de )?[A-ZÀ-Þ][\w-]+){1,3
 
 
 def definition_in(abstract: str) -> str:
-    """Return "German composer" from "Bach (1685–1750) was a German composer. He …"."""
+    """Return "German composer" from "Bach was a German composer. He …"."""
     match = _DEFINITION.search(abstract, 0, 800)
     return _CLAUSE.split(match[1])[0] if match else ""
 
