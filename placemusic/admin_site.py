@@ -46,6 +46,17 @@ UNFOLD = {
                 "Tagging",
                 ("Tags", "sell", "tagging.tag"),
                 ("Judgements", "how_to_vote", "tagging.judgement"),
+                ("Model versions", "model_training", "tagging.modelversion"),
+            ),
+            _models(
+                "Game",
+                ("Games", "sports_esports", "game.game"),
+                ("Words", "match_word", "game.trackword"),
+                ("Guesses", "chat", "game.guess"),
+                ("Players", "face", "game.player"),
+                ("Synonyms", "merge", "game.synonym"),
+                ("Blocks", "block", "game.block"),
+                ("Lobbies", "meeting_room", "game.lobby"),
             ),
             _models(
                 "Site",

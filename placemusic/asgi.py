@@ -1,10 +1,15 @@
 import os
 
 from a2wsgi import WSGIMiddleware
+from channels.routing import ProtocolTypeRouter
 from django.core.wsgi import get_wsgi_application
 
 from apps.catalog.sendfile import SendfileMiddleware
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "placemusic.settings")
 
-application = SendfileMiddleware(WSGIMiddleware(get_wsgi_application()))  # type: ignore[arg-type]
+pages = SendfileMiddleware(WSGIMiddleware(get_wsgi_application()))  # type: ignore[arg-type]
+
+from apps.game.sockets.routing import sockets  # noqa: E402  It needs Django to be set up.
+
+application = ProtocolTypeRouter({"http": pages, "websocket": sockets})

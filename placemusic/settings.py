@@ -91,6 +91,11 @@ DATABASES = {
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+GAME_ROUND_S = env.float("GAME_ROUND_S", 30)
+GAME_LOBBY_S = env.float("GAME_LOBBY_S", 5)
+GAME_GRACE_S = env.float("GAME_GRACE_S", 15)
+
 CELERY_BROKER_URL = f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

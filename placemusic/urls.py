@@ -5,6 +5,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 admin.autodiscover()
+admin.site.index_title = "Home"
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -18,6 +19,8 @@ urlpatterns = [
     path("admin/home/", include("apps.curation.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("apps.recommendations.api.urls")),
+    path("play/", include("apps.game.urls")),
     path("tag/", include("apps.tagging.survey.urls")),
+    path("tracks/", include("apps.recommendations.similarity.urls")),
     path("", include("apps.catalog.urls")),
 ]

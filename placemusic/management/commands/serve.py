@@ -17,6 +17,14 @@ from apps.jobs.commands import BaseCommand
 from apps.jobs.errors import ExpectedError
 from placemusic.supervisor import supervised_workers
 
+SOCKET_OPTIONS: dict[str, Any] = {
+    "ws_max_size": 4096,
+    # A phone that sleeps never says goodbye.
+    "ws_ping_interval": 10,
+    "ws_ping_timeout": 10,
+    "ws_per_message_deflate": False,  # The messages are small, and each compressor is not.
+}
+
 
 class Command(BaseCommand):
     help = "Runs the web server and the job workers until Ctrl-C."
@@ -35,6 +43,7 @@ class Command(BaseCommand):
                 log_config=None,
                 access_log=False,
                 timeout_graceful_shutdown=2,
+                **SOCKET_OPTIONS,
             )
             config.load()
             self.check()  # Also loads every view, so that the first visitor does not wait.

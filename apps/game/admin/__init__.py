@@ -1,0 +1,1 @@
+from apps.game.admin import play, words  # noqa: F401

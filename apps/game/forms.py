@@ -1,0 +1,17 @@
+from django import forms
+
+from apps.game import matching
+from apps.game.glossary import load_glossary
+from apps.game.models import Player
+
+
+class NicknameForm(forms.ModelForm):
+    class Meta:
+        model = Player
+        fields = ["nickname"]
+
+    def clean_nickname(self) -> str:
+        nickname = matching.clean(self.cleaned_data["nickname"])
+        if nickname and not load_glossary().allows_nickname(nickname):
+            raise forms.ValidationError("Please choose another nickname.")
+        return nickname

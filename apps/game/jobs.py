@@ -1,0 +1,42 @@
+"""The game's jobs. Every process imports this, so each imports its work when it runs."""
+
+import time
+from random import Random
+
+from apps.game import clips
+from apps.game.models import Clip, Game
+from apps.jobs.kinds import job
+from apps.jobs.models import Queue
+from apps.jobs.progress import Progress
+
+COUNT_DELAY_S = 3  # Rounds that end meanwhile share the run.
+RESTOCK_DELAY_S = 20
+TIDY_DELAY_S = 120
+
+
+@job("Count the game’s words", Queue.RANKING)
+def count_words(progress: Progress) -> None:
+    from apps.game import counting
+
+    track_ids = counting.uncounted_track_ids()
+    progress.begin("Counting words")
+    counting.recount(track_ids)
+    progress.count("tracks counted", len(track_ids))
+    restock_clips.enqueue(delay_s=RESTOCK_DELAY_S)
+
+
+@job("Cut the game’s clips", Queue.ANALYSIS)
+def restock_clips(progress: Progress) -> None:
+    clips.restock(progress, Random())
+    tidy_up.enqueue(delay_s=TIDY_DELAY_S)
+
+
+@job("Tidy up after games", Queue.RANKING)
+def tidy_up(progress: Progress) -> None:
+    from apps.game import store
+
+    progress.count("abandoned games ended", store.end_abandoned(time.time()))
+    progress.count("clips deleted", clips.prune())
+    has_open_games = Game.objects.exclude(status=Game.Status.OVER).exists()
+    if has_open_games or Clip.objects.exclude(retired_at=None).exists():
+        tidy_up.enqueue(delay_s=TIDY_DELAY_S)

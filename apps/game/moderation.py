@@ -1,0 +1,64 @@
+"""Curators' rulings, and the recounts that they call for."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from apps.game import counting, jobs
+from apps.game.glossary import forget_glossary, load_glossary
+from apps.game.matching import key
+from apps.game.models import Block, Guess, Player, Round, Synonym
+
+TRACKS_RECOUNTED_AT_ONCE = 100  # While the curator waits. A job does the rest.
+TEXTS_PER_QUERY = 500
+
+
+@contextmanager
+def changing_glossary() -> Iterator[None]:
+    """Wrap a change to synonyms or blocks, to recount the tracks whose words now read otherwise."""
+    with transaction.atomic():
+        before = load_glossary()
+        yield
+        after = load_glossary()
+        typed = Guess.objects.values_list("text", flat=True).distinct()
+        changed = [text for text in typed if before.read(text) != after.read(text)]
+        for start in range(0, len(changed), TEXTS_PER_QUERY):
+            texts = changed[start : start + TEXTS_PER_QUERY]
+            Round.objects.filter(guesses__text__in=texts).update(is_counted=False)
+        transaction.on_commit(forget_glossary)
+        _recount_soon()
+
+
+def block(texts: Collection[str], kind: Block.Kind) -> None:
+    with changing_glossary():
+        Block.objects.bulk_create(
+            [Block(text=text, kind=kind) for text in texts if text], ignore_conflicts=True
+        )
+
+
+def merge(texts: Collection[str], into: str) -> None:
+    """Make each of the words, with its own synonyms, count as one."""
+    with changing_glossary():
+        glossary = load_glossary()
+        target = glossary.read(into)
+        meanings = {r.key: r.label for text in texts if (r := glossary.read(text))}
+        meanings.pop(target.key if target else key(into), None)
+        Synonym.objects.bulk_create(Synonym(word=word, means=into) for word in meanings.values())
+
+
+@transaction.atomic
+def set_retracted(players: QuerySet[Player], *, is_retracted: bool) -> int:
+    """Take back, or restore, all that these players gave. Return how many that changed."""
+    player_ids = list(players.exclude(is_retracted=is_retracted).values_list("pk", flat=True))
+    Player.objects.filter(pk__in=player_ids).update(is_retracted=is_retracted)
+    Round.objects.filter(guesses__player__in=player_ids).update(is_counted=False)
+    _recount_soon()
+    return len(player_ids)
+
+
+def _recount_soon() -> None:
+    if track_ids := counting.uncounted_track_ids():
+        jobs.count_words.enqueue(delay_s=jobs.COUNT_DELAY_S)
+        transaction.on_commit(lambda: counting.recount(track_ids[:TRACKS_RECOUNTED_AT_ONCE]))

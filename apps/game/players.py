@@ -1,0 +1,53 @@
+"""Who is playing. A guest is a browser's session, and a user is the same player everywhere."""
+
+from datetime import timedelta
+
+from django.contrib.sessions.backends.base import SessionBase
+from django.http import HttpRequest
+from django.utils import timezone
+
+from apps.game.models import Lobby, Player
+from apps.jobs.errors import ExpectedError
+from apps.tagging.survey.answers import hash_address
+
+SESSION_KEY = "player"
+MAX_NEW_PLAYERS_PER_HOUR = 300  # From one address: a classroom shares one.
+
+
+def player_of(request: HttpRequest) -> Player | None:
+    if request.user.is_authenticated:
+        return Player.objects.filter(user=request.user).first()
+    return Player.objects.filter(pk=request.session.get(SESSION_KEY)).first()
+
+
+def enrol(request: HttpRequest, nickname: str) -> Player:
+    """Make this browser a player, unless it is one, and set its nickname."""
+    player = player_of(request) or _new_player(request)
+    if player.nickname != nickname:
+        player.nickname = nickname
+        player.save(update_fields=["nickname"])
+    request.session[SESSION_KEY] = player.pk
+    return player
+
+
+def admit(session: SessionBase, slug: str) -> tuple[int, int] | None:
+    """Return the ids of a socket's player and lobby, if it has both."""
+    player = Player.objects.filter(pk=session.get(SESSION_KEY)).first()
+    lobby = Lobby.objects.filter(slug=slug).first()
+    return (player.pk, lobby.pk) if player and lobby else None
+
+
+def _new_player(request: HttpRequest) -> Player:
+    address_hash = hash_address(request.META.get("REMOTE_ADDR", ""))
+    if request.user.is_authenticated:
+        # Someone who signs in stays the player that they were, or they could agree with themself.
+        guest = Player.objects.filter(pk=request.session.get(SESSION_KEY), user=None)
+        guest.update(user=request.user)
+        defaults = {"address_hash": address_hash}
+        return Player.objects.get_or_create(user=request.user, defaults=defaults)[0]
+    recent = Player.objects.filter(
+        address_hash=address_hash, created_at__gt=timezone.now() - timedelta(hours=1)
+    )
+    if recent.count() >= MAX_NEW_PLAYERS_PER_HOUR:
+        raise ExpectedError("Your network has too many new players. Please come back in an hour.")
+    return Player.objects.create(address_hash=address_hash)

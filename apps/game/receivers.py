@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.db import transaction
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
+
+from apps.game import jobs
+from apps.game.models import Clip, Round
+from apps.tagging.models import Tag
+
+
+@receiver(post_delete, sender=Clip)
+def delete_clip_file(instance: Clip, **details: Any) -> None:
+    transaction.on_commit(lambda: instance.file.delete(save=False))
+
+
+@receiver(post_save, sender=Tag)
+def recount_votes(raw: bool, **details: Any) -> None:
+    """A new or renamed tag may be a word that players have already agreed on."""
+    if not raw and Round.objects.update(is_counted=False):
+        jobs.count_words.enqueue(delay_s=jobs.COUNT_DELAY_S)

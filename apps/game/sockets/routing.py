@@ -1,0 +1,15 @@
+from channels.routing import URLRouter
+from channels.sessions import SessionMiddlewareStack
+from django.urls import path, re_path
+from starlette.websockets import WebSocketClose
+
+from apps.game.sockets.consumer import PlayerConsumer
+
+sockets = SessionMiddlewareStack(
+    URLRouter(
+        [
+            path("play/socket/<slug:slug>/", PlayerConsumer.as_asgi()),
+            re_path("", WebSocketClose()),  # type: ignore[call-overload]
+        ]
+    )
+)

@@ -1,0 +1,149 @@
+"""One socket's hold on a game: its copy of the state, its moves, and its share of the chores.
+
+Sockets know each other only by channel name, so the two may be in different processes.
+"""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import astuple
+from random import Random
+from typing import TypeVar
+
+from channels.exceptions import ChannelFull
+from channels.layers import BaseChannelLayer
+
+from apps.game import dealing, store
+from apps.game.engine import flow, scoring
+from apps.game.engine.snapshots import Snapshot, snapshot
+from apps.game.engine.state import Phase, State
+from apps.game.glossary import recent_glossary
+from apps.game.matching import Glossary
+from apps.game.sockets import messages
+from apps.game.sockets.threads import look_up, write
+from apps.game.store import Copy
+
+T = TypeVar("T")
+
+# Both sockets watch the clock. The second waits this long, to act only if the first did not.
+SECOND_SEAT_LAG_S = 0.3
+TAKE_OVER_CHORE_AFTER_S = 3
+
+random = Random()
+
+
+class Table:
+    def __init__(self, copy: Copy, player_id: int, channel: str, layer: BaseChannelLayer) -> None:
+        self.copy, self.channel, self.layer = copy, channel, layer
+        self.seat = copy.state.seat_of(player_id)
+        self.glossary = Glossary()
+        self._told_version = 0
+        self._also_tell: set[str] = set()
+
+    @property
+    def state(self) -> State:
+        return self.copy.state
+
+    @property
+    def is_in_play(self) -> bool:
+        return self.state.phase != Phase.OVER and self.state.seats[self.seat].is_human
+
+    @property
+    def is_superseded(self) -> bool:
+        """Has the player opened the game in another tab?"""
+        return self.is_in_play and self.state.seats[self.seat].channel != self.channel
+
+    def snapshot(self) -> Snapshot:
+        return {"game": self.copy.game_id, **snapshot(self.state, self.seat, time.time())}
+
+    async def attend(self) -> None:
+        self.glossary = await look_up(recent_glossary)
+        self._also_tell.add(self.state.seats[self.seat].channel)
+        await self._move(lambda state: flow.attend(state, self.seat, self.channel, time.time()))
+
+    async def be_ready(self, serial: int) -> None:
+        self.glossary = await look_up(recent_glossary)
+        await self._move(lambda state: flow.be_ready(state, self.seat, serial))
+
+    async def guess(self, message: messages.Guess) -> scoring.Verdict:
+        now = time.time()  # A word that arrives in time counts, even if the database is busy.
+        return await self._move(
+            lambda state: scoring.guess(
+                state,
+                self.seat,
+                serial=message.serial,
+                category=message.category,
+                text=message.text,
+                glossary=self.glossary,
+                now=now,
+            )
+        )
+
+    async def ask_to_pass(self, serial: int) -> None:
+        await self._move(lambda state: flow.ask_to_pass(state, self.seat, serial, time.time()))
+
+    async def leave(self) -> None:
+        await self._move(lambda state: flow.leave(state, self.seat, time.time()))
+
+    async def drop(self) -> None:
+        await self._move(lambda state: flow.drop(state, self.seat, self.channel, time.time()))
+
+    async def tick(self) -> None:
+        await self._move(lambda state: flow.tick(state, time.time()))
+
+    async def learn(self, copy: Copy) -> None:
+        """Take in a move that another socket made, and answer it if it was a roll call."""
+        self.copy, self._told_version = copy, copy.version
+        if self.is_in_play and self.state.seats[self.seat].away_at is not None:
+            await self._move(lambda state: None)
+
+    async def tell_others(self) -> None:
+        if self.copy.version <= self._told_version:
+            return
+        news = {"type": "game.changed", "copy": astuple(self.copy)}
+        channels = {seat.channel for seat in self.state.seats} | self._also_tell
+        self._told_version, self._also_tell = self.copy.version, set()
+        for channel in channels - {self.channel, ""}:
+            # Nobody reads a lost socket's channel. Its successor starts from the database.
+            with suppress(ChannelFull):
+                await self.layer.send(channel, news)
+
+    @property
+    def has_chore(self) -> bool:
+        """Does the game wait for something that only the server can do?"""
+        state = self.state
+        waits = state.phase == Phase.DEALING or flow.needs_script(state) or flow.can_start(state)
+        return waits and self.is_in_play
+
+    async def do_chore(self) -> None:
+        seen = self.state
+        if seen.round is None:
+            dealt = await look_up(dealing.deal, seen, random)
+            await self._move(lambda state: flow.deal(state, seen.deals + 1, dealt, time.time()))
+        elif flow.needs_script(seen):
+            partner, script = await look_up(dealing.script, seen, self.glossary, random)
+            await self._move(lambda state: flow.give_script(state, seen.deals, partner, script))
+        else:
+            is_cleared = await look_up(dealing.may_be_played, seen.round.deal)
+            proceed = flow.start if is_cleared else flow.take_back
+            await self._move(lambda state: proceed(state, seen.deals, time.time()))
+
+    async def check_rights(self) -> None:
+        """Replace a clip that was withdrawn after it was dealt, which no browser could load."""
+        seen = self.state
+        if seen.round and not await look_up(dealing.may_be_played, seen.round.deal):
+            await self._move(lambda state: flow.take_back(state, seen.deals, time.time()))
+
+    def sleep_s(self) -> float:
+        """Return how long nothing needs doing, unless a message comes."""
+        lag_s = SECOND_SEAT_LAG_S if self.seat and len(self.state.humans) > 1 else 0
+        sleep_s = max(flow.due_at(self.state) - time.time(), 0) + lag_s
+        return min(sleep_s, TAKE_OVER_CHORE_AFTER_S) if self.has_chore else sleep_s
+
+    async def _move(self, move: Callable[[State], T]) -> T:
+        def while_here(state: State) -> T:
+            flow.confirm(state, self.seat, self.channel)
+            return move(state)
+
+        self.copy, result = await write(store.apply, self.copy, while_here)
+        return result

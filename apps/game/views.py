@@ -1,0 +1,84 @@
+from datetime import timedelta
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.utils.http import http_date
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from apps.catalog.sendfile import sendfile
+from apps.game import clips, matchmaking, players
+from apps.game.categories import Category
+from apps.game.engine.scoring import FORBIDDEN_AFTER
+from apps.game.forms import NicknameForm
+from apps.game.glossary import load_glossary
+from apps.game.leaderboard import best_teams
+from apps.game.matching import MAX_WORD_LENGTH
+from apps.game.models import Game, Lobby
+from apps.game.models.play import PUBLIC_SLUG
+from apps.game.store import Copy
+from apps.jobs.errors import ExpectedError
+
+
+@never_cache
+@require_safe
+def play(request: HttpRequest, slug: str = PUBLIC_SLUG) -> HttpResponse:
+    lobby, player = Lobby.open_at(slug), players.player_of(request)
+    is_seated = player and lobby and request.session.get(players.SESSION_KEY) == player.pk
+    context = {
+        "lobby": lobby,
+        "nickname": player.nickname if player else "",
+        "has_music": clips.playable_tracks().exists(),
+        "is_in_game": player
+        and lobby
+        and is_seated
+        and matchmaking.game_in_play(player.pk, lobby.pk),
+        "categories": list(Category),
+        "round_s": settings.GAME_ROUND_S,
+        "forbidden_after": FORBIDDEN_AFTER,
+        "max_word_length": MAX_WORD_LENGTH,
+    }
+    return render(request, "game/play.html", context, status=200 if lobby else 404)
+
+
+@require_POST
+def enrol(request: HttpRequest) -> HttpResponse:
+    form = NicknameForm(request.POST)
+    if not form.is_valid():
+        return JsonResponse({"reason": form.errors["nickname"][0]}, status=400)
+    try:
+        players.enrol(request, form.cleaned_data["nickname"])
+    except ExpectedError as error:
+        return JsonResponse({"reason": str(error)}, status=429)
+    return HttpResponse(status=204)
+
+
+@require_safe
+def clip(request: HttpRequest, game_id: int, serial: int) -> HttpResponse:
+    """Send a round's clip to one of its players, with nothing that tells it from any other."""
+    player_id = request.session.get(players.SESSION_KEY, 0)
+    state = Copy.of(get_object_or_404(Game, pk=game_id, players=player_id)).state
+    if (current := state.dealt(serial)) is None:
+        raise Http404
+    file = get_object_or_404(clips.playable_clips(), pk=current.deal.clip_id).file
+    response = sendfile(file, "audio/mpeg")
+    # These would otherwise come from the file, and be the same each time that it is played.
+    response["ETag"], response["Last-Modified"] = f'"{game_id}-{serial}"', http_date(0)
+    response["Cache-Control"] = "no-store"
+    return response
+
+
+@never_cache
+@require_safe
+def leaderboard(request: HttpRequest) -> HttpResponse:
+    is_all_time = "all" in request.GET
+    since = None if is_all_time else timezone.now() - timedelta(days=7)
+    glossary = load_glossary()
+    boards = {
+        "Two players": best_teams(glossary, with_stand_in=False, since=since),
+        "With a replay or a bot": best_teams(glossary, with_stand_in=True, since=since),
+    }
+    context = {"boards": boards, "is_all_time": is_all_time, "player": players.player_of(request)}
+    return render(request, "game/leaderboard.html", context)
