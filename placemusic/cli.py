@@ -21,6 +21,7 @@ NEED_NO_DATABASE = {
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "placemusic.settings"
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # CSV and JSON.
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     try:
         if command not in NEED_NO_DATABASE and not {"-h", "--help", "--version"} & {*sys.argv}:

@@ -72,7 +72,7 @@ def supervised_workers() -> Iterator[None]:
                 dispatch()
                 if time.monotonic() > tidy_at:
                     tidy_at = time.monotonic() + TIDY_EVERY_S
-                    running.release_silent()
+                    running.release_abandoned()
                     running.forget_old()
                     prune_broker()
             except Exception:

@@ -80,4 +80,4 @@ def log_in(page, server):
     page.get_by_label("Username").fill("admin")
     page.locator("[name=password]").fill(server.password)
     page.get_by_role("button", name="Log in").click()
-    page.wait_for_url("**/admin/")
+    page.wait_for_url(f"{server.url}/admin/")

@@ -19,6 +19,7 @@ MAX_ROWS = 2_000_000
 MAX_ROWS_ABOVE_HEADER = 30
 MAX_PROBLEMS_SHOWN = 20
 
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 # Each column's own name, and the other headers that mean it. An earlier one is preferred.
@@ -106,8 +107,14 @@ def parse_sheet(
     number = 0
     try:
         for number, record in enumerate(_records(text, separator), start=1):
-            if number <= header_number or record == header or not any(record):
+            if number <= header_number or record == header or _is_filler(record):
                 continue
+            if len(record) == 1 and len(header) > 2:
+                problems.add(
+                    number,
+                    f"“{record[0][:40]}” stands alone, like a note. "
+                    f"Remove it, or end it with “{separator}” if it is data.",
+                )
             if any(record[len(header) :]):
                 problems.add(
                     number,
@@ -142,13 +149,19 @@ def _unescape(cell: str) -> str:
     return cell[1:] if cell[0] == "'" and _FORMULA.match(cell) else cell
 
 
+def _is_filler(record: Sequence[str]) -> bool:
+    """An empty row, or a ruled line."""
+    return not "".join(record).strip("`-=_ ")
+
+
 def _decode(name: str, data: bytes) -> str:
     if len(data) > MAX_BYTES:
         raise ExpectedError(f"{name}: a sheet may be at most {MAX_BYTES // 2**20} MB.")
     try:
-        return data.decode(chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "utf-8")
+        text = data.decode(chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
         raise ExpectedError(f"{name}: this is not CSV text. Save it as CSV in UTF-8.") from error
+    return _CONTROL.sub("", text)
 
 
 def _records(text: str, separator: str, *, strict: bool = True) -> Iterable[list[str]]:

@@ -12,7 +12,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import IntegrityError, OperationalError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -63,7 +63,7 @@ def run_here(kind: JobKind, progress: Progress, **arguments: Any) -> Job:
         if progress.stage != waiting:
             progress.begin(waiting)
         time.sleep(HEARTBEAT_S)
-        release_silent()
+        release_abandoned()
     _execute(job, progress)
     job.refresh_from_db()
     return job
@@ -87,14 +87,28 @@ def release(jobs: QuerySet[Job], *, crashed: bool) -> None:
             job.save()
 
 
-def release_silent() -> None:
-    release(Job.objects.filter(heartbeat_at__lt=timezone.now() - SILENT_AFTER), crashed=True)
+def release_abandoned() -> None:
+    """Release the jobs whose heartbeat has stopped, or whose process on this machine has ended."""
+    workers = Job.objects.filter(status=Status.RUNNING).values_list("worker", flat=True)
+    ended = Q(worker__in=[worker for worker in workers if _has_ended(worker)])
+    silent = Q(heartbeat_at__lt=timezone.now() - SILENT_AFTER)
+    release(Job.objects.filter(ended | silent), crashed=True)
 
 
 def forget_old() -> None:
     succeeded = Job.objects.filter(status=Status.SUCCEEDED)
     for newest_forgotten in succeeded[KEEP_SUCCEEDED : KEEP_SUCCEEDED + 1]:
         succeeded.filter(pk__lte=newest_forgotten.pk).delete()
+
+
+def _has_ended(worker: str) -> bool:
+    host, _, pid = worker.rpartition(":")
+    try:
+        if host == socket.gethostname():
+            os.kill(int(pid), 0)  # Signal 0 only asks whether the process exists.
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
 
 
 def _claim() -> dict[str, Any]:

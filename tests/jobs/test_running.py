@@ -1,3 +1,4 @@
+import subprocess
 from datetime import timedelta
 
 import pytest
@@ -34,7 +35,7 @@ def finished(queued):
 def abandon(queued):
     long_ago = timezone.now() - timedelta(hours=1)
     Job.objects.filter(pk=queued.pk).update(status=Status.RUNNING, heartbeat_at=long_ago)
-    running.release_silent()
+    running.release_abandoned()
     return Job.objects.get(pk=queued.pk)
 
 
@@ -89,7 +90,11 @@ def test_a_job_that_keeps_killing_its_worker_fails_visibly():
 
 def test_a_command_takes_over_from_a_dead_one():
     dead = running.run_here(count_sheep, Progress())
-    Job.objects.update(status=Status.RUNNING, heartbeat_at=timezone.now() - timedelta(hours=1))
+    with subprocess.Popen(["true"]) as ended:
+        tomorrow = timezone.now() + timedelta(days=1)
+    Job.objects.update(
+        status=Status.RUNNING, worker=running.worker_name(ended.pid), heartbeat_at=tomorrow
+    )
     assert running.run_here(count_sheep, Progress()).status == Status.SUCCEEDED
     assert Job.objects.get(pk=dead.pk).status == Status.CRASHED
 

@@ -1,4 +1,5 @@
 import pytest
+from django.core.exceptions import ValidationError
 
 from apps.tagging import decisions, profiles
 from apps.tagging.models import Tag
@@ -89,3 +90,10 @@ def test_many_items_are_read_like_few(monkeypatch):
     make_place(tags="Dark")
     monkeypatch.setattr(profiles, "MAX_IDS_IN_QUERY", 0)
     assert profile(wanted) == {"Calm": "curator"}
+
+
+def test_a_renamed_word_is_still_the_word_that_learners_know():
+    Tag.objects.filter(name="Colorful").update(name="Colourful")
+    assert Tag.objects.get(name="Colourful").word == "Colorful"
+    with pytest.raises(ValidationError, match="as “Colourful”"):
+        Tag(name="Colorful").full_clean()

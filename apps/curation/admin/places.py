@@ -55,7 +55,7 @@ class PlaceAdmin(TaggedAdmin):
     inlines = [PictureInline]
     readonly_fields = ["evidence"]
     fieldsets = [
-        ("Place", {"fields": ["name", "description", ("kind", "style", "year"), "is_published"]}),
+        ("Place", {"fields": ["name", "description", ("kind", "style"), ("year", "is_published")]}),
         ("Where", {"fields": [("city", "country"), ("latitude", "longitude"), "iri"]}),
     ]
     change_form_outer_before_template = "curation/place_music_region.html"

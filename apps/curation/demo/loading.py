@@ -133,6 +133,6 @@ def _label(item: Place | Track, words: str) -> None:
     Decision.objects.create(
         **{kind_of(item): item},
         source=Decision.Source.DEMO,
-        accepted=sorted(tag.pk for tag in tags if tag.name in words.split()),
-        rejected=sorted(tag.pk for tag in tags if tag.name not in words.split()),
+        accepted=sorted(tag.pk for tag in tags if tag.word in words.split()),
+        rejected=sorted(tag.pk for tag in tags if tag.word not in words.split()),
     )

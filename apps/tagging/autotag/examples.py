@@ -71,7 +71,7 @@ def load_examples(tracks: QuerySet[Track]) -> Examples:
     hash_of = dict(labelled(tracks).order_by("audio_hash").values_list("pk", "audio_hash"))
     profiles = load_profiles("track", list(hash_of))
     shares, weights = profiles.evidence.training_labels()
-    labels = Labels([tag.name for tag in profiles.tags], shares, weights)
+    labels = Labels([tag.word for tag in profiles.tags], shares, weights)
     examples = Examples(list(hash_of.values()), [tag.pk for tag in profiles.tags], labels)
     return examples.laid_out(examples.labelled_hashes, like=examples)
 

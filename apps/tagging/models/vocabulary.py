@@ -1,5 +1,6 @@
 from typing import Self
 
+from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models.functions import Lower
@@ -23,6 +24,7 @@ class Tag(models.Model):
             RegexValidator("[;,|]", "Sheets separate tags by ; , and |.", inverse_match=True)
         ],
     )
+    installed_as = models.CharField(max_length=50, blank=True, editable=False)
     group = models.CharField(max_length=20, choices=Group, default=Group.EMOTION)
     opposites = models.ManyToManyField(
         "self", blank=True, help_text="A track with an opposite of a place's tag is played last."
@@ -45,3 +47,12 @@ class Tag(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        if other := Tag.objects.exclude(pk=self.pk).filter(installed_as=self.word).first():
+            raise ValidationError({"name": f"This word is already here, as “{other}”."})
+
+    @property
+    def word(self) -> str:
+        """What the learners call it. What they know of the paper's words outlives a renaming."""
+        return self.installed_as or self.name

@@ -36,7 +36,7 @@ def refresh_predictions(progress: Progress) -> None:
     shares, weights = evidence.training_labels()
     weights[is_demo] = 0
     labels = Labels(shares, weights, evidence.human)
-    scores, chosen = suggest(places, vectors, [tag.name for tag in tags], _opposed(tags), labels)
+    scores, chosen = suggest(places, vectors, [tag.word for tag in tags], _opposed(tags), labels)
     _store(place_ids, tags, scores, chosen, progress)
 
 
