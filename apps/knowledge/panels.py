@@ -10,6 +10,7 @@ from apps.knowledge.linking import Linker
 from apps.knowledge.models import Link
 from apps.knowledge.relatedness import Relatedness, musicians_with_tracks
 from apps.knowledge.spreading.explaining import paths_to
+from apps.knowledge.spreading.profiles import PlaceProfile
 
 DRAWN = 5
 TO_ACQUIRE = 8
@@ -22,7 +23,7 @@ def place_panel(request: HttpRequest, place: Place) -> str:
     stored = dict(Link.objects.filter(place=place).values_list("subject", "pk"))
     for link in links:
         link.pk = stored.get(link.subject)
-    profile = links[0].profile
+    profile = PlaceProfile.from_json(links[0].profile)
 
     related = Relatedness(musicians_with_tracks()).for_profile(place, profile)
     scored = related.scored

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from django.db import connection, transaction
@@ -20,12 +20,14 @@ from pyoxigraph import Quad, Triple
 from apps.catalog.signals import announce
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
+from apps.knowledge.batches import batches
 from apps.knowledge.models import Fact, Source, State
 from apps.knowledge.rdf import facts
 from apps.knowledge.rdf.files import RdfFile
 from apps.knowledge.signals import graph_changed
 
 BATCH_SIZE = 30_000
+ROWS_PER_INSERT = 200
 # SQLite's waiting writers retry every 0.1 s, so a shorter pause could starve them.
 PAUSE_S = 0.11
 ABANDONED_AFTER = timedelta(hours=1)
@@ -163,11 +165,6 @@ def _bulk_writing() -> Iterator[None]:
 
 
 def _write(source: Source, triples: Iterable[Triple | Quad], progress: Progress) -> None:
-    # Model instances would cost several times what the database does.
-    insert = (
-        f"INSERT INTO {Fact._meta.db_table} (source_id, subject, relation, object, value) "
-        f"VALUES ({source.pk}, %s, %s, NULLIF(%s, ''), %s)"
-    )
     progress.begin(f"Reading {source.name}")
     extractor, remaining = facts.Extractor(), iter(triples)
     while True:
@@ -176,8 +173,8 @@ def _write(source: Source, triples: Iterable[Triple | Quad], progress: Progress)
         if extractor.triples == before:
             break
         rows = extractor.take()
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(insert, rows)
+        with transaction.atomic():
+            _insert(source, rows)
             Source.objects.filter(pk=source.pk).update(
                 triple_count=extractor.triples,
                 fact_count=F("fact_count") + len(rows),
@@ -186,3 +183,18 @@ def _write(source: Source, triples: Iterable[Triple | Quad], progress: Progress)
         progress.advance(extractor.triples - before)
     if not extractor.triples:
         raise ExpectedError(f"{source.origin or source.name}, line 1: it holds no RDF triples.")
+
+
+def _insert(source: Source, rows: list[facts.Row]) -> None:
+    """`bulk_create`, without the model instances that would cost more than the writing does."""
+    start = (
+        f"INSERT INTO {Fact._meta.db_table} (source_id, subject, relation, object, value) VALUES"
+    )
+    row = f"({source.pk}, %s, %s, NULLIF(%s, ''), %s)"
+    whole = len(rows) - len(rows) % ROWS_PER_INSERT
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"{start} {', '.join([row] * ROWS_PER_INSERT)}",
+            [[*chain.from_iterable(group)] for group in batches(rows[:whole], ROWS_PER_INSERT)],
+        )
+        cursor.executemany(f"{start} {row}", rows[whole:])

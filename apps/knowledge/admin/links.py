@@ -40,7 +40,9 @@ class DecisionForm(forms.ModelForm):
         keys = dict.fromkeys([*link.candidates, *link.keys])
         labels = {
             key: format_html(
-                "<span>{} {}</span>", graph_link(key, atlas.graph[key].title), describe(atlas, key)
+                '<span class="kn-candidate">{} {}</span>',
+                graph_link(key, atlas.graph[key].title),
+                describe(atlas, key),
             )
             for key in keys
         }
@@ -56,6 +58,9 @@ class LinkAdmin(ModelAdmin):
     search_fields = ["name"]
     readonly_fields = ["subject", "belongs_to", "state"]
     fields = [*readonly_fields, "decision"]
+
+    class Media:
+        css = {"all": ["knowledge/admin.css"]}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Link]:
         links = Link.objects.exclude(name="").defer("profile")

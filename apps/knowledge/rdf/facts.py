@@ -80,7 +80,14 @@ class Extractor:
             self.rows[subject, str(relation), target, value] = None
 
     def _link(self, subject: str, relation: Relation, target: str) -> None:
-        if relation is Relation.IS_A:
+        if relation in _OF_NAMED:
+            if subject != target:
+                self._add(subject, relation, target)
+                self._index_title(subject)
+                self._index_title(target)
+            if relation in _OF_PEOPLE:
+                self._index_surname(subject)
+        elif relation is Relation.IS_A:
             if kind := KINDS.get(target):
                 self._kind(subject, kind)
         elif relation in _ONLY_COUNTED:
@@ -95,9 +102,6 @@ class Extractor:
                 self._add(target, relation, subject)
         elif subject != target:
             self._add(subject, relation, target)
-            if relation in _OF_NAMED:
-                self._index_title(subject)
-                self._index_title(target)
             if relation in _OF_PEOPLE:
                 self._index_surname(subject)
 

@@ -58,7 +58,7 @@ class MusicianProfile(NamedTuple):
     is_named: bool = True
 
     @classmethod
-    def from_json(cls, data: list[Any]) -> Self:
+    def from_json(cls, data: Any) -> Self:
         name, ties, genres, span, *rest = data
         ties = [Tie(how, areas, is_site, Statement(*said)) for how, areas, is_site, said in ties]
         return cls(name, ties, _terms(genres), span and Span(*span), *rest)
@@ -74,7 +74,7 @@ class PlaceProfile(NamedTuple):
     gap: str = ""  # Why it has no city in the graph, if it has none.
 
     @classmethod
-    def from_json(cls, data: list[Any]) -> Self:
+    def from_json(cls, data: Any) -> Self:
         name, stops, edges, styles, *rest = data
         edges = [Edge(start, end, is_near, Statement(*said)) for start, end, is_near, said in edges]
         return cls(name, [Stop(*stop) for stop in stops], edges, _terms(styles), *rest)

@@ -46,7 +46,8 @@ def find_musicians(
                 profiles[key] = profile_musician(atlas, [key])
         keys = sorted(profiles)
         scored = Scorer([profiles[key] for key in keys], eras, weights).score(place)
-        found, spaces = [], {}
+        found = []
+        spaces: dict[str, str] = {}
         for index in scored.top(len(keys)):
             key, name = keys[index], profiles[keys[index]].name
             # One name in two vocabularies is one musician.
