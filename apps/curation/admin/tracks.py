@@ -1,49 +1,16 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
-from django.core.validators import FileExtensionValidator
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.template.loader import render_to_string
-from unfold import widgets
 from unfold.admin import TabularInline
 
-from apps.catalog.audio.folders import SUFFIXES
 from apps.catalog.models import Credit, Track
 from apps.catalog.signals import announce, tracks_changed
-from apps.curation.admin.importing import switch
 from apps.curation.admin.items import TaggedAdmin
-from apps.curation.sheets import jobs, uploads
+from apps.curation.admin.uploading import UploadMixin
 from apps.curation.sheets.exports import TrackExport
-
-
-class ManyFilesInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class ManyFilesField(forms.FileField):
-    widget = ManyFilesInput(attrs={"class": "pm-files"})
-
-    def clean(self, data: Any, initial: Any = None) -> list[Any]:
-        clean_one = super().clean
-        return [clean_one(file, initial) for file in data or [None]]
-
-
-class UploadForm(forms.Form):
-    audio = ManyFilesField(
-        label="Audio files",
-        allow_empty_file=True,  # The job reports it by name, and imports the others.
-        validators=[FileExtensionValidator(sorted(suffix[1:] for suffix in SUFFIXES))],
-    )
-    licence = forms.CharField(
-        required=False,
-        max_length=300,
-        widget=widgets.UnfoldAdminTextInputWidget,
-        help_text="Public domain, CC0, CC BY and CC BY-SA clear a track by themselves.",
-    )
-    cleared = switch("Cleared", "We have the right to play these recordings to the public.")
 
 
 class CreditInline(TabularInline):
@@ -65,7 +32,7 @@ class ClearedFilter(admin.SimpleListFilter):
 
 
 @admin.register(Track)
-class TrackAdmin(TaggedAdmin):
+class TrackAdmin(UploadMixin, TaggedAdmin):
     list_display = ["title", "by", "genre", "tag_list", "cleared", "player"]
     list_filter = [ClearedFilter, "genre", "sound", "is_demo"]
     search_fields = ["title", "musicians__name", "file_name"]
@@ -91,20 +58,6 @@ class TrackAdmin(TaggedAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Track]:
         return Track.objects.with_credits()
-
-    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        """A track is its audio, so adding one is an upload."""
-        if not self.has_import_permission(request):
-            raise PermissionDenied
-        form = UploadForm(request.POST or None, request.FILES or None)
-        if form.is_valid():
-            upload = uploads.keep(form.cleaned_data.pop("audio"))
-            job = jobs.import_uploaded_audio.enqueue(upload=upload, **form.cleaned_data)
-            return self.watch(request, job)
-        help_text = "Up to 500 files at a time. Titles, musicians and genres are read from them."
-        return self.import_page(
-            request, "Add tracks", form, {"help": help_text, "button": "Upload"}
-        )
 
     @admin.display(description="Musicians")
     def by(self, track: Track) -> str:
