@@ -54,10 +54,14 @@ class Linker:
 
     def profiles(self, places: Sequence[Place]) -> list[PlaceProfile]:
         """Return the stored profiles, or fresh ones for places that changed since their linking."""
-        stored = Link.objects.filter(place__in=[p.pk for p in places], subject=Subject.PLACE)
-        data = dict(stored.values_list("place_id", "profile"))
         fresh = {id(place): links[0].profile for place, links in self.stale_places(places)}
-        return [fresh.get(id(p)) or PlaceProfile.from_json(data[p.pk]) for p in places]
+        links = Link.objects.filter(place__in=[p.pk for p in places], subject=Subject.PLACE)
+        stored = dict(links.order_by().values_list("place_id", "profile"))
+        # A place that was deleted a moment ago is in neither.
+        found = (
+            fresh.get(id(p)) or stored.get(p.pk) or self.place_links(p)[0].profile for p in places
+        )
+        return [PlaceProfile.from_json(profile) for profile in found]
 
     def stale_places(self, places: Sequence[Place]) -> Iterator[tuple[Place, list[Link]]]:
         stored = _stored(Link.objects.filter(place__in=[place.pk for place in places]), "place")
