@@ -9,50 +9,53 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Max
 
-from apps.catalog.models import Track
 from apps.catalog.signals import announce
 from apps.game.categories import Category
 from apps.game.engine.agreement import AgreedWord, Mention, agreed_words
 from apps.game.glossary import load_glossary
 from apps.game.matching import Glossary, key, same
-from apps.game.models import Guess, Round, TrackWord, Variant
+from apps.game.models import Guess, Recount, TrackWord, Variant
 from apps.game.signals import words_changed
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.signals import labels_changed
 
+Agreed = Mapping[int, Sequence[AgreedWord]]  # By track id.
+
+TRACKS_AT_ONCE = 100
 # A band or a song called "Heavy" says nothing of how it sounds.
 DESCRIBING = {Category.GENRE, Category.INSTRUMENT, Category.MISCELLANEOUS}
 CURATED_USAGE = 10**9  # A curator's spelling outranks any number of players'.
 
 
-def uncounted_track_ids() -> list[int]:
-    return list(Round.objects.filter(is_counted=False).values_list("track", flat=True).distinct())
+def recount_some() -> int:
+    """Recount the tracks that have waited longest, and return how many there were.
 
+    The reading is done outside the transaction, which would hold up every guess. So two recounts
+    can overlap, and one stores a track only if the other has not answered its request meanwhile.
+    """
+    waiting = Recount.objects.values_list("track").annotate(latest=Max("pk")).order_by("latest")
+    track_ids = {latest: track_id for track_id, latest in waiting[:TRACKS_AT_ONCE]}
+    if not track_ids:
+        return 0
+    glossary = load_glossary()
+    tag_ids = _tag_ids(glossary)
+    curated = dict.fromkeys([*tag_ids, *map(key, glossary.synonyms.values())], CURATED_USAGE)
+    agreed = {}
+    for track_id in track_ids.values():
+        mentions = _mentions(track_id, glossary)
+        agreed[track_id] = agreed_words(mentions, _usage(mentions) | curated)
 
-def recount(track_ids: Collection[int]) -> None:
-    """Bring these tracks up to date, in a short transaction each."""
-    new_words, new_votes = [], []
-    for track_id in track_ids:
-        with transaction.atomic():
-            if not Track.objects.select_for_update().filter(pk=track_id).exists():
-                continue
-            # Before reading: what changes from here on marks the rounds again.
-            Round.objects.filter(track=track_id, is_counted=False).update(is_counted=True)
-            glossary = load_glossary()
-            tag_ids = _tag_ids(glossary)
-            mentions = _mentions(track_id, glossary)
-            curated = [*tag_ids, *map(key, glossary.synonyms.values())]
-            agreed = agreed_words(mentions, _usage(mentions, curated))
-            if _store_words(track_id, agreed):
-                new_words.append(track_id)
-            if _store_votes(track_id, agreed, tag_ids):
-                new_votes.append(track_id)
-    if new_words:
-        announce(words_changed, track_ids=new_words)
-    if new_votes:
-        announce(labels_changed, place_ids=[], track_ids=new_votes)
+    with transaction.atomic():
+        unanswered = Recount.objects.select_for_update().filter(pk__in=track_ids)
+        agreed = {pk: agreed[pk] for pk in unanswered.values_list("track", flat=True)}
+        Recount.objects.filter(track__in=agreed, pk__lte=max(track_ids)).delete()
+        if changed := _store_words(agreed):
+            announce(words_changed, track_ids=changed)
+        if changed := _store_votes(agreed, tag_ids):
+            announce(labels_changed, place_ids=[], track_ids=changed)
+    return len(track_ids)
 
 
 def _tag_ids(glossary: Glossary) -> dict[str, int]:
@@ -73,48 +76,55 @@ def _mentions(track_id: int, glossary: Glossary) -> list[Mention]:
     ]
 
 
-def _usage(mentions: Sequence[Mention], curated: Collection[str]) -> dict[str, int]:
-    """Count, across all tracks, the spellings that have a rival here."""
+def _usage(mentions: Collection[Mention]) -> dict[str, int]:
+    """Count the players, on any track, who use each spelling that has a rival here."""
     by_initial = defaultdict(set)
     for mention in mentions:
         by_initial[mention.word.key[0]].add(mention.word.key)
     pairs = (pair for keys in by_initial.values() for pair in combinations(keys, 2))
     rivals = {spelling for pair in pairs if same(*pair) for spelling in pair}
     typed = Guess.objects.filter(key__in=rivals).values_list("key")
-    usage = dict(typed.annotate(Count("player", distinct=True)))
-    return usage | dict.fromkeys(curated, CURATED_USAGE)
+    return dict(typed.annotate(Count("player", distinct=True)))
 
 
-def _store_words(track_id: int, agreed: Sequence[AgreedWord]) -> bool:
-    wanted = {(word.category.value, word.key, word.label, word.count) for word in agreed}
-    rows = TrackWord.objects.filter(track=track_id)
-    held = {row[1:]: row[0] for row in rows.values_list("pk", "category", "key", "label", "count")}
-    rows.filter(pk__in=[held[word] for word in held.keys() - wanted]).delete()
+def _store_words(agreed: Agreed) -> list[int]:
+    """Write only what differs, and return the ids of those tracks."""
+    fields = ["track_id", "category", "key", "label", "count"]
+    wanted = {
+        (track_id, word.category.value, word.key, word.label, word.count)
+        for track_id, words in agreed.items()
+        for word in words
+    }
+    rows = TrackWord.objects.filter(track__in=agreed)
+    held = {row[1:]: row[0] for row in rows.values_list("pk", *fields)}
+    TrackWord.objects.filter(pk__in=[held[row] for row in held.keys() - wanted]).delete()
     TrackWord.objects.bulk_create(
-        TrackWord(track_id=track_id, category=category, key=found, label=label, count=count)
-        for category, found, label, count in sorted(wanted - held.keys())
+        TrackWord(**dict(zip(fields, row, strict=True))) for row in sorted(wanted - held.keys())
     )
-    return wanted != held.keys()
+    return sorted({row[0] for row in wanted ^ held.keys()})
 
 
-def _store_votes(track_id: int, agreed: Sequence[AgreedWord], tag_ids: Mapping[str, int]) -> bool:
+def _store_votes(agreed: Agreed, tag_ids: Mapping[str, int]) -> list[int]:
     """Each player behind a tag's word chose that tag, and was offered no other.
 
     They are known to be independent, so their judgements carry no address.
     """
     chosen = defaultdict(set)
-    for word in agreed:
-        if word.category in DESCRIBING and word.key in tag_ids:
-            for player_id in word.player_ids:
-                chosen[f"player {player_id}"].add(tag_ids[word.key])
-    wanted = {tagger: sorted(tags) for tagger, tags in chosen.items()}
+    for track_id, words in agreed.items():
+        for word in words:
+            if word.category in DESCRIBING and word.key in tag_ids:
+                for player_id in word.player_ids:
+                    chosen[track_id, f"player {player_id}"].add(tag_ids[word.key])
+    wanted = {(*who, tuple(sorted(tags))) for who, tags in chosen.items()}
     source = Judgement.Source.GAME
-    judgements = Judgement.objects.filter(track=track_id, source=source)
-    held = dict(judgements.values_list("tagger", "chosen"))
-    judgements.filter(tagger__in=[t for t in held if held[t] != wanted.get(t)]).delete()
+    rows = Judgement.objects.filter(track__in=agreed, source=source)
+    held = {
+        (track_id, tagger, tuple(tags)): pk
+        for pk, track_id, tagger, tags in rows.values_list("pk", "track", "tagger", "chosen")
+    }
+    Judgement.objects.filter(pk__in=[held[row] for row in held.keys() - wanted]).delete()
     Judgement.objects.bulk_create(
         Judgement(track_id=track_id, source=source, tagger=tagger, offered=tags, chosen=tags)
-        for tagger, tags in wanted.items()
-        if held.get(tagger) != tags
+        for track_id, tagger, tags in sorted(wanted - held.keys())
     )
-    return held != wanted
+    return sorted({row[0] for row in wanted ^ held.keys()})

@@ -22,7 +22,7 @@ from apps.tagging.profiles import profile_of
 ROUNDS_REMEMBERED = 200  # A player has seen these tracks revealed, so others come first.
 TRACKS_TRIED = 5
 FEWEST_WORDS_TO_REPLAY = 3  # With fewer, a match would be luck.
-STOCK_LIST_LASTS_S = 2
+STOCK_LIST_LASTS_S = 5
 
 _cutting = threading.Lock()  # A crowd that finds the stock empty shares one new clip.
 

@@ -1,15 +1,16 @@
 """The game's jobs. Every process imports this, so each imports its work when it runs."""
 
 import time
+from collections.abc import Iterable
 from random import Random
 
 from apps.game import clips
-from apps.game.models import Clip, Game
+from apps.game.models import Clip, Game, Recount
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 
-COUNT_DELAY_S = 3  # Rounds that end meanwhile share the run.
+COUNT_DELAY_S = 5  # Rounds that end meanwhile share the run.
 RESTOCK_DELAY_S = 20
 TIDY_DELAY_S = 120
 
@@ -18,11 +19,17 @@ TIDY_DELAY_S = 120
 def count_words(progress: Progress) -> None:
     from apps.game import counting
 
-    track_ids = counting.uncounted_track_ids()
     progress.begin("Counting words")
-    counting.recount(track_ids)
-    progress.count("tracks counted", len(track_ids))
+    counted = counting.TRACKS_AT_ONCE
+    while counted == counting.TRACKS_AT_ONCE:
+        counted = counting.recount_some()
+        progress.count("tracks counted", counted)
     restock_clips.enqueue(delay_s=RESTOCK_DELAY_S)
+
+
+def request_recount(track_ids: Iterable[int]) -> None:
+    if Recount.objects.bulk_create(Recount(track_id=track_id) for track_id in set(track_ids)):
+        count_words.enqueue(delay_s=COUNT_DELAY_S)
 
 
 @job("Cut the game’s clips", Queue.ANALYSIS)

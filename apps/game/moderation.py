@@ -9,9 +9,8 @@ from django.db.models import QuerySet
 from apps.game import counting, jobs
 from apps.game.glossary import forget_glossary, load_glossary
 from apps.game.matching import key
-from apps.game.models import Block, Guess, Player, Round, Synonym
+from apps.game.models import Block, Guess, Player, Synonym
 
-TRACKS_RECOUNTED_AT_ONCE = 100  # While the curator waits. A job does the rest.
 TEXTS_PER_QUERY = 500
 
 
@@ -25,10 +24,8 @@ def changing_glossary() -> Iterator[None]:
         typed = Guess.objects.values_list("text", flat=True).distinct()
         changed = [text for text in typed if before.read(text) != after.read(text)]
         for start in range(0, len(changed), TEXTS_PER_QUERY):
-            texts = changed[start : start + TEXTS_PER_QUERY]
-            Round.objects.filter(guesses__text__in=texts).update(is_counted=False)
+            _recount(Guess.objects.filter(text__in=changed[start : start + TEXTS_PER_QUERY]))
         transaction.on_commit(forget_glossary)
-        _recount_soon()
 
 
 def block(texts: Collection[str], kind: Block.Kind) -> None:
@@ -53,12 +50,11 @@ def set_retracted(players: QuerySet[Player], *, is_retracted: bool) -> int:
     """Take back, or restore, all that these players gave. Return how many that changed."""
     player_ids = list(players.exclude(is_retracted=is_retracted).values_list("pk", flat=True))
     Player.objects.filter(pk__in=player_ids).update(is_retracted=is_retracted)
-    Round.objects.filter(guesses__player__in=player_ids).update(is_counted=False)
-    _recount_soon()
+    _recount(Guess.objects.filter(player__in=player_ids))
     return len(player_ids)
 
 
-def _recount_soon() -> None:
-    if track_ids := counting.uncounted_track_ids():
-        jobs.count_words.enqueue(delay_s=jobs.COUNT_DELAY_S)
-        transaction.on_commit(lambda: counting.recount(track_ids[:TRACKS_RECOUNTED_AT_ONCE]))
+def _recount(guesses: QuerySet[Guess]) -> None:
+    """The first tracks are recounted while the curator waits. The job does the rest."""
+    jobs.request_recount(guesses.values_list("round__track", flat=True).distinct())
+    transaction.on_commit(counting.recount_some)

@@ -5,7 +5,7 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from apps.game import jobs
-from apps.game.models import Clip, Round
+from apps.game.models import Clip, TrackWord
 from apps.tagging.models import Tag
 
 
@@ -17,5 +17,5 @@ def delete_clip_file(instance: Clip, **details: Any) -> None:
 @receiver(post_save, sender=Tag)
 def recount_votes(raw: bool, **details: Any) -> None:
     """A new or renamed tag may be a word that players have already agreed on."""
-    if not raw and Round.objects.update(is_counted=False):
-        jobs.count_words.enqueue(delay_s=jobs.COUNT_DELAY_S)
+    if not raw:
+        jobs.request_recount(TrackWord.objects.values_list("track", flat=True).distinct())

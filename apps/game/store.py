@@ -139,4 +139,4 @@ def _record_round(game_id: int, state: State) -> None:
         for word in played.words
         if word.is_human and (player_id := state.seats[word.seat].player_id)
     )
-    jobs.count_words.enqueue(delay_s=jobs.COUNT_DELAY_S)
+    jobs.request_recount([dealt.track_id])

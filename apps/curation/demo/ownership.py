@@ -18,9 +18,12 @@ DISPOSABLE = {
     "catalog.Credit.track": Q(),  # Changing a track's credits marks the track as edited.
     # Anyone may try the game, as they may the survey.
     "game.Clip": Q(),
+    "game.Recount": Q(),
     "game.Round": Q(),
     "game.TrackWord": Q(),
     "knowledge.Link": Q(decision=""),
+    "recommendations.Listing": Q(approved_at=None),
+    "recommendations.Listing_tracks": Q(listing__approved_at=None),
     "recommendations.Ranking": Q(),
     "tagging.Decision": Q(source=Decision.Source.DEMO),
     "tagging.Judgement": Q(source__in=[Judgement.Source.GAME, Judgement.Source.SURVEY]),

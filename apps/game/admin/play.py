@@ -3,7 +3,6 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest
-from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
 from unfold.admin import ModelAdmin
@@ -30,7 +29,8 @@ class GameAdmin(ReadOnly, ModelAdmin):
     list_display = ["__str__", "team", "score", "status", "variant", "had_stand_in", "created_at"]
     list_filter = ["status", "variant", "had_stand_in", "lobby"]
     search_fields = ["players__nickname"]
-    fields = ["team", "lobby", "variant", "status", "score", "created_at", "played"]
+    fields = ["team", "lobby", "variant", "status", "score", "created_at"]
+    change_form_after_template = "game/rounds.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Game]:
         return super().get_queryset(request).defer("state").prefetch_related("players")
@@ -38,11 +38,6 @@ class GameAdmin(ReadOnly, ModelAdmin):
     @admin.display
     def team(self, game: Game) -> str:
         return " & ".join(map(str, game.players.all()))
-
-    @admin.display(description="Rounds")
-    def played(self, game: Game) -> str:
-        rounds = game.rounds.select_related("track").prefetch_related("guesses__player")
-        return render_to_string("game/rounds.html", {"rounds": rounds.order_by("number")})
 
 
 @admin.register(Player)

@@ -1,8 +1,10 @@
 """From what people typed about a track to the words that count as evidence."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from apps.game.categories import Category
 from apps.game.matching import Reading, same
@@ -64,11 +66,12 @@ def _spellings_together(
     return groups
 
 
-def _independent(mentions: Iterable[Mention]) -> Iterator[int]:
-    """Yield one player for each person. Sharing a browser or an address makes two the same."""
-    people: list[set[int | str]] = []
+def _independent(mentions: Iterable[Mention]) -> list[int]:
+    """Return one player for each person. Sharing a browser or an address makes two the same."""
+    people = DisjointSet()
     for mention in mentions:
-        marks: set[int | str] = {mention.player_id, mention.address_hash or mention.player_id}
-        others = [person for person in people if person.isdisjoint(marks)]
-        people = [*others, marks.union(*(p for p in people if not p.isdisjoint(marks)))]
-    yield from sorted(min(mark for mark in person if isinstance(mark, int)) for person in people)
+        marks = mention.player_id, mention.address_hash or mention.player_id
+        for mark in marks:
+            people.add(mark)
+        people.merge(*marks)
+    return sorted(min(m for m in person if isinstance(m, int)) for person in people.subsets())

@@ -1,5 +1,5 @@
 from apps.game.models.play import Clip, Game, Guess, Lobby, Player, Round, Variant
-from apps.game.models.words import Block, Synonym, TrackWord
+from apps.game.models.words import Block, Recount, Synonym, TrackWord
 
 __all__ = [
     "Block",
@@ -8,6 +8,7 @@ __all__ = [
     "Guess",
     "Lobby",
     "Player",
+    "Recount",
     "Round",
     "Synonym",
     "TrackWord",

@@ -117,6 +117,10 @@ class Game(models.Model):
     def __str__(self) -> str:
         return f"Game {self.pk}"
 
+    def rounds_with_guesses(self) -> "models.QuerySet[Round]":
+        rounds = self.rounds.select_related("track").prefetch_related("guesses__player")
+        return rounds.order_by("number")
+
 
 class Round(models.Model):
     """A finished round. The one in play lives in its game's state."""
@@ -130,15 +134,9 @@ class Round(models.Model):
     partner = models.CharField(max_length=20, help_text="A human, a replay or a bot.")
     outcome = models.CharField(max_length=20)
     points = models.PositiveIntegerField()
-    is_counted = models.BooleanField(default=False, help_text="Its track's words reflect it.")
 
     class Meta:
         default_permissions = ()
-        indexes = [
-            models.Index(
-                fields=["track"], condition=models.Q(is_counted=False), name="uncounted_rounds"
-            ),
-        ]
         constraints = [models.UniqueConstraint(fields=["game", "number"], name="round_is_unique")]
 
     def __str__(self) -> str:

@@ -36,6 +36,18 @@ class TrackWord(models.Model):
         return self.label
 
 
+class Recount(models.Model):
+    """A request to derive a track's words again. Each change makes one, so none is missed."""
+
+    track = models.ForeignKey(Track, models.CASCADE, related_name="+")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Recount of {self.track}"
+
+
 class Synonym(models.Model):
     word = word_field(help_text="Case, accents, spacing and plurals need no synonym.")
     means = word_field(help_text="The word that it matches, and is counted as.")

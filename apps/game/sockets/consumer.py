@@ -71,9 +71,11 @@ class PlayerConsumer(AsyncWebsocketConsumer):
         if len(text_data or bytes_data or "") > messages.MAX_MESSAGE_LENGTH:
             return await self.close(Close.TOO_LARGE)
         try:
-            await self.handle(messages.decoder.decode(text_data or ""))
-        except msgspec.DecodeError:
-            await self.close(Close.MALFORMED)
+            message = messages.decoder.decode(text_data or "")
+        except (msgspec.DecodeError, RecursionError):
+            return await self.close(Close.MALFORMED)
+        try:
+            await self.handle(message)
         except ExpectedError as error:
             await self.say(type="refusal", reason=str(error))
         return None

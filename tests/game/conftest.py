@@ -1,0 +1,10 @@
+import pytest
+
+from apps.game.dealing import forget_stock
+from apps.game.glossary import forget_glossary
+
+
+@pytest.fixture(autouse=True)
+def nothing_remembered():
+    forget_stock()
+    forget_glossary()

@@ -1,0 +1,123 @@
+"""The game on phones, in Chromium."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.factories import write_tune
+from tests.journeys.test_serve import query
+from tests.sites import Site, wait_for
+
+PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
+
+
+def phone(page, server, errors, **options):
+    """Open the game in a browser of its own, beside the one that `page` is in."""
+    tab = page.context.browser.new_context(**PHONE, **options).new_page()
+    tab.on("pageerror", lambda error: errors.append(error))
+    tab.goto(f"{server.url}/play/")
+    return tab
+
+
+def say(tab, category, word):
+    tab.get_by_role("radio", name=category).check()
+    tab.get_by_label("Your word", exact=True).fill(word)
+    tab.keyboard.press("Enter")
+
+
+def expect_round(number, *tabs):
+    for tab in tabs:
+        expect(tab.get_by_role("heading", name=f"Round {number}")).to_be_visible()
+
+
+def press(name, *tabs):
+    for tab in tabs:
+        tab.get_by_role("button", name=name).click()
+
+
+def expect_sound(tab):
+    """The bars follow what reaches the loudspeaker."""
+    tab.wait_for_function(
+        "[...document.querySelectorAll('#bars i')].some(i => i.style.scale.split(' ')[1] > 0.3)"
+    )
+
+
+def test_two_players_go_through_a_reload_and_a_blacklisted_word_to_game_over(tmp_path, page):
+    site = Site(tmp_path, PLACEMUSIC_GAME_LOBBY_S="60", PLACEMUSIC_GAME_ROUND_S="15")
+    for seed in range(4):
+        write_tune(tmp_path / "music" / f"Tune {seed}.wav", seed)
+    site.run("import_tracks", "music", "--licence", "CC0")
+    errors = []
+    with site.serving() as server:
+        ada = phone(page, server, errors, reduced_motion="no-preference")
+        bob = phone(page, server, errors, color_scheme="dark", reduced_motion="reduce")
+        ada.get_by_label("Nickname").fill("<b>Ada</b>")
+        press("Play", ada, bob)
+        expect_round(1, ada, bob)
+        expect(ada.get_by_text("Playing with a person")).to_be_visible()
+        expect_sound(ada)
+
+        say(ada, "Instrument", "Pianos")
+        expect(bob.locator("[data-category=instrument] [data-count]")).to_have_text("1")
+        assert "piano" not in bob.content().lower()
+        ada.reload()
+        expect(ada.get_by_label("Your words")).to_contain_text("Pianos")
+        say(bob, "Instrument", "piano")
+        expect(ada.locator("#score")).to_have_text("1,000")
+        ada.keyboard.press("ArrowUp")  # From the first category round to the last.
+        ada.keyboard.type("<i>odd</i>\n")
+        expect(ada.get_by_label("Your words")).to_contain_text("misc. <i>odd</i>")
+        expect_sound(ada)
+        press("Next song", ada, bob)
+        expect(bob.locator("#reveal")).to_contain_text(
+            re.compile(r"Tune \d.*CC0.*<i>odd</i>", re.S)
+        )
+
+        for number in (2, 3):
+            press("Next round", ada, bob)
+            expect_round(number, ada, bob)
+            for category in ("Instrument", "Genre"):
+                say(ada, category, "piano")
+                say(bob, category, "PIANO")
+            expect(ada.get_by_label("Blacklist")).to_contain_text(f"{2 * number - 1}/5")
+            press("Next song", ada, bob)
+
+        press("Next round", ada, bob)
+        expect_round(4, ada, bob)
+        say(ada, "Instrument", "piano")
+        expect(ada.get_by_text("“piano” is on your blacklist")).to_be_visible()
+        for tab in (ada, bob):
+            expect(tab.get_by_role("heading", name="Game over")).to_be_visible()
+            expect(tab.locator("#result-points")).to_have_text("5,000")
+
+        ada.get_by_role("link", name="Leaderboard").click()
+        expect(ada.locator(".ranks li")).to_have_text(
+            re.compile(r"<b>Ada</b> & Guest.*5,000", re.S)
+        )
+        # Both browsers are at one address, so they are one person as far as evidence goes.
+        wait_for(lambda: query(site, "select count(*) from game_recount") == [(0,)])
+        assert query(site, "select count(*) from game_trackword") == [(0,)]
+    assert errors == []
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_one_player_scores_with_the_bot_on_the_fresh_demo(tmp_path, page):
+    site = Site(tmp_path, PLACEMUSIC_GAME_LOBBY_S="0.5", PLACEMUSIC_GAME_ROUND_S="12")
+    errors = []
+    with site.serving("--demo") as server:
+        wait_for(lambda: query(site, "select count(*) from catalog_track") != [(0,)], 300)
+        solo = phone(page, server, errors)
+        press("Play", solo)
+        expect_round(1, solo)
+        expect(solo.get_by_text("Playing with a bot")).to_be_visible()
+        expect_sound(solo)
+        for genre in ("classical", "folk", "medieval", "opera", "jazz"):
+            say(solo, "Genre", genre)
+        expect(solo.get_by_label("Your words")).to_contain_text("+1000")
+        press("Next song", solo)
+        expect(solo.get_by_role("heading", name="The bot")).to_be_visible()
+        expect(solo.locator("#reveal-attribution")).to_contain_text("synthesised")
+        press("Leave", solo)
+        expect(solo.get_by_role("heading", name="Game over")).to_be_visible()
+    assert errors == []
+    assert "Traceback" not in server.log.read_text()
