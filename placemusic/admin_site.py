@@ -33,13 +33,28 @@ UNFOLD = {
     "STYLES": [lambda request: static("placemusic/admin.css")],
     "SIDEBAR": {
         "navigation": [
-            {"items": [{"title": "Home", "icon": "home", "link": reverse_lazy("admin:index")}]},
+            {
+                "items": [
+                    {"title": "Home", "icon": "home", "link": reverse_lazy("admin:index")},
+                    {
+                        "title": "Map",
+                        "icon": "map",
+                        "link": reverse_lazy("admin:catalog_place_map"),
+                        "permission": lambda request: request.user.has_perm("catalog.view_place"),
+                    },
+                ]
+            },
             _models(
                 "Catalogue",
                 ("Places", "location_on", "catalog.place"),
                 ("Tracks", "music_note", "catalog.track"),
                 ("Musicians", "artist", "catalog.musician"),
                 ("Genres", "category", "catalog.genre"),
+            ),
+            _models(
+                "Recommending",
+                ("Approved lists", "verified", "recommendations.listing"),
+                ("Pins and bans", "keep", "recommendations.rule"),
                 ("Similarity weights", "tune", "recommendations.categoryweights"),
             ),
             _models(
@@ -47,6 +62,15 @@ UNFOLD = {
                 ("Tags", "sell", "tagging.tag"),
                 ("Judgements", "how_to_vote", "tagging.judgement"),
                 ("Model versions", "model_training", "tagging.modelversion"),
+            ),
+            _models(
+                "Knowledge",
+                ("Sources", "database", "knowledge.source"),
+                ("Links", "link", "knowledge.link"),
+                ("Added facts", "add_link", "knowledge.addedfact"),
+                ("Rejected facts", "link_off", "knowledge.rejectedfact"),
+                ("Eras", "history_edu", "knowledge.era"),
+                ("Weights", "tune", "knowledge.weighting"),
             ),
             _models(
                 "Game",

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 os.environ["PLACEMUSIC_DATA_DIR"] = tempfile.mkdtemp(prefix="placemusic-tests-")
+os.environ["PLACEMUSIC_MAP_TILE_URL"] = ""  # Tests call no outside service.
 os.environ.setdefault("PLACEMUSIC_MODEL_DIR", str(Path(__file__).parent.parent / ".cache/models"))
 atexit.register(shutil.rmtree, os.environ["PLACEMUSIC_DATA_DIR"], ignore_errors=True)
 

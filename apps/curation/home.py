@@ -1,16 +1,19 @@
 """The admin's first page."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from rest_framework_api_key.models import APIKey
 
 from apps.catalog.models import Musician, Place, Track
+from apps.curation.attention import counted_concerns
 from apps.curation.demo.lifecycle import demo_is_present, remove_demo
 from apps.jobs.models import Job, Status
-from apps.tagging.models import Judgement
+from apps.recommendations.models import Listing
+from apps.tagging.models import Decision, Judgement
 
 REMOVING_DEMO = ["catalog.delete_place", "catalog.delete_track", "catalog.delete_musician"]
 
@@ -23,14 +26,44 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         for opts in options
         if user.has_perm(f"{opts.app_label}.view_{opts.model_name}")
     ]
-    may_see_jobs, may_see_places = map(user.has_perm, ["jobs.view_job", "catalog.view_place"])
+    concerns = [entry for entry in counted_concerns() if user.has_perm(entry[0].permission)]
+    steps = first_steps() if user.has_perms(["catalog.add_place", "catalog.add_track"]) else []
     return context | {
         "tiles": tiles,
-        "jobs": current_jobs() if may_see_jobs else [],
-        "places": Place.objects.order_by("pk")[:8] if may_see_places else [],
+        "concerns": concerns,
+        "steps": [] if all(step.is_done for step in steps) else steps,
+        "jobs": current_jobs() if user.has_perm("jobs.view_job") else [],
+        "places": Place.objects.order_by("pk")[:5] if user.has_perm("catalog.view_place") else [],
         "has_demo": demo_is_present(),
         "may_remove_demo": user.has_perms(REMOVING_DEMO),
     }
+
+
+class Step(NamedTuple):
+    title: str
+    url_name: str
+    is_done: bool
+
+
+def first_steps() -> list[Step]:
+    places, tracks = Place.objects.filter(is_demo=False), Track.objects.filter(is_demo=False)
+    decisions = Decision.objects.filter(source=Decision.Source.CURATOR).exclude(track=None)
+    return [
+        Step("Import your places", "admin:catalog_place_import", places.exists()),
+        Step("Upload your music", "admin:catalog_track_add", tracks.exists()),
+        Step("Clear its rights", "admin:catalog_track_changelist", tracks.cleared().exists()),
+        Step("Review some predicted tags", "review-tracks", decisions.exists()),
+        Step(
+            "Open a place and approve its list",
+            "admin:catalog_place_changelist",
+            Listing.objects.exclude(approved_at=None).exists(),
+        ),
+        Step(
+            "Make an API key for your app",
+            "admin:rest_framework_api_key_apikey_add",
+            APIKey.objects.exists(),
+        ),
+    ]
 
 
 def current_jobs() -> list[Job]:

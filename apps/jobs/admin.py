@@ -9,6 +9,7 @@ from django.utils.module_loading import import_string
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
+from apps.jobs import running
 from apps.jobs.models import Job, Status
 
 STATUS_COLOURS = {
@@ -24,7 +25,8 @@ class JobAdmin(ModelAdmin):
     list_display = ["title", "state", "progress", "problems", "created_at", "took"]
     list_filter = ["status", "queue"]
     fields = readonly_fields = ["state", "progress", "report", "created_at", "took", "arguments"]
-    actions = ["run_again"]
+    actions = ["run_again", "cancel"]
+    change_form_outer_after_template = "jobs/buttons.html"
     change_form_after_template = list_after_template = "jobs/refresh.html"
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -70,3 +72,7 @@ class JobAdmin(ModelAdmin):
         self.message_user(
             request, f"{len(queued)} queued. A command's job is rerun by its command."
         )
+
+    @admin.action(description="Cancel", permissions=["run"])
+    def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
+        self.message_user(request, f"{running.cancel(jobs)} cancelled.")

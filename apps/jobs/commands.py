@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core import management
 
-from apps.jobs.errors import ExpectedError
+from apps.jobs.errors import Cancelled, ExpectedError
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import TerminalProgress
 from apps.jobs.running import run_here
@@ -20,6 +20,8 @@ class BaseCommand(management.BaseCommand):
             return super().execute(*args, **options)
         except ExpectedError as error:
             raise management.CommandError(error) from error
+        except Cancelled:
+            raise management.CommandError("The job was cancelled in the admin.") from None
 
     def run(self, kind: JobKind, **arguments: Any) -> None:
         """Run a job here, with its progress on stderr and its row in the admin."""

@@ -19,6 +19,7 @@ class Status(models.TextChoices):
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     CRASHED = "crashed"
+    CANCELLED = "cancelled"
 
 
 class Job(models.Model):
@@ -41,6 +42,7 @@ class Job(models.Model):
     failure = models.TextField(blank=True)
 
     worker = models.CharField(max_length=300, blank=True)
+    is_cancelled = models.BooleanField(default=False, help_text="It stops at its next step.")
     crashes = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField("created", default=timezone.now)
     due_at = models.DateTimeField("due", default=timezone.now)

@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
+from apps.jobs.errors import Cancelled
+
 T = TypeVar("T")
 
 
@@ -20,12 +22,15 @@ class Progress:
         self.counts: Counter[str] = Counter()
         self.notes: list[str] = []
         self.errors: list[str] = []
+        self.is_cancelled = False
 
     def begin(self, stage: str, total: int | None = None) -> None:
         self.stage, self.done, self.total = stage, 0, total
+        self._stop_if_cancelled()
 
     def advance(self, steps: int = 1) -> None:
         self.done += steps
+        self._stop_if_cancelled()
 
     def over(self, stage: str, items: Collection[T]) -> Iterator[T]:
         """Yield the items as one stage, a step each."""
@@ -45,6 +50,10 @@ class Progress:
     def error(self, message: str) -> None:
         """Report one item that failed, while the rest go on."""
         self.errors.append(message)
+
+    def _stop_if_cancelled(self) -> None:
+        if self.is_cancelled:
+            raise Cancelled
 
 
 class TerminalProgress(Progress):

@@ -16,7 +16,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from apps.jobs.errors import ExpectedError
+from apps.jobs.errors import Cancelled, ExpectedError
 from apps.jobs.kinds import JobKind
 from apps.jobs.models import Job, Status
 from apps.jobs.progress import Progress
@@ -45,7 +45,7 @@ def run_queued(job_id: int) -> None:
         return
     try:
         _execute(Job.objects.get(pk=job_id), Progress())
-    except ExpectedError:
+    except (ExpectedError, Cancelled):
         pass
     except Exception:
         logger.exception("Job %s crashed.", job_id)
@@ -69,6 +69,14 @@ def run_here(kind: JobKind, progress: Progress, **arguments: Any) -> Job:
     return job
 
 
+@transaction.atomic
+def cancel(jobs: QuerySet[Job]) -> int:
+    """Drop the waiting jobs, have the running ones stop at their next step, and count them."""
+    waiting = jobs.filter(status=Status.QUEUED)
+    dropped = waiting.update(status=Status.CANCELLED, finished_at=timezone.now())
+    return dropped + jobs.filter(status=Status.RUNNING).update(is_cancelled=True)
+
+
 def release(jobs: QuerySet[Job], *, crashed: bool) -> None:
     """Queue the running jobs again whose process is gone, unless they keep ending it."""
     for job_id in list(jobs.filter(status=Status.RUNNING).values_list("pk", flat=True)):
@@ -77,7 +85,9 @@ def release(jobs: QuerySet[Job], *, crashed: bool) -> None:
             if job is None:
                 continue
             job.crashes += crashed
-            if job.queue and job.crashes < MAX_CRASHES:
+            if job.is_cancelled:
+                job.status, job.finished_at = Status.CANCELLED, timezone.now()
+            elif job.queue and job.crashes < MAX_CRASHES:
                 twins = Job.objects.filter(kind=job.kind, arguments=job.arguments)
                 twins.filter(status=Status.QUEUED).delete()
                 job.status, job.sent_at = Status.QUEUED, None
@@ -131,6 +141,9 @@ def _execute(job: Job, progress: Progress) -> None:
     except (ExpectedError, KeyboardInterrupt) as error:
         status, failure = Status.FAILED, str(error) or "Interrupted."
         raise
+    except Cancelled:
+        status = Status.CANCELLED
+        raise
     except BaseException:
         status, failure = Status.CRASHED, traceback.format_exc()
         raise
@@ -151,6 +164,7 @@ def _heartbeat(job: QuerySet[Job], progress: Progress) -> Iterator[None]:
         while not finished.wait(HEARTBEAT_S):
             with suppress(OperationalError):  # A long write has the database; beat after it.
                 job.update(heartbeat_at=timezone.now(), **_report(progress))
+                progress.is_cancelled = job.filter(is_cancelled=True).exists()
         connection.close()
 
     thread = threading.Thread(target=beat, name="heartbeat", daemon=True)

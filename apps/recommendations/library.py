@@ -7,10 +7,12 @@ from typing import Literal
 from uuid import UUID
 
 import numpy as np
+from numpy.typing import NDArray
 
 from apps.catalog.models import Credit, Place, Track
 from apps.knowledge.relatedness import Relatedness
 from apps.recommendations.models import Revision
+from apps.recommendations.rules import Target
 from apps.recommendations.scoring.groups import CreditGroups, ProfileGroups
 from apps.recommendations.scoring.matching import TagSpace
 from apps.tagging.models import Tag
@@ -41,10 +43,28 @@ class Tracks:
 
         index_of: dict[int, int] = {}
         credited: dict[int, dict[int, None]] = defaultdict(dict)
+        self._row_of = {track_id: row for row, track_id in enumerate(self.ids)}
+        self._rows_of_musician: dict[int, list[int]] = defaultdict(list)
         for track_id, musician_id in Credit.objects.values_list("track", "musician"):
             credited[track_id][index_of.setdefault(musician_id, len(index_of))] = None
+            if track_id in self._row_of:
+                self._rows_of_musician[musician_id].append(self._row_of[track_id])
         self.credits = CreditGroups([tuple(credited.get(track_id, ())) for track_id in self.ids])
         self.relatedness = Relatedness(list(index_of))
+
+    def named_by(self, target: Target) -> NDArray[np.intp]:
+        """Return the rows of the tracks that a rule is about."""
+        match target:
+            case "track", track_id if track_id in self._row_of:
+                return np.array([self._row_of[track_id]], np.intp)
+            case "musician", musician_id:
+                return np.array(self._rows_of_musician.get(musician_id, []), np.intp)
+            case "genre", genre_id:
+                return np.flatnonzero(self.genre_ids == genre_id)
+            case "tag", tag_id:
+                column = [tag.pk == tag_id for tag in self.tags]
+                return np.flatnonzero(self.profiles["best"].tracks[:, column])
+        return np.empty(0, np.intp)
 
 
 class Library:

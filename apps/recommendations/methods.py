@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,8 +13,10 @@ from apps.catalog.models import Genre, Place
 from apps.knowledge.relatedness import Related
 from apps.recommendations.library import Library, Profile
 from apps.recommendations.models import Method
+from apps.recommendations.rules import Rules, rules_for
 from apps.recommendations.scoring.groups import Flags, clashing_tags
-from apps.recommendations.scoring.matching import Match, shuffled
+from apps.recommendations.scoring.jaccard import Scores
+from apps.recommendations.scoring.matching import Match, lifted, shuffled
 from apps.recommendations.scoring.ordering import best_first
 from apps.tagging.profiles import load_profiles
 
@@ -41,9 +44,13 @@ class Entry(NamedTuple):
 
 
 class PlaceRanker:
-    def __init__(self, library: Library, place: Place, profile: Flags, related: Related) -> None:
+    def __init__(
+        self, library: Library, place: Place, profile: Flags, related: Related, rules: Rules
+    ) -> None:
         self.library, self.tracks = library, library.tracks
-        self.place, self.profile, self.related = place, profile, related
+        self.place, self.profile, self.related, self.rules = place, profile, related, rules
+        self._pins = [self.tracks.named_by(pin) for pin in rules.pins]
+        self._banned = [self.tracks.named_by(ban) for ban in rules.bans]
         self.match = Match(profile, related.scores, self.tracks.credits)
         self._own_tags = np.flatnonzero(profile).tolist()
         self._clashing = np.flatnonzero(clashing_tags(profile, self.tracks.opposed)).tolist()
@@ -52,7 +59,7 @@ class PlaceRanker:
     def top(
         self, method: Method, limit: int, genres: Sequence[Genre] = (), seed: int = 0
     ) -> list[Entry]:
-        """Return the best tracks. Genres only filter: the scores are those among all tracks."""
+        """Return the best tracks. Genres and rules leave the scores as they are among all."""
         if method == Method.GENRE:
             return self._shuffle(limit, genres, seed)
         if method == Method.KNOWLEDGE:
@@ -60,12 +67,11 @@ class PlaceRanker:
         else:
             space = self.library.spaces[PROFILES[method]]
             scores = self.match.borda(space) if method in USE_KNOWLEDGE else self.match.tags(space)
-        if genres:
-            scores = scores * self._in_genres(genres)
         if method == Method.CURATED:
-            order = self.match.curated_order(scores, space, self.tracks.opposed)
+            allowed = self._allowed(lifted(scores, self._pins), genres)
+            order = self.match.curated_order(allowed, space, self.tracks.opposed, self._pinned)
         else:
-            order = best_first(scores)
+            order = best_first(self._allowed(scores.copy(), genres))
         return [
             Entry(self.tracks.ids[track], float(scores[track]), [*self._reasons(method, track)])
             for track in islice(order, limit)
@@ -75,6 +81,8 @@ class PlaceRanker:
         """Say why a method found nothing."""
         if not self.tracks.ids:
             return "The catalogue has no music yet: import some tracks."
+        if self._banned and self._without_rules().top(method, 1, genres):
+            return "Every track that suits this place is banned."
         if genres and (method == Method.GENRE or self.top(method, 1)):
             return f"No {get_text_list([genre.name for genre in genres])} track suits this place."
         causes = [self.related.missing] if method in USE_KNOWLEDGE else []
@@ -87,8 +95,12 @@ class PlaceRanker:
                 causes.insert(0, "No track shares a tag with it, other than tags that all have.")
         return " ".join(causes)
 
+    def _without_rules(self) -> "PlaceRanker":
+        rules = Rules(pins=[], bans=frozenset())
+        return PlaceRanker(self.library, self.place, self.profile, self.related, rules)
+
     def _shuffle(self, limit: int, genres: Sequence[Genre], seed: int) -> list[Entry]:
-        allowed = self._in_genres(genres) if genres else np.ones(len(self.tracks.ids), bool)
+        allowed = self._allowed(np.ones(len(self.tracks.ids)), genres) > 0
         scores = shuffled(allowed, zlib.crc32(f"{seed} {self.place.name}".encode()))
         names = {genre.pk: genre.name for genre in genres}
         return [
@@ -100,10 +112,23 @@ class PlaceRanker:
             for track in islice(best_first(scores), limit)
         ]
 
-    def _in_genres(self, genres: Sequence[Genre]) -> Flags:
-        return np.isin(self.tracks.genre_ids, [genre.pk for genre in genres])
+    def _allowed(self, scores: Scores, genres: Sequence[Genre]) -> Scores:
+        """Zero, in place, the scores of banned tracks and of those in other genres."""
+        for tracks in self._banned:
+            scores[tracks] = 0
+        if genres:
+            scores *= np.isin(self.tracks.genre_ids, [genre.pk for genre in genres])
+        return scores
+
+    @cached_property
+    def _pinned(self) -> set[int]:
+        """The tracks that are pinned by name."""
+        pins = zip(self.rules.pins, self._pins, strict=True)
+        return {int(track) for (kind, _), tracks in pins if kind == "track" for track in tracks}
 
     def _reasons(self, method: Method, track: int) -> Iterator[str]:
+        if method == Method.CURATED and any(track in tracks for tracks in self._pins):
+            yield "chosen by a curator"
         if method in USE_KNOWLEDGE:
             yield from self._facts_about(track)
         if method not in PROFILES:
@@ -112,7 +137,8 @@ class PlaceRanker:
         has = space.groups.tracks[track]
         if shared := [tag for tag in self._own_tags if has[tag]]:
             yield f"shares {self._names(sorted(shared, key=lambda tag: -space.weights[tag]))}"
-        if method == Method.CURATED and (clashes := [tag for tag in self._clashing if has[tag]]):
+        clashes = [tag for tag in self._clashing if has[tag]]
+        if method == Method.CURATED and clashes and track not in self._pinned:
             against = [tag for tag in self._own_tags if self.tracks.opposed[tag, clashes].any()]
             yield f"comes last: it is {self._names(clashes)}, and the place {self._names(against)}"
 
@@ -134,5 +160,5 @@ class PlaceRanker:
 def rankers(library: Library, places: Sequence[Place]) -> Iterator[PlaceRanker]:
     profiles = load_profiles("place", [place.pk for place in places], library.tracks.tags)
     related = library.tracks.relatedness.for_places(places)
-    for place, profile, its_related in zip(places, profiles.evidence.best, related, strict=True):
-        yield PlaceRanker(library, place, profile, its_related)
+    for inputs in zip(places, profiles.evidence.best, related, rules_for(places), strict=True):
+        yield PlaceRanker(library, *inputs)

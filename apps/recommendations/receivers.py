@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
 from apps.catalog.signals import places_changed, tracks_changed
 from apps.game.signals import words_changed
 from apps.knowledge.signals import graph_changed
+from apps.recommendations.models import Rule
 from apps.recommendations.refreshing import mark_all, mark_places
 from apps.recommendations.similarity import changes
 from apps.tagging.signals import labels_changed, predictions_changed
@@ -15,6 +17,19 @@ from apps.tagging.signals import labels_changed, predictions_changed
 @receiver([tracks_changed, graph_changed])
 def on_library_change(**details: Any) -> None:
     mark_all()
+
+
+@receiver([post_save, post_delete], sender=Rule)
+def on_rule_change(instance: Rule, raw: bool = False, **details: Any) -> None:
+    if not raw:
+        _mark([instance.place_id] if instance.place_id else None, tracks=False)
+
+
+@receiver(pre_save, sender=Rule)
+def on_rule_leaving(instance: Rule, **details: Any) -> None:
+    """A rule that moves to another place also changes the one that it leaves."""
+    for before in Rule.objects.filter(pk=instance.pk).exclude(place=instance.place_id):
+        on_rule_change(before)
 
 
 @receiver(places_changed)

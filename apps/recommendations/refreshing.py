@@ -9,7 +9,8 @@ from apps.catalog.models import Place
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
-from apps.recommendations.models import STORED_METHODS, Ranking, Revision, StaleMark
+from apps.recommendations import listings
+from apps.recommendations.models import STORED_METHODS, Method, Ranking, Revision, StaleMark
 
 BATCH = 100  # An edit made during a long refresh waits for one batch at most.
 
@@ -63,34 +64,38 @@ def rank(progress: Progress, *, refresh: bool) -> None:
         places = list(
             Place.objects.filter(pk__in=[mark.place_id for mark in marks if mark.place_id])
         )
-        _store(_compute(places), marks)
+        _store(*_compute(places), marks)
         progress.advance(len(marks))
         progress.count("ranked", len(places))
 
 
-def _compute(places: Sequence[Place]) -> list[Ranking]:
+def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int]]:
+    """Return the places' rankings, and the ids of the places that have tags."""
     from apps.recommendations.library import current_library
     from apps.recommendations.methods import rankers
 
-    rankings = []
+    rankings, tagged_ids = [], set()
     for ranker in rankers(current_library(), places):
+        if ranker.profile.any():
+            tagged_ids.add(ranker.place.pk)
         for method in STORED_METHODS:
-            entries = ranker.top(method, Ranking.DEPTH)
-            missing = "" if entries else ranker.missing(method)
-            rankings.append(
-                Ranking(place=ranker.place, method=method, entries=entries, missing=missing)
-            )
-    return rankings
+            ranking = Ranking(place=ranker.place, method=method, rules_stamp=ranker.rules.stamp)
+            ranking.entries = ranker.top(method, Ranking.DEPTH)
+            ranking.missing = "" if ranking.entries else ranker.missing(method)
+            rankings.append(ranking)
+    return rankings, tagged_ids
 
 
 @transaction.atomic
-def _store(rankings: list[Ranking], marks: list[StaleMark]) -> None:
+def _store(rankings: list[Ranking], tagged_ids: set[int], marks: list[StaleMark]) -> None:
     places = Place.objects.filter(pk__in={ranking.place_id for ranking in rankings})
     still_there = set(places.select_for_update().values_list("pk", flat=True))
+    rankings = [ranking for ranking in rankings if ranking.place_id in still_there]
     Ranking.objects.bulk_create(
-        [ranking for ranking in rankings if ranking.place_id in still_there],
+        rankings,
         update_conflicts=True,
         unique_fields=["place", "method"],
-        update_fields=["entries", "missing"],
+        update_fields=["entries", "missing", "rules_stamp"],
     )
+    listings.follow([r for r in rankings if r.method == Method.CURATED], tagged_ids)
     StaleMark.objects.filter(pk__in=[mark.pk for mark in marks]).delete()

@@ -23,6 +23,9 @@ def count_sheep(progress, sheep=3, then=""):
         raise ExpectedError("The gate is shut.")
     if then == "crash":
         raise KeyError("wolf")
+    if then == "cancel":
+        running.cancel(Job.objects.all())
+        wait_for(progress.advance)
     if then == "watch":
         wait_for(lambda: Job.objects.filter(status=Status.RUNNING, done=sheep).exists())
 
@@ -55,6 +58,12 @@ def test_an_expected_failure_differs_from_a_crash():
     assert (refused.status, refused.failure) == (Status.FAILED, "The gate is shut.")
     assert crashed.status == Status.CRASHED
     assert "KeyError: 'wolf'" in crashed.failure
+
+
+def test_a_waiting_job_is_dropped_and_a_running_one_stops_at_its_next_step():
+    running_job, waiting_job = count_sheep.enqueue(then="cancel"), count_sheep.enqueue()
+    assert finished(running_job).status == Status.CANCELLED
+    assert (finished(waiting_job).status, finished(waiting_job).done) == (Status.CANCELLED, 0)
 
 
 def test_requests_share_a_waiting_job_at_the_earliest_time():

@@ -16,7 +16,7 @@ def test_a_curator_hears_a_place_and_sees_a_new_tag_change_its_music(site, page,
         page.goto(f"{server.url}/admin/catalog/place/?q=Thomas")
         page.get_by_role("link", name="St. Thomas Church").click()
         music = page.locator("#music")
-        expect(music.locator("li").first).to_contain_text("Bach")
+        expect(music.locator("#results li").first).to_contain_text("Bach")
         player = music.locator("audio").first.element_handle()
         player.evaluate("audio => audio.play()")
         page.wait_for_function("audio => audio.currentTime > 0.3", arg=player)

@@ -184,10 +184,10 @@ def test_a_change_made_during_ranking_is_not_lost(church, monkeypatch):
     compute = refreshing._compute
 
     def compute_then_edit(places):
-        rankings = compute(places)
+        computed = compute(places)
         monkeypatch.undo()
         decisions.decide(church, {*tag_ids("Heavy")}, {*tag_ids("Calm Spiritual")})
-        return rankings
+        return computed
 
     monkeypatch.setattr(refreshing, "_compute", compute_then_edit)
     rank()

@@ -1,10 +1,9 @@
 from typing import Any
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.urls import URLPattern, path
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.utils.html import format_html
 from unfold import widgets
 from unfold.admin import TabularInline
@@ -13,11 +12,12 @@ from apps.catalog.models import Picture, Place
 from apps.catalog.signals import announce_places
 from apps.curation.admin.importing import ItemSheetForm, switch
 from apps.curation.admin.items import TaggedAdmin
+from apps.curation.admin.listings import MAY_APPROVE, approve_all
+from apps.curation.admin.place_map import PlaceMapAdmin, tiles
+from apps.curation.admin.place_music import PlaceMusicAdmin, music
+from apps.curation.attention import AttentionFilter
 from apps.curation.sheets.exports import PlaceExport
 from apps.knowledge.panels import place_panel
-from apps.recommendations.answers import recommend
-from apps.recommendations.models import Method
-from apps.recommendations.refreshing import is_stale
 
 
 class PlaceSheetForm(ItemSheetForm):
@@ -48,15 +48,16 @@ class PictureInline(TabularInline):
 
 
 @admin.register(Place)
-class PlaceAdmin(TaggedAdmin):
+class PlaceAdmin(PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin):
     list_display = ["name", "city", "country", "kind", "tag_list", "is_published"]
-    list_filter = ["is_published", "is_demo"]
+    actions = ["approve"]
+    list_filter = [AttentionFilter, "is_published", "is_demo"]
     search_fields = ["name", "city", "kind", "style"]
     inlines = [PictureInline]
-    readonly_fields = ["evidence"]
+    readonly_fields = ["evidence", "position"]
     fieldsets = [
         ("Place", {"fields": ["name", "description", ("kind", "style"), ("year", "is_published")]}),
-        ("Where", {"fields": [("city", "country"), ("latitude", "longitude"), "iri"]}),
+        ("Where", {"fields": [("city", "country"), ("latitude", "longitude"), "position", "iri"]}),
     ]
     change_form_outer_before_template = "curation/place_music_region.html"
     change_form_outer_after_template = "curation/place_knowledge.html"
@@ -70,32 +71,20 @@ class PlaceAdmin(TaggedAdmin):
     def announce(self, item: Place | None = None) -> None:
         announce_places([item.pk] if item else None)
 
-    def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.music_view)
-        music = path("<int:place_id>/music/<method>/", view, name="catalog_place_music")
-        return [music, *super().get_urls()]
-
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         if place := context["original"]:
-            context |= music(place, Method.CURATED) | {"knowledge": place_panel(request, place)}
+            context |= music(place) | {"knowledge": place_panel(request, place)}
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def music_view(self, request: HttpRequest, place_id: int, method: str) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        if method not in Method.values:
-            raise Http404
-        place = get_object_or_404(Place, pk=place_id)
-        return render(request, "curation/place_music.html", music(place, Method(method)))
+    def has_approve_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(MAY_APPROVE)
 
+    @admin.action(description="Approve their lists", permissions=["approve"])
+    def approve(self, request: HttpRequest, places: QuerySet[Place]) -> None:
+        approve_all(request, list(places))
 
-def music(place: Place, method: Method) -> dict[str, Any]:
-    stale = is_stale(place)  # Read first: an old list must never be shown as the new one.
-    return {
-        "place": place,
-        "is_stale": stale,
-        "answer": recommend(place, method),
-        "methods": [*Method],
-    }
+    @admin.display(description="Map")
+    def position(self, place: Place) -> str:
+        return render_to_string("curation/place_position.html", {"place": place, "tiles": tiles()})

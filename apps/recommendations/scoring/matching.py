@@ -1,14 +1,17 @@
 """The methods' scores for one place."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from apps.recommendations.scoring.borda import borda_points
 from apps.recommendations.scoring.groups import CreditGroups, Flags, ProfileGroups
 from apps.recommendations.scoring.jaccard import DECIMALS, Scores, jaccard, tag_weights
 from apps.recommendations.scoring.ordering import best_first, varied
+
+MAX_BORDA = 2
 
 
 class TagSpace:
@@ -47,15 +50,29 @@ class Match:
         points = borda_points(space.similarity(self.place), space.groups.sizes)
         return (points[space.groups.of_track] + self._knowledge_points).round(DECIMALS)
 
-    def curated_order(self, scores: Scores, space: TagSpace, opposed: Flags) -> Iterator[int]:
-        """Yield tracks by score, with those that clash last, and with variety."""
+    def curated_order(
+        self, scores: Scores, space: TagSpace, opposed: Flags, pinned: Collection[int] = ()
+    ) -> Iterator[int]:
+        """Yield tracks by score, with those that clash last, and with variety.
+
+        Neither rule holds back a track that is pinned by name.
+        """
         clashes = space.groups.clashes(self.place, opposed)[space.groups.of_track]
+        clashes[list(pinned)] = False
         tiers = (best_first(scores * (clashes == last)) for last in (False, True))
-        return varied(tiers, self.credits.tracks.__getitem__)
+        return varied(tiers, self.credits.tracks.__getitem__, pinned)
 
     @cached_property
     def _knowledge_points(self) -> Scores:
         return borda_points(self._related, self.credits.sizes)[self.credits.of_track]
+
+
+def lifted(scores: Scores, pins: Sequence[NDArray[np.intp]]) -> Scores:
+    """Raise each pin's tracks above all those of later pins, and those above the rest."""
+    lift = np.zeros(len(scores))
+    for height, tracks in enumerate(reversed(pins), start=1):
+        lift[tracks] = height * (MAX_BORDA + 1)
+    return scores + lift
 
 
 def shuffled(allowed: Flags, seed: int) -> Scores:

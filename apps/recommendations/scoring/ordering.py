@@ -1,7 +1,7 @@
 """From scores to a list of tracks."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 import numpy as np
 
@@ -28,11 +28,13 @@ def best_first(scores: Scores) -> Iterator[int]:
 
 
 def varied(
-    tiers: Iterable[Iterable[int]], musicians_of: Callable[[int], Musicians]
+    tiers: Iterable[Iterable[int]],
+    musicians_of: Callable[[int], Musicians],
+    pinned: Container[int] = (),
 ) -> Iterator[int]:
     """Yield the tracks in order, with at most 2 of one musician in any 10 while others are left.
 
-    A track never overtakes one of an earlier tier.
+    A track never overtakes one of an earlier tier, and a pinned one is never held back.
     """
     recent: deque[Musicians] = deque(maxlen=WINDOW - 1)
     for tier in tiers:
@@ -44,12 +46,13 @@ def varied(
             full = {musician for musician, times in heard.items() if times >= MAX_PER_MUSICIAN}
             free = [credits for credits in waiting if full.isdisjoint(credits)]
             while not free and (entry := next(upcoming, None)):
-                waiting.setdefault(credits := musicians_of(entry[1]), deque()).append(entry)
+                credits = () if entry[1] in pinned else musicians_of(entry[1])
+                waiting.setdefault(credits, deque()).append(entry)
                 free = [credits] if full.isdisjoint(credits) else []
             if not waiting:
                 break
             credits = min(free or waiting, key=lambda credits: waiting[credits][0])
-            yield waiting[credits].popleft()[1]
-            recent.append(credits)
+            yield (track := waiting[credits].popleft()[1])
+            recent.append(musicians_of(track))
             if not waiting[credits]:
                 del waiting[credits]

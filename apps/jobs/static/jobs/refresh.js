@@ -12,3 +12,4 @@ while (document.querySelector("[data-unfinished]")) {
     else progress.removeAttribute("data-unfinished");
   }
 }
+document.querySelector("[data-while-unfinished]")?.remove();

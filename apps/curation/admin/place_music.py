@@ -1,0 +1,72 @@
+"""The music on a place's page: each method's list, its rules, and approval."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path
+from django.views.decorators.http import require_POST
+from unfold.admin import ModelAdmin
+
+from apps.catalog.models import Place
+from apps.curation.admin.listings import MAY_APPROVE, approve_all, describe, titles_of
+from apps.recommendations import listings
+from apps.recommendations.answers import latest, recommend
+from apps.recommendations.models import STORED_METHODS, Listing, Method, Rule
+from apps.recommendations.refreshing import is_stale
+
+SIDE_BY_SIDE, WAITING = "side-by-side", "waiting"
+COMPARED_TRACKS = 5
+
+
+def music(place: Place, view: str = Method.CURATED) -> dict[str, Any]:
+    # Staleness is read first, so that an old list is never shown as the new one.
+    context: dict[str, Any] = {"place": place, "view": view, "is_stale": is_stale(place)}
+    listing = Listing.objects.select_related("approved_by").filter(place=place).first()
+    context["tabs"] = [*Method.choices, (SIDE_BY_SIDE, "Side by side")]
+    if view == SIDE_BY_SIDE:
+        context["answers"] = [latest(place, m, limit=COMPARED_TRACKS) for m in STORED_METHODS]
+        return context
+
+    answer = latest(place) if view == WAITING else recommend(place, Method(view))
+    context |= {"answer": answer, "listing": listing}
+    if answer.method == Method.CURATED:
+        rules = Rule.objects.filter(Q(place=place) | Q(place=None))
+        context["rules"] = rules.select_related("place", *Rule.TARGETS)[:20]
+        context["shown_ids"] = ",".join(str(result.track.pk) for result in answer.results)
+        if listing and (old := listing.served_ids if listing.approved else listing.previous_ids):
+            titles = titles_of(old + listing.latest_ids)
+            context["change"] = describe(old, listing.latest_ids, titles)
+    return context
+
+
+class PlaceMusicAdmin(ModelAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        wrap = self.admin_site.admin_view
+        approval = wrap(require_POST(self.approval_view))
+        return [
+            path("<int:place_id>/music/<view>/", wrap(self.music_view), name="catalog_place_music"),
+            path("<int:place_id>/approval/", approval, name="catalog_place_approval"),
+            *super().get_urls(),
+        ]
+
+    def music_view(self, request: HttpRequest, place_id: int, view: str) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if view not in {*Method.values, SIDE_BY_SIDE, WAITING}:
+            raise Http404
+        place = get_object_or_404(Place, pk=place_id)
+        return render(request, "curation/place_music.html", music(place, view))
+
+    def approval_view(self, request: HttpRequest, place_id: int) -> HttpResponse:
+        if not request.user.has_perm(MAY_APPROVE):
+            raise PermissionDenied
+        place = get_object_or_404(Place, pk=place_id)
+        if "withdraw" in request.POST:
+            listings.withdraw_approval(place)
+        else:
+            seen = request.POST.get("approve", "").split(",")
+            approve_all(request, [place], [int(pk) for pk in seen if pk.isdecimal()])
+        return redirect("admin:catalog_place_change", place.pk)

@@ -1,0 +1,45 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from unfold.admin import ModelAdmin
+from unfold.decorators import display
+
+from apps.recommendations.models import Rule
+
+
+@admin.register(Rule)
+class RuleAdmin(ModelAdmin):
+    list_display = ["what", "label", "where", "position", "reason", "author", "created_at"]
+    list_editable = ["position"]
+    list_filter = ["kind"]
+    list_select_related = ["place", "author", *Rule.TARGETS]
+    search_fields = ["reason", "place__name", "track__title", "musician__name"]
+    autocomplete_fields = ["place", *Rule.TARGETS]
+    fieldsets = [
+        (None, {"fields": ["kind", "place", "reason", "position"]}),
+        ("One of these", {"fields": list(Rule.TARGETS)}),
+    ]
+
+    def save_model(self, request: HttpRequest, obj: Rule, form: Any, change: bool) -> None:
+        if not change:
+            obj.author_id = request.user.pk
+        super().save_model(request, obj, form, change)
+
+    def response_post_save_add(self, request: HttpRequest, obj: Rule) -> HttpResponse:
+        if obj.place_id:
+            return redirect("admin:catalog_place_change", obj.place_id)
+        return super().response_post_save_add(request, obj)
+
+    @display(description="Rule", ordering="kind", label={"Pin": "success", "Ban": "danger"})
+    def label(self, rule: Rule) -> str:
+        return rule.get_kind_display()
+
+    @display
+    def what(self, rule: Rule) -> str:
+        return f"{rule.target} ({type(rule.target).__name__.lower()})"
+
+    @display(ordering="place__name")
+    def where(self, rule: Rule) -> str:
+        return str(rule.place or "Everywhere")

@@ -1,0 +1,130 @@
+"""What needs a curator's attention. The home page counts each list that a filter here shows."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.contrib import admin
+from django.core.cache import cache
+from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from apps.catalog.models import Credit, Musician, Place, Rights, Track
+from apps.curation.reviewing.queue import awaiting_review
+from apps.knowledge.models import Link, Outcome
+from apps.recommendations.models import Listing
+
+EXPIRING_WITHIN = timedelta(days=30)
+OVERUSED_SHARE, OVERUSED_MIN_PLACES = 0.5, 10
+# Counts are kept for this many times as long as they took: no time on a small site, and never
+# more than a sliver of a large one's effort.
+KEEP_COUNTS_FOR = 50
+
+
+def without_tags() -> QuerySet[Place]:
+    return Place.objects.filter(listing__has_tags=False)
+
+
+def without_playable_music() -> QuerySet[Place]:
+    playable = Track.objects.cleared().filter(listings=OuterRef("pk"))
+    return Place.objects.filter(~Exists(playable), listing__isnull=False)
+
+
+def awaiting_rights() -> QuerySet[Track]:
+    return Track.objects.filter(rights=Rights.BY_LICENCE, licence_is_open=False)
+
+
+def expiring() -> QuerySet[Track]:
+    soon = timezone.localdate() + EXPIRING_WITHIN
+    return Track.objects.filter(rights_until__lte=soon).exclude(rights=Rights.WITHHELD)
+
+
+def overused() -> QuerySet[Musician]:
+    """Musicians who are in the lists of more than half of the places."""
+    limit = max(OVERUSED_SHARE * Listing.objects.count(), OVERUSED_MIN_PLACES - 1)
+    heard = (
+        Credit.objects.filter(track__listings__isnull=False)
+        .values("musician")
+        .annotate(places=Count("track__listings", distinct=True))
+        .filter(places__gt=limit)
+    )
+    return Musician.objects.filter(pk__in=heard.values("musician"))
+
+
+@dataclass(frozen=True)
+class Concern:
+    title: str
+    items: Callable[[], QuerySet[Any]]
+    permission: str
+    url_name: str
+    query: dict[str, str] | None = None
+
+    @property
+    def url(self) -> str:
+        return reverse(self.url_name, query=self.query)
+
+
+def _listed(title: str, items: Callable[[], QuerySet[Any]], model: str) -> Concern:
+    page, query = f"admin:catalog_{model}_changelist", {"attention": items.__name__}
+    return Concern(title, items, f"catalog.view_{model}", page, query)
+
+
+CONCERNS = [
+    Concern(
+        "Changed lists to review",
+        lambda: Listing.objects.filter(needs_review=True),
+        "recommendations.view_listing",
+        "admin:recommendations_listing_changelist",
+        {"needs_review__exact": "1"},
+    ),
+    _listed("Places without tags", without_tags, "place"),
+    _listed("Places without playable music", without_playable_music, "place"),
+    _listed("Tracks awaiting rights", awaiting_rights, "track"),
+    _listed("Rights that end within 30 days, or have ended", expiring, "track"),
+    Concern(
+        "Tracks with tags to review",
+        lambda: awaiting_review("track"),
+        "tagging.change_decision",
+        "review-tracks",
+    ),
+    Concern(
+        "Places with tags to review",
+        lambda: awaiting_review("place"),
+        "tagging.change_decision",
+        "review-places",
+    ),
+    Concern(
+        "Names that could not be linked for certain",
+        lambda: Link.objects.filter(outcome=Outcome.REVIEW),
+        "knowledge.view_link",
+        "admin:knowledge_link_changelist",
+        {"outcome__exact": Outcome.REVIEW},
+    ),
+    _listed("Musicians heard at more than half of the places", overused, "musician"),
+]
+
+
+def counted_concerns() -> list[tuple[Concern, int]]:
+    if (counts := cache.get("attention")) is None:
+        started = time.thread_time()
+        counts = [concern.items().count() for concern in CONCERNS]
+        cache.set("attention", counts, KEEP_COUNTS_FOR * (time.thread_time() - started))
+    return [(concern, count) for concern, count in zip(CONCERNS, counts, strict=True) if count]
+
+
+class AttentionFilter(admin.SimpleListFilter):
+    title = "needs attention"
+    parameter_name = "attention"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        page = f"admin:catalog_{model_admin.opts.model_name}_changelist"
+        self.concerns = {c.items.__name__: c for c in CONCERNS if c.url_name == page}
+        return [(name, concern.title) for name, concern in self.concerns.items()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        concern = self.concerns.get(self.value() or "")
+        return queryset.filter(pk__in=concern.items().values("pk")) if concern else queryset

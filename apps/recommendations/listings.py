@@ -1,0 +1,100 @@
+"""A place follows its latest ranking until a curator approves its list; then changes wait."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from apps.catalog.models import Place, Track
+from apps.jobs.errors import ExpectedError
+from apps.recommendations.answers import latest
+from apps.recommendations.models import Listing, Ranking
+
+
+@dataclass(frozen=True)
+class Difference:
+    added: list[int]
+    removed: list[int]
+    is_reordered: bool
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed or self.is_reordered)
+
+
+def difference(old: Sequence[int], new: Sequence[int]) -> Difference:
+    return Difference(
+        added=[track_id for track_id in new if track_id not in old],
+        removed=[track_id for track_id in old if track_id not in new],
+        is_reordered=[i for i in old if i in new] != [i for i in new if i in old],
+    )
+
+
+def follow(rankings: Sequence[Ranking], tagged_place_ids: Collection[int]) -> None:
+    """Bring listings into step with new `curated` rankings, in the caller's transaction."""
+    stored = Listing.objects.select_for_update().in_bulk([r.place_id for r in rankings])
+    listings, changed = [], []
+    for ranking in rankings:
+        listing = stored.get(ranking.place_id) or Listing(place_id=ranking.place_id)
+        listing.has_tags = ranking.place_id in tagged_place_ids
+        before = listing.served_ids
+        _take_latest(listing, ranking.entries[: Listing.LENGTH])
+        listings.append(listing)
+        if listing.served_ids != before:
+            changed.append(listing)
+    fields = ["has_tags", "latest_ids", "previous_ids", "changed_at", "approved", "needs_review"]
+    Listing.objects.bulk_create(
+        listings, update_conflicts=True, unique_fields=["place"], update_fields=fields
+    )
+    _record_served(changed)
+
+
+def approve(place: Place, curator: User, seen_ids: Sequence[int] | None = None) -> None:
+    """Serve the place's latest list from now on, provided that it is the one the curator saw."""
+    results = latest(place, limit=Listing.LENGTH).results
+    entries = [[result.track.pk, result.score, result.reasons] for result in results]
+    if not entries:
+        raise ExpectedError(f"{place} has no music to approve.")
+    if seen_ids is not None and list(seen_ids) != [result.track.pk for result in results]:
+        raise ExpectedError(f"The list of {place} changed while you looked. Check it again.")
+    with transaction.atomic():
+        listing, _ = Listing.objects.select_for_update().get_or_create(place=place)
+        listing.approved, listing.approved_by = entries, curator
+        listing.approved_at = timezone.now()
+        _take_latest(listing, entries)
+        listing.save()
+        _record_served([listing])
+
+
+@transaction.atomic
+def withdraw_approval(place: Place) -> None:
+    for listing in Listing.objects.select_for_update().filter(place=place):
+        listing.approved = listing.approved_by = listing.approved_at = None
+        listing.needs_review = False
+        listing.save()
+        _record_served([listing])
+
+
+def _take_latest(listing: Listing, entries: list[Any]) -> None:
+    track_ids = [entry[0] for entry in entries]
+    if track_ids != listing.latest_ids:
+        listing.previous_ids, listing.latest_ids = listing.latest_ids, track_ids
+        listing.changed_at = timezone.now()
+    listing.needs_review = track_ids != listing.served_ids
+    if listing.approved and not listing.needs_review:
+        listing.approved = entries  # The same tracks, with their reasons kept true.
+
+
+def _record_served(listings: Sequence[Listing]) -> None:
+    rows = Listing.tracks.through
+    wanted = {(listing.pk, track_id) for listing in listings for track_id in listing.served_ids}
+    tracks = Track.objects.filter(pk__in={track_id for _, track_id in wanted})
+    still_there = set(tracks.order_by().values_list("pk", flat=True))
+    rows.objects.filter(listing__in=listings).delete()
+    rows.objects.bulk_create(
+        rows(listing_id=place_id, track_id=track_id)
+        for place_id, track_id in wanted
+        if track_id in still_there
+    )
