@@ -6,7 +6,7 @@ from django.templatetags.static import static
 from django.urls import reverse_lazy
 
 
-def _models(title: str, *entries: tuple[str, str, str]) -> dict[str, Any]:
+def _models(title: str, *entries: tuple[str, str, str], folded: bool = False) -> dict[str, Any]:
     """Return a menu section of (title, icon, "app.model"), each shown to those who may view it."""
 
     def item(title: str, icon: str, label: str) -> dict[str, Any]:
@@ -20,7 +20,8 @@ def _models(title: str, *entries: tuple[str, str, str]) -> dict[str, Any]:
             ),
         }
 
-    return {"title": title, "items": [item(*entry) for entry in entries]}
+    # A folded section opens by itself on its own pages.
+    return {"title": title, "collapsible": folded, "items": [item(*entry) for entry in entries]}
 
 
 UNFOLD = {
@@ -71,6 +72,7 @@ UNFOLD = {
                 ("Rejected facts", "link_off", "knowledge.rejectedfact"),
                 ("Eras", "history_edu", "knowledge.era"),
                 ("Weights", "tune", "knowledge.weighting"),
+                folded=True,
             ),
             _models(
                 "Game",
@@ -81,6 +83,7 @@ UNFOLD = {
                 ("Synonyms", "merge", "game.synonym"),
                 ("Blocks", "block", "game.block"),
                 ("Lobbies", "meeting_room", "game.lobby"),
+                folded=True,
             ),
             _models(
                 "Site",

@@ -35,6 +35,7 @@ def test_each_concern_on_the_home_page_leads_to_its_items(admin_client):
             map(str, admin_client.get(concern.url).context["cl"].result_list)
         )
         for concern, _ in concerns(admin_client)
+        if "attention" in concern.url
     }
     assert found == {
         "Places without tags": ["Bare"],

@@ -1,4 +1,4 @@
-"""The music on a place's page: each method's list, its rules, and approval."""
+"""The music on a place's page: each method's list, its rules, approval, and the graph."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Place
 from apps.curation.admin.listings import MAY_APPROVE, approve_all, describe, titles_of
+from apps.knowledge.panels import place_panel
 from apps.recommendations import listings
 from apps.recommendations.answers import latest, recommend
 from apps.recommendations.models import STORED_METHODS, Listing, Method, Rule
@@ -49,6 +50,7 @@ class PlaceMusicAdmin(ModelAdmin):
         return [
             path("<int:place_id>/music/<view>/", wrap(self.music_view), name="catalog_place_music"),
             path("<int:place_id>/approval/", approval, name="catalog_place_approval"),
+            path("<int:place_id>/graph/", wrap(self.graph_view), name="catalog_place_graph"),
             *super().get_urls(),
         ]
 
@@ -59,6 +61,12 @@ class PlaceMusicAdmin(ModelAdmin):
             raise Http404
         place = get_object_or_404(Place, pk=place_id)
         return render(request, "curation/place_music.html", music(place, view))
+
+    def graph_view(self, request: HttpRequest, place_id: int) -> HttpResponse:
+        """The page fetches this afterwards, because searching the graph can take a second."""
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return HttpResponse(place_panel(request, get_object_or_404(Place, pk=place_id)))
 
     def approval_view(self, request: HttpRequest, place_id: int) -> HttpResponse:
         if not request.user.has_perm(MAY_APPROVE):

@@ -17,7 +17,6 @@ from apps.curation.admin.place_map import PlaceMapAdmin, tiles
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
 from apps.curation.attention import AttentionFilter
 from apps.curation.sheets.exports import PlaceExport
-from apps.knowledge.panels import place_panel
 
 
 class PlaceSheetForm(ItemSheetForm):
@@ -75,7 +74,7 @@ class PlaceAdmin(PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         if place := context["original"]:
-            context |= music(place) | {"knowledge": place_panel(request, place)}
+            context |= music(place)
         return super().render_change_form(request, context, *args, **kwargs)
 
     def has_approve_permission(self, request: HttpRequest) -> bool:
