@@ -75,7 +75,7 @@ def restock(progress: Progress, random: Random) -> None:
     most_data = max((track.data for track in neediest), default=0)
     kept = [
         clip
-        for clip in held.values()
+        for clip in sorted(held.values(), key=lambda clip: clip.data)
         if stocked.get(clip.pk, 0) < ROUNDS_PER_CLIP and clip.data <= most_data
     ][:STOCK]
 

@@ -68,11 +68,9 @@ def script(state: State, glossary: Glossary, random: Random) -> tuple[Partner, l
     earlier = Guess.objects.filter(
         round__clip=dealt.clip_id, player__is_retracted=False, at_s__lt=round_s
     ).exclude(player__in=[seat.player_id for seat in state.seats if seat.player_id])
-    performances = defaultdict(list)
-    for round_id, player_id, *said in earlier.values_list(
-        "round", "player", "category", "text", "at_s"
-    ):
-        performances[round_id, player_id] += _read([tuple(said)], glossary)
+    performances: dict[tuple[int, int], list[Word]] = defaultdict(list)
+    for guess in earlier.values_list("round", "player", "category", "text", "at_s"):
+        performances[guess[:2]] += _read([guess[2:]], glossary)
     if replays := [w for w in performances.values() if len(w) >= FEWEST_WORDS_TO_REPLAY]:
         return Partner.REPLAY, random.choice(replays)
     return Partner.BOT, _read(bot.guesses(_knowledge(dealt), round_s, random), glossary)

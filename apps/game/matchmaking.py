@@ -19,7 +19,7 @@ MAX_GAMES_PER_HOUR = 120  # For one player.
 
 def latest_game(player_id: int, lobby_id: int) -> Copy | None:
     game = Game.objects.filter(players=player_id, lobby=lobby_id).order_by("pk").last()
-    return game and Copy.of(game)
+    return Copy.of(game) if game else None
 
 
 def game_in_play(player_id: int, lobby_id: int) -> Copy | None:

@@ -14,10 +14,15 @@ SESSION_KEY = "player"
 MAX_NEW_PLAYERS_PER_HOUR = 300  # From one address: a classroom shares one.
 
 
+def player_id_in(session: SessionBase) -> int:
+    """Return 0, which is nobody's id, for a browser that has not enrolled."""
+    return session.get(SESSION_KEY, 0)
+
+
 def player_of(request: HttpRequest) -> Player | None:
     if request.user.is_authenticated:
         return Player.objects.filter(user=request.user).first()
-    return Player.objects.filter(pk=request.session.get(SESSION_KEY)).first()
+    return Player.objects.filter(pk=player_id_in(request.session)).first()
 
 
 def enrol(request: HttpRequest, nickname: str) -> Player:
@@ -32,7 +37,7 @@ def enrol(request: HttpRequest, nickname: str) -> Player:
 
 def admit(session: SessionBase, slug: str) -> tuple[int, int] | None:
     """Return the ids of a socket's player and lobby, if it has both."""
-    player = Player.objects.filter(pk=session.get(SESSION_KEY)).first()
+    player = Player.objects.filter(pk=player_id_in(session)).first()
     lobby = Lobby.objects.filter(slug=slug).first()
     return (player.pk, lobby.pk) if player and lobby else None
 
@@ -41,7 +46,7 @@ def _new_player(request: HttpRequest) -> Player:
     address_hash = hash_address(request.META.get("REMOTE_ADDR", ""))
     if request.user.is_authenticated:
         # Someone who signs in stays the player that they were, or they could agree with themself.
-        guest = Player.objects.filter(pk=request.session.get(SESSION_KEY), user=None)
+        guest = Player.objects.filter(pk=player_id_in(request.session), user=None)
         guest.update(user=request.user)
         defaults = {"address_hash": address_hash}
         return Player.objects.get_or_create(user=request.user, defaults=defaults)[0]

@@ -26,15 +26,12 @@ from apps.jobs.errors import ExpectedError
 @require_safe
 def play(request: HttpRequest, slug: str = PUBLIC_SLUG) -> HttpResponse:
     lobby, player = Lobby.open_at(slug), players.player_of(request)
-    is_seated = player and lobby and request.session.get(players.SESSION_KEY) == player.pk
+    player_id = players.player_id_in(request.session)
     context = {
         "lobby": lobby,
         "nickname": player.nickname if player else "",
         "has_music": clips.playable_tracks().exists(),
-        "is_in_game": player
-        and lobby
-        and is_seated
-        and matchmaking.game_in_play(player.pk, lobby.pk),
+        "is_in_game": bool(lobby and matchmaking.game_in_play(player_id, lobby.pk)),
         "categories": list(Category),
         "round_s": settings.GAME_ROUND_S,
         "forbidden_after": FORBIDDEN_AFTER,
@@ -58,7 +55,7 @@ def enrol(request: HttpRequest) -> HttpResponse:
 @require_safe
 def clip(request: HttpRequest, game_id: int, serial: int) -> HttpResponse:
     """Send a round's clip to one of its players, with nothing that tells it from any other."""
-    player_id = request.session.get(players.SESSION_KEY, 0)
+    player_id = players.player_id_in(request.session)
     state = Copy.of(get_object_or_404(Game, pk=game_id, players=player_id)).state
     if (current := state.dealt(serial)) is None:
         raise Http404

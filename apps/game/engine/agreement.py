@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from apps.game.categories import Category
 from apps.game.matching import Reading, same
 
@@ -68,10 +66,9 @@ def _spellings_together(
 
 def _independent(mentions: Iterable[Mention]) -> list[int]:
     """Return one player for each person. Sharing a browser or an address makes two the same."""
-    people = DisjointSet()
+    person_of: dict[int | str, set[int | str]] = {}
     for mention in mentions:
-        marks = mention.player_id, mention.address_hash or mention.player_id
-        for mark in marks:
-            people.add(mark)
-        people.merge(*marks)
-    return sorted(min(m for m in person if isinstance(m, int)) for person in people.subsets())
+        marks: list[int | str] = [mention.player_id, mention.address_hash or mention.player_id]
+        person = set(marks).union(*(person_of.get(mark, ()) for mark in marks))
+        person_of |= dict.fromkeys(person, person)
+    return sorted({min(m for m in person if isinstance(m, int)) for person in person_of.values()})

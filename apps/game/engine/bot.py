@@ -51,8 +51,8 @@ def guesses(
     ]
     in_turn = filter(None, chain.from_iterable(zip_longest(*columns)))
     words = [word for word in in_turn if 0 < len(word[1]) <= MAX_WORD_LENGTH][:MAX_WORDS]
-    times = sorted(round_s * random.uniform(*SPEAKS_BETWEEN) for _ in words)
-    return [(*word, round(at_s, 2)) for word, at_s in zip(words, times, strict=True)]
+    times = sorted(round(round_s * random.uniform(*SPEAKS_BETWEEN), 2) for _ in words)
+    return [(category, text, at_s) for (category, text), at_s in zip(words, times, strict=True)]
 
 
 def _ideas(knowledge: Knowledge, category: Category) -> Iterator[str]:

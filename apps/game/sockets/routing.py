@@ -9,7 +9,7 @@ sockets = SessionMiddlewareStack(
     URLRouter(
         [
             path("play/socket/<slug:slug>/", PlayerConsumer.as_asgi()),
-            re_path("", WebSocketClose()),  # type: ignore[call-overload]
+            re_path("", WebSocketClose()),  # type: ignore[arg-type]
         ]
     )
 )
