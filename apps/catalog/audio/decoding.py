@@ -11,6 +11,8 @@ from apps.jobs.errors import ExpectedError
 
 # Only formats that hold their own sound: a playlist would make the decoder open other files.
 DEMUXERS = "aac,aiff,ape,asf,au,caf,dsf,flac,matroska,mov,mp3,mpc,mpc8,ogg,tta,w64,wav,wv"
+# Without fastseek, seeking in an MP3 reads all of it up to that point.
+OPTIONS = {"format_whitelist": DEMUXERS, "fflags": "+fastseek"}
 
 
 class UnreadableAudioError(ExpectedError):
@@ -27,7 +29,7 @@ def open_audio(path: Path) -> Iterator[InputContainer]:
             av.open(
                 "fd:",
                 "r",
-                container_options={"fd": str(file.fileno()), "format_whitelist": DEMUXERS},
+                container_options={"fd": str(file.fileno()), **OPTIONS},
                 metadata_errors="replace",
             ) as container,
         ):
