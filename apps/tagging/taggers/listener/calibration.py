@@ -21,6 +21,23 @@ def probabilities(expected_shares: np.ndarray, curves: np.ndarray) -> np.ndarray
     return expit(slopes * (expected_shares - AGREED_SHARE) + intercepts)
 
 
+def one_sidedness(prior: np.ndarray, shares: np.ndarray, taggers: np.ndarray) -> float:
+    """Say from 0 to 1 how much one word's labels look like a curator's corrections alone.
+
+    Those show where the prior is wrong, but nothing of how common the word is, since the many
+    tracks on which it was right go unlabelled.
+    """
+    is_decision = (taggers >= LEAST_TAGGERS) & (shares % 1 == 0)
+    is_correction = is_decision & ((prior >= AGREED_SHARE) != (shares == 1))
+    return float(is_correction.sum() / np.count_nonzero(taggers)) ** 2
+
+
+def shifted_default(shift: float) -> np.ndarray:
+    """Return the default curve, for expected shares that are all too high by `shift`."""
+    slope, intercept = DEFAULT_CURVE
+    return np.array([slope, intercept - slope * shift])
+
+
 def fit_curve(expected: np.ndarray, shares: np.ndarray, taggers: np.ndarray) -> tuple[float, float]:
     """Fit one word's curve to shares that were expected without sight of the tracks' own labels."""
     sure = taggers >= LEAST_TAGGERS

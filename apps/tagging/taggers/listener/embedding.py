@@ -28,7 +28,7 @@ SNIPPET_FRAMES = math.ceil(PATCH_FRAMES / 2)
 class Embedder:
     """Holds no state between calls, so threads can share one."""
 
-    # Change it with anything that changes a vector: stored ones are then computed again.
+    # Change it along with the vector or the prior, as stored vectors and models rest on both.
     VERSION = "musicnn-2"
 
     def __init__(self, checkpoints: Mapping[str, bytes]) -> None:

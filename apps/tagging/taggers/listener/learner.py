@@ -8,19 +8,28 @@ from typing import Self
 import numpy as np
 
 from apps.tagging.taggers.base import Floats, Labels
-from apps.tagging.taggers.listener.calibration import DEFAULT_CURVE, fit_curve, probabilities
+from apps.tagging.taggers.listener.calibration import (
+    AGREED_SHARE,
+    DEFAULT_CURVE,
+    fit_curve,
+    one_sidedness,
+    probabilities,
+    shifted_default,
+)
 from apps.tagging.taggers.listener.features import NAMES
 from apps.tagging.taggers.listener.prior import RECIPES, prior_shares
-from apps.tagging.taggers.listener.regression import Regression, similarities
+from apps.tagging.taggers.listener.regression import Regression, Solution, similarities
 
 THRESHOLD = 0.5
 # With this many taggers, a share's sampling noise equals what no model can hear in the audio.
 BREAK_EVEN_TAGGERS = 14
-# Many taggers are seldom unanimous, so a curator's no and yes are read as these shares.
+# Many taggers are seldom unanimous, so a curator's no and yes are read as about these shares.
 NO_SHARE, YES_SHARE = 0.05, 0.6
 PENALTY = 0.5
 # With this many labels a word's penalty is still doubled: the first few say little against a prior.
-CAUTIOUS_LABELS = 10
+CAUTIOUS_LABELS = 20
+# Of what corrections alone do to the whole library, this much is believed.
+BELIEVED_SHIFT = 0.15
 
 
 @dataclass(frozen=True)
@@ -70,12 +79,41 @@ def learn(vectors: Floats, labels: Labels) -> ListenerModel:
     regression = Regression(vectors, _tempered(shares, taggers) - prior, _precisions(taggers))
     coefficients = np.zeros((len(regression.landmarks), len(words)))
     for column in np.flatnonzero(taggers.any(axis=0)).tolist():
-        solution = regression.solve(column, _penalty(words[column], taggers[:, column]))
-        coefficients[:, column] = solution.coefficients
-        checked = (slice(len(solution.held_out)), column)
-        expected = prior[checked] + solution.held_out
-        curves[column] = fit_curve(expected, shares[checked], taggers[checked])
+        evidence = _Evidence(words[column], prior[:, column], shares[:, column], taggers[:, column])
+        solution = regression.solve(column, evidence.penalty())
+        coefficients[:, column], curves[column] = solution.coefficients, evidence.curve(solution)
     return ListenerModel(words, regression.landmarks, coefficients, curves)
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """All that is known of one word. Each array has a value for every labelled track."""
+
+    word: str
+    prior: np.ndarray
+    shares: np.ndarray
+    taggers: np.ndarray
+
+    def penalty(self) -> float:
+        caution = CAUTIOUS_LABELS if self.word in RECIPES else 0
+        return PENALTY * (1 + caution / int(np.count_nonzero(self.taggers)))
+
+    def curve(self, solution: Solution) -> np.ndarray:
+        """Calibrate on the labels as far as they are a fair sample, and else keep the word's rate.
+
+        Ten ticks for Bright would otherwise make the whole library Bright.
+        """
+        rows = slice(len(solution.held_out))
+        expected = self.prior[rows] + solution.held_out
+        fitted = np.array(fit_curve(expected, self.shares[rows], self.taggers[rows]))
+        if self.word in RECIPES:
+            excess = (1 - BELIEVED_SHIFT) * solution.shift
+        else:  # It has no rate to keep, so it goes to tracks as like the ticked ones as those are.
+            ticked = expected[self.shares[rows] == 1]
+            surplus = np.median(ticked) - AGREED_SHARE if ticked.size else 0
+            excess = max(min(surplus, solution.shift), 0)
+        doubt = one_sidedness(self.prior, self.shares, self.taggers)
+        return (1 - doubt) * fitted + doubt * shifted_default(excess)
 
 
 def _labelled_rows(vectors: Floats, shares: np.ndarray, taggers: np.ndarray) -> list[int]:
@@ -91,11 +129,6 @@ def _tempered(shares: np.ndarray, taggers: np.ndarray) -> np.ndarray:
     """Draw extreme shares in, the more so the more taggers they claim. A lone vote is kept."""
     tempered = shares.clip(NO_SHARE, YES_SHARE)
     return tempered + (shares - tempered) / np.maximum(taggers, 1)
-
-
-def _penalty(word: str, taggers: np.ndarray) -> float:
-    caution = CAUTIOUS_LABELS / np.count_nonzero(taggers) if word in RECIPES else 0
-    return PENALTY * (1 + float(caution))
 
 
 def _precisions(taggers: np.ndarray) -> np.ndarray:

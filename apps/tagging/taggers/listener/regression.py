@@ -20,9 +20,9 @@ from apps.tagging.taggers.base import Floats
 
 LANDMARKS = 1000
 BATCH = 2000
-# Similarity is exp(-distance / REACH). That of two unrelated tracks is about 0.3, so a label mostly
-# moves the tracks that sound like its own.
+# Similarity is exp(-distance / REACH).
 REACH = 10.0
+UNRELATED_SIMILARITY = 0.3  # Its mean over pairs of varied music.
 # Keeps the system solvable when two landmarks are the same recording.
 JITTER = 1e-6
 
@@ -40,6 +40,11 @@ def similarities(vectors: Floats, landmarks: Floats) -> Iterator[tuple[slice, np
 class Solution:
     coefficients: np.ndarray
     held_out: np.ndarray  # For the first BATCH rows, what the other rows predict.
+
+    @property
+    def shift(self) -> float:
+        """What it predicts for an average track, related to none of the rows."""
+        return UNRELATED_SIMILARITY * self.coefficients.sum()
 
 
 class Regression:

@@ -1,3 +1,5 @@
+"""The listener as a Tagger."""
+
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
