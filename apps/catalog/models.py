@@ -158,6 +158,20 @@ class Musician(Item):
         super().save(*args, **kwargs)
 
 
+class Alias(models.Model):
+    """The name of a musician that was merged into another, by which imports find the survivor."""
+
+    musician = models.ForeignKey(Musician, models.CASCADE, related_name="aliases")
+    name = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Rights(models.TextChoices):
     BY_LICENCE = "by licence", "Cleared only if the licence is open"
     CLEARED = "cleared", "Cleared by a curator"

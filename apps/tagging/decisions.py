@@ -11,12 +11,17 @@ from apps.tagging.signals import announce_labels
 
 
 @transaction.atomic
-def decide(item: Place | Track, accepted: Set[int], rejected: Set[int]) -> None:
-    """Say yes to some tags and no to others. Earlier decisions on the rest stand."""
+def decide(
+    item: Place | Track, accepted: Set[int], rejected: Set[int], undecided: Set[int] = frozenset()
+) -> None:
+    """Say yes to some tags, no to others, and take back the word on others. The rest stand."""
     decision, _ = Decision.objects.select_for_update().get_or_create(
         source=Decision.Source.CURATOR, **about(item)
     )
-    decision.accepted = sorted({*decision.accepted, *accepted} - {*rejected})
-    decision.rejected = sorted({*decision.rejected, *rejected} - {*accepted})
-    decision.save()
+    decision.accepted = sorted({*decision.accepted, *accepted} - {*rejected, *undecided})
+    decision.rejected = sorted({*decision.rejected, *rejected} - {*accepted, *undecided})
+    if decision.accepted or decision.rejected:
+        decision.save()
+    else:
+        decision.delete()
     announce_labels(item)

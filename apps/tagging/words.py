@@ -10,6 +10,7 @@ class Vocabulary:
 
     def __init__(self) -> None:
         self.lookup = Lookup("tag", Tag.objects.values_list("pk", "name"))
+        self._ids = {self.lookup.loosen(word): pk for word, pk in Tag.objects.spellings()}
         self._known: dict[str, frozenset[int]] = {}
 
     def __call__(self, cell: str) -> frozenset[int]:
@@ -18,7 +19,7 @@ class Vocabulary:
         return self._known[cell]
 
     def _id(self, word: str) -> int:
-        if ids := self.lookup.ids_by_name.get(self.lookup.loosen(word)):
-            return ids[0]
+        if tag_id := self._ids.get(self.lookup.loosen(word)):
+            return tag_id
         hint = self.lookup.hint(word) or " Add it under Tags in the admin first."
         raise CellError(f"“{word}” is not in the tag vocabulary.{hint}")

@@ -16,6 +16,9 @@ ItemT = TypeVar("ItemT", bound=Item)
 # By model, or by model and field: the rows that are nobody's work, and go with their item.
 DISPOSABLE = {
     "catalog.Credit.track": Q(),  # Changing a track's credits marks the track as edited.
+    "curation.Errand": Q(),
+    "curation.Fingerprint": Q(),
+    "curation.Question": Q(),
     # Anyone may try the game, as they may the survey.
     "game.Clip": Q(),
     "game.Recount": Q(),

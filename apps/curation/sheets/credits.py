@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from apps.catalog.models import Genre, Musician
+from apps.catalog.models import Alias, Genre, Musician
 from apps.catalog.names import fold
 from apps.catalog.sheets import CellError
 from apps.curation.sheets.changes import check_length
@@ -12,8 +12,11 @@ from apps.curation.sheets.changes import check_length
 class Musicians:
     def __init__(self) -> None:
         self._by_name: dict[str, list[Musician]] = defaultdict(list)
+        aliases = defaultdict(list)
+        for musician_id, name in Alias.objects.values_list("musician", "name"):
+            aliases[musician_id].append(fold(name))
         for musician in Musician.objects.all():
-            for key in {fold(musician.name), musician.imported_as}:
+            for key in {fold(musician.name), musician.imported_as, *aliases[musician.pk]}:
                 self._by_name[key].append(musician)
 
     def named(self, name: str, preferred_ids: Collection[int] = ()) -> Musician:

@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Any, Self
 
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
@@ -9,6 +9,11 @@ from django.db.models.functions import Lower
 class TagQuerySet(models.QuerySet["Tag"]):
     def active(self) -> Self:
         return self.filter(is_retired=False)
+
+    def spellings(self) -> list[tuple[str, int]]:
+        """Return (word, id) for the words merged into these tags, and then for their own names."""
+        merged = self.filter(merged_words__isnull=False).values_list("merged_words__name", "pk")
+        return [*merged, *self.values_list("name", "pk")]
 
 
 class Tag(models.Model):
@@ -56,3 +61,47 @@ class Tag(models.Model):
     def word(self) -> str:
         """What the learners call it. What they know of the paper's words outlives a renaming."""
         return self.installed_as or self.name
+
+
+class MergedWord(models.Model):
+    """The name of a tag that was merged into another, by which imports find the survivor."""
+
+    tag = models.ForeignKey(Tag, models.CASCADE, related_name="merged_words")
+    name = models.CharField(max_length=50)
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Translation(models.Model):
+    tag = models.ForeignKey(Tag, models.CASCADE, related_name="translations")
+    language = models.CharField(
+        max_length=35,
+        validators=[
+            RegexValidator(
+                r"\A[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*\Z", "Give a code, such as de or pt-BR."
+            )
+        ],
+        help_text="A code, such as de or pt-BR.",
+    )
+    name = models.CharField(max_length=50)
+
+    class Meta:
+        ordering = ["language"]
+        constraints = [
+            models.UniqueConstraint(fields=["tag", "language"], name="one_word_per_language"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.language})"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.clean()
+        super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        self.language = self.language.lower().replace("_", "-")

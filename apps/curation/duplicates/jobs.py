@@ -1,0 +1,37 @@
+"""The web process imports this, so the job imports its work when it runs."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.dispatch import receiver
+
+from apps.catalog.models import Track
+from apps.catalog.signals import tracks_changed
+from apps.curation.duplicates.models import Fingerprint
+from apps.jobs.kinds import job
+from apps.jobs.models import Queue
+from apps.jobs.progress import Progress
+
+DELAY_S = 10  # Tagging the new tracks comes first.
+
+
+@job("Find duplicate tracks", Queue.ANALYSIS)
+def find_duplicates(progress: Progress) -> None:
+    from apps.curation.duplicates.flagging import fingerprint_new_tracks, flag_duplicates
+
+    fingerprint_new_tracks(progress)
+    flag_duplicates(progress)
+
+
+@receiver(tracks_changed)
+def after_tracks_changed(**details: Any) -> None:
+    find_duplicates.enqueue(delay_s=DELAY_S)
+
+
+@transaction.atomic
+def dismiss(tracks: QuerySet[Track]) -> int:
+    """Unflag these tracks' whole groups, until another track joins one. Count the tracks."""
+    groups = Fingerprint.objects.filter(track__in=tracks.values("pk")).values("group")
+    members = Fingerprint.objects.filter(group__in=groups)
+    return members.update(is_dismissed=True, group=None, likeness="")

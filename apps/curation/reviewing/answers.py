@@ -1,0 +1,77 @@
+"""Asking a reviewer about one item at a time, and taking or undoing the answer."""
+
+from collections.abc import Collection, Set
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from apps.catalog.models import Place, Track
+from apps.curation.history.models import Edit, Reason
+from apps.curation.history.recording import recording
+from apps.curation.history.reverting import revert
+from apps.curation.reviewing.models import Question
+from apps.curation.reviewing.queue import awaiting_review
+from apps.tagging.decisions import decide
+from apps.tagging.models import Prediction, Tag
+from apps.tagging.models.evidence import about
+from apps.tagging.profiles import Kind, ProfileTag, kind_of, load_profiles, profile_of
+
+LOOK_AHEAD = 20  # The stored order may list a few items that were settled since it was made.
+
+
+@dataclass(frozen=True)
+class Card:
+    """An item, the tags to ask about with their probabilities, and the tags that people gave."""
+
+    item: Place | Track
+    asked: list[tuple[Tag, float | None]]
+    settled: list[ProfileTag]
+
+
+def card_of(item: Place | Track) -> Card:
+    profile = profile_of(item)
+    stored = Prediction.objects.filter(**about(item)).values_list("probabilities", flat=True)
+    by_tag = stored.first() or {}
+    asked = [(e.tag, by_tag.get(str(e.tag.pk))) for e in profile if e.basis.is_machine]
+    asked.sort(key=lambda pair: -(pair[1] or 0))
+    return Card(item, asked, [entry for entry in profile if not entry.basis.is_machine])
+
+
+def next_card(kind: Kind, skipped_ids: Collection[int]) -> Card | None:
+    questions = awaiting_review(kind).exclude(**{f"{kind}__in": skipped_ids}).select_related(kind)
+    items = [question.item for question in questions[:LOOK_AHEAD]]
+    profiles = load_profiles(kind, [item.pk for item in items])
+    for item in items:
+        if any(entry.basis.is_machine for entry in profiles.of(item.pk)):
+            return card_of(item)
+    return None
+
+
+@transaction.atomic
+def answer(item: Place | Track, accepted: Set[int], rejected: Set[int], author: User) -> bool:
+    """Record the answers as a curator's decisions, and return whether none is left to give."""
+    if accepted or rejected:
+        with recording(type(item), [item.pk], author, Reason.REVIEW):
+            item.refresh_from_db(fields=["edited"])
+            item.mark_edited(["tags"])
+            item.save(update_fields=["edited"])
+            decide(item, accepted, rejected)
+    if card_of(item).asked:
+        return False
+    Question.objects.filter(**about(item)).delete()
+    return True
+
+
+def last_answer(kind: Kind, author: User) -> Edit | None:
+    return Edit.objects.standing().filter(author=author, reason=Reason.REVIEW, kind=kind).first()
+
+
+@transaction.atomic
+def undo(edit: Edit, author: User) -> Place | Track:
+    """Take an answer back, and put its item at the head of the queue. Raises RevertError."""
+    item = revert(edit, author)
+    assert isinstance(item, Place | Track)
+    head = awaiting_review(kind_of(item)).values_list("priority", flat=True).first() or 0
+    Question.objects.update_or_create(**about(item), defaults={"priority": head + 1})
+    return item

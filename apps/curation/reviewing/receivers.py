@@ -1,0 +1,35 @@
+"""Asking for a new order of the review queue when its inputs change."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from apps.catalog.signals import places_changed, tracks_changed
+from apps.curation.reviewing.queue import order_queue
+from apps.tagging.signals import labels_changed, predictions_changed
+
+PREDICTIONS_DELAY_S = 1
+# An answered item leaves the queue at once, so the rest can wait for a run of answers.
+EDITS_DELAY_S = 30
+
+
+@receiver(predictions_changed)
+def after_predictions(place_ids: list[int] | None, tracks: bool, **details: Any) -> None:
+    _ask(PREDICTIONS_DELAY_S, places=place_ids != [], tracks=tracks)
+
+
+@receiver(labels_changed)
+def after_labels(place_ids: list[int] | None, track_ids: list[int] | None, **details: Any) -> None:
+    _ask(EDITS_DELAY_S, places=place_ids != [], tracks=track_ids != [])
+
+
+@receiver([places_changed, tracks_changed])
+def after_edits(signal: object, **details: Any) -> None:
+    _ask(EDITS_DELAY_S, places=signal is places_changed, tracks=signal is tracks_changed)
+
+
+def _ask(delay_s: float, *, places: bool, tracks: bool) -> None:
+    if places:
+        order_queue.enqueue(kind="place", delay_s=delay_s)
+    if tracks:
+        order_queue.enqueue(kind="track", delay_s=delay_s)

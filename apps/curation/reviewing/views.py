@@ -1,0 +1,82 @@
+from typing import Any, cast
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from apps.curation.history.reverting import RevertError
+from apps.curation.reviewing import answers
+from apps.curation.reviewing.queue import MODELS, awaiting_review
+from apps.tagging.models import Tag
+from apps.tagging.profiles import Kind
+
+MAX_SKIPS_REMEMBERED = 500
+
+
+class AnswerForm(forms.Form):
+    def __init__(self, kind: Kind, data: Any) -> None:
+        super().__init__(data)
+        self.fields["item"] = forms.ModelChoiceField(MODELS[kind].objects.all())
+
+    def tag_ids(self, verdict: str) -> set[int]:
+        tag_ids = Tag.objects.values_list("pk", flat=True)
+        return {pk for pk in tag_ids if self.data.get(f"tag-{pk}") == verdict}
+
+
+def may_review(request: HttpRequest, kind: Kind) -> bool:
+    user = request.user
+    return user.has_perm("tagging.change_decision") and any(
+        user.has_perm(f"catalog.{action}_{kind}") for action in ("view", "change")
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def review(request: HttpRequest, kind: Kind) -> HttpResponse:
+    if not may_review(request, kind):
+        raise PermissionDenied
+    user, key = cast(User, request.user), f"reviews of {kind}s skipped"
+    skipped_ids = request.session.get(key, [])
+    if request.method == "POST":
+        request.session[key] = _act(request, kind, user, skipped_ids)[-MAX_SKIPS_REMEMBERED:]
+        return redirect(request.path)
+    context = {
+        **admin.site.each_context(request),
+        "title": f"Review {kind}s",
+        "kind": kind,
+        "card": answers.next_card(kind, skipped_ids),
+        "waiting": awaiting_review(kind).count(),
+        "has_skipped": bool(skipped_ids),
+        "last_answer": answers.last_answer(kind, user),
+    }
+    return render(request, "curation/review.html", context)
+
+
+def _act(request: HttpRequest, kind: Kind, user: User, skipped_ids: list[int]) -> list[int]:
+    """Do what the button asks, and return the ids of the items to pass over from now on."""
+    action = request.POST.get("action")
+    if action == "restart":
+        return []
+    if action == "undo":
+        edit = answers.last_answer(kind, user)
+        # The page names the answer, so that a double click takes back only one.
+        if edit is None or str(edit.pk) != request.POST.get("edit"):
+            return skipped_ids
+        try:
+            item = answers.undo(edit, user)
+        except RevertError as error:
+            messages.error(request, str(error))
+            return skipped_ids
+        return [pk for pk in skipped_ids if pk != item.pk]
+
+    form = AnswerForm(kind, request.POST)
+    if not form.is_valid():
+        messages.warning(request, f"That {kind} was deleted while you were reviewing it.")
+        return skipped_ids
+    item = form.cleaned_data["item"]
+    if action == "save" and answers.answer(item, form.tag_ids("yes"), form.tag_ids("no"), user):
+        return skipped_ids
+    return [*skipped_ids, item.pk]
