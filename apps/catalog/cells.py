@@ -6,8 +6,8 @@ from datetime import date, datetime
 from dateutil import parser as dates
 
 from apps.catalog import countries
-from apps.catalog.names import fold
-from apps.catalog.sheets import CellError
+from apps.catalog.formats.tables import CellError
+from apps.catalog.names import fold, tidy
 
 _NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 _ANGLE = re.compile(
@@ -20,6 +20,13 @@ _YEAR = re.compile(
     r"(?:(?P<century>\d{1,2})(?:st|nd|rd|th)[- ]*c(?:entury|\.)?"
     r"|(?P<year>\d{1,2}[, ]\d{3}|\d{1,6})(?:[.,]0+|s|\?|-\d\d-\d\d[t \d:]*| *[-–] *\d{1,4})?)"
     r" *(?:(?P<bce>b\.?c\.?(?:e\.?)?)|a\.?d\.?|c\.?e\.?)?"
+)
+_POINT = re.compile(r"POINT ?Z? ?\( *(\S+) +([^ )]+)(?: +[^ )]+)? *\)", re.IGNORECASE)
+# What may stand between a latitude and a longitude. A comma may also be a decimal one.
+_BETWEEN_ANGLES = [";", r"(?<=[NS]),? +", ", +", ",", " +"]
+_HTML = re.compile(
+    r"</[a-z][a-z0-9]*>|<(?:br|hr|p|li|img|div|a)(?:\s[^<>]*=[^<>]*|\s?/?)>|&(?:[a-z]{2,8}|#\w+);",
+    re.IGNORECASE,
 )
 _YES = {"yes", "y", "true", "1", "x"}
 _NO = {"no", "n", "false", "0"}
@@ -38,6 +45,19 @@ def longitude(cell: str) -> float:
     if abs(degrees) > 180:
         raise CellError(f"longitude {cell} is not between -180 and 180.")
     return degrees
+
+
+def position(cell: str) -> tuple[str, str]:
+    """Split "51.3, 12.4", as map sites give it, or "Point(12.4 51.3)", latitude first."""
+    if point := _POINT.fullmatch(cell):
+        return point[2], point[1]
+    for between in _BETWEEN_ANGLES:
+        # Without a point, "51,3" is more likely one number than two.
+        if len(parts := re.split(between, cell.strip("()[] "))) == 2 and (
+            between != "," or "." in cell
+        ):
+            return parts[0].strip(), parts[1].strip()
+    raise CellError(f"“{cell[:40]}” is not a latitude and a longitude, such as 51.34, 12.37.")
 
 
 def _angle(cell: str, name: str, hemispheres: str) -> float:
@@ -93,6 +113,16 @@ def country(cell: str) -> str:
         if code := countries.code_of(name):
             return code
     raise CellError(f"“{cell}” is not a known country. Give its two-letter code, such as DE.")
+
+
+def plain_text(cell: str) -> str:
+    """Return the words of a cell that holds HTML. Other text, such as "a < b", stays as it is."""
+    if not _HTML.search(cell):
+        return cell
+    from inscriptis import get_text  # Takes 0.1 s, which most sheets need not pay.
+
+    lines = get_text(f"<html><body>{cell}</body></html>").splitlines()
+    return "\n".join(filter(None, map(tidy, lines)))
 
 
 def yes_or_no(cell: str) -> bool:

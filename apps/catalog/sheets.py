@@ -1,39 +1,42 @@
-"""Reading CSV as people save it, and writing it so that spreadsheets keep text as text."""
+"""Reading sheets as people save them, and writing them so that spreadsheets keep text as text."""
 
-import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import zipfile
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import TypedDict
 
 import chardet
 
+from apps.catalog.formats import archives, workbooks
+from apps.catalog.formats.delimited import SEPARATORS, DelimitedText
+from apps.catalog.formats.grids import FORMULA, find_table
+from apps.catalog.formats.tables import CellError as CellError
+from apps.catalog.formats.tables import Problems, Row, Table, title_key
 from apps.catalog.names import fold
 from apps.jobs.errors import ExpectedError
 
 MAX_BYTES = 200 * 2**20
+MAX_UNPACKED_BYTES = 500 * 2**20
 MAX_ROWS = 2_000_000
-MAX_ROWS_ABOVE_HEADER = 30
-MAX_PROBLEMS_SHOWN = 20
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale"}
 
 # Each column's own name, and the other headers that mean it. An earlier one is preferred.
 Columns = Mapping[str, Sequence[str]]
+# A sheet has at least one column of each group.
+Required = Sequence[Sequence[str]]
 
 
-class CellError(ValueError):
-    """Something is wrong in one row. `Problems` adds the file and the row."""
+class Layout(TypedDict):
+    """How a curator says that a file is to be read. It is JSON, so that a job can take it."""
 
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    number: int  # As a spreadsheet shows it.
-    cells: dict[str, str]  # The filled cells, by column.
+    header_row: int | None
+    positions: dict[str, int] | None  # None leaves them to the header.
 
 
 @dataclass(frozen=True)
@@ -42,31 +45,16 @@ class Sheet:
     columns: list[str]
     rows: list[Row]
     ignored: list[str]  # Headers that mean nothing here.
+    unit: str = "row"  # Or what a map file calls its features.
+    notes: Sequence[str] = ()
+
+    @property
+    def is_map(self) -> bool:
+        return self.unit != "row"
 
 
-class Problems:
-    """Gathers every row's faults, so that the user can mend them all in one go."""
-
-    def __init__(self, sheet_name: str) -> None:
-        self.sheet_name = sheet_name
-        self.messages: list[str] = []
-
-    def add(self, row_number: int, cause: object) -> None:
-        self.messages.append(f"{self.sheet_name}, row {row_number}: {cause}")
-
-    @contextmanager
-    def at(self, row_number: int) -> Iterator[None]:
-        try:
-            yield
-        except CellError as error:
-            self.add(row_number, error)
-
-    def raise_any(self) -> None:
-        if self.messages:
-            lines = self.messages[:MAX_PROBLEMS_SHOWN]
-            if more := len(self.messages) - len(lines):
-                lines.append(f"…and {more:,} more.")
-            raise ExpectedError("\n".join(lines))
+class HeaderError(ExpectedError):
+    """The file is readable, but lacks a column that is needed."""
 
 
 def read_file(path: Path) -> bytes:
@@ -81,57 +69,58 @@ def parse_sheet(
     name: str,
     data: bytes,
     columns: Columns,
-    required: Sequence[Sequence[str]],
+    required: Required,
     *,
     keep_others: bool = False,
+    layout: Layout | None = None,
 ) -> Sheet:
-    """Read a CSV file with any usual encoding and separator, below any title rows.
+    """Read CSV, XLSX or a map file as rows of named cells.
 
-    The header has at least one column of each group in `required`. With `keep_others`, the other
-    columns are kept under their own headers.
+    With `keep_others`, the columns that mean nothing here are kept under their own headers.
     """
-    text = _decode(name, data)
-    separator, header_number, header = _find_header(name, text, columns, required)
-    positions = _positions(header, columns)
-    others = {title: i for i, title in enumerate(header) if title and i not in positions.values()}
+    table, positions = open_table(name, data, columns, required, layout)
+    if missing := [group for group in required if not positions.keys() & group]:
+        wanted = " and ".join(" or ".join(f"“{c}”" for c in group) for group in missing)
+        if table.header_row is None:
+            raise HeaderError(f"{name}: no {table.unit} has the property {wanted}.")
+        raise HeaderError(f"{name}: no header row names the column {wanted}.")
+    used = set(positions.values())
+    others = {title: i for i, title in enumerate(table.titles) if title and i not in used}
     if keep_others:
         positions, others = positions | others, {}
 
-    problems = Problems(name)
-    keys = [_key(title) for title in header]
-    for position in positions.values():
-        if keys.count(keys[position]) > 1:
-            problems.add(header_number, f"there are two columns named “{header[position]}”.")
-
-    rows: list[Row] = []
-    number = 0
-    try:
-        for number, record in enumerate(_records(text, separator), start=1):
-            if number <= header_number or record == header or _is_filler(record):
-                continue
-            if len(record) == 1 and len(header) > 2:
-                problems.add(
-                    number,
-                    f"“{record[0][:40]}” stands alone, like a note. "
-                    f"Remove it, or end it with “{separator}” if it is data.",
-                )
-            if any(record[len(header) :]):
-                problems.add(
-                    number,
-                    f"it has more cells than the header's {len(header)}. "
-                    f"Put quotes round any text that holds “{separator}”.",
-                )
-            if len(rows) == MAX_ROWS:
-                raise ExpectedError(f"{name}: a sheet may have at most {MAX_ROWS:,} rows.")
-            width = len(record)
-            cells = {
-                c: _unescape(record[i]) for c, i in positions.items() if i < width and record[i]
-            }
-            rows.append(Row(number, cells))
-    except csv.Error as error:
-        problems.add(number + 1, f"a quotation mark is out of place or never closed ({error}).")
+    problems = Problems(name, table.unit)
+    if not (layout and layout["positions"]):
+        keys = [title_key(title) for title in table.titles]
+        for title in (table.titles[i] for i in positions.values() if keys.count(keys[i]) > 1):
+            problems.add(table.header_row or 0, f"there are two columns named “{title}”.")
+    rows = list(islice(table.rows(positions, problems), MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise ExpectedError(f"{name}: a sheet may have at most {MAX_ROWS:,} rows.")
     problems.raise_any()
-    return Sheet(name, list(positions), rows, list(others))
+    if table.header_row is not None and len(rows) > 1 and _is_total(rows[-1]):
+        table.notes.append(f"row {rows.pop().number} is passed over, since it looks like a total.")
+    return Sheet(name, list(positions), rows, list(others), table.unit, table.notes)
+
+
+def open_table(
+    name: str, data: bytes, columns: Columns, required: Required, layout: Layout | None = None
+) -> tuple[Table, dict[str, int]]:
+    """Return the file's table, and the position of each column that it has."""
+    spellings = {c: [title_key(title) for title in (c, *others)] for c, others in columns.items()}
+
+    def positions(titles: Sequence[str]) -> dict[str, int]:
+        keys = [title_key(title) for title in titles]
+        found = {c: [key for key in known if key in keys] for c, known in spellings.items()}
+        return {column: keys.index(known[0]) for column, known in found.items() if known}
+
+    def merit(titles: Sequence[str]) -> int:
+        found = positions(titles).keys()
+        return len(found) if all(found & group for group in required) else 0
+
+    layout = layout or Layout(header_row=None, positions=None)
+    table = _read_table(name, data, merit, layout["header_row"])
+    return table, positions(table.titles) if layout["positions"] is None else layout["positions"]
 
 
 def split_list(cell: str, separators: str = ";") -> list[str]:
@@ -142,63 +131,59 @@ def split_list(cell: str, separators: str = ";") -> list[str]:
 
 def escape(value: object) -> object:
     """Guard text that a spreadsheet would run as a formula. Reading a sheet undoes this."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
 
-def _unescape(cell: str) -> str:
-    return cell[1:] if cell[0] == "'" and _FORMULA.match(cell) else cell
+def _is_total(row: Row) -> bool:
+    words = [fold(cell) for cell in row.cells.values() if any(map(str.isalpha, cell))]
+    return len(words) == 1 and words[0] in _TOTALS
 
 
-def _is_filler(record: Sequence[str]) -> bool:
-    """An empty row, or a ruled line."""
-    return not "".join(record).strip("`-=_ ")
-
-
-def _decode(name: str, data: bytes) -> str:
+def _read_table(
+    name: str, data: bytes, merit: Callable[[list[str]], int], header_row: int | None
+) -> Table:
     if len(data) > MAX_BYTES:
         raise ExpectedError(f"{name}: a sheet may be at most {MAX_BYTES // 2**20} MB.")
+    suffix = PurePath(name).suffix.lower()
+    if suffix in {".xls", ".ods", ".numbers"}:
+        raise ExpectedError(f"{name}: this kind of workbook is not read. Save it as XLSX or CSV.")
+
+    if suffix in {".xlsx", ".kmz"} or zipfile.is_zipfile(io.BytesIO(data)):
+        with archives.open_archive(name, io.BytesIO(data), MAX_UNPACKED_BYTES) as archive:
+            if "xl/workbook.xml" in archive.namelist():
+                return find_table(workbooks.worksheets(name, data, archive), merit, header_row)
+            return _read_kmz(name, archive)
+    if suffix in {".geojson", ".json", ".gpx", ".kml", ".xml"}:
+        from apps.catalog.formats import (
+            maps,
+        )  # It loads GEOS, which other sheets need not wait for.
+
+        if suffix.endswith("json"):
+            return maps.read_geojson(name, _decode(name, data, "JSON"))
+        return maps.read_xml(name, data)
+    text = _decode(name, data, "CSV")
+    return find_table([DelimitedText(text, s) for s in SEPARATORS], merit, header_row)
+
+
+def _read_kmz(name: str, archive: zipfile.ZipFile) -> Table:
+    from apps.catalog.formats import maps
+
+    names = [member.filename for member in archives.visible_files(archive)]
+    # The format takes the first at the top of the archive as the document.
+    documents = sorted((n for n in names if n.lower().endswith(".kml")), key=lambda n: "/" in n)
+    if not documents:
+        raise ExpectedError(f"{name}: this archive is neither XLSX nor KMZ. Unpack it first.")
+    table = maps.read_xml(name, archive.read(documents[0]))
+    if documents[1:]:
+        table.notes.append(f"only {documents[0]} is read, not {', '.join(documents[1:])}.")
+    return table
+
+
+def _decode(name: str, data: bytes, kind: str) -> str:
     try:
         text = data.decode(chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
-        raise ExpectedError(f"{name}: this is not CSV text. Save it as CSV in UTF-8.") from error
+        raise ExpectedError(
+            f"{name}: this is not {kind} text. Save it as {kind} in UTF-8."
+        ) from error
     return _CONTROL.sub("", text)
-
-
-def _records(text: str, separator: str, *, strict: bool = True) -> Iterable[list[str]]:
-    # Spaces after a closing quotation mark are harmless, but strict reading would refuse them.
-    text = re.sub(rf'("(?<!"")(?:"")*) +(?=[{re.escape(separator)}\r\n]|$)', r"\1", text)
-    lines = io.StringIO(text, newline="")
-    for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict):
-        yield [cell.strip() for cell in record]
-
-
-def _find_header(
-    name: str, text: str, columns: Columns, required: Sequence[Sequence[str]]
-) -> tuple[str, int, list[str]]:
-    """Return the separator, row number and cells of the row that names the most known columns."""
-    candidates = [
-        (len(found), separator, number, record)
-        for separator in ",;\t|"
-        for number, record in enumerate(
-            islice(_records(text[:100_000], separator, strict=False), MAX_ROWS_ABOVE_HEADER), 1
-        )
-        if (found := _positions(record, columns).keys())
-        and all(found & set(group) for group in required)
-    ]
-    if not candidates:
-        wanted = " and ".join(" or ".join(f"“{c}”" for c in group) for group in required)
-        raise ExpectedError(f"{name}: no header row names the column {wanted}.")
-    return max(candidates, key=lambda candidate: candidate[0])[1:]
-
-
-def _positions(header: Sequence[str], columns: Columns) -> dict[str, int]:
-    keys = [_key(title) for title in header]
-    positions = {}
-    for column, others in columns.items():
-        if key := next((k for k in map(_key, [column, *others]) if k in keys), None):
-            positions[column] = keys.index(key)
-    return positions
-
-
-def _key(title: str) -> str:
-    return fold(title).replace(" ", "")

@@ -108,3 +108,37 @@ def test_folding_forgives_case_accents_and_punctuation_but_keeps_other_scripts_a
     assert fold("Łódź") == "lodz"
     assert fold("バッハ") != fold("ハッハ")
     assert fold("!!!") != fold("???")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("51.5, -0.25", "51.5,-0.25", "(51.5 -0.25)", "51,5; -0,25", "51,5, -0,25"),
+        *("51°30′N 0°15′W", "51° 30′ N, 0° 15′ W", "Point(-0.25 51.5)"),
+    ],
+)
+def test_one_cell_may_hold_a_position(cell):
+    latitude, longitude = cells.position(cell)
+    assert (cells.latitude(latitude), cells.longitude(longitude)) == (51.5, -0.25)
+
+
+@pytest.mark.parametrize("cell", ["51,5", "51,5,0,25", "Leipzig"])
+def test_a_position_that_is_not_two_numbers_is_refused(cell):
+    with pytest.raises(CellError, match="not a latitude and a longitude"):
+        cells.position(cell)
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("<p>Old&nbsp;&amp; <em>tall</em></p><p>Gothic<br>nave</p>", "Old & tall\nGothic\nnave"),
+        ("<style>p {}</style><script>go()</script>Köln<br/>", "Köln"),
+        ("<table><tr><td>Built</td><td>1248</td></tr></table>", "Built 1248"),
+        (
+            "a < b & c > d\nWrite to <info@example.org>",
+            "a < b & c > d\nWrite to <info@example.org>",
+        ),
+    ],
+)
+def test_html_becomes_plain_text_and_other_text_stays(cell, text):
+    assert cells.plain_text(cell) == text

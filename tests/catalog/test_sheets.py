@@ -28,6 +28,7 @@ def parse(data):
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Our places, 2026\n\n" + CLEAN,
         CLEAN + "name,latitude\n",
+        CLEAN + "Total,48.86\n",
         f"```\n{CLEAN}```",
         CLEAN.replace("Dom", "Dom\0"),
         CLEAN + ",\n" * 100_000,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
+from tinytag import TinyTag, TinyTagException
 
 from apps.catalog.audio.decoding import UnreadableAudioError, frames, open_audio
 from apps.catalog.names import tidy
@@ -23,6 +24,7 @@ PLAYABLE = {
     ("wav", "pcm_s16le"): ".wav",
     ("wav", "pcm_s24le"): ".wav",
 }
+_HOLD_LISTS = {"flac", "mov", "mp3", "ogg"}
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def probe(path: Path, audio_hash: str) -> AudioFile:
             suffix=suffix or {"mov": ".m4a", "matroska": ".mka"}.get(demuxer, f".{demuxer}"),
             plays_in_browsers=suffix is not None,
             duration_s=duration_s,
-            tags=_tags(container),
+            tags=_tags(container) | (_lists(path) if demuxer in _HOLD_LISTS else {}),
         )
 
 
@@ -80,3 +82,19 @@ def _tags(container: InputContainer) -> dict[str, str]:
     found = {**container.streams.audio[0].metadata, **container.metadata}
     tags = {key.lower(): tidy(value) for key, value in found.items()}
     return {key: tags[key] for key in ("title", "artist", "composer", "genre") if tags.get(key)}
+
+
+def _lists(path: Path) -> dict[str, str]:
+    """Read the tags that have several values. Of those in MP3 and M4A, FFmpeg gives only one."""
+    try:
+        with path.open("rb") as file:
+            found = TinyTag.get(file_obj=file, duration=False).as_dict()
+    except TinyTagException:
+        return {}
+    lists = {}
+    for key in ("artist", "composer"):
+        if isinstance(values := found.get(key), list) and len(values) > 1:
+            names = [*dict.fromkeys(filter(None, map(tidy, values)))]
+            # Taggers store a line for display, such as "A feat. B", beside the names in it.
+            lists[key] = "; ".join(n for n in names if sum(other in n for other in names) < 3)
+    return lists

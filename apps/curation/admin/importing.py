@@ -1,24 +1,31 @@
 """Sheets in the admin: upload, preview, and then the same import that the commands run."""
 
+import io
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.contrib.admin.options import IncorrectLookupParameters
 from django.core import signing
-from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.http import urlencode
+from import_export.admin import ExportMixin
 from unfold import widgets
 from unfold.admin import ModelAdmin
 
 from apps.catalog import sheets
-from apps.curation.sheets import jobs, uploads
+from apps.curation.admin.remapping import LayoutForm
+from apps.curation.sheets import jobs, previews, uploads
+from apps.curation.sheets.importers import IMPORTERS
 from apps.jobs.errors import ExpectedError
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 
-PREVIEW_ROWS = 100
+Arguments = dict[str, Any]  # Those of the job that imports an uploaded sheet.
 
 
 def switch(label: str, help_text: str = "") -> forms.BooleanField:
@@ -29,7 +36,12 @@ def switch(label: str, help_text: str = "") -> forms.BooleanField:
 class SheetForm(forms.Form):
     """Every field but the file is an option of the importer."""
 
-    file = forms.FileField(label="CSV file", widget=widgets.UnfoldAdminFileFieldWidget)
+    file = forms.FileField(widget=widgets.UnfoldAdminFileFieldWidget)
+
+    def clean_file(self) -> Any:
+        if (file := self.cleaned_data["file"]).size > sheets.MAX_BYTES:
+            raise forms.ValidationError(f"It may be at most {sheets.MAX_BYTES // 2**20} MB.")
+        return file
 
 
 class ItemSheetForm(SheetForm):
@@ -42,9 +54,11 @@ class ImportingAdmin(ModelAdmin):
     change_list_template = "curation/change_list.html"
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.import_view)
-        name = f"{self.opts.app_label}_{self.opts.model_name}_import"
-        return [path("import/", view, name=name), *super().get_urls()]
+        name, guard = f"{self.opts.app_label}_{self.opts.model_name}", self.admin_site.admin_view
+        urls = [path("import/", guard(self.import_view), name=f"{name}_import")]
+        if isinstance(self, ExportMixin):
+            urls.append(path("export/xlsx/", guard(self.workbook_view), name=f"{name}_xlsx"))
+        return [*urls, *super().get_urls()]
 
     def has_import_permission(self, request: HttpRequest) -> bool:
         app, model = self.opts.app_label, self.opts.model_name
@@ -54,46 +68,101 @@ class ImportingAdmin(ModelAdmin):
         context = {**(extra_context or {}), "may_import": self.has_import_permission(request)}
         return super().changelist_view(request, context)
 
+    def workbook_view(self, request: HttpRequest) -> FileResponse:
+        """Export what the list shows, with its search and its filters."""
+        if not self.has_export_permission(request):
+            raise PermissionDenied
+        try:
+            items = self.get_export_queryset(request)
+        except IncorrectLookupParameters as error:
+            raise BadRequest from error
+        workbook = io.BytesIO(self.resource_classes[0]().workbook(items))
+        name = f"{self.opts.verbose_name_plural}-{timezone.localdate()}.xlsx"
+        return FileResponse(workbook, as_attachment=True, filename=name)
+
     def import_view(self, request: HttpRequest) -> HttpResponse:
+        """Each step after the upload carries the import's arguments, signed for this user."""
         if not self.has_import_permission(request):
             raise PermissionDenied
-        signer = signing.Signer(salt=f"import {self.opts.label} by {request.user.pk}")
-        if "confirmed" in request.POST:
-            try:
+        signer = self._signer(request)
+        try:
+            if "confirmed" in request.POST:
                 arguments = signer.unsign_object(request.POST["confirmed"])
-            except signing.BadSignature:
-                raise PermissionDenied from None
-            return self.watch(request, jobs.import_uploaded_sheet.enqueue(**arguments))
+                return self.watch(request, jobs.import_uploaded_sheet.enqueue(**arguments))
+            if "remapped" in request.POST:
+                return self._remap(request, signer.unsign_object(request.POST["remapped"]))
+            if "preview" in request.GET:
+                return self._await_preview(request, signer.unsign_object(request.GET["preview"]))
+            return self._upload(request)
+        except signing.BadSignature:
+            raise PermissionDenied from None
+        except ExpectedError as error:
+            messages.error(request, str(error))
+            return redirect(request.path)
 
+    def _signer(self, request: HttpRequest) -> signing.Signer:
+        return signing.Signer(salt=f"import {self.opts.label} by {request.user.pk}")
+
+    def _upload(self, request: HttpRequest) -> HttpResponse:
         form = self.import_form_class(request.POST or None, request.FILES or None)
-        context: dict[str, Any] = {"help": self.import_help, "button": "Preview"}
         if form.is_valid():
-            file, model = form.cleaned_data["file"], self.opts.model_name
-            options = {name: value for name, value in form.cleaned_data.items() if name != "file"}
-            progress, data = Progress(), file.read(sheets.MAX_BYTES + 1)
-            try:
-                changes = jobs.SHEET_IMPORTERS[model](
-                    file.name, data, progress, dry_run=True, **options
-                )
-            except ExpectedError as error:
-                form.add_error(None, str(error).splitlines())
-            else:
-                arguments = {"model": model, "upload": uploads.keep([file]), **options}
-                context |= {
-                    "confirmed": signer.sign_object(arguments),
-                    "counts": dict(progress.counts),
-                    "notes": progress.notes,
-                    "changes": [c for c in changes or () if c.changed or c.kept or c.is_new][
-                        :PREVIEW_ROWS
-                    ],
-                }
-        return self.import_page(request, f"Import {self.opts.verbose_name_plural}", form, context)
+            upload = uploads.keep([form.cleaned_data.pop("file")])
+            arguments = {"model": self.opts.model_name, "upload": upload, **form.cleaned_data}
+            return self._start_preview(request, arguments)
+        context = {"form": form, "help": self.import_help}
+        return self.import_page(request, "curation/import.html", context)
+
+    def _remap(self, request: HttpRequest, arguments: Arguments) -> HttpResponse:
+        if (preview := previews.stored(arguments)) is None:
+            return self._start_preview(request, arguments)
+        form = LayoutForm(preview, IMPORTERS[arguments["model"]].columns, request.POST)
+        if form.is_valid():
+            return self._start_preview(request, {**arguments, "layout": form.layout()})
+        return self._show_preview(request, arguments, preview, form)
+
+    def _start_preview(self, request: HttpRequest, arguments: Arguments) -> HttpResponse:
+        if previews.is_quick(arguments["upload"]):
+            previews.store(preview := previews.make(Progress(), **arguments), arguments)
+            return self._show_preview(request, arguments, preview)
+        jobs.preview_uploaded_sheet.enqueue(**arguments)
+        query = urlencode({"preview": self._signer(request).sign_object(arguments)})
+        return redirect(f"{request.path}?{query}")
+
+    def _await_preview(self, request: HttpRequest, arguments: Arguments) -> HttpResponse:
+        # The job is read first: by the time that it has finished, its preview is stored.
+        job = Job.objects.filter(
+            kind=jobs.preview_uploaded_sheet.path, arguments__upload=arguments["upload"]
+        ).first()
+        if preview := previews.stored(arguments):
+            return self._show_preview(request, arguments, preview)
+        if job is None or job.is_finished:
+            raise ExpectedError("The preview was stopped before it was ready. Try again.")
+        return self.import_page(request, "curation/import_waiting.html", {"job": job})
+
+    def _show_preview(
+        self,
+        request: HttpRequest,
+        arguments: Arguments,
+        preview: previews.Preview,
+        form: LayoutForm | None = None,
+    ) -> HttpResponse:
+        token = self._signer(request).sign_object(arguments)
+        context = {
+            "preview": preview,
+            "remapped": token,
+            "form": form or LayoutForm(preview, IMPORTERS[arguments["model"]].columns),
+        }
+        if not (preview.problems or form):
+            context["confirmed"] = token
+        return self.import_page(request, "curation/import_preview.html", context)
 
     def import_page(
-        self, request: HttpRequest, title: str, form: forms.Form, context: dict[str, Any]
+        self, request: HttpRequest, template: str, context: dict[str, Any]
     ) -> HttpResponse:
-        page = {**self.admin_site.each_context(request), "opts": self.opts, "title": title}
-        return render(request, "curation/import.html", {**page, "form": form, **context})
+        page = {"opts": self.opts, "title": f"Import {self.opts.verbose_name_plural}"}
+        return render(
+            request, template, {**self.admin_site.each_context(request), **page, **context}
+        )
 
     def watch(self, request: HttpRequest, job: Job) -> HttpResponse:
         messages.success(request, "The import has started. It goes on if you leave this page.")

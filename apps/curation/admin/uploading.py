@@ -1,12 +1,13 @@
+"""Adding tracks in the admin."""
+
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
-from django.core.validators import FileExtensionValidator
 from django.http import HttpRequest, HttpResponse
 from unfold import widgets
 
-from apps.catalog.audio.folders import SUFFIXES
 from apps.curation.admin.importing import ImportingAdmin, switch
 from apps.curation.sheets import jobs, uploads
 
@@ -24,11 +25,8 @@ class ManyFilesField(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    audio = ManyFilesField(
-        label="Audio files",
-        allow_empty_file=True,  # The job reports it by name, and imports the others.
-        validators=[FileExtensionValidator(sorted(suffix[1:] for suffix in SUFFIXES))],
-    )
+    # Nothing is refused here: the job reports each file by name, and imports the others.
+    audio = ManyFilesField(label="Audio files", allow_empty_file=True)
     licence = forms.CharField(
         required=False,
         max_length=300,
@@ -48,7 +46,5 @@ class UploadMixin(ImportingAdmin):
             upload = uploads.keep(form.cleaned_data.pop("audio"))
             job = jobs.import_uploaded_audio.enqueue(upload=upload, **form.cleaned_data)
             return self.watch(request, job)
-        help_text = "Up to 500 files at a time. Titles, musicians and genres are read from them."
-        return self.import_page(
-            request, "Add tracks", form, {"help": help_text, "button": "Upload"}
-        )
+        context = {"title": "Add tracks", "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+        return self.import_page(request, "curation/upload.html", {"form": form, **context})

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from apps.jobs.commands import BaseCommand
+from apps.jobs.errors import ExpectedError
 from apps.jobs.kinds import JobKind
 
 
@@ -29,8 +30,18 @@ class ImportCommand(BaseCommand):
 class ExportCommand(BaseCommand):
     resource: Any
 
-    def handle(self, **options: Any) -> None:
-        self.stdout.write(self.resource().export().export("csv", lineterminator="\n"), ending="")
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--xlsx", metavar="FILE", type=Path, help="write this workbook instead")
+
+    def handle(self, *, xlsx: Path | None, **options: Any) -> None:
+        if xlsx is None:
+            text = self.resource().export().export("csv", lineterminator="\n")
+            self.stdout.write(text, ending="")
+            return
+        try:
+            xlsx.write_bytes(self.resource().workbook())
+        except OSError as error:
+            raise ExpectedError(f"{xlsx}: {error.strerror}.") from error
 
 
 OVERWRITE = {"action": "store_true", "help": "also replace what a curator has edited since"}

@@ -1,7 +1,7 @@
 """What an import does to each item, and the rule that a curator's edits outlive it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -12,7 +12,6 @@ from apps.catalog.sheets import CellError, Row, Sheet
 from apps.jobs.progress import Progress
 
 ItemT = TypeVar("ItemT", bound=Item)
-M = TypeVar("M", bound=models.Model)
 
 
 @dataclass
@@ -24,6 +23,7 @@ class Change(Generic[ItemT]):
     overwrite: bool
     changed: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    before: dict[str, Any] = field(default_factory=dict)  # What the changed fields held.
 
     def __post_init__(self) -> None:
         self.is_new = self.item.pk is None
@@ -47,7 +47,8 @@ class Change(Generic[ItemT]):
 
     def merge(self, values: Mapping[str, Any]) -> None:
         for name, value in values.items():
-            if getattr(self.item, name) != value and self.allows(name):
+            if (held := getattr(self.item, name)) != value and self.allows(name):
+                self.before[name] = held
                 setattr(self.item, name, value)
 
 
@@ -68,25 +69,21 @@ def check_length(model: type[models.Model], name: str, text: str) -> None:
         raise CellError(f"the {name} “{text[:30]}…” is longer than {limit} characters.")
 
 
-def save_all(model: type[M], items: Iterable[M]) -> None:
-    """Insert or update many rows at once; `bulk_update` is some twenty times slower."""
-    fields = [f.name for f in model._meta.concrete_fields if not f.primary_key]
-    model._default_manager.bulk_create(
-        items, update_conflicts=True, unique_fields=["pk"], update_fields=fields, batch_size=1000
-    )
-
-
-@contextmanager
-def all_or_nothing(*, dry_run: bool) -> Iterator[None]:
-    """A dry run does all that the real one does, and then takes it back."""
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(dry_run)
+def all_or_nothing(*, dry_run: bool) -> AbstractContextManager[object]:
+    """A dry run only reads, so it takes no lock, and holds up nobody's edit."""
+    return nullcontext() if dry_run else transaction.atomic()
 
 
 def note_ignored(sheet: Sheet, progress: Progress) -> None:
+    for note in sheet.notes:
+        progress.note(f"{sheet.name}: {note}")
     if sheet.ignored:
-        progress.note(f"{sheet.name}: these columns are not used: {', '.join(sheet.ignored)}.")
+        progress.note(f"{sheet.name}: these columns are not used: {some_of(sheet.ignored)}.")
+
+
+def some_of(items: Sequence[object], limit: int = 20) -> str:
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(map(str, items[:limit])) + more
 
 
 def report(changes: Sequence[Change[Any]], progress: Progress) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 from import_export import fields, resources
 
+from apps.catalog.formats.workbooks import write_workbook
 from apps.catalog.models import Musician, Place, Role, Track
 from apps.catalog.sheets import escape
 from apps.tagging.agreement import Basis
@@ -20,6 +21,11 @@ class Export(resources.ModelResource):
         if isinstance(value, bool):
             return "yes" if value else "no"
         return value if isinstance(value, int | float) else escape(str(value or ""))
+
+    def workbook(self, queryset: QuerySet[Any] | None = None) -> bytes:
+        dataset = self.export(queryset=queryset)
+        title = self._meta.model._meta.verbose_name_plural
+        return write_workbook(title.capitalize(), [dataset.headers, *dataset])
 
 
 class TaggedExport(Export):

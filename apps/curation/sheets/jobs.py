@@ -4,17 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from apps.catalog.sheets import read_file
-from apps.curation.sheets import judgements, musicians, places, tracks, uploads
+from apps.curation.sheets import judgements, places, previews, tracks, uploads
+from apps.curation.sheets.importers import IMPORTERS
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
-
-SHEET_IMPORTERS: dict[str, Any] = {
-    "place": places.import_places,
-    "track": tracks.update_tracks,
-    "musician": musicians.import_musicians,
-    "judgement": judgements.import_judgements,
-}
 
 
 @job("Import places", Queue.IMPORTS)
@@ -32,14 +26,19 @@ def import_judgements(progress: Progress, path: str, **options: Any) -> None:
     judgements.import_judgements(Path(path).name, read_file(Path(path)), progress, **options)
 
 
+@job("Preview an uploaded sheet", Queue.IMPORTS)
+def preview_uploaded_sheet(progress: Progress, **arguments: Any) -> None:
+    previews.store(previews.make(progress, **arguments), arguments)
+
+
 @job("Import an uploaded sheet", Queue.IMPORTS)
 def import_uploaded_sheet(progress: Progress, model: str, upload: str, **options: Any) -> None:
-    (path,) = uploads.folder(upload).iterdir()
-    SHEET_IMPORTERS[model](path.name, read_file(path), progress, **options)
+    (path,) = uploads.files(upload)
+    IMPORTERS[model].run(path.name, read_file(path), progress, **options)
     uploads.discard(upload)
 
 
 @job("Import uploaded audio", Queue.IMPORTS)
 def import_uploaded_audio(progress: Progress, upload: str, **options: Any) -> None:
-    tracks.import_tracks(uploads.folder(upload), progress, **options)
+    tracks.import_upload(uploads.files(upload), progress, **options)
     uploads.discard(upload)

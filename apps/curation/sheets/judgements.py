@@ -6,13 +6,13 @@ from functools import cache
 
 from apps.catalog import lookup
 from apps.catalog.names import tidy
-from apps.catalog.sheets import CellError, Problems, Sheet, parse_sheet
+from apps.catalog.sheets import CellError, Layout, Problems, Sheet, parse_sheet
 from apps.curation.sheets.changes import (
     all_or_nothing,
     check_length,
     note_ignored,
-    save_all,
 )
+from apps.curation.sheets.saving import save_all
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.models import Judgement
@@ -25,18 +25,25 @@ COLUMNS = {
     "tagger": ["user", "participant", "player", "tagger id"],
     "tag": ["tags", "word"],
 }
+REQUIRED = [["track", "place"], ["tagger"], ["tag"]]
 
 Key = tuple[int | None, int | None, str]  # Place, track and tagger.
 
 
 def import_judgements(
-    name: str, data: bytes, progress: Progress, *, offered: str = "", dry_run: bool = False
+    name: str,
+    data: bytes,
+    progress: Progress,
+    *,
+    offered: str = "",
+    layout: Layout | None = None,
+    dry_run: bool = False,
 ) -> None:
     """Add every judgement in the sheet, or none.
 
     A tagger's new answer for an item replaces their old one on the words offered this time.
     """
-    sheet = parse_sheet(name, data, COLUMNS, required=[["track", "place"], ["tagger"], ["tag"]])
+    sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
     note_ignored(sheet, progress)
     vocabulary = Vocabulary()
     try:
@@ -71,7 +78,7 @@ def import_judgements(
             else:
                 progress.count("updated" if judgement.pk else "added")
                 changed.append(judgement)
-        if changed:
+        if changed and not dry_run:
             save_all(Judgement, changed)
             announce_all_labels(
                 places=any(j.place_id for j in changed), tracks=any(j.track_id for j in changed)

@@ -3,7 +3,7 @@
 from apps.catalog import cells
 from apps.catalog.models import Musician
 from apps.catalog.names import tidy
-from apps.catalog.sheets import CellError, Problems, parse_sheet
+from apps.catalog.sheets import CellError, Layout, Problems, parse_sheet
 from apps.catalog.signals import announce, tracks_changed
 from apps.curation.sheets.changes import (
     Change,
@@ -11,9 +11,9 @@ from apps.curation.sheets.changes import (
     note_ignored,
     read_values,
     report,
-    save_all,
 )
 from apps.curation.sheets.credits import Musicians
+from apps.curation.sheets.saving import save_all
 from apps.jobs.progress import Progress
 
 COLUMNS = {
@@ -22,13 +22,20 @@ COLUMNS = {
     "description": [],
     "iri": ["graph iri", "uri", "wikidata", "qid"],
 }
+REQUIRED = [["name"]]
 
 
 def import_musicians(
-    name: str, data: bytes, progress: Progress, *, overwrite: bool = False, dry_run: bool = False
+    name: str,
+    data: bytes,
+    progress: Progress,
+    *,
+    overwrite: bool = False,
+    layout: Layout | None = None,
+    dry_run: bool = False,
 ) -> list[Change[Musician]]:
     """Add or update musicians by name. The id only tells namesakes apart."""
-    sheet = parse_sheet(name, data, COLUMNS, required=[["name"]])
+    sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
     note_ignored(sheet, progress)
     problems = Problems(name)
     changes: dict[int, Change[Musician]] = {}
@@ -47,7 +54,8 @@ def import_musicians(
                 change = changes[id(musician)] = Change(row.number, musician, overwrite)
                 change.merge(read_values(row, Musician, {"description": str, "iri": cells.iri}))
         problems.raise_any()
-        if changed := [c.item for c in changes.values() if c.outcome != "unchanged"]:
+        changed = [c.item for c in changes.values() if c.outcome != "unchanged"]
+        if changed and not dry_run:
             save_all(Musician, changed)
             announce(tracks_changed)
     report([*changes.values()], progress)

@@ -14,7 +14,10 @@ def signature(place: Place) -> str:
 
 
 class PlaceIndex:
-    def __init__(self, places: Iterable[Place]) -> None:
+    """Finds the place for a row, which is an unsaved place with its signature in `imported_as`."""
+
+    def __init__(self, places: Iterable[Place], *, for_map: bool = False) -> None:
+        self._for_map = for_map
         self._places: dict[tuple[str, object], list[Place]] = defaultdict(list)
         for place in places:
             self.add(place)
@@ -24,7 +27,7 @@ class PlaceIndex:
             ("uuid", place.uuid),
             ("source_id", place.source_id),
             ("iri", place.iri),
-            ("signature", signature(place)),
+            ("signature", signature(place) if place.pk else ""),
             ("signature", place.imported_as),
         }
         if place.pk:  # Rows of one file are never matched to each other by name alone.
@@ -50,14 +53,16 @@ class PlaceIndex:
             yield [place for place in self._get("id", row_id) if _resembles(place, row)]
         yield self._get("source_id", row.source_id)
         yield [place for place in self._get("iri", row.iri) if _agree(place, row, "source_id")]
-        for kind, key in [("signature", signature(row)), ("name", fold(row.name))]:
-            yield [
+        for kind, key in [("signature", row.imported_as), ("name", fold(row.name))]:
+            found = [
                 place
                 for place in self._get(kind, key)
                 if _agree(place, row, "source_id", "iri")
                 and (place.pk or not has_uuid)
                 and (kind == "signature" or _could_be(place, row))
             ]
+            # A map's features on one spot are told apart by their number in `imported_as`.
+            yield (self._for_map and [p for p in found if p.imported_as == key]) or found
 
     def _get(self, kind: str, key: object) -> list[Place]:
         return self._places.get((kind, key), [])

@@ -9,14 +9,12 @@ from apps.catalog import cells
 from apps.catalog.audio.folders import audio_files
 from apps.catalog.models import Rights, Role, Track
 from apps.catalog.names import fold, tidy
-from apps.catalog.sheets import CellError, Problems, parse_sheet, split_list
+from apps.catalog.sheets import CellError, Layout, Problems, parse_sheet, split_list
 from apps.curation.sheets.changes import note_ignored, read_values
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 
 COLUMNS = {
-    "id": [],
-    "audio_hash": [],
     "file": ["file name", "file path", "path", "audio"],
     "title": ["name"],
     "artist": ["artists", "performer", "performers"],
@@ -27,9 +25,12 @@ COLUMNS = {
     "rights_until": ["rights expire", "expires"],
     "attribution": [],
     "is_synthesised": ["synthesised", "synthesized"],
+    "audio_hash": [],
+    "id": [],
     "duration_s": [],  # Exports carry this and the next, for reading only.
     "profile": [],
 }
+REQUIRED = [["file", "audio_hash"]]
 CREDIT_COLUMNS = {Role.COMPOSER: "composer", Role.PERFORMER: "artist"}
 
 
@@ -79,10 +80,14 @@ def rows_of_folder(folder: Path) -> list[TrackRow]:
 
 
 def rows_of_sheet(
-    name: str, data: bytes, find_file: Callable[[str], Path | str], progress: Progress
+    name: str,
+    data: bytes,
+    find_file: Callable[[str], Path | str],
+    progress: Progress,
+    layout: Layout | None = None,
 ) -> list[TrackRow]:
     """`find_file` turns a file cell into a path to read, or into the hash of a known track."""
-    sheet = parse_sheet(name, data, COLUMNS, required=[["file", "audio_hash"]])
+    sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
     note_ignored(sheet, progress)
     known = set(Track.objects.values_list("audio_hash", flat=True))
     problems = Problems(name)

@@ -3,7 +3,9 @@
 import os
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,11 +15,13 @@ from apps.catalog.audio.decoding import UnreadableAudioError
 from apps.catalog.audio.folders import SUFFIXES
 from apps.catalog.audio.probing import content_hash, probe
 from apps.catalog.audio.storing import new_track
-from apps.catalog.models import Credit, Musician, Rights, Role, Track
-from apps.catalog.sheets import CellError, Problems, read_file
+from apps.catalog.models import Credit, Genre, Musician, Rights, Role, Track
+from apps.catalog.sheets import CellError, Layout, Problems, read_file
 from apps.catalog.signals import announce, tracks_changed
-from apps.curation.sheets.changes import Change, all_or_nothing, report, save_all
+from apps.curation.sheets.bundles import rows_of_bundle
+from apps.curation.sheets.changes import Change, all_or_nothing, check_length, report
 from apps.curation.sheets.credits import Genres, Musicians
+from apps.curation.sheets.saving import save_all
 from apps.curation.sheets.track_rows import TrackRow, rows_of_folder, rows_of_sheet
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
@@ -32,24 +36,48 @@ def import_tracks(
     overwrite: bool = False,
     dry_run: bool = False,
 ) -> list[Change[Track]]:
-    """Import a folder, one audio file, or a sheet that names files on this machine.
+    """Import a folder, a zip, one audio file, or a sheet that names files on this machine.
 
     A file that does not play is reported and the rest go on. A faulty row stops everything.
     """
-    if path.is_dir():
-        rows = rows_of_folder(path)
-    elif path.suffix.lower() in SUFFIXES:
-        rows = [TrackRow(1, str(path), path)]
-    else:
-        rows = rows_of_sheet(path.name, read_file(path), partial(_beside, path), progress)
+    with ExitStack() as cleanup:
+        if path.is_dir():
+            rows = rows_of_folder(path)
+        elif path.suffix.lower() == ".zip":
+            rows = cleanup.enter_context(rows_of_bundle([path], progress))
+        elif path.suffix.lower() in SUFFIXES:
+            rows = [TrackRow(1, str(path), path)]
+        else:
+            rows = rows_of_sheet(path.name, read_file(path), partial(_beside, path), progress)
+        _state_rights(rows, licence, cleared)
+        return _import(path.name, rows, progress, overwrite=overwrite, dry_run=dry_run)
 
+
+def import_upload(
+    files: list[Path], progress: Progress, *, licence: str = "", cleared: bool = False
+) -> None:
+    """Import uploaded audio, zips and sheets, and say what became of each file."""
+    with rows_of_bundle(files, progress) as rows:
+        _state_rights(rows, licence, cleared)
+        changes = _import("The upload", rows, progress, overwrite=False, dry_run=False)
+    where = {row.audio_hash: row.where for row in reversed(rows)}
+    for change in changes:
+        outcome = "already here" if change.outcome == "unchanged" else change.outcome
+        progress.note(f"{where[change.item.audio_hash]}: {outcome}, as “{change.item}”.")
+
+
+def _state_rights(rows: list[TrackRow], licence: str, cleared: bool) -> None:
     stated: dict[str, Any] = {"licence": licence.strip(), "rights": cleared and Rights.CLEARED}
     for row in rows:
         row.values = {name: value for name, value in stated.items() if value} | row.values
 
+
+def _import(
+    name: str, rows: list[TrackRow], progress: Progress, *, overwrite: bool, dry_run: bool
+) -> list[Change[Track]]:
     try:
         playable = _read_audio(rows, progress, dry_run=dry_run)
-        return _save(path.name, playable, progress, overwrite=overwrite, dry_run=dry_run)
+        return _save(name, playable, progress, overwrite=overwrite, dry_run=dry_run)
     except BaseException:
         for track in filter(None, (row.new_track for row in rows)):
             track.discard_audio()
@@ -57,11 +85,17 @@ def import_tracks(
 
 
 def update_tracks(
-    name: str, data: bytes, progress: Progress, *, overwrite: bool = False, dry_run: bool = False
+    name: str,
+    data: bytes,
+    progress: Progress,
+    *,
+    overwrite: bool = False,
+    layout: Layout | None = None,
+    dry_run: bool = False,
 ) -> list[Change[Track]]:
     """Update stored tracks from an uploaded sheet, which may not name files on the server."""
     find, hashes = lookup.tracks(), dict(Track.objects.values_list("pk", "audio_hash"))
-    rows = rows_of_sheet(name, data, lambda cell: hashes[find(cell)], progress)
+    rows = rows_of_sheet(name, data, lambda cell: hashes[find(cell)], progress, layout)
     return _save(name, rows, progress, overwrite=overwrite, dry_run=dry_run)
 
 
@@ -94,7 +128,8 @@ def _read_audio(rows: list[TrackRow], progress: Progress, *, dry_run: bool) -> l
 
     playable = []
     progress.begin("Reading audio", len(rows))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
         for row, failure in zip(rows, pool.map(read, rows), strict=True):
             progress.advance()
             if failure:
@@ -102,6 +137,8 @@ def _read_audio(rows: list[TrackRow], progress: Progress, *, dry_run: bool) -> l
                 progress.count("unreadable")
             else:
                 playable.append(row)
+    finally:
+        pool.shutdown(cancel_futures=True)  # An import that is stopped reads no further files.
     if rows and not playable:
         raise ExpectedError(f"None of the {len(rows):,} files could be read.")
     return playable
@@ -131,7 +168,8 @@ def _save(
     with all_or_nothing(dry_run=dry_run):
         hashes = [row.audio_hash for row in rows]
         stored = Track.objects.select_related("genre").in_bulk(hashes, field_name="audio_hash")
-        genres, credits = Genres(), CreditChanges()
+        genre_named = _planned_genres() if dry_run else Genres().named
+        credits = CreditChanges()
         for row in rows:
             with problems.at(row.number):
                 if (track := stored.get(row.audio_hash, row.new_track)) is None:
@@ -139,17 +177,29 @@ def _save(
                 change = Change(row.number, track, overwrite)
                 change.merge(row.values)
                 if genre := row.texts.get("genre"):
-                    change.merge({"genre": genres.named(genre)})
+                    change.merge({"genre": genre_named(genre)})
                 track.licence_is_open = licences.is_open(track.licence)
                 credits.merge(track, row, change)
                 changes.append(change)
         problems.raise_any()
-        if changed := [change.item for change in changes if change.outcome != "unchanged"]:
+        changed = [change.item for change in changes if change.outcome != "unchanged"]
+        if changed and not dry_run:
             save_all(Track, changed)
             credits.save()
             announce(tracks_changed)
     report(changes, progress)
     return changes
+
+
+def _planned_genres() -> Callable[[str], Genre]:
+    """Find genres for a dry run, which leaves a new one unsaved."""
+    known = {genre.key: genre for genre in Genre.objects.all()}
+
+    def named(name: str) -> Genre:
+        check_length(Genre, "name", name)
+        return known.setdefault((genre := Genre(name=name)).key, genre)
+
+    return named
 
 
 class CreditChanges:

@@ -22,9 +22,14 @@ def keep(files: Iterable[UploadedFile]) -> str:
             discard(old.name)
     upload = uuid.uuid4().hex
     storage = FileSystemStorage(_root() / upload)
-    for file in files:
-        storage.save(file.name, file)
+    for number, file in enumerate(files):
+        storage.save(f"{number:05}/{file.name}", file)  # Two albums may each have a 01.mp3.
     return upload
+
+
+def files(upload: str) -> list[Path]:
+    """Return the files under their own names, in the order in which they came."""
+    return sorted(folder(upload).glob("*/*"))
 
 
 def folder(upload: str) -> Path:

@@ -3,5 +3,5 @@ from apps.curation.sheets.exports import PlaceExport
 
 
 class Command(ExportCommand):
-    help = "Writes every place as CSV on stdout."
+    help = "Writes every place as CSV on stdout, or to a workbook."
     resource = PlaceExport

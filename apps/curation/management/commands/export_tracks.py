@@ -3,5 +3,5 @@ from apps.curation.sheets.exports import TrackExport
 
 
 class Command(ExportCommand):
-    help = "Writes every track as CSV on stdout."
+    help = "Writes every track as CSV on stdout, or to a workbook."
     resource = TrackExport

@@ -3,7 +3,7 @@ from apps.curation.sheets import jobs
 
 
 class Command(ImportCommand):
-    help = "Adds or updates places from a CSV file."
+    help = "Adds or updates places from a CSV, XLSX, GeoJSON, KML, KMZ or GPX file."
     job = jobs.import_places
     options = {
         "draft": {"action": "store_true", "help": "add new places as drafts"},

@@ -3,7 +3,7 @@ from apps.curation.sheets import jobs
 
 
 class Command(ImportCommand):
-    help = "Adds judgements from a CSV file with the columns track or place, tagger and tag."
+    help = "Adds judgements from CSV or XLSX, with the columns track or place, tagger and tag."
     job = jobs.import_judgements
     options = {
         "offered": {

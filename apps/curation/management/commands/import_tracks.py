@@ -3,7 +3,7 @@ from apps.curation.sheets import jobs
 
 
 class Command(ImportCommand):
-    help = "Adds or updates tracks from a folder of audio, or from a CSV file that names the files."
+    help = "Adds or updates tracks from a folder or zip of audio, or a sheet that names the files."
     job = jobs.import_tracks
     source = "FOLDER_OR_SHEET"
     options = {
