@@ -24,6 +24,16 @@ def _models(title: str, *entries: tuple[str, str, str], folded: bool = False) ->
     return {"title": title, "collapsible": folded, "items": [item(*entry) for entry in entries]}
 
 
+def _review(kind: str, icon: str) -> dict[str, Any]:
+    needs = ["tagging.change_decision", f"catalog.view_{kind}"]
+    return {
+        "title": f"Review {kind}s",
+        "icon": icon,
+        "link": reverse_lazy(f"review-{kind}s"),
+        "permission": lambda request: request.user.has_perms(needs),
+    }
+
+
 UNFOLD = {
     "SITE_TITLE": "placemusic",
     "SITE_HEADER": "placemusic",
@@ -43,6 +53,16 @@ UNFOLD = {
                         "link": reverse_lazy("admin:catalog_place_map"),
                         "permission": lambda request: request.user.has_perm("catalog.view_place"),
                     },
+                    {
+                        "title": "Find on Wikidata",
+                        "icon": "travel_explore",
+                        "link": reverse_lazy("live-search"),
+                        "permission": lambda request: request.user.has_perms(
+                            ["catalog.add_place", "knowledge.add_source"]
+                        ),
+                    },
+                    _review("track", "headphones"),
+                    _review("place", "rule"),
                 ]
             },
             _models(
@@ -89,6 +109,7 @@ UNFOLD = {
                 "Site",
                 ("API keys", "key", "rest_framework_api_key.apikey"),
                 ("Jobs", "manufacturing", "jobs.job"),
+                ("History", "history", "curation.edit"),
                 ("Users", "person", "auth.user"),
                 ("Groups", "group", "auth.group"),
             ),

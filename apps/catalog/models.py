@@ -188,10 +188,15 @@ class Sound(models.TextChoices):
 class TrackQuerySet(models.QuerySet["Track"]):
     def cleared(self) -> Self:
         """The tracks whose audio may leave the admin today. `Track.is_cleared` says the same."""
-        return self.filter(
-            Q(rights=Rights.CLEARED) | Q(rights=Rights.BY_LICENCE, licence_is_open=True),
-            Q(rights_until=None) | Q(rights_until__gte=timezone.localdate()),
-        )
+        return self.filter(self._is_cleared())
+
+    def not_cleared(self) -> Self:
+        return self.exclude(self._is_cleared())
+
+    @staticmethod
+    def _is_cleared() -> Q:
+        granted = Q(rights=Rights.CLEARED) | Q(rights=Rights.BY_LICENCE, licence_is_open=True)
+        return granted & (Q(rights_until=None) | Q(rights_until__gte=timezone.localdate()))
 
     def music(self) -> Self:
         """Leave out what analysis found to be speech, silence or too short."""

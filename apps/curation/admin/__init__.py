@@ -1,1 +1,11 @@
-from apps.curation.admin import judgements, musicians, places, tracks, users  # noqa: F401
+from apps.curation.admin import (  # noqa: F401
+    history,
+    judgements,
+    listings,
+    musicians,
+    places,
+    rules,
+    tags,
+    tracks,
+    users,
+)

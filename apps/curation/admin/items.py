@@ -11,18 +11,20 @@ from import_export.admin import ExportMixin
 from import_export.formats.base_formats import CSV
 
 from apps.catalog.models import Item, Place, Track
+from apps.curation.admin.history import RecordedAdmin
 from apps.curation.admin.importing import ImportingAdmin, switch
 from apps.tagging.decisions import decide
 from apps.tagging.models import Tag
 from apps.tagging.profiles import kind_of, load_profiles, profile_of
 
 
-class ItemAdmin(ExportMixin, ImportingAdmin):
+class ItemAdmin(ExportMixin, ImportingAdmin, RecordedAdmin):
     import_export_change_list_template = ImportingAdmin.change_list_template
     export_formats = [CSV]
     skip_export_form = True
     to_encoding = "utf-8-sig"  # Without the mark, Excel garbles every accent.
     list_per_page = 50
+    show_full_result_count = False
 
     def announce(self, item: Any = None) -> None:
         """Tell the other apps that this item, or without one any of them, changed."""

@@ -1,15 +1,20 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, QuerySet
+from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
-from apps.catalog.models import Genre, Musician
+from apps.catalog.models import Genre, Musician, Track
 from apps.catalog.signals import announce, tracks_changed
+from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import ItemAdmin
+from apps.curation.attention import AttentionFilter
+from apps.curation.merging.musicians import merge_musicians
 from apps.curation.sheets.exports import MusicianExport
 
 
@@ -19,8 +24,14 @@ class WithTracks(ModelAdmin):
     track_lookup: str
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        items = super().get_queryset(request)
-        return items.annotate(track_count=Count("tracks", distinct=True)).order_by("name", "pk")
+        # Unlike a join, a subquery is run only for the rows on the page.
+        tracks = Track.objects.filter(**{self.track_lookup: OuterRef("pk")}).order_by()
+        count = Func(
+            F("pk"), template="COUNT(DISTINCT %(expressions)s)", output_field=IntegerField()
+        )
+        return (
+            super().get_queryset(request).annotate(track_count=Subquery(tracks.values_list(count)))
+        )
 
     @admin.display(description="Tracks", ordering="track_count")
     def track_link(self, item: Any) -> str:
@@ -29,16 +40,32 @@ class WithTracks(ModelAdmin):
 
 
 @admin.register(Musician)
-class MusicianAdmin(WithTracks, ItemAdmin):
+class MusicianAdmin(WithTracks, MergingAdmin, ItemAdmin):
     list_display = ["name", "track_link", "iri"]
-    list_filter = ["is_demo"]
+    list_filter = [AttentionFilter, "is_demo"]
     search_fields = ["name"]
+    readonly_fields = ["also_known_as"]
     track_lookup = "musicians"
     resource_classes = [MusicianExport]
     import_help = "A row for each musician, with a name column and any of description and iri."
+    merge_help = (
+        "It takes over the others’ credits, graph links, facts and rules. "
+        "Imports may go on using any of the names."
+    )
 
     def announce(self, item: Musician | None = None) -> None:
         announce(tracks_changed)
+
+    def merge(self, survivor: Musician, others: Sequence[Musician], author: Any) -> None:
+        merge_musicians(survivor, others, author)
+
+    def merge_label(self, item: Any) -> str:
+        tracks = f"{item.track_count:,} track{pluralize(item.track_count)}"
+        return f"{item} ({', '.join(filter(None, [tracks, item.iri]))})"
+
+    @admin.display
+    def also_known_as(self, musician: Musician) -> str:
+        return ", ".join(map(str, musician.aliases.all() if musician.pk else ())) or "-"
 
 
 @admin.register(Genre)

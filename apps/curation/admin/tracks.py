@@ -1,15 +1,25 @@
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.contrib import admin, messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
 from unfold.admin import TabularInline
 
-from apps.catalog.models import Credit, Track
+from apps.catalog.models import Credit, Musician, Track
 from apps.catalog.signals import announce, tracks_changed
+from apps.curation.admin.actions import answers, ask
 from apps.curation.admin.items import TaggedAdmin
+from apps.curation.admin.rights import ClearedFilter, RightsForm
+from apps.curation.admin.sound import SoundMixin
 from apps.curation.admin.uploading import UploadMixin
+from apps.curation.attention import AttentionFilter
+from apps.curation.duplicates.jobs import dismiss
+from apps.curation.duplicates.models import Fingerprint
+from apps.curation.rights import set_rights
 from apps.curation.sheets.exports import TrackExport
 
 
@@ -19,23 +29,30 @@ class CreditInline(TabularInline):
     autocomplete_fields = ["musician"]
 
 
-class ClearedFilter(admin.SimpleListFilter):
-    title = parameter_name = "cleared"
+class DuplicateFilter(admin.SimpleListFilter):
+    """Keeps all the likely duplicates or, given a group's number, that group."""
+
+    title = parameter_name = "duplicates"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("yes", "Yes"), ("no", "No")]
+        return [("likely", "Likely duplicates")]
 
     def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet[Track]:
-        if self.value() == "no":
-            return queryset.exclude(pk__in=Track.objects.cleared())
-        return queryset.cleared() if self.value() else queryset
+        if not (value := self.value()):
+            return queryset
+        flagged = Fingerprint.objects.filter(group__gt=0)  # Unlike "not null", it uses the index.
+        if value.isdecimal():
+            flagged = flagged.filter(group=value)
+        return queryset.filter(pk__in=flagged.values("pk"))
 
 
 @admin.register(Track)
-class TrackAdmin(UploadMixin, TaggedAdmin):
-    list_display = ["title", "by", "genre", "tag_list", "cleared", "player"]
-    list_filter = [ClearedFilter, "genre", "sound", "is_demo"]
+class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
+    list_display = ["title", "by", "genre", "tag_list", "cleared", "flag", "player"]
+    list_filter = [AttentionFilter, ClearedFilter, DuplicateFilter, "genre", "sound", "is_demo"]
+    list_select_related = ()
     search_fields = ["title", "musicians__name", "file_name"]
+    actions = ["set_rights", "dismiss_duplicates"]
     inlines = [CreditInline]
     readonly_fields = [
         *("evidence", "cleared", "file_name", "length", "sound", "loudness", "suggested_genre"),
@@ -46,18 +63,68 @@ class TrackAdmin(UploadMixin, TaggedAdmin):
         ("Audio", {"fields": [("file_name", "length"), ("sound", "loudness")]}),
     ]
     change_form_outer_before_template = "curation/track_player.html"
+    change_form_outer_after_template = "curation/sound/analysis.html"
     resource_classes = [TrackExport]
     import_help = (
         "This updates tracks that are already here: a row for each, with a file column and any of "
         "title, artist, composer, genre, licence, rights, rights_until and attribution. "
-        "Upload new audio with Add track first."
+        "For new audio use Add track, which also takes such a sheet."
     )
+
+    class Media:
+        css = {"all": ["curation/reviewing.css"]}
 
     def announce(self, item: Track | None = None) -> None:
         announce(tracks_changed)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Track]:
-        return Track.objects.with_credits()
+        # Joins would be made for every row that a search or a sort passes over.
+        tracks = Track.objects.with_credits().select_related(None)
+        return tracks.prefetch_related("genre", "fingerprint")
+
+    def get_ordering(self, request: HttpRequest) -> list[str]:
+        return ["fingerprint__group", "pk"] if request.GET.get("duplicates") else []
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Track], search_term: str
+    ) -> tuple[QuerySet[Track], bool]:
+        """Search `search_fields` without joining every track to its musicians."""
+        for word in search_term.replace('"', " ").split():
+            named = Musician.objects.filter(name__icontains=word)
+            credited = Q(pk__in=Credit.objects.filter(musician__in=named).values("track"))
+            queryset = queryset.filter(
+                Q(title__icontains=word) | Q(file_name__icontains=word) | credited
+            )
+        return queryset, False
+
+    @admin.action(description="Set rights, licence or expiry", permissions=["change"])
+    def set_rights(self, request: HttpRequest, tracks: QuerySet[Track]) -> HttpResponse | None:
+        form = RightsForm(answers(request))
+        if not form.is_valid():
+            count = tracks.count()
+            title = f"Set the rights of {count:,} track{pluralize(count)}"
+            help_text = "What you leave empty stays as it is. A later import keeps what you set."
+            return ask(self, request, form, title=title, help=help_text, button="Set rights")
+        track_ids = list(tracks.values_list("pk", flat=True))
+        set_rights(track_ids, form.values(), request.user)
+        count = len(track_ids)
+        messages.success(request, f"The rights of {count:,} track{pluralize(count)} are set.")
+        return None
+
+    @admin.action(description="These are not duplicates", permissions=["change"])
+    def dismiss_duplicates(self, request: HttpRequest, tracks: QuerySet[Track]) -> None:
+        messages.success(request, f"{dismiss(tracks):,} tracks are no longer flagged.")
+
+    @admin.display(description="")
+    def flag(self, track: Track) -> str:
+        fingerprint = getattr(track, "fingerprint", None)
+        if fingerprint is None or fingerprint.group is None:
+            return ""
+        return format_html(
+            '<a class="pm-chip pm-link" href="{}" title="{}">Duplicate?</a>',
+            reverse("admin:catalog_track_changelist", query={"duplicates": fingerprint.group}),
+            fingerprint.get_likeness_display(),
+        )
 
     @admin.display(description="Musicians")
     def by(self, track: Track) -> str:

@@ -35,20 +35,38 @@ def recording(
             old, new = before[item.pk], after[item.pk]
             pairs = {key: [old.get(key), new.get(key)] for key in old | new}
             if changes := {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}:
-                edit = new_edit(item, author, reason, changes=changes, batch=batch)
+                edit = _new_edit(item, author, reason, changes=changes, batch=batch)
                 edit.lines = describer.lines(changes)
                 edit.marks = sorted(_marks(item) - marked[item.pk])
                 edits.append(edit)
         Edit.objects.bulk_create(edits)
 
 
+@contextmanager
+def merging(survivor: Tracked, others: Collection[Tracked], author: Any) -> Iterator[None]:
+    """Record a merge on both sides, with all that the items that go had said of themselves."""
+    model, batch = type(survivor), uuid4()
+    describer, held = Describer(model), snapshots.take(model, others)
+    edits = []
+    for other in others:
+        had = describer.lines(
+            {key: [value, None] for key, value in held[other.pk].items() if value}
+        )
+        into, taken = ["Merged into", "", str(survivor)], ["Merged with", "", str(other)]
+        edits.append(_new_edit(other, author, Reason.MERGE, batch=batch, lines=[into, *had]))
+        edits.append(_new_edit(survivor, author, Reason.MERGE, batch=batch, lines=[taken]))
+    with recording(model, [survivor.pk], author, Reason.MERGE, batch):
+        yield
+    Edit.objects.bulk_create(edits)
+
+
 def note(items: Iterable[Tracked], author: Any, reason: Reason) -> None:
     """Record that the items were added, or are about to be deleted."""
     batch = uuid4()
-    Edit.objects.bulk_create(new_edit(item, author, reason, batch=batch) for item in items)
+    Edit.objects.bulk_create(_new_edit(item, author, reason, batch=batch) for item in items)
 
 
-def new_edit(item: Tracked, author: Any, reason: Reason, **fields: Any) -> Edit:
+def _new_edit(item: Tracked, author: Any, reason: Reason, **fields: Any) -> Edit:
     return Edit(
         kind=type(item).__name__.lower(),
         item_id=item.pk,

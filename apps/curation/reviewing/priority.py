@@ -14,7 +14,7 @@ def unreviewed(evidence: Evidence) -> Flags:
 
 
 def priorities(evidence: Evidence, probabilities: Floats, teaches: Flags, reach: Floats) -> Floats:
-    """Return, for each item, the sum over its unreviewed tags of what an answer teaches and changes.
+    """Sum, over each item's unreviewed tags, what an answer teaches and what it changes.
 
     With p the tag's probability, n the items on which people have labelled that tag, and f the
     share of items that have it:

@@ -1,1 +1,1 @@
-from apps.tagging.admin import versions, vocabulary  # noqa: F401
+from apps.tagging.admin import versions  # noqa: F401

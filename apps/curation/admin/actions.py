@@ -1,0 +1,74 @@
+"""Actions that ask something before they act."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from unfold import widgets
+from unfold.admin import ModelAdmin
+
+MOST_MERGED = 20
+
+
+def answers(request: HttpRequest) -> Any:
+    """Return the data for the action's form, which has none until it has been shown."""
+    return request.POST if "asked" in request.POST else None
+
+
+def ask(
+    model_admin: ModelAdmin, request: HttpRequest, form: forms.Form, **texts: str
+) -> HttpResponse:
+    """Show a form that comes back to the same action, with the same selection."""
+    context = {
+        **model_admin.admin_site.each_context(request),
+        **texts,
+        "opts": model_admin.opts,
+        "form": form,
+        "selection": [
+            (name, value)
+            for name in ("action", "select_across", ACTION_CHECKBOX_NAME)
+            for value in request.POST.getlist(name)
+        ],
+    }
+    return render(request, "curation/action.html", context)
+
+
+class MergingAdmin(ModelAdmin):
+    actions = ["merge_selected"]
+    merge_help: str
+
+    def merge(self, survivor: Any, others: Sequence[Any], author: Any) -> None:
+        raise NotImplementedError
+
+    def merge_label(self, item: Any) -> str:
+        return str(item)
+
+    def has_merge_permission(self, request: HttpRequest) -> bool:
+        app, model = self.opts.app_label, self.opts.model_name
+        return request.user.has_perms([f"{app}.change_{model}", f"{app}.delete_{model}"])
+
+    @admin.action(description="Merge into one", permissions=["merge"])
+    def merge_selected(self, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
+        items = {str(item.pk): item for item in queryset[: MOST_MERGED + 1]}
+        plural = self.opts.verbose_name_plural
+        if not 2 <= len(items) <= MOST_MERGED:
+            messages.warning(request, f"Select from 2 to {MOST_MERGED} {plural} to merge.")
+            return None
+        form = forms.Form(answers(request))
+        form.fields["survivor"] = forms.ChoiceField(
+            label="The one to keep",
+            choices=[(key, self.merge_label(item)) for key, item in items.items()],
+            widget=widgets.UnfoldAdminRadioSelectWidget,
+        )
+        if not form.is_valid():
+            help_text = f"{self.merge_help} A merge cannot be reverted."
+            return ask(self, request, form, title=f"Merge {plural}", help=help_text, button="Merge")
+        survivor = items.pop(form.cleaned_data["survivor"])
+        self.merge(survivor, list(items.values()), request.user)
+        messages.success(request, f"They are now one {self.opts.verbose_name}: “{survivor}”.")
+        return None

@@ -1,0 +1,30 @@
+"""Setting the rights of many tracks at once."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from uuid import uuid4
+
+from apps.catalog import licences
+from apps.catalog.models import Track
+from apps.catalog.signals import announce, tracks_changed
+from apps.curation.history.models import Reason
+from apps.curation.history.recording import recording
+
+SAVED_AT_ONCE = 500  # Few enough that no other writer waits long.
+
+
+def set_rights(track_ids: Sequence[int], values: Mapping[str, Any], author: Any) -> None:
+    """Set these fields as a curator's edit, which a re-import keeps."""
+    columns = dict(values)
+    if "licence" in values:
+        columns["licence_is_open"] = licences.is_open(values["licence"])
+    batch = uuid4()
+    for start in range(0, len(track_ids), SAVED_AT_ONCE):
+        part = track_ids[start : start + SAVED_AT_ONCE]
+        with recording(Track, part, author, Reason.BULK, batch):
+            ids_by_marks: dict[frozenset[str], list[int]] = {}
+            for pk, edited in Track.objects.filter(pk__in=part).values_list("pk", "edited"):
+                ids_by_marks.setdefault(frozenset([*edited, *values]), []).append(pk)
+            for marks, ids in ids_by_marks.items():
+                Track.objects.filter(pk__in=ids).update(edited=sorted(marks), **columns)
+            announce(tracks_changed)
