@@ -39,7 +39,7 @@ def serve_echo(listener):
     django.setup()
     from channels.generic.websocket import AsyncJsonWebsocketConsumer
 
-    from placemusic.management.commands.serve import SOCKET_OPTIONS
+    from placemusic.management.commands.serve import SOCKET_OPTIONS, SWITCH_THREADS_EVERY_S
 
     class Echo(AsyncJsonWebsocketConsumer):
         async def receive_json(self, content):
@@ -48,6 +48,7 @@ def serve_echo(listener):
     config = uvicorn.Config(Echo.as_asgi(), lifespan="off", log_level="warning", **SOCKET_OPTIONS)
     config.load()
     gc.freeze()
+    sys.setswitchinterval(SWITCH_THREADS_EVERY_S)
     uvicorn.Server(config).run([listener])
 
 

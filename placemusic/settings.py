@@ -92,10 +92,18 @@ DATABASES = {
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+CHANNEL_LAYERS = {"default": {"BACKEND": "apps.game.sockets.layer.InMemoryLayer"}}
 GAME_ROUND_S = env.float("GAME_ROUND_S", 30)
 GAME_LOBBY_S = env.float("GAME_LOBBY_S", 5)
 GAME_GRACE_S = env.float("GAME_GRACE_S", 15)
+
+CONTACT = " ".join(env.str("CONTACT", "").split())
+WIKIDATA_API_URL = env.str("WIKIDATA_API_URL", "https://www.wikidata.org/w/api.php")
+WIKIDATA_SPARQL_URL = env.str("WIKIDATA_SPARQL_URL", "https://query.wikidata.org/sparql")
+DBPEDIA_SPARQL_URL = env.str("DBPEDIA_SPARQL_URL", "https://dbpedia.org/sparql")
+COMMONS_API_URL = env.str("COMMONS_API_URL", "https://commons.wikimedia.org/w/api.php")
+COMMONS_FILE_HOSTS = env.list("COMMONS_FILE_HOSTS", default=["https://upload.wikimedia.org"])
+MAX_DOWNLOAD_MB = env.int("MAX_DOWNLOAD_MB", 100)
 
 CELERY_BROKER_URL = f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
 CELERY_TASK_IGNORE_RESULT = True

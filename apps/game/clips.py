@@ -8,11 +8,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.base import ContentFile
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from apps.catalog.models import Track, TrackQuerySet
+from apps.catalog.models import Sound, Track, TrackQuerySet
 from apps.game.models import Clip, Round, TrackWord
 from apps.jobs.progress import Progress
 
@@ -28,14 +28,20 @@ def playable_tracks() -> TrackQuerySet:
     return Track.objects.cleared().music().filter(duration_s__gte=SHORTEST_TRACK_S)
 
 
-def playable_clips() -> QuerySet[Clip]:
-    return Clip.objects.filter(track__in=playable_tracks().filter(pk=OuterRef("track"))).exclude(
-        file=""
-    )
+def playable_clip(clip_id: int) -> Clip | None:
+    """Return the clip if it may be played at this moment. One whose file is lost is deleted."""
+    clip = Clip.objects.select_related("track").filter(pk=clip_id).first()
+    if clip is None or not clip.track.is_cleared or clip.track.sound != Sound.MUSIC:
+        return None
+    if not clip.file.storage.exists(str(clip.file)):
+        clip.delete()
+        return None
+    return clip
 
 
 def in_stock() -> QuerySet[Clip]:
-    return playable_clips().filter(retired_at=None)
+    is_playable = Exists(playable_tracks().filter(pk=OuterRef("track")))
+    return Clip.objects.filter(is_playable, retired_at=None).exclude(file="")
 
 
 def data_held(track: str) -> Coalesce:

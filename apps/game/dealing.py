@@ -48,11 +48,8 @@ def deal(state: State, random: Random) -> Deal | None:
 
 def may_be_played(dealt: Deal) -> bool:
     """Check rights afresh, since the list that the clip was dealt from may be a moment old."""
-    clip = clips.playable_clips().filter(pk=dealt.clip_id).first()
-    if clip and clip.file.storage.exists(clip.file.name):
+    if clips.playable_clip(dealt.clip_id):
         return True
-    if clip:
-        clip.delete()
     forget_stock()
     return False
 

@@ -5,7 +5,7 @@ copied. So no process owns a game, a move in a round is one statement, and nothi
 while the rules run.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -15,12 +15,14 @@ from django.db import connection, transaction
 from apps.catalog.models import Track
 from apps.game import jobs, matching
 from apps.game.engine import flow
-from apps.game.engine.state import Ending, Phase, State, decode, encode
+from apps.game.engine.state import Ending, Phase, Seat, State, Word, decode, encode
 from apps.game.models import Clip, Game, Guess, Round
 
 T = TypeVar("T")
 
 ABANDONED_AFTER_S = 90  # Past its deadline. Time enough for players to return after a restart.
+# Every guess waits for this, and the ORM takes longer to write it than the database to run it.
+SWAP = f"UPDATE {Game._meta.db_table} SET state = %s, version = %s WHERE id = %s AND version = %s"
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,12 @@ class Copy:
 
     @cached_property
     def state(self) -> State:
-        """For reading only. `apply` gives a move a state of its own."""
+        """For reading only. A move gets a state of its own."""
         return decode(self.document)
+
+    @property
+    def swap_values(self) -> tuple[str, int, int, int]:
+        return self.document, self.version, self.game_id, self.version - 1
 
     def is_behind(self, other: "Copy") -> bool:
         return self.game_id == other.game_id and self.version < other.version
@@ -48,17 +54,27 @@ def load(game_id: int) -> Copy:
     return Copy(game_id, *Game.objects.values_list("version", "state").get(pk=game_id))
 
 
+def rehearse(copy: Copy, move: Callable[[State], T]) -> tuple[Copy, T]:
+    """Make a move without saving it. One that changes nothing returns the same copy."""
+    state = decode(copy.document)
+    result = move(state)
+    if (document := encode(state)) == copy.document:
+        return copy, result
+    return Copy(copy.game_id, copy.version + 1, document), result
+
+
 def apply(copy: Copy, move: Callable[[State], T]) -> tuple[Copy, T]:
     """Make a move and commit it, on a fresh copy if this one proves to be out of date."""
     while True:
-        state = decode(copy.document)
-        result = move(state)
-        if (document := encode(state)) == copy.document:
-            return copy, result
-        changed = Copy(copy.game_id, copy.version + 1, document)
-        if _save(copy, changed):
+        changed, result = rehearse(copy, move)
+        if changed is copy or _save(copy, changed):
             return changed, result
         copy = load(copy.game_id)
+
+
+def is_small_move(old: Copy, new: Copy) -> bool:
+    """Does it touch nothing but the document?"""
+    return _summary(old.state) == _summary(new.state)
 
 
 def end_abandoned(now: float) -> int:
@@ -74,7 +90,7 @@ def end_abandoned(now: float) -> int:
 
 
 def _save(old: Copy, new: Copy) -> bool:
-    if _summary(old.state) == _summary(new.state):
+    if is_small_move(old, new):
         return _swap(new)
     with transaction.atomic():
         if not _swap(new):
@@ -89,13 +105,8 @@ def _save(old: Copy, new: Copy) -> bool:
 
 
 def _swap(new: Copy) -> bool:
-    # Every guess waits for this, and the ORM takes longer to write it than the database to run it.
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"UPDATE {Game._meta.db_table} SET state = %s, version = %s"
-            " WHERE id = %s AND version = %s",
-            [new.document, new.version, new.game_id, new.version - 1],
-        )
+        cursor.execute(SWAP, new.swap_values)
         return cursor.rowcount == 1
 
 
@@ -125,18 +136,20 @@ def _record_round(game_id: int, state: State) -> None:
         outcome=played.outcome,
         points=played.points,
     )
-    Guess.objects.bulk_create(
-        Guess(
-            round=recorded,
-            player_id=player_id,
-            address_hash=state.seats[word.seat].address_hash,
-            category=word.category,
-            text=word.text,
-            key=matching.key(word.text),
-            at_s=word.at_s,
-            points=word.points,
-        )
-        for word in played.words
-        if word.is_human and (player_id := state.seats[word.seat].player_id)
-    )
+    _insert_guesses(recorded.pk, state.seats, [word for word in played.words if word.is_human])
     jobs.request_recount([dealt.track_id])
+
+
+def _insert_guesses(round_id: int, seats: Sequence[Seat], words: Sequence[Word]) -> None:
+    """Every other game's moves wait for this, and `bulk_create` takes several times as long."""
+    authors = [(round_id, seat.player_id, seat.address_hash) for seat in seats]
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {Guess._meta.db_table}"
+            " (round_id, player_id, address_hash, category, text, key, at_s, points)"
+            " VALUES (%s, %s, %s, %s, %s, %s, %s, %s)",
+            [
+                (*authors[w.seat], w.category.value, w.text, matching.key(w.text), w.at_s, w.points)
+                for w in words
+            ],
+        )

@@ -4,11 +4,9 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
-from django.utils.http import http_date
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from apps.catalog.sendfile import sendfile
 from apps.game import clips, matchmaking, players
 from apps.game.categories import Category
 from apps.game.engine.scoring import FORBIDDEN_AFTER
@@ -55,16 +53,16 @@ def enrol(request: HttpRequest) -> HttpResponse:
 @require_safe
 def clip(request: HttpRequest, game_id: int, serial: int) -> HttpResponse:
     """Send a round's clip to one of its players, with nothing that tells it from any other."""
-    player_id = players.player_id_in(request.session)
-    state = Copy.of(get_object_or_404(Game, pk=game_id, players=player_id)).state
-    if (current := state.dealt(serial)) is None:
+    state = Copy.of(get_object_or_404(Game, pk=game_id)).state
+    is_seated = players.player_id_in(request.session) in {seat.player_id for seat in state.humans}
+    if not is_seated or (current := state.dealt(serial)) is None:
         raise Http404
-    file = get_object_or_404(clips.playable_clips(), pk=current.deal.clip_id).file
-    response = sendfile(file, "audio/mpeg")
-    # These would otherwise come from the file, and be the same each time that it is played.
-    response["ETag"], response["Last-Modified"] = f'"{game_id}-{serial}"', http_date(0)
-    response["Cache-Control"] = "no-store"
-    return response
+    if (playable := clips.playable_clip(current.deal.clip_id)) is None:
+        raise Http404
+    # Sent whole, since a file's own date and ETag would be the same each time that it is played.
+    with playable.file.open() as file:
+        headers = {"Cache-Control": "no-store"}
+        return HttpResponse(file.read(), content_type="audio/mpeg", headers=headers)
 
 
 @never_cache

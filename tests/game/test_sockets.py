@@ -19,8 +19,8 @@ def site_with_music(folder):
     site = Site(
         folder,
         PLACEMUSIC_GAME_ROUND_S="60",
-        PLACEMUSIC_GAME_LOBBY_S="2",
-        PLACEMUSIC_GAME_GRACE_S="3",
+        PLACEMUSIC_GAME_LOBBY_S="60",
+        PLACEMUSIC_GAME_GRACE_S="5",
     )
     for seed in range(2):
         write_tune(folder / "music" / f"Secret {seed}.wav", seed, seconds=4 + seed)
@@ -92,8 +92,7 @@ def test_clips_cannot_be_told_apart_and_go_only_to_their_players(team, new_clien
     second = ada.http.get(ada.clip_path)
     assert (first.status_code, first.content != second.content) == (200, True)
     differing = {name for name, value in first.headers.items() if second.headers[name] != value}
-    assert differing <= {"date", "etag"}
-    assert second.headers["etag"] == f'"{ada.state["game"]}-2"'
+    assert differing <= {"date"}
     assert ada.http.get(first_path).status_code == 404
 
 

@@ -43,7 +43,7 @@ def expect_sound(tab):
 
 
 def test_two_players_go_through_a_reload_and_a_blacklisted_word_to_game_over(tmp_path, page):
-    site = Site(tmp_path, PLACEMUSIC_GAME_LOBBY_S="60", PLACEMUSIC_GAME_ROUND_S="15")
+    site = Site(tmp_path, PLACEMUSIC_GAME_LOBBY_S="60")
     for seed in range(4):
         write_tune(tmp_path / "music" / f"Tune {seed}.wav", seed)
     site.run("import_tracks", "music", "--licence", "CC0")
@@ -54,7 +54,7 @@ def test_two_players_go_through_a_reload_and_a_blacklisted_word_to_game_over(tmp
         ada.get_by_label("Nickname").fill("<b>Ada</b>")
         press("Play", ada, bob)
         expect_round(1, ada, bob)
-        expect(ada.get_by_text("Playing with a person")).to_be_visible()
+        expect(ada.locator("#partner")).to_have_text("Playing with a person")
         expect_sound(ada)
 
         say(ada, "Instrument", "Pianos")
@@ -87,7 +87,7 @@ def test_two_players_go_through_a_reload_and_a_blacklisted_word_to_game_over(tmp
         say(ada, "Instrument", "piano")
         expect(ada.get_by_text("“piano” is on your blacklist")).to_be_visible()
         for tab in (ada, bob):
-            expect(tab.get_by_role("heading", name="Game over")).to_be_visible()
+            expect(tab.get_by_role("heading", name="Game over")).to_be_visible(timeout=60_000)
             expect(tab.locator("#result-points")).to_have_text("5,000")
 
         ada.get_by_role("link", name="Leaderboard").click()
@@ -102,14 +102,14 @@ def test_two_players_go_through_a_reload_and_a_blacklisted_word_to_game_over(tmp
 
 
 def test_one_player_scores_with_the_bot_on_the_fresh_demo(tmp_path, page):
-    site = Site(tmp_path, PLACEMUSIC_GAME_LOBBY_S="0.5", PLACEMUSIC_GAME_ROUND_S="12")
+    site = Site(tmp_path, PLACEMUSIC_GAME_LOBBY_S="0.5")
     errors = []
     with site.serving("--demo") as server:
         wait_for(lambda: query(site, "select count(*) from catalog_track") != [(0,)], 300)
         solo = phone(page, server, errors)
         press("Play", solo)
         expect_round(1, solo)
-        expect(solo.get_by_text("Playing with a bot")).to_be_visible()
+        expect(solo.locator("#partner")).to_have_text("Playing with a bot")
         expect_sound(solo)
         for genre in ("classical", "folk", "medieval", "opera", "jazz"):
             say(solo, "Genre", genre)

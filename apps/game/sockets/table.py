@@ -19,7 +19,7 @@ from apps.game.engine.snapshots import Snapshot, snapshot
 from apps.game.engine.state import Phase, State
 from apps.game.glossary import recent_glossary
 from apps.game.matching import Glossary
-from apps.game.sockets import messages
+from apps.game.sockets import messages, shortcut
 from apps.game.sockets.threads import look_up, write
 from apps.game.store import Copy
 
@@ -145,5 +145,8 @@ class Table:
             flow.confirm(state, self.seat, self.channel)
             return move(state)
 
-        self.copy, result = await write(store.apply, self.copy, while_here)
+        changed, result = store.rehearse(self.copy, while_here)
+        if changed is not self.copy and not shortcut.try_to_save(self.copy, changed):
+            changed, result = await write(store.apply, self.copy, while_here)
+        self.copy = changed
         return result

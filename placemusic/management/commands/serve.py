@@ -2,6 +2,7 @@ import gc
 import secrets
 import signal
 import socket
+import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +18,8 @@ from apps.jobs.commands import BaseCommand
 from apps.jobs.errors import ExpectedError
 from placemusic.supervisor import supervised_workers
 
+# At Python's 5 ms, a guess waits that long at each of its steps for any thread that is busy.
+SWITCH_THREADS_EVERY_S = 0.0003
 SOCKET_OPTIONS: dict[str, Any] = {
     "ws_max_size": 4096,
     # A phone that sleeps never says goodbye.
@@ -52,6 +55,7 @@ class Command(BaseCommand):
                 self.stdout.write(request_demo())
             self.stdout.flush()
             gc.freeze()
+            sys.setswitchinterval(SWITCH_THREADS_EVERY_S)
             with supervised_workers():
                 uvicorn.Server(config).run([listener])
         self.stdout.write("Stopped.")
