@@ -55,6 +55,7 @@ def read_labelled_folder(folder: Path, sheet_path: Path, progress: Progress) -> 
                 problems.add(row.number, f"its file is already in row {first.number}.")
             with problems.at(first.number):
                 file.shares = {w: _share(w, first.cells[w]) for w in words if w in first.cells}
+                file.taggers = fewest_taggers(list(file.shares.values()))
     problems.raise_any()
     if not words:
         raise ExpectedError(
@@ -69,6 +70,13 @@ def labels_of(files: Sequence[LabelledFile]) -> Labels:
     shares = [[file.shares.get(word, 0) for word in words] for file in files]
     weights = [[file.taggers * (word in file.shares) for word in words] for file in files]
     return Labels(words, np.array(shares, np.float32), np.array(weights, np.float32))
+
+
+def fewest_taggers(shares: Sequence[float]) -> int:
+    """Return the smallest crowd that could have given these shares, to two decimals."""
+    sizes = np.arange(1, 101)[:, None]
+    off = np.abs(np.round(sizes * shares) / sizes - shares)
+    return int(np.argmax((off <= 0.00501).all(axis=1))) + 1
 
 
 def _rows_by_file(folder: Path, sheet: Sheet, problems: Problems) -> dict[Path, list[Row]]:

@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
-from apps.tagging.autotag.labelled_folder import labels_of, read_labelled_folder
+from apps.tagging.autotag.labelled_folder import fewest_taggers, labels_of, read_labelled_folder
 from tests.factories import write_tune
 
 
@@ -87,3 +87,10 @@ def test_the_command_scores_what_it_can_without_a_database(folder, capsys):
 def test_the_command_fails_when_no_word_can_be_scored(folder):
     with pytest.raises(CommandError, match="No word can be scored"):
         evaluate(folder, "file,Calm / a.wav,0 / b.wav,0")
+
+
+@pytest.mark.parametrize(
+    ("shares", "taggers"), [([0, 1], 1), ([0.33, 0.67], 3), ([0.5, 0.2], 10), ([], 1)]
+)
+def test_shares_weigh_as_much_as_the_smallest_crowd_that_could_give_them(shares, taggers):
+    assert fewest_taggers(shares) == taggers
