@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks import catalogue
 
-SIZES = {"small": (30, 60), "large": (10_000, 100_000)}
+SIZES = {"small": (25, 62), "large": (10_000, 100_000)}
 REPEATS = 7
 
 
@@ -45,7 +45,7 @@ def add_evidence(random):
         for pk in track_ids
     )
     prints = [random.bytes(32) for _ in track_ids]
-    prints[1::20] = prints[::20]
+    prints[1::20] = prints[:-1:20]
     Fingerprint.objects.bulk_create(
         Fingerprint(track_id=pk, bits=bits) for pk, bits in zip(track_ids, prints, strict=True)
     )

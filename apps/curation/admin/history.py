@@ -64,7 +64,6 @@ class EditAdmin(ModelAdmin):
     list_display_links = None
     list_filter = ["kind", "reason", "is_reverted"]
     list_per_page = 50
-    show_full_result_count = False
     search_fields = ["item_name", "author_name"]
     sortable_by = ()
     fields = ["item", "what", "how", "author_name", "made_at"]

@@ -24,7 +24,6 @@ class ItemAdmin(ExportMixin, ImportingAdmin, RecordedAdmin):
     skip_export_form = True
     to_encoding = "utf-8-sig"  # Without the mark, Excel garbles every accent.
     list_per_page = 50
-    show_full_result_count = False
 
     def announce(self, item: Any = None) -> None:
         """Tell the other apps that this item, or without one any of them, changed."""

@@ -28,7 +28,6 @@ class JudgementAdmin(ImportingAdmin):
     list_display_links = None
     list_filter = ["source"]
     list_per_page = 50
-    show_full_result_count = False
     list_select_related = ["place", "track"]
     search_fields = ["tagger", "place__name", "track__title"]
     fields = ["place", "track", "tagger", "source"]

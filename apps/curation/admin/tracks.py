@@ -1,13 +1,14 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, TextField
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
 from unfold.admin import TabularInline
+from unfold.widgets import UnfoldAdminTextareaWidget
 
 from apps.catalog.models import Credit, Musician, Track
 from apps.catalog.signals import announce, tracks_changed
@@ -70,6 +71,7 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
         "title, artist, composer, genre, licence, rights, rights_until and attribution. "
         "For new audio use Add track, which also takes such a sheet."
     )
+    formfield_overrides = {TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 2})}}
 
     class Media:
         css = {"all": ["curation/reviewing.css"]}

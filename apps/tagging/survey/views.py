@@ -12,6 +12,7 @@ from apps.tagging.profiles import Kind
 from apps.tagging.survey import answers
 from apps.tagging.survey.answers import Tagger
 from apps.tagging.survey.forms import AnswerForm
+from apps.tagging.translating import tag_names
 
 MAX_SKIPS_REMEMBERED = 500
 
@@ -57,10 +58,12 @@ def _page(
     status: int = 200,
 ) -> HttpResponse:
     theirs = Judgement.objects.filter(source=Judgement.Source.SURVEY, tagger=_tagger(request).key)
+    names = tag_names(request.headers.get("Accept-Language", ""))
+    tags = Tag.objects.active().order_by("group", "name").values_list("pk", "group")
     context = {
         "kind": kind,
         "item": item,
-        "tags": Tag.objects.active().order_by("group", "name"),
+        "tags": [{"pk": pk, "group": group, "name": names[pk]} for pk, group in tags],
         "answered": theirs.count(),
         "errors": errors,
     }

@@ -112,3 +112,10 @@ def test_each_tag_takes_the_most_wanted_language_that_it_has():
     }
     assert {header: tag_names(header)[calm.pk] for header in expected} == expected
     assert tag_names("de")[tag_ids("Sad")[0]] == "Sad"
+
+
+def test_the_survey_offers_words_in_the_taggers_language(client):
+    make_place()
+    Tag.objects.get(name="Calm").translations.create(language="de", name="Ruhig")
+    page = client.get("/tag/", headers={"Accept-Language": "de-DE"}).text
+    assert ("Ruhig" in page, "Calm" in page, "Sad" in page) == (True, False, True)
