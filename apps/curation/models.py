@@ -1,5 +1,7 @@
 from django.db import models
 
+from apps.curation.live.models import Errand, Pause  # noqa: F401
+
 
 class Demo(models.Model):
     """At most one row, which outlives the demo so that it is never loaded again."""
