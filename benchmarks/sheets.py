@@ -32,21 +32,24 @@ def main():
     def ours(text):
         import_places("places.csv", text.encode(), Progress())
 
+    def first(importer, text):
+        Place.objects.all().delete()
+        seconds = timed(importer, text)
+        assert Place.objects.count() == text.count("\n")
+        return seconds
+
     print(f"Medians of {RUNS} runs.")
     for count in (100, 10_000):
-        text = catalogue.place_sheet(count, np.random.default_rng(count))
-        runs = []
-        for _ in range(RUNS):
-            Place.objects.all().delete()
-            stock_s = timed(stock, text)
-            assert Place.objects.count() == count
-            Place.objects.all().delete()
-            runs.append([stock_s, timed(ours, text), timed(ours, text)])
-            assert Place.objects.count() == count
-        stock_s, ours_s, again_s = np.median(runs, axis=0)
+        tagged = catalogue.place_sheet(count, np.random.default_rng(count))
+        # The stock resource has no way to import the last column, which holds the tags.
+        plain = "\n".join(line.rpartition(",")[0] for line in tagged.splitlines())
+        runs = [[first(stock, plain), first(ours, plain), first(ours, tagged)] for _ in range(RUNS)]
+        stock_s, plain_s, tagged_s = np.median(runs, axis=0)
         print(
-            f"{count:,} places: {ours_s:.2f} s with their tags, and {again_s:.2f} s again; "
-            f"stock, without tags, {stock_s:.2f} s: {stock_s / ours_s:.1f}x"
+            f"{count:,} places: stock {stock_s:.2f} s; "
+            f"ours {plain_s:.2f} s ({stock_s / plain_s:.1f}x); "
+            f"with their tags too {tagged_s:.2f} s ({stock_s / tagged_s:.1f}x); "
+            f"that file again {timed(ours, tagged):.2f} s"
         )
 
 

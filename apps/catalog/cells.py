@@ -10,6 +10,7 @@ from apps.catalog.formats.tables import CellError
 from apps.catalog.names import fold, tidy
 
 _NUMBER = r"\d+(?:\.\d*)?|\.\d+"
+_DECIMAL = re.compile(r"-?\d+\.\d+")
 _ANGLE = re.compile(
     rf"(?P<before>[-+NSEW])? *(?P<degrees>(?:{_NUMBER})(?:E-\d+|E\+\d\d?)?)"
     rf"(?:[°º: ]+(?P<minutes>{_NUMBER})(?:['′’: ]+(?P<seconds>{_NUMBER}))?)?"
@@ -62,6 +63,8 @@ def position(cell: str) -> tuple[str, str]:
 
 def _angle(cell: str, name: str, hemispheres: str) -> float:
     """Read decimal degrees, with a point or a comma, or degrees, minutes and seconds."""
+    if _DECIMAL.fullmatch(cell):  # As nearly every cell is.
+        return float(cell) + 0.0
     match = _ANGLE.fullmatch(cell.upper().replace("−", "-").replace(",", "."))
     if match is None or (match["before"] and match["after"]):
         raise CellError(f"{name} “{cell}” is not a number of degrees.")

@@ -151,7 +151,7 @@ def _read_table(
     if suffix in {".xlsx", ".kmz"} or zipfile.is_zipfile(io.BytesIO(data)):
         with archives.open_archive(name, io.BytesIO(data), MAX_UNPACKED_BYTES) as archive:
             if "xl/workbook.xml" in archive.namelist():
-                return find_table(workbooks.worksheets(name, data, archive), merit, header_row)
+                return find_table(workbooks.worksheets(name, archive), merit, header_row)
             return _read_kmz(name, archive)
     if suffix in {".geojson", ".json", ".gpx", ".kml", ".xml"}:
         from apps.catalog.formats import (
@@ -173,7 +173,7 @@ def _read_kmz(name: str, archive: zipfile.ZipFile) -> Table:
     documents = sorted((n for n in names if n.lower().endswith(".kml")), key=lambda n: "/" in n)
     if not documents:
         raise ExpectedError(f"{name}: this archive is neither XLSX nor KMZ. Unpack it first.")
-    table = maps.read_xml(name, archive.read(documents[0]))
+    table = maps.read_xml(name, archives.read_member(archive, documents[0]))
     if documents[1:]:
         table.notes.append(f"only {documents[0]} is read, not {', '.join(documents[1:])}.")
     return table

@@ -42,6 +42,11 @@ def test_a_sheet_as_people_save_it_reads_like_a_clean_one(data):
     ]
 
 
+def test_a_cell_may_be_as_long_as_a_polygons_outline():
+    outline = "1 2," * 50_000
+    assert parse(f'name,WKT\nPark,"{outline}"').rows[0].cells == {"name": "Park"}
+
+
 def test_rows_keep_the_numbers_that_a_spreadsheet_shows():
     assert [row.number for row in parse('Places\n\nname\n"A\nB"\n\nC').rows] == [4, 6]
 

@@ -79,6 +79,14 @@ def test_a_zip_writes_nothing_outside_and_a_zip_in_it_stays_shut(upload, tunes, 
     assert not list(tmp_path.rglob("out.mp3"))
 
 
+def test_one_damaged_file_in_a_zip_stops_no_other(upload, tunes):
+    album = bytearray(zipped({"a.mp3": tunes[0], "b.mp3": tunes[1]}))
+    album[2000] ^= 0xFF
+    job = upload(("a.zip", bytes(album)))
+    assert job.errors == ["a.zip/a.mp3: it is damaged in the zip."]
+    assert Track.objects.get().title == "b"
+
+
 def test_a_zip_past_the_limit_is_refused(upload, tunes, monkeypatch):
     monkeypatch.setattr(bundles, "MAX_UNPACKED_BYTES", 1024)
     job = upload(("a.zip", zipped({"air.mp3": tunes[0]})))

@@ -16,6 +16,8 @@ MAX_MEMBERS = 50_000
 MAX_RATIO = 200
 ANY_RATIO_BELOW_BYTES = 100 * 2**20
 
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
+
 # Only for these does `zipfile` stop at the size that a member declares.
 _METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
 _ENCRYPTED = 0x1
@@ -29,8 +31,14 @@ def open_archive(name: str, file: Path | IO[bytes], max_bytes: int) -> Iterator[
             if refusal := _refusal(archive.infolist(), max_bytes):
                 raise ExpectedError(f"{name}: {refusal}")
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+    except DAMAGE as error:
         raise ExpectedError(f"{name}: it is damaged, or not what its name says.") from error
+
+
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Unlike `ZipFile.read`, this inflates no more than the member declares."""
+    with archive.open(name) as member:
+        return member.read(archive.getinfo(name).file_size)
 
 
 def unpacked_bytes(archive: zipfile.ZipFile) -> int:

@@ -11,6 +11,10 @@ from apps.catalog.formats.tables import CellError
 SEPARATORS = ",;\t|"
 
 
+# The default is less than a long description, or a polygon's outline, and the file has a limit.
+csv.field_size_limit(2**31 - 1)
+
+
 @dataclass(frozen=True)
 class DelimitedText:
     text: str

@@ -12,6 +12,12 @@ from apps.catalog.formats.tables import CellError
 
 DECIMALS = 7  # About a centimetre.
 
+# Shapely checks nothing first, so JSON of the wrong shape fails in any of these ways.
+_MALFORMED = (
+    *(shapely.errors.ShapelyError, ArithmeticError, AttributeError),
+    *(LookupError, RecursionError, TypeError, ValueError),
+)
+
 
 def point_of(geometry: Mapping[str, Any]) -> tuple[float, float] | None:
     """Return the latitude and longitude of a point on a GeoJSON geometry, unless it is empty.
@@ -28,7 +34,7 @@ def point_of(geometry: Mapping[str, Any]) -> tuple[float, float] | None:
         middle = _middle(whole)
         longitude = middle.x - 360 if 180 < middle.x <= 360 else middle.x
         return round(middle.y, DECIMALS), round(longitude, DECIMALS)
-    except (shapely.errors.ShapelyError, AttributeError, LookupError, TypeError, ValueError):
+    except _MALFORMED:
         raise CellError("its coordinates do not make a point, a line or a polygon.") from None
 
 

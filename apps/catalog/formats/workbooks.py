@@ -9,13 +9,14 @@ from zipfile import ZipFile
 
 import python_calamine as calamine
 
+from apps.catalog.formats.archives import read_member
 from apps.catalog.formats.grids import FORMULA
 from apps.jobs.errors import ExpectedError
 
 MAX_CELLS = 30_000_000
 
 _FILLED_CELL = re.compile(
-    rb"""<(?:\w+:)?c\s(?:[^<>]*\s)?r=["']([A-Za-z]+)(\d{1,20})["'][^<>]*(?<!/)>(?!</)"""
+    rb"""<(?:\w+:)?c\s(?:[^<>]{0,200}\s)?r=["']([A-Za-z]+)(\d{1,20})["'][^<>]{0,200}(?<!/)>(?!</)"""
 )
 
 
@@ -38,16 +39,22 @@ class Worksheet:
         return [f"only the worksheet “{self.sheet.name}” is read, not {others}."] if others else []
 
 
-def worksheets(name: str, data: bytes, archive: ZipFile) -> list[Worksheet]:
+def worksheets(name: str, archive: ZipFile) -> list[Worksheet]:
     """Return the visible worksheets that hold anything."""
-    parts = (archive.read(member) for member in archive.infolist())
-    if sum(map(_cells_spanned, parts)) > MAX_CELLS:
+    # Calamine inflates without limit, so it gets a plain copy of just what was checked.
+    checked, cells = io.BytesIO(), 0
+    with ZipFile(checked, "w") as copy:
+        for part_name in filter(None, dict.fromkeys(archive.namelist())):
+            copy.writestr(part_name, part := read_member(archive, part_name))
+            cells += _cells_spanned(part)
+    checked.seek(0)
+    if cells > MAX_CELLS:
         raise ExpectedError(
             f"{name}: a workbook may span at most {MAX_CELLS:,} cells. "
             "Delete any stray cell far below or to the right of the table."
         )
     try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = calamine.CalamineWorkbook.from_filelike(checked)
         sheets = [
             book.get_sheet_by_name(about.name, load_merged_cells=False)
             for about in book.sheets_metadata

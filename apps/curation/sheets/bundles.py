@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+from zipfile import ZipFile, ZipInfo
 
 from django.conf import settings
 
@@ -77,10 +78,11 @@ def _unpack(path: Path, folder: Path, others: list[str], progress: Progress) -> 
                 else:
                     # Of its path only the last name is used, so it cannot lead anywhere else.
                     target = folder / str(number) / parts[-1]
-                    target.parent.mkdir(parents=True)
-                    with archive.open(member) as source, target.open("wb") as copy:
-                        shutil.copyfileobj(source, copy)
-                    members.append(Member(inside, target))
+                    if _extract(archive, member, target):
+                        members.append(Member(inside, target))
+                    else:
+                        progress.error(f"{inside}: it is damaged in the zip.")
+                        progress.count("unreadable")
     except ExpectedError as error:
         progress.error(str(error))
     except OSError as error:
@@ -89,6 +91,16 @@ def _unpack(path: Path, folder: Path, others: list[str], progress: Progress) -> 
         return members
     progress.count("unreadable")
     return []
+
+
+def _extract(archive: ZipFile, member: ZipInfo, target: Path) -> bool:
+    target.parent.mkdir(parents=True)
+    try:
+        with archive.open(member) as source, target.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+    except archives.DAMAGE:
+        return False
+    return True
 
 
 def _rows(members: list[Member], progress: Progress) -> list[TrackRow]:

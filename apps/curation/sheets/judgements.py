@@ -1,5 +1,6 @@
 """Importing a sheet of judgements: a row for each word that a tagger chose for an item."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
@@ -100,7 +101,8 @@ def _read(
             item = {kind: find[kind](row.cells[kind]) for kind in find if kind in row.cells}
             if len(item) != 1:
                 raise CellError("it must name either a track or a place.")
-            if not (tagger := tidy(row.cells.get("tagger", "")).casefold()):
+            tagger = tidy(unicodedata.normalize("NFKC", row.cells.get("tagger", ""))).casefold()
+            if not tagger:
                 raise CellError("it names no tagger.")
             check_length(Judgement, "tagger", tagger)
             chosen_ids = vocabulary(row.cells.get("tag", ""))

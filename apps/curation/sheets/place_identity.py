@@ -23,18 +23,15 @@ class PlaceIndex:
             self.add(place)
 
     def add(self, place: Place) -> None:
-        keys: set[tuple[str, object]] = {
-            ("uuid", place.uuid),
-            ("source_id", place.source_id),
-            ("iri", place.iri),
-            ("signature", signature(place) if place.pk else ""),
-            ("signature", place.imported_as),
-        }
+        self._add(place, "uuid", place.uuid)
+        self._add(place, "source_id", place.source_id)
+        self._add(place, "iri", place.iri)
+        self._add(place, "signature", place.imported_as)
         if place.pk:  # Rows of one file are never matched to each other by name alone.
-            keys |= {("id", str(place.pk)), ("name", fold(place.name))}
-        for key in keys:
-            if key[1]:
-                self._places[key].append(place)
+            self._add(place, "id", str(place.pk))
+            self._add(place, "name", fold(place.name))
+            if (now := signature(place)) != place.imported_as:
+                self._add(place, "signature", now)
 
     def find(self, row: Place, row_id: str, *, has_uuid: bool) -> Place | None:
         for candidates in self._candidates(row, row_id, has_uuid):
@@ -48,11 +45,13 @@ class PlaceIndex:
     def _candidates(self, row: Place, row_id: str, has_uuid: bool) -> Iterator[list[Place]]:
         if has_uuid:
             yield self._get("uuid", row.uuid)
-        else:
+        elif row_id:
             # Many files number their own rows, so a bare id must agree with the place it names.
             yield [place for place in self._get("id", row_id) if _resembles(place, row)]
-        yield self._get("source_id", row.source_id)
-        yield [place for place in self._get("iri", row.iri) if _agree(place, row, "source_id")]
+        if row.source_id:
+            yield self._get("source_id", row.source_id)
+        if row.iri:
+            yield [place for place in self._get("iri", row.iri) if _agree(place, row, "source_id")]
         for kind, key in [("signature", row.imported_as), ("name", fold(row.name))]:
             found = [
                 place
@@ -63,6 +62,10 @@ class PlaceIndex:
             ]
             # A map's features on one spot are told apart by their number in `imported_as`.
             yield (self._for_map and [p for p in found if p.imported_as == key]) or found
+
+    def _add(self, place: Place, kind: str, key: object) -> None:
+        if key:
+            self._places[kind, key].append(place)
 
     def _get(self, kind: str, key: object) -> list[Place]:
         return self._places.get((kind, key), [])

@@ -5,6 +5,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeVar
 
+import msgspec
 from django.db import connections, models, router
 from django.db.backends.base.base import BaseDatabaseWrapper
 
@@ -65,4 +66,7 @@ def _values(
 ) -> Iterable[Any]:
     if type(field) in _PLAIN:
         return map(attrgetter(field.attname), items)
+    if type(field) is models.JSONField and not (field.null or field.encoder):
+        # This encoder is some ten times faster than the standard one.
+        return [msgspec.json.encode(getattr(item, field.attname)).decode() for item in items]
     return [field.get_db_prep_save(field.pre_save(item, True), database) for item in items]
