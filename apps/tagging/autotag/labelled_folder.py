@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from apps.catalog.audio.folders import audio_files
-from apps.catalog.sheets import CellError, Problems, Row, Sheet, parse_sheet, read_file
+from apps.catalog.sheets import CellError, Problems, Row, Sheet, parse_sheet, read_file, split_list
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.taggers.base import Labels
@@ -44,7 +44,7 @@ def read_labelled_folder(folder: Path, sheet_path: Path, progress: Progress) -> 
         for path, rows in rows_of.items()
     ]
     if "tag" in sheet.columns:
-        words = sorted({row.cells["tag"] for row in sheet.rows if "tag" in row.cells})
+        words = sorted({word for row in sheet.rows for word in _words_in(row)})
         for file in files:
             _count_votes(file, rows_of[file.path], words)
     else:
@@ -54,7 +54,9 @@ def read_labelled_folder(folder: Path, sheet_path: Path, progress: Progress) -> 
             for row in repeats:
                 problems.add(row.number, f"its file is already in row {first.number}.")
             with problems.at(first.number):
-                file.shares = {w: _share(w, first.cells[w]) for w in words if w in first.cells}
+                file.shares = {
+                    w.capitalize(): _share(w, first.cells[w]) for w in words if w in first.cells
+                }
                 file.taggers = fewest_taggers(list(file.shares.values()))
     problems.raise_any()
     if not words:
@@ -101,10 +103,15 @@ def _rows_by_file(folder: Path, sheet: Sheet, problems: Problems) -> dict[Path, 
 
 def _count_votes(file: LabelledFile, rows: Sequence[Row], words: Sequence[str]) -> None:
     """Every word in the sheet counts as offered to every tagger."""
-    votes = {(row.cells.get("tagger"), row.cells.get("tag")) for row in rows}
-    file.taggers = len({tagger for tagger, _ in votes})
+    votes = {(row.cells.get("tagger"), word) for row in rows for word in _words_in(row)}
+    file.taggers = len({row.cells.get("tagger") for row in rows})
     chosen = Counter(word for _, word in votes)
     file.shares = {word: chosen[word] / file.taggers for word in words}
+
+
+def _words_in(row: Row) -> list[str]:
+    """Words are spelt as in the vocabulary, which is how the default tagger knows them."""
+    return [word.capitalize() for word in split_list(row.cells.get("tag", ""), ";,|")]
 
 
 def _word_columns(sheet: Sheet, progress: Progress) -> list[str]:

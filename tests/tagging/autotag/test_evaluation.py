@@ -42,7 +42,7 @@ def test_a_column_for_each_word_with_blank_for_unknown(folder):
     assert files[0].artist == "Bach"
     assert labels.words == ["Calm", "Sad"]
     assert labels.shares.tolist() == [[0.25, 0], [0, 1]]
-    assert labels.weights.tolist() == [[1, 0], [1, 1]]
+    assert labels.weights.tolist() == [[4, 0], [1, 1]]
 
 
 def test_a_row_for_each_vote(folder):
