@@ -1,11 +1,11 @@
 """The game under load, beside a stock Channels echo consumer, while the auto-tagger runs.
 
-    python -m benchmarks.game_load [--players N] [--seconds N]
+    python -m benchmarks.game_load [--players N] [--seconds N] [--at-once]
 
 A real `serve` plays Emotify's clips to players who download each one, guess every 2 to 4 seconds
 and send one guess in ten again. The same players send the same messages to an echo server before
-and after. Then every acknowledged guess is looked for in the database, and every score is
-computed afresh.
+and after or, with --at-once, meanwhile, which suits a machine whose other load comes and goes.
+Then every acknowledged guess is looked for in the database, and every score is computed afresh.
 """
 
 import argparse
@@ -134,6 +134,15 @@ def audit(players):
     }
 
 
+async def measure(players, echo_url, options):
+    """Return the game's latencies and the echo's."""
+    if options.at_once:
+        return await game_players.play_beside_echo(players, echo_url, options.seconds)
+    before = await game_players.echo(players, echo_url, options.seconds / 2)
+    game = await game_players.play(players, options.seconds)
+    return game, before + await game_players.echo(players, echo_url, options.seconds / 2)
+
+
 def report(title, latencies_s):
     p50, p95, p99 = np.percentile(latencies_s, [50, 95, 99]) * 1000
     print(f"{title:14}{len(latencies_s):8} replies{p50:8.2f}{p95:8.2f}{p99:8.2f}", flush=True)
@@ -144,6 +153,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--players", type=int, default=500)
     parser.add_argument("--seconds", type=float, default=60, help="measured, for each server")
+    parser.add_argument("--at-once", action="store_true", help="load both servers together")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory(prefix="placemusic-game-") as folder:
@@ -161,9 +171,7 @@ def main():
             gc.freeze()
             with tagging_throughout() as is_tagging:
                 started = time.monotonic()
-                before = asyncio.run(game_players.echo(players, echo_url, options.seconds / 2))
-                game = asyncio.run(game_players.play(players, options.seconds))
-                after = asyncio.run(game_players.echo(players, echo_url, options.seconds / 2))
+                game, echo = asyncio.run(measure(players, echo_url, options))
             print(
                 f"{options.players} players; the auto-tagger ran for {np.mean(is_tagging):.0%}"
                 f" of {time.monotonic() - started:.0f} s; load average {os.getloadavg()[0]:.1f}"
@@ -175,9 +183,7 @@ def main():
 
     print(", ".join(f"{name}: {count}" for name, count in faults.items()))
     print(f"{'ms':>30}{'p50':>8}{'p95':>8}{'p99':>8}")
-    report("echo, before", before)
-    report("echo, after", after)
-    ratio = report("game", game) / report("echo", before + after)
+    ratio = report("game", game) / report("echo", echo)
     print(f"The game's p95 is {ratio:.2f} times the echo's; the aim is at most {GREATEST_RATIO}.")
     sys.exit(any(faults.values()))
 

@@ -151,5 +151,12 @@ async def play(players, seconds):
     return await _together(p.visit(url, GAME_ARRIVALS_S, seconds, is_game=True) for p in players)
 
 
+async def play_beside_echo(players, echo_url, seconds):
+    """Return the game's latencies, and those of a twin of each player on the echo server."""
+    twins = [Player(p.url, p.nickname, p.headers, None, Random(p.random.random())) for p in players]
+    echoes = (twin.visit(echo_url, GAME_ARRIVALS_S, seconds, is_game=False) for twin in twins)
+    return await asyncio.gather(play(players, seconds), _together(echoes))
+
+
 async def _together(visits):
     return [latency_s for latencies_s in await asyncio.gather(*visits) for latency_s in latencies_s]
