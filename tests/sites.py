@@ -4,10 +4,11 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,6 +48,16 @@ class Site:
         )
         assert not check or done.returncode == 0, done.stderr
         return done
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.data_dir / "db.sqlite3", timeout=30)) as database:
+            return database.execute(sql).fetchall()
+
+    def wait_until_idle(self):
+        """Wait for the server's jobs, and for those that they ask for. All must succeed."""
+        unfinished = "select 1 from jobs_job where status in ('queued', 'running')"
+        wait_for(lambda: not self.query(unfinished), timeout_s=600)
+        assert self.query("select title, failure from jobs_job where failure != ''") == []
 
     def recommend(self, place, *arguments):
         return json.loads(self.run("recommend", place, "--json", *arguments).stdout)["results"]

@@ -34,11 +34,13 @@ def import_sheet(client, model, text):
 
 
 def test_every_list_and_add_page_opens(admin_client):
-    assert admin_client.get("/admin/").status_code == 200
-    for model in admin.site._registry:
+    home = admin_client.get("/admin/")
+    assert home.status_code == 200
+    for model, page in admin.site._registry.items():
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         assert admin_client.get(reverse(f"{name}_changelist"), follow=True).status_code == 200
-        assert admin_client.get(reverse(f"{name}_add")).status_code in {200, 403}
+        if page.has_add_permission(home.wsgi_request):
+            assert admin_client.get(reverse(f"{name}_add"), follow=True).status_code == 200
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ def test_a_curator_hears_a_place_and_sees_a_new_tag_change_its_music(site, page,
     with site.serving("--demo") as server:
         log_in(page, server)
         expect(page.get_by_text("Hear a place")).to_be_visible()
-        expect(page.get_by_role("heading", name="Jobs").last).to_be_visible()
-        expect(page.locator(".pm-card h2", has_text="Jobs")).to_be_hidden(timeout=400_000)
+        expect(page.locator("progress").first).to_be_visible()
+        site.wait_until_idle()
 
         page.goto(f"{server.url}/admin/catalog/place/?q=Thomas")
         page.get_by_role("link", name="St. Thomas Church").click()

@@ -5,7 +5,6 @@ import re
 from playwright.sync_api import expect
 
 from tests.factories import write_tune
-from tests.journeys.test_serve import query
 from tests.sites import Site, wait_for
 
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
@@ -95,8 +94,8 @@ def test_two_players_go_through_a_reload_and_a_blacklisted_word_to_game_over(tmp
             re.compile(r"<b>Ada</b> & Guest.*5,000", re.S)
         )
         # Both browsers are at one address, so they are one person as far as evidence goes.
-        wait_for(lambda: query(site, "select count(*) from game_recount") == [(0,)])
-        assert query(site, "select count(*) from game_trackword") == [(0,)]
+        wait_for(lambda: site.query("select count(*) from game_recount") == [(0,)])
+        assert site.query("select count(*) from game_trackword") == [(0,)]
     assert errors == []
     assert "Traceback" not in server.log.read_text()
 
@@ -105,7 +104,7 @@ def test_one_player_scores_with_the_bot_on_the_fresh_demo(tmp_path, page):
     site = Site(tmp_path, PLACEMUSIC_GAME_LOBBY_S="0.5")
     errors = []
     with site.serving("--demo") as server:
-        wait_for(lambda: query(site, "select count(*) from catalog_track") != [(0,)], 300)
+        wait_for(lambda: site.query("select count(*) from catalog_track") != [(0,)], 300)
         solo = phone(page, server, errors)
         press("Play", solo)
         expect_round(1, solo)

@@ -2,19 +2,12 @@
 
 import os
 import signal
-import sqlite3
 import stat
-from contextlib import closing
 from pathlib import Path
 
 import httpx
 
 from tests.sites import wait_for
-
-
-def query(site, sql):
-    with closing(sqlite3.connect(site.data_dir / "db.sqlite3", timeout=30)) as database:
-        return database.execute(sql).fetchall()
 
 
 def is_running(pid):
@@ -51,10 +44,10 @@ def test_a_job_outlives_a_killed_worker_and_workers_end_with_a_killed_server(sit
     site.run("import_places", "places.csv")
     ranking = "select worker from jobs_job where queue = 'ranking' and status = '{}'"
     with site.serving() as server:
-        ((worker,),) = wait_for(lambda: query(site, ranking.format("running")))
+        ((worker,),) = wait_for(lambda: site.query(ranking.format("running")))
         os.kill(int(worker.split(":")[1]), signal.SIGKILL)
-        wait_for(lambda: query(site, ranking.format("succeeded")))
-        assert query(site, "select count(distinct place_id) from recommendations_ranking") == [
+        wait_for(lambda: site.query(ranking.format("succeeded")))
+        assert site.query("select count(distinct place_id) from recommendations_ranking") == [
             (1500,)
         ]
 
