@@ -43,7 +43,7 @@ class Client:
             raise ExpectedError(NO_CONTACT)
         self.replies = replies
         agent = f"placemusic/0.1 ({settings.CONTACT}) httpx/{httpx.__version__}"
-        self._http = httpx.Client(headers={"User-Agent": agent.encode()}, timeout=TIMEOUT)
+        self._http = httpx.Client(headers={b"User-Agent": agent.encode()}, timeout=TIMEOUT)
 
     def close(self) -> None:
         self._http.close()

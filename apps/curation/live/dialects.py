@@ -37,6 +37,7 @@ class Dialect(ABC):
     foreign_properties: str  # How the other vocabulary's properties begin.
     redirect: str
     fame: str
+    within: str  # Only what puts a district in a city: "location" also fits every painting there.
     is_musician: str  # A pattern on ?key.
 
     def __init__(self, client: Client) -> None:
@@ -74,8 +75,7 @@ class Dialect(ABC):
         ties = self._properties(set(TIES) - {Relation.CITIZEN_OF})
         where = f"VALUES ?area {{ {terms(areas)} }}"
         if inside:
-            within = terms(self._properties([Relation.LOCATED_IN]))
-            where += f" VALUES ?within {{ {within} }} ?spot ?within ?area ."
+            where += f" VALUES ?within {{ {self.within} }} ?spot ?within ?area ."
         pattern = (
             f"{where} VALUES ?tie {{ {terms(ties)} }} ?key ?tie {'?spot' if inside else '?area'} . "
             f"FILTER EXISTS {{ {self.is_musician} }} OPTIONAL {{ ?key {self.fame} ?fame }}"
@@ -107,6 +107,7 @@ class Wikidata(Dialect):
     foreign_properties = DBO
     redirect = "owl:sameAs"
     fame = "wikibase:sitelinks"
+    within = "wdt:P131"
     is_musician = "?key wdt:P106|wdt:P31 ?what FILTER(?what IN ({}))".format(
         terms([*map(iri_of, MUSICAL_OCCUPATIONS), *_MUSICAL_CLASSES], ", ")
     )
@@ -149,6 +150,7 @@ class DBpedia(Dialect):
     foreign_properties = WDT
     redirect = "dbo:wikiPageRedirects"
     fame = "dbo:wikiPageLength"
+    within = "dbo:isPartOf dbo:city dbo:district dbo:county dbo:province dbo:region dbo:state"
     # Most classical composers have no musical class, only a category.
     is_musician = (
         f"?key ?is ?what FILTER(?what IN ({terms(_MUSICAL_CLASSES, ', ')}) || "

@@ -1,5 +1,6 @@
 """Filling in a place from a Wikidata item."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
@@ -84,14 +85,15 @@ def _stored(row: Place, keys: set[str], place_id: int | None) -> Place | None:
     if place_id:
         if holders and place_id not in [place.pk for place in holders]:
             raise ExpectedError(f"That item is already the place “{holders[0]}” ({holders[0].pk}).")
-        return next((place for place in places if place.pk == place_id), None)
-    try:
-        found = holders or [PlaceIndex(places).find(row, "", has_uuid=False)]
-    except CellError:
-        found = []
-    if len(found) != 1:
-        raise ExpectedError(
-            f"“{row.name}” fits several places. Open the one that you mean, and find it on "
-            "Wikidata from there."
-        )
-    return found[0]
+        if not (place := Place.objects.filter(pk=place_id).first()):
+            raise ExpectedError("The place has been deleted.")
+        return place
+    if len(holders) == 1:
+        return holders[0]
+    if not holders:
+        with suppress(CellError):
+            return PlaceIndex(places).find(row, "", has_uuid=False)
+    raise ExpectedError(
+        f"“{row.name}” fits several places. Open the one that you mean, and find it on Wikidata "
+        "from there."
+    )

@@ -79,8 +79,8 @@ def find_recordings(client: Client, place: Place, progress: Progress) -> list[Of
 def _role(graph: Graph, key: str) -> Role:
     """Commons does not say who did what. A classical composer's music is played by others."""
     entity = graph[key]
-    occupations = entity[Relation.OCCUPATION]
-    composes = COMPOSER in occupations or not occupations
+    callings = [*entity[Relation.OCCUPATION], *entity[Relation.CATEGORY]]
+    composes = not callings or any(c == COMPOSER or "composer" in c.lower() for c in callings)
     is_classical = CLASSICAL in families_in(genres_of(graph, entity))
     return Role.COMPOSER if composes and is_classical else Role.PERFORMER
 

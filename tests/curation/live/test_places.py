@@ -71,6 +71,13 @@ def test_an_item_is_not_given_to_a_second_place(palace):
     assert "already the place “Old Palace”" in pick("Q10", make_place("Other")).failure
 
 
+def test_an_item_that_fits_several_places_is_never_guessed(vienna):
+    for _ in range(2):
+        make_place("Old Palace", city="Vienna")
+    assert "fits several places" in pick("Q10").failure
+    assert not Place.objects.exclude(iri="").exists()
+
+
 def test_a_namesake_elsewhere_is_another_place(vienna):
     make_place("Old Palace", city="Stuttgart", country="DE")
     pick("Q10")

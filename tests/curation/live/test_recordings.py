@@ -7,9 +7,11 @@ from apps.curation.live.client import Client
 from apps.curation.live.models import Pause
 from apps.jobs.progress import Progress
 from apps.knowledge.linking import link_catalogue
+from apps.recommendations.answers import recommend
+from apps.recommendations.refreshing import rank
 from tests.curation.live.conftest import fetch, run, work_on
 from tests.curation.live.stand_in import WD, Reply, serving
-from tests.factories import make_place, write_tune
+from tests.factories import make_place, run_jobs, write_tune
 
 pytestmark = pytest.mark.django_db
 
@@ -45,6 +47,15 @@ def test_a_recording_becomes_a_cleared_track_credited_to_its_musician(services, 
     credit = track.credits.get()
     assert (credit.musician.name, credit.musician.iri) == (MOZART, f"{WD}Q254")
     assert credit.role == "composer"
+
+
+def test_an_imported_recording_is_recommended_by_the_next_ranking(services, palace, offers, tune):
+    services.add_file(f"{MOZART} - Rondo.ogg", tune())
+    found = offers()
+    run_jobs(rank)
+    run("tracks", offers=found)
+    run_jobs(rank)
+    assert [result.track for result in recommend(palace).results] == [Track.objects.get()]
 
 
 def test_only_an_open_licence_clears_a_track(services, offers, tune):
