@@ -11,7 +11,17 @@ import numpy as np
 from benchmarks import catalogue
 
 SIZES = {"small": (25, 62), "large": (10_000, 100_000)}
-REPEATS = 7
+REPEATS = 5
+PAGES = [
+    *("home/review/tracks/", "home/review/places/", "catalog/track/", "catalog/track/1/change/"),
+    *("catalog/track/?q=track", "catalog/track/?q=needle", "catalog/track/?q=musician+needle"),
+    *("catalog/track/?cleared=yes", "catalog/track/?cleared=no"),
+    *("catalog/track/?duplicates=likely", "catalog/track/?duplicates=1"),
+    *("catalog/musician/", "catalog/musician/?q=needle", "catalog/musician/1/change/"),
+    *("catalog/genre/", "tagging/tag/", "tagging/tag/2/change/"),
+    *("tagging/judgement/", "tagging/judgement/?q=needle"),
+    *("curation/edit/", "curation/edit/?q=needle", "curation/edit/?kind__exact=track&item_id=1"),
+]
 
 
 def cpu_s(work):
@@ -22,7 +32,7 @@ def cpu_s(work):
 
 def add_evidence(random):
     """Give every item probabilities, every track a judgement and a print, and a tenth a twin."""
-    from apps.catalog.models import Place, Track
+    from apps.catalog.models import Musician, Place, Track
     from apps.curation.duplicates.models import Fingerprint
     from apps.tagging.models import Decision, Judgement, Prediction, Tag
 
@@ -46,6 +56,10 @@ def add_evidence(random):
     )
     prints = [random.bytes(32) for _ in track_ids]
     prints[1::20] = prints[:-1:20]
+    # Both sites show equally many rows: a full page of duplicates, and one result for a search.
+    prints[1:60:2] = prints[:60:2]
+    Track.objects.filter(pk=1).update(title="Needle")
+    Musician.objects.create(name="Needle")
     Fingerprint.objects.bulk_create(
         Fingerprint(track_id=pk, bits=bits) for pk, bits in zip(track_ids, prints, strict=True)
     )
@@ -56,9 +70,6 @@ def measure(places, tracks):
     catalogue.fill(catalogue.start_site(), places, tracks)
 
     from django.contrib.auth.models import User
-    from django.db import connection
-    from django.test import Client
-    from django.test.utils import CaptureQueriesContext
 
     from apps.curation.duplicates.jobs import find_duplicates
     from apps.curation.merging.tags import merge_tags
@@ -77,24 +88,24 @@ def measure(places, tracks):
         "set every track's rights": partial(set_rights, track_ids, {"licence": "CC0"}, user),
         "merge two tags": partial(merge_tags, Tag.objects.first(), [Tag.objects.last()], user),
     }
-    results = {"work": {name: cpu_s(function) for name, function in work.items()}, "pages": {}}
+    seconds = {name: cpu_s(function) for name, function in work.items()}
+    return {"work": seconds, "pages": time_pages(user)}
+
+
+def time_pages(user):
+    from django.db import connection
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
 
     client = Client(SERVER_NAME="localhost")
     client.force_login(user)
-    for page in [
-        *("home/review/tracks/", "home/review/places/", "catalog/track/"),
-        *("catalog/track/?q=track", "catalog/track/?q=musician+7", "catalog/track/?cleared=yes"),
-        *("catalog/track/?cleared=no", "catalog/track/?duplicates=likely"),
-        *("catalog/track/1/change/", "catalog/musician/", "catalog/musician/?q=musician"),
-        *("catalog/musician/1/change/", "catalog/genre/", "tagging/tag/", "tagging/tag/2/change/"),
-        *("tagging/judgement/", "tagging/judgement/?q=track", "curation/edit/"),
-        "curation/edit/?kind__exact=track&item_id=1",
-    ]:
+    results = {}
+    for page in PAGES:
         get = partial(client.get, f"/admin/{page}")
         assert get().status_code == 200, page
         with CaptureQueriesContext(connection) as queries:
             get()
-        results["pages"][page] = len(queries), min(cpu_s(get) for _ in range(REPEATS))
+        results[page] = len(queries), min(cpu_s(get) for _ in range(REPEATS))
     return results
 
 

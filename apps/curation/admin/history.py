@@ -14,6 +14,7 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
+from apps.curation.admin.narrowing import NarrowingAdmin
 from apps.curation.history.models import MODELS, Edit, Reason
 from apps.curation.history.recording import note, recording
 from apps.curation.history.reverting import may_revert, revert_edits
@@ -59,7 +60,7 @@ class RecordedAdmin(ModelAdmin):
 
 
 @admin.register(Edit)
-class EditAdmin(ModelAdmin):
+class EditAdmin(NarrowingAdmin):
     list_display = ["item", "what", "how", "author_name", "made_at", "undo"]
     list_display_links = None
     list_filter = ["kind", "reason", "is_reverted"]

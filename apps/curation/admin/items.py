@@ -13,12 +13,13 @@ from import_export.formats.base_formats import CSV
 from apps.catalog.models import Item, Place, Track
 from apps.curation.admin.history import RecordedAdmin
 from apps.curation.admin.importing import ImportingAdmin, switch
+from apps.curation.admin.narrowing import NarrowingAdmin
 from apps.tagging.decisions import decide
 from apps.tagging.models import Tag
 from apps.tagging.profiles import kind_of, load_profiles, profile_of
 
 
-class ItemAdmin(ExportMixin, ImportingAdmin, RecordedAdmin):
+class ItemAdmin(ExportMixin, ImportingAdmin, RecordedAdmin, NarrowingAdmin):
     import_export_change_list_template = ImportingAdmin.change_list_template
     export_formats = [CSV]
     skip_export_form = True

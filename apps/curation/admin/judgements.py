@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from unfold import widgets
 
 from apps.curation.admin.importing import ImportingAdmin, SheetForm
+from apps.curation.admin.narrowing import NarrowingAdmin
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.signals import announce_all_labels, announce_labels
 
@@ -21,7 +22,7 @@ class JudgementSheetForm(SheetForm):
 
 
 @admin.register(Judgement)
-class JudgementAdmin(ImportingAdmin):
+class JudgementAdmin(ImportingAdmin, NarrowingAdmin):
     """Answers can be read, imported and deleted, but never rewritten."""
 
     list_display = ["item", "words", "tagger", "source", "created_at"]

@@ -45,6 +45,7 @@ class MusicianAdmin(WithTracks, MergingAdmin, ItemAdmin):
     list_filter = [AttentionFilter, "is_demo"]
     search_fields = ["name"]
     readonly_fields = ["also_known_as"]
+    list_per_page = 25
     track_lookup = "musicians"
     resource_classes = [MusicianExport]
     import_help = "A row for each musician, with a name column and any of description and iri."

@@ -39,7 +39,7 @@ class SoundMixin(ModelAdmin):
             raise PermissionDenied
         from apps.curation import sound_pictures
 
-        audio = get_object_or_404(Track.objects.values_list("audio", flat=True), pk=track_id)
+        audio = get_object_or_404(Track, pk=track_id).audio.name or ""
         draw = sound_pictures.waveform if part == "waveform" else sound_pictures.patterns
         try:
             drawn = draw(Path(default_storage.path(audio)))

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from unfold.admin import ModelAdmin
+from unfold.views import ChangeList
+
+FEW = 200
+
+
+class NarrowingChangeList(ChangeList):
+    """Passes through a large table once for a filter or search that few rows match.
+
+    Otherwise it takes one pass to count them, and a slower one, in the list's order, to find them.
+    """
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
+        matching = super().get_queryset(request, exclude_parameters)
+        if not matching.query.has_filters():
+            return matching
+        ids = list(matching.order_by().values_list("pk", flat=True)[: FEW + 1])
+        if len(ids) > FEW:
+            return matching
+        few = self.root_queryset.filter(pk__in=ids).order_by(*matching.query.order_by)
+        return self.apply_select_related(few)
+
+
+class NarrowingAdmin(ModelAdmin):
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return NarrowingChangeList
