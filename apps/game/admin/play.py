@@ -42,7 +42,7 @@ class GameAdmin(ReadOnly, ModelAdmin):
 
 @admin.register(Player)
 class PlayerAdmin(ReadOnly, MayRule, ModelAdmin):
-    list_display = ["__str__", "words", "network", "is_retracted", "created_at"]
+    list_display = ["__str__", "words", "network", "counts", "created_at"]
     list_display_links = None
     list_filter = ["is_retracted"]
     search_fields = ["nickname", "=id", "^address_hash"]
@@ -56,6 +56,10 @@ class PlayerAdmin(ReadOnly, MayRule, ModelAdmin):
     def words(self, player: Any) -> str:
         guesses = reverse("admin:game_guess_changelist", query={"player__id__exact": player.pk})
         return format_html('<a href="{}">{} typed</a>', guesses, player.guess_count)
+
+    @admin.display(boolean=True)
+    def counts(self, player: Player) -> bool:
+        return not player.is_retracted
 
     @admin.display(ordering="address_hash")
     def network(self, player: Player) -> str:
