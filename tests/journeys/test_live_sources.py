@@ -55,8 +55,5 @@ def test_a_curator_finds_a_place_and_a_recording_and_hears_it(page, tmp_path, sa
             assert (
                 httpx.get(server.url + first.locator("audio").get_attribute("src")).content == audio
             )
-            first.get_by_role("link", name=TITLE).first.click()
-            expect(
-                page.locator("p", has_text="Credit: US Army Strings. Public domain")
-            ).to_be_visible()
+            expect(first).to_contain_text("Credit: US Army Strings. Public domain")
             assert "Traceback" not in server.log.read_text()

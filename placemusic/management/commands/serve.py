@@ -1,4 +1,6 @@
+import asyncio
 import gc
+import logging
 import secrets
 import signal
 import socket
@@ -49,6 +51,7 @@ class Command(BaseCommand):
                 **SOCKET_OPTIONS,
             )
             config.load()
+            logging.getLogger("uvicorn.error").addFilter(is_not_from_stopping)
             self.check()  # Also loads every view, so that the first visitor does not wait.
             self.greet(host, listener)
             if demo:
@@ -77,6 +80,11 @@ class Command(BaseCommand):
             password = secrets.token_urlsafe(12)
             User.objects.create_superuser("admin", password=password)
             self.stdout.write(f"Username: admin\nPassword: {password}\nIt is shown only this once.")
+
+
+def is_not_from_stopping(record: logging.LogRecord) -> bool:
+    """Ctrl-C cuts off a track that is playing, which is no fault."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 @contextmanager
