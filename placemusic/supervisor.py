@@ -40,7 +40,7 @@ class Worker:
                 "PLACEMUSIC_MODEL_DIR": str(settings.MODEL_DIR),
             },
             stdin=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C reaches the supervisor alone.
+            process_group=0,  # Ctrl-C reaches the supervisor alone.
         )
 
     def revive(self) -> None:
