@@ -26,12 +26,18 @@ from apps.knowledge.rdf import facts
 from apps.knowledge.rdf.files import RdfFile
 from apps.knowledge.signals import graph_changed
 
-BATCH_SIZE = 30_000
+BATCH_SIZE = 80_000
 ROWS_PER_INSERT = 200
 # SQLite's waiting writers retry every 0.1 s, so a shorter pause could starve them.
 PAUSE_S = 0.11
 ABANDONED_AFTER = timedelta(hours=1)
 MAX_LINES_REPORTED = 20
+BULK_PRAGMAS = {
+    "cache_size": -64_000,  # In KiB: room for the indexes.
+    "wal_autocheckpoint": 25_000,  # In pages.
+    "temp_store": "MEMORY",  # Each statement of many rows keeps a journal of its own.
+    "synchronous": "NORMAL",  # The commit that makes the source live syncs all before it.
+}
 
 
 def replace_source(
@@ -150,11 +156,12 @@ def _name_for(path: Path, digest: str, progress: Progress) -> str:
 
 @contextmanager
 def _bulk_writing() -> Iterator[None]:
-    """Let SQLite keep the indexes in memory, and copy its log to the database less often."""
-    wanted = {"cache_size": -64_000, "wal_autocheckpoint": 25_000}  # In KiB, and in pages.
+    """Let SQLite work in memory, and go to the disk less often."""
+    # SQLite refuses some of them inside a transaction.
+    applies = connection.vendor == "sqlite" and not connection.in_atomic_block
     usual = {}
     with connection.cursor() as cursor:
-        for pragma, value in wanted.items() if connection.vendor == "sqlite" else ():
+        for pragma, value in BULK_PRAGMAS.items() if applies else ():
             usual[pragma] = cursor.execute(f"PRAGMA {pragma}").fetchone()[0]
             cursor.execute(f"PRAGMA {pragma} = {value}")
         try:

@@ -1,7 +1,9 @@
 """From triples in either vocabulary to our facts, a triple at a time and in bounded memory."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any
 
 from pyoxigraph import Literal, NamedNode, Quad, Triple
 
@@ -29,11 +31,13 @@ NAMES_REMEMBERED = 100_000
 # Subject, relation, object, value. An object is indexed, so that a fact can be found from its end.
 Row = tuple[str, str, str, str]
 
-_TO_AREAS = {*TIES, *WHEREABOUTS}
-_OF_PEOPLE = {*TIES, Relation.BORN, Relation.DIED, Relation.OCCUPATION} - {Relation.CAME_FROM}
-_OF_NAMED = {*_TO_AREAS, Relation.GENRE}
-_ONLY_COUNTED = {Relation.MEMBER, Relation.INSTRUMENT}
-_TO_LITERALS = {*YEARS, Relation.LABEL, Relation.NAME, Relation.DESCRIBED, Relation.SITELINKS}
+_IS_A, _MENTIONED = Relation.IS_A.value, Relation.MENTIONED.value
+_NAME, _SURNAME = Relation.NAME.value, Relation.SURNAME.value
+_MUSICIAN = Kind.MUSICIAN.value
+
+# The same few classes, genres, cities and dates are the objects of most triples.
+_key_of = lru_cache(10_000)(key_of)
+_parse_year = lru_cache(10_000)(parse_year)
 
 _CATEGORY_YEAR = re.compile(r".+_(?:completed|established)_in_(\d{3,4})")
 _CATEGORY_ORIGIN = re.compile(
@@ -45,13 +49,17 @@ _CATEGORY_USED = re.compile(
 
 
 class Extractor:
-    """Collects facts in `rows` until the caller takes them."""
+    """Collects facts in `rows` until the caller takes them.
+
+    Relations are plain strings here, which cost much less to look up and to bind than an enum's.
+    """
 
     def __init__(self) -> None:
         self.triples = 0
         self.rows: dict[Row, None] = {}
         self._titled: set[str] = set()
         self._surnamed: set[str] = set()
+        self._readers = {iri: (r.value, *self._reader_of(r)) for iri, r in RELATIONS.items()}
 
     def take(self) -> list[Row]:
         rows, self.rows = list(self.rows), {}
@@ -61,115 +69,145 @@ class Extractor:
         return rows
 
     def read(self, triples: Iterable[Triple | Quad]) -> None:
+        node, subject = None, ""
         for triple in triples:
             self.triples += 1
-            if (relation := RELATIONS.get(triple.predicate.value)) is None:
+            if (reader := self._readers.get(triple.predicate.value)) is None:
                 continue
-            subject, target = triple.subject, triple.object
-            if not isinstance(subject, NamedNode) or (iri := subject.value).startswith(DBO):
-                continue
-            if relation in _TO_LITERALS:
-                if isinstance(target, Literal):
-                    self._literal(key_of(iri), relation, target)
-            elif isinstance(target, NamedNode):
-                self._link(key_of(iri), relation, key_of(target.value))
+            # Dumps keep the triples of one subject together.
+            if (current := triple.subject) != node:
+                node = current
+                iri = current.value if isinstance(current, NamedNode) else DBO
+                subject = "" if iri.startswith(DBO) else key_of(iri)
+            relation, expected, read = reader
+            if subject and type(target := triple.object) is expected:
+                read(subject, relation, target if expected is Literal else _key_of(target.value))
 
-    def _add(self, subject: str, relation: Relation, target: str, value: str = "") -> None:
-        if len(subject) + len(target) + len(value) <= MAX_LENGTH:
-            # The database driver binds plain strings much faster than their subclasses.
-            self.rows[subject, str(relation), target, value] = None
+    def _reader_of(self, relation: Relation) -> tuple[type[Any], Callable[[str, str, Any], None]]:
+        """Return the kind of object that a relation has, and the method that reads it."""
+        literals = {
+            **dict.fromkeys(YEARS, self._year),
+            Relation.LABEL: self._name,
+            Relation.NAME: self._name,
+            Relation.DESCRIBED: self._abstract,
+            Relation.SITELINKS: self._count,
+        }
+        links = {
+            **dict.fromkeys((*WHEREABOUTS, Relation.GENRE), self._link_of_named),
+            **dict.fromkeys(TIES, self._tie_of_person),
+            Relation.CAME_FROM: self._link_of_named,
+            Relation.OCCUPATION: self._occupation,
+            Relation.IS_A: self._class,
+            Relation.MEMBER: self._value,
+            Relation.INSTRUMENT: self._value,
+            Relation.MENTIONED: self._mention,
+            Relation.CATEGORY: self._category,
+            Relation.SAME_AS: self._twin,
+        }
+        if relation in literals:
+            return Literal, literals[relation]
+        return NamedNode, links.get(relation, self._link)
 
-    def _link(self, subject: str, relation: Relation, target: str) -> None:
-        if relation in _OF_NAMED:
-            if subject != target:
-                self._add(subject, relation, target)
-                self._index_title(subject)
-                self._index_title(target)
-            if relation in _OF_PEOPLE:
-                self._index_surname(subject)
-        elif relation is Relation.IS_A:
-            if kind := KINDS.get(target):
-                self._kind(subject, kind)
-        elif relation in _ONLY_COUNTED:
-            self._add(subject, relation, "", target)
-        elif relation is Relation.MENTIONED:
-            self._add(target, relation, "", subject)
-        elif relation is Relation.CATEGORY:
-            self._category(subject, target)
-        elif relation is Relation.SAME_AS:
-            if subject.startswith(("dbr:", "wd:")) <= target.startswith(("dbr:", "wd:")):
-                self._add(subject, relation, target)
-                self._add(target, relation, subject)
-        elif subject != target:
-            self._add(subject, relation, target)
-            if relation in _OF_PEOPLE:
-                self._index_surname(subject)
+    def _value(self, subject: str, relation: str, value: str) -> None:
+        if len(subject) + len(value) <= MAX_LENGTH:
+            self.rows[subject, relation, "", value] = None
 
-    def _literal(self, subject: str, relation: Relation, literal: Literal) -> None:
-        text = literal.value.replace("\0", "")
-        if relation is Relation.LABEL or relation is Relation.NAME:
-            self._name(subject, relation, " ".join(text.split()), literal.language or "")
-        elif relation is Relation.DESCRIBED:
-            if (literal.language or "en").startswith("en"):
-                self._abstract(subject, text)
-        elif relation is Relation.SITELINKS:
-            if text.isdecimal() and len(text) < 9:
-                self._add(subject, relation, "", text)
-        elif (year := parse_year(text)) is not None:
-            # Wikidata's RDF counts a year zero, so it writes 44 BCE as -0043.
-            if year <= 0 and subject.startswith("wd:") and "T" in text:
-                year -= 1
-            self._add(subject, relation, "", str(year))
+    def _link(self, subject: str, relation: str, target: str) -> None:
+        if subject != target and len(subject) + len(target) <= MAX_LENGTH:
+            self.rows[subject, relation, target, ""] = None
+
+    def _link_of_named(self, subject: str, relation: str, target: str) -> None:
+        self._link(subject, relation, target)
+        if subject not in self._titled:
+            self._index_title(subject)
+        if target not in self._titled:
+            self._index_title(target)
+
+    def _tie_of_person(self, subject: str, relation: str, target: str) -> None:
+        self._link_of_named(subject, relation, target)
+        self._index_surname(subject)
+
+    def _occupation(self, subject: str, relation: str, target: str) -> None:
+        self._link(subject, relation, target)
+        self._index_surname(subject)
+
+    def _mention(self, subject: str, relation: str, target: str) -> None:
+        self._value(target, relation, subject)
+
+    def _twin(self, subject: str, relation: str, target: str) -> None:
+        if subject.startswith(("dbr:", "wd:")) <= target.startswith(("dbr:", "wd:")):
+            self._link(subject, relation, target)
+            self._link(target, relation, subject)
+
+    def _class(self, subject: str, relation: str, target: str) -> None:
+        if kind := KINDS.get(target):
+            self._kind(subject, kind)
 
     def _kind(self, subject: str, kind: Kind) -> None:
-        self._add(subject, Relation.IS_A, "", str(kind))
-        self._index_title(subject)
-        if kind is Kind.MUSICIAN:
+        self._value(subject, _IS_A, str(kind))
+        if subject not in self._titled:
+            self._index_title(subject)
+        if kind == _MUSICIAN:
             self._index_surname(subject)
 
-    def _name(self, subject: str, relation: Relation, name: str, language: str) -> None:
-        # A DBpedia label mostly repeats the key, at times with its commas lost.
-        # The key is indexed anyway, once a fact shows that it is a place or a musician.
-        spelt = title_in(subject) if subject.startswith("dbr:") else ""
-        if name and name.replace(",", "") != spelt.replace(",", ""):
-            if relation is Relation.LABEL:
-                self._add(subject, relation, "", f"{name}@{language}")
-            for key in keys_of(name):
-                self._add(subject, Relation.NAME, key)
-            if len(words := words_of(name)) > 1:
-                self._add(subject, Relation.SURNAME, words[-1])
-
-    def _category(self, subject: str, category: str) -> None:
+    def _category(self, subject: str, relation: str, category: str) -> None:
         if dated := _CATEGORY_YEAR.fullmatch(category):
-            self._add(subject, Relation.OPENED, "", dated[1])
+            self._value(subject, Relation.OPENED.value, dated[1])
         elif origin := _CATEGORY_ORIGIN.fullmatch(category):
             self._kind(subject, Kind.MUSICIAN)
-            self._link(subject, Relation.CAME_FROM, f"dbr:{origin[1]}")
+            self._link_of_named(subject, Relation.CAME_FROM.value, f"dbr:{origin[1]}")
         elif _CATEGORY_USED.search(category):
-            self._add(subject, Relation.CATEGORY, category)
+            self._link(subject, relation, category)
             if category.endswith(("_composers", "_musicians")):
                 self._kind(subject, Kind.MUSICIAN)
 
-    def _abstract(self, subject: str, text: str) -> None:
-        definition = abstracts.definition_in(text)
+    def _year(self, subject: str, relation: str, literal: Literal) -> None:
+        if (year := _parse_year(text := literal.value)) is not None:
+            # Wikidata's RDF counts a year zero, so it writes 44 BCE as -0043.
+            if year <= 0 and subject.startswith("wd:") and "T" in text:
+                year -= 1
+            self._value(subject, relation, str(year))
+
+    def _count(self, subject: str, relation: str, literal: Literal) -> None:
+        if (text := literal.value).isdecimal() and len(text) < 9:
+            self._value(subject, relation, text)
+
+    def _name(self, subject: str, relation: str, literal: Literal) -> None:
+        # A DBpedia label mostly repeats the key, at times with its commas lost.
+        # The key is indexed anyway, once a fact shows that it is a place or a musician.
+        spelt = title_in(subject) if subject.startswith("dbr:") else ""
+        if (name := literal.value) == spelt:
+            return
+        name = " ".join(name.replace("\0", "").split())
+        if name and name.replace(",", "") != spelt.replace(",", ""):
+            if relation == Relation.LABEL:
+                self._value(subject, relation, f"{name}@{literal.language or ''}")
+            for key in keys_of(name):
+                self._link(subject, _NAME, key)
+            if len(words := words_of(name)) > 1:
+                self._link(subject, _SURNAME, words[-1])
+
+    def _abstract(self, subject: str, relation: str, literal: Literal) -> None:
+        if not (literal.language or "en").startswith("en"):
+            return
+        definition = abstracts.definition_in(text := literal.value)
         if kind := abstracts.kind_in(definition):
             self._kind(subject, kind)
         if kind is Kind.MUSICIAN:
             for genre in abstracts.genres_in(definition):
-                self._add(subject, Relation.DESCRIBED, genre)
+                self._link(subject, relation, genre)
             for name in abstracts.names_in(text):
-                self._link(subject, Relation.MENTIONED, f"dbr:{name.replace(' ', '_')}")
+                self._mention(subject, _MENTIONED, f"dbr:{name.replace(' ', '_')}")
 
     def _index_title(self, key: str) -> None:
         """Many musicians and cities have no label, so the name in their IRI is indexed."""
-        if key not in self._titled:
-            self._titled.add(key)
-            if title := title_in(key):
-                for name in keys_of(title):
-                    self._add(key, Relation.NAME, name)
+        self._titled.add(key)
+        if title := title_in(key):
+            for name in keys_of(title):
+                self._link(key, _NAME, name)
 
     def _index_surname(self, key: str) -> None:
         if key not in self._surnamed:
             self._surnamed.add(key)
             if len(words := words_of(title_in(key))) > 1:
-                self._add(key, Relation.SURNAME, words[-1])
+                self._link(key, _SURNAME, words[-1])

@@ -6,12 +6,13 @@ from apps.catalog.names import fold
 
 _QUALIFIED = re.compile(r"(.+?)(?:, | \()(.+?)\)?")
 _BRACKETED = re.compile(r"(.+?) \((.+)\)")
+_PLAIN = re.compile(r"[A-Za-z0-9]+(?: [A-Za-z0-9]+)*")
 _SUFFIXES = {"i", "ii", "iii", "jr", "sr"}
 
 
 def name_key(name: str) -> str:
     """Return one key for "The Church of Saint Mark" and "church of St. Mark"."""
-    return f" {fold(name)} ".replace(" saint ", " st ").strip().removeprefix("the ")
+    return f" {_fold(name)} ".replace(" saint ", " st ").strip().removeprefix("the ")
 
 
 def split_place(title: str) -> tuple[str, str]:
@@ -22,7 +23,7 @@ def split_place(title: str) -> tuple[str, str]:
 
 def split_musician(title: str) -> tuple[str, str]:
     """Split "Solace (band)" likewise. A comma belongs to the name, as in "Earth, Wind & Fire"."""
-    match = _BRACKETED.fullmatch(title)
+    match = _BRACKETED.fullmatch(title) if title.endswith(")") else None
     return (match[1], match[2]) if match else (title, "")
 
 
@@ -35,5 +36,10 @@ def keys_of(title: str) -> set[str]:
 
 def words_of(name: str) -> list[str]:
     """Return a person's given names and then the surname."""
-    words = fold(split_musician(name)[0]).split()
+    words = _fold(split_musician(name)[0]).split()
     return words[:-1] if len(words) > 1 and words[-1] in _SUFFIXES else words
+
+
+def _fold(name: str) -> str:
+    """An import folds every name in a graph, and most have nothing to lose but their capitals."""
+    return name.lower() if _PLAIN.fullmatch(name) else fold(name)
