@@ -1,6 +1,7 @@
 """Settings. Those that an operator may change are PLACEMUSIC_* variables: see docs/operating.md."""
 
 from pathlib import Path
+from urllib.parse import quote
 
 import environ
 import platformdirs
@@ -105,7 +106,7 @@ COMMONS_API_URL = env.str("COMMONS_API_URL", "https://commons.wikimedia.org/w/ap
 COMMONS_FILE_HOSTS = env.list("COMMONS_FILE_HOSTS", default=["https://upload.wikimedia.org"])
 MAX_DOWNLOAD_MB = env.int("MAX_DOWNLOAD_MB", 100)
 
-CELERY_BROKER_URL = f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+CELERY_BROKER_URL = "sqla+sqlite:///" + quote(str(DATA_DIR / "broker.sqlite3"))
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
