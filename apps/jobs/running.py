@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 HEARTBEAT_S = 0.5
 SILENT_AFTER = timedelta(seconds=45)
+LAST_CHANCE_S = 4 * HEARTBEAT_S
 MAX_CRASHES = 3
 KEEP_SUCCEEDED = 500
 
@@ -102,6 +103,8 @@ def release_abandoned() -> None:
     workers = Job.objects.filter(status=Status.RUNNING).values_list("worker", flat=True)
     ended = Q(worker__in=[worker for worker in workers if _has_ended(worker)])
     silent = Q(heartbeat_at__lt=timezone.now() - SILENT_AFTER)
+    if Job.objects.filter(silent, ~ended, status=Status.RUNNING).exists():
+        _wait_for_late_heartbeats()
     release(Job.objects.filter(ended | silent), crashed=True)
 
 
@@ -109,6 +112,13 @@ def forget_old() -> None:
     succeeded = Job.objects.filter(status=Status.SUCCEEDED)
     for newest_forgotten in succeeded[KEEP_SUCCEEDED : KEEP_SUCCEEDED + 1]:
         succeeded.filter(pk__lte=newest_forgotten.pk).delete()
+
+
+def _wait_for_late_heartbeats() -> None:
+    """A long write silences living jobs too, and so does a laptop's sleep."""
+    with transaction.atomic():  # It begins only once that write has ended.
+        pass
+    time.sleep(LAST_CHANCE_S)
 
 
 def _has_ended(worker: str) -> bool:

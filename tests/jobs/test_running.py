@@ -30,6 +30,11 @@ def count_sheep(progress, sheep=3, then=""):
         wait_for(lambda: Job.objects.filter(status=Status.RUNNING, done=sheep).exists())
 
 
+@pytest.fixture(autouse=True)
+def no_patience(monkeypatch):
+    monkeypatch.setattr(running, "LAST_CHANCE_S", 0)
+
+
 def finished(queued):
     running.run_queued(queued.pk)
     return Job.objects.get(pk=queued.pk)
@@ -90,6 +95,15 @@ def test_a_silent_job_is_queued_again_in_place_of_its_twin():
     count_sheep.enqueue()
     assert abandon(first).status == Status.QUEUED
     assert Job.objects.count() == 1
+
+
+def test_a_job_that_was_only_kept_from_beating_goes_on(monkeypatch):
+    def beat(seconds):
+        Job.objects.update(heartbeat_at=timezone.now())
+
+    monkeypatch.setattr(running.time, "sleep", beat)
+    woken = abandon(count_sheep.enqueue())
+    assert (woken.status, woken.crashes) == (Status.RUNNING, 0)
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_visibly():
