@@ -9,7 +9,9 @@ from apps.recommendations.models import Listing, Method, Ranking
 from apps.recommendations.rules import Rules, rules_for
 
 DEFAULT_LIMIT = 10
-NOTHING_APPROVED_IS_LEFT = "Every approved track was banned or deleted. Approve a new list."
+NOTHING_APPROVED_IS_LEFT = (
+    "Every approved track was banned, deleted or found not to be music. Approve a new list."
+)
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def latest(
 
 
 def _allowed(entries: Sequence[Any], rules: Rules) -> list[Recommendation]:
-    tracks = Track.objects.with_credits().in_bulk([entry[0] for entry in entries])
+    tracks = Track.objects.music().with_credits().in_bulk([entry[0] for entry in entries])
     banned = rules.banned_among(list(tracks.values()))
     return [
         Recommendation(tracks[track_id], round(score, 6), reasons)

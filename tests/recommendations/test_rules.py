@@ -2,7 +2,7 @@ import pytest
 from django.core.management import call_command
 
 from apps.catalog import lookup
-from apps.catalog.models import Credit, Genre, Musician, Track
+from apps.catalog.models import Credit, Genre, Musician, Sound, Track
 from apps.jobs.errors import ExpectedError
 from apps.recommendations import listings, refreshing
 from apps.recommendations.answers import latest, recommend
@@ -118,6 +118,12 @@ def test_a_ban_reaches_an_approved_list_at_once(memorial, admin_user):
     listings.approve(memorial, admin_user)
     Rule.objects.create(kind="ban", tag=TARGETS["tag"]())
     assert titles(memorial) == ["Elegy"]
+
+
+def test_a_track_found_to_be_silent_leaves_approved_and_stored_lists_at_once(memorial, admin_user):
+    listings.approve(memorial, admin_user)
+    Track.objects.filter(title="Lament").update(sound=Sound.SILENCE)
+    assert titles(memorial) == titles(memorial, Method.TAG) == ["Elegy"]
 
 
 def test_a_list_that_changed_unseen_is_not_approved(memorial, admin_user):
