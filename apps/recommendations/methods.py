@@ -30,6 +30,7 @@ PROFILES: dict[Method, Profile] = {
 USE_KNOWLEDGE = {Method.KNOWLEDGE, Method.COMBINED, Method.CURATED}
 
 MAX_FACTS = 3
+NO_PLACE_TAGS = "This place has no tags yet: tag it, or describe it and run the auto-tagger."
 NO_TRACK_TAGS = {
     "human": "No track has tags that people agreed on: import judgements, or share the survey.",
     "predicted": "No track has predicted tags yet: run the auto-tagger.",
@@ -88,7 +89,7 @@ class PlaceRanker:
         causes = [self.related.missing] if method in USE_KNOWLEDGE else []
         if profile := PROFILES.get(method):
             if not self._own_tags:
-                causes.insert(0, "This place has no tags yet.")
+                causes.insert(0, NO_PLACE_TAGS)
             elif not self.tracks.profiles[profile].tracks.any():
                 causes.insert(0, NO_TRACK_TAGS[profile])
             else:

@@ -50,8 +50,8 @@ def rank(progress: Progress, *, refresh: bool) -> None:
         link_catalogue(progress)
         with transaction.atomic():
             everyone.filter(pk__lte=newest.pk).delete()
-            place_ids = Place.objects.values_list("pk", flat=True)
-            StaleMark.objects.filter(is_edit=False).exclude(place_id=None).delete()
+            marked = StaleMark.objects.exclude(place_id=None).values("place_id")
+            place_ids = Place.objects.exclude(pk__in=marked).values_list("pk", flat=True)
             StaleMark.objects.bulk_create(StaleMark(place_id=pk) for pk in place_ids)
             Revision.renew("tracks", "places")
 

@@ -168,6 +168,14 @@ def test_editing_one_place_recomputes_only_that_place(church):
     assert Job.objects.get(kind=refreshing.rank.path).counts == {"ranked": 1}
 
 
+def test_a_refresh_ranks_an_edited_place_once(church, monkeypatch):
+    monkeypatch.setattr(refreshing, "BATCH", 1)
+    make_place("Other", tags="Heavy")
+    announce_places([church.pk])
+    rank()
+    assert Job.objects.first().counts == {"ranked": 2}
+
+
 def test_changes_to_tracks_are_gathered_into_one_refresh(church):
     Job.objects.all().delete()
     for number in range(20):
