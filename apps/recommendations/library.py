@@ -16,7 +16,7 @@ from apps.recommendations.rules import Target
 from apps.recommendations.scoring.groups import CreditGroups, ProfileGroups
 from apps.recommendations.scoring.matching import TagSpace
 from apps.tagging.models import Tag
-from apps.tagging.profiles import load_profiles
+from apps.tagging.profiles import load_opposed, load_profiles
 
 Profile = Literal["human", "predicted", "best"]
 
@@ -30,9 +30,7 @@ class Tracks:
         self.genre_ids = np.array([genre_id or 0 for _, genre_id in rows], np.int64)
 
         self.tags = list(Tag.objects.active())
-        pairs = set(Tag.objects.values_list("pk", "opposites"))
-        opposed = [[(a.pk, b.pk) in pairs for b in self.tags] for a in self.tags]
-        self.opposed = np.array(opposed, bool).reshape(len(self.tags), len(self.tags))
+        self.opposed = load_opposed(self.tags)
 
         evidence = load_profiles("track", self.ids, self.tags).evidence
         self.profiles: dict[Profile, ProfileGroups] = {

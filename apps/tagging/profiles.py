@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from apps.catalog.models import Place, Track
-from apps.tagging.agreement import NO, YES, Basis, Evidence
+from apps.tagging.agreement import NO, YES, Basis, Evidence, Flags
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 
 Kind = Literal["place", "track"]
@@ -95,6 +95,13 @@ def load_profiles(
         predicted=count(read(Prediction.objects.all(), "predicted"), 1) > 0,
     )
     return Profiles(item_ids, tags, evidence)
+
+
+def load_opposed(tags: Sequence[Tag]) -> Flags:
+    """Return which of these tags are opposites, as a symmetrical (tag, tag) array."""
+    pairs = set(Tag.objects.values_list("pk", "opposites"))
+    flags = [(one.pk, other.pk) in pairs for one in tags for other in tags]
+    return np.array(flags, bool).reshape(len(tags), len(tags))
 
 
 def _array(numbers: Iterable[int]) -> NDArray[np.intp]:

@@ -13,7 +13,7 @@ from apps.tagging.agreement import Flags
 from apps.tagging.models import Prediction, Tag
 from apps.tagging.places.suggesting import Facts, Labels, suggest, texts_of
 from apps.tagging.places.vectors import refresh_vectors
-from apps.tagging.profiles import load_profiles
+from apps.tagging.profiles import load_opposed, load_profiles
 from apps.tagging.signals import predictions_changed
 
 MAX_PLACES_NAMED = 50  # Changes to more places than this shift every tag's weight.
@@ -36,14 +36,9 @@ def refresh_predictions(progress: Progress) -> None:
     shares, weights = evidence.training_labels()
     weights[is_demo] = 0
     labels = Labels(shares, weights, evidence.human)
-    scores, chosen = suggest(places, vectors, [tag.word for tag in tags], _opposed(tags), labels)
+    words = [tag.word for tag in tags]
+    scores, chosen = suggest(places, vectors, words, load_opposed(tags), labels)
     _store(place_ids, tags, scores, chosen, progress)
-
-
-def _opposed(tags: Sequence[Tag]) -> Flags:
-    pairs = set(Tag.objects.values_list("pk", "opposites"))
-    flags = [(one.pk, other.pk) in pairs for one in tags for other in tags]
-    return np.array(flags, bool).reshape(len(tags), len(tags))
 
 
 def _store(
