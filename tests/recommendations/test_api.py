@@ -87,6 +87,22 @@ def test_lists_are_searched_and_filtered(api, place):
     assert api.get(f"/api/v1/places/{place.pk}/").json()["tags"] == ["Calm"]
 
 
+@pytest.mark.parametrize(
+    "query", ["search=st marys lodz", "search=ŁÓDŹ", "city=łódź", "city=Lodz", "kind=KOŚCIÓŁ"]
+)
+def test_places_are_found_whatever_the_case_accents_and_punctuation(api, place, query):
+    make_place("St. Mary’s", city="Łódź", kind="kościół")
+    make_place("St. Mary’s", city="Łódź", kind="kościół", is_published=False)
+    found = api.get(f"/api/v1/places/?{query}").json()
+    assert (found["count"], found["results"][0]["name"]) == (1, "St. Mary’s")
+
+
+def test_a_genre_is_spelt_as_freely_as_in_recommendations(api, place):
+    make_track("Beat", genre="Hip Hop")
+    assert api.get("/api/v1/tracks/?genre=hip-hop").json()["count"] == 1
+    assert api.get("/api/v1/tracks/?genre=polka").json()["count"] == 0
+
+
 @pytest.mark.parametrize("query", ["method=best", "limit=0", "limit=101", "genres=Polka"])
 def test_a_bad_option_is_named(api, place, query):
     reply = api.get(f"/api/v1/places/{place.pk}/recommendations/?{query}")

@@ -1,15 +1,16 @@
 from typing import Any
 
 import django_filters
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import viewsets
 from rest_framework.decorators import action
-from rest_framework.filters import SearchFilter
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.catalog.models import Place, Track
+from apps.catalog.models import Genre, Place, Track
+from apps.catalog.names import fold
 from apps.recommendations.answers import recommend
 from apps.recommendations.api import serializers
 from apps.recommendations.similarity.answers import search, similar_tracks, tracks_in_order
@@ -21,7 +22,7 @@ PUBLISHED = Place.objects.filter(is_published=True)
 class TaggedViewSet(viewsets.ReadOnlyModelViewSet[Any]):
     kind: Kind
     lookup_value_regex = "[0-9]{1,18}"
-    filter_backends = [django_filters.rest_framework.DjangoFilterBackend, SearchFilter]
+    filter_backends = [django_filters.rest_framework.DjangoFilterBackend]
 
     def get_serializer(self, *args: Any, **kwargs: Any) -> Any:
         context = dict(self.get_serializer_context())
@@ -32,11 +33,20 @@ class TaggedViewSet(viewsets.ReadOnlyModelViewSet[Any]):
 
 
 class PlaceFilter(django_filters.FilterSet):
-    city = django_filters.CharFilter(lookup_expr="iexact")
+    city = django_filters.CharFilter(method="spelt_like")
     country = django_filters.CharFilter(lookup_expr="iexact")
-    kind = django_filters.CharFilter(lookup_expr="iexact")
+    kind = django_filters.CharFilter(method="spelt_like")
+
+    def spelt_like(self, places: QuerySet[Place], field: str, text: str) -> QuerySet[Place]:
+        """SQLite heeds accents, and ignores case only in ASCII."""
+        spellings, wanted = places.order_by().values_list(field, flat=True).distinct(), fold(text)
+        return places.filter(**{f"{field}__in": [one for one in spellings if fold(one) == wanted]})
 
 
+PLACE_SEARCH = OpenApiParameter("search", description="Parts of a name or a city.")
+
+
+@extend_schema_view(list=extend_schema(parameters=[PLACE_SEARCH]))
 class PlaceViewSet(TaggedViewSet):
     """The published places."""
 
@@ -44,7 +54,17 @@ class PlaceViewSet(TaggedViewSet):
     queryset = PUBLISHED.prefetch_related("pictures")
     serializer_class = serializers.PlaceSerializer
     filterset_class = PlaceFilter
-    search_fields = ["name", "city"]
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        """Search by folded names, which the database does not hold."""
+        if not (words := fold(self.request.query_params.get("search", "")).split()):
+            return super().paginate_queryset(queryset)
+        place_ids = [
+            pk
+            for pk, name, city in queryset.values_list("pk", "name", "city")
+            if all(map(fold(f"{name} {city}").__contains__, words))
+        ]
+        return list(queryset.filter(pk__in=super().paginate_queryset(place_ids)))
 
     @extend_schema(
         parameters=[serializers.QuestionSerializer], responses=serializers.AnswerSerializer
@@ -59,15 +79,19 @@ class PlaceViewSet(TaggedViewSet):
 
 
 class TrackFilter(django_filters.FilterSet):
-    genre = django_filters.CharFilter("genre__name", lookup_expr="iexact")
+    genre = django_filters.CharFilter(method="in_genre")
+
+    def in_genre(self, tracks: QuerySet[Track], field: str, text: str) -> QuerySet[Track]:
+        key = Genre(name=text).key
+        return tracks.filter(genre__in=[genre for genre in Genre.objects.all() if genre.key == key])
 
 
-SEARCH = OpenApiParameter(
+TRACK_SEARCH = OpenApiParameter(
     "search", description="A title, a musician, a genre or words from the game. Best first."
 )
 
 
-@extend_schema_view(list=extend_schema(parameters=[SEARCH]))
+@extend_schema_view(list=extend_schema(parameters=[TRACK_SEARCH]))
 class TrackViewSet(TaggedViewSet):
     """Every track. Only a cleared one has an `audio_url`."""
 
@@ -75,7 +99,6 @@ class TrackViewSet(TaggedViewSet):
     queryset = Track.objects.with_credits()
     serializer_class = serializers.TrackSerializer
     filterset_class = TrackFilter
-    filter_backends = [django_filters.rest_framework.DjangoFilterBackend]
 
     def paginate_queryset(self, queryset: Any) -> Any:
         """A search's results are paged as ids, being too many to hand to the database."""
