@@ -46,7 +46,8 @@ ATROCITY = Terms("""
     camp+de+concentr* camp+dextermination camp+dinternement campo+de+concentra*
     campo+di+concentramento campo+di+sterminio campo+de+exterm* zagłady keskitysleir*
     auschwitz treblinka sobibor majdanek buchenwald ravensbrück bergen+belsen westerbork
-    yad+vashem babi+yar babyn+yar
+    yad+vashem babi+yar babyn+yar fosse+ardeatine village+martyr martyr+village martyred+village
+    stolperstein* ghetto+heroes bohaterów+getta holodomor* голодомор*
     холокост* голокост* геноцид* концлагер* концтаб* жертв* ολοκαύτωμα*
 """)
 BURIAL = Terms("""
@@ -57,9 +58,10 @@ BURIAL = Terms("""
     cimetière* cimiter* camposanto sacrario cementeri* cementiri* cemitério* cimitir*
     *begraafplaats* *kerkhof* ereveld *kyrkogård* *kirkegård* *gravlund* *begravningsplats*
     *hautausmaa* *kalmistu* kapinės cmentarz* hřbitov* cintorín* *temető* *sírkert*
-    groblje pokopališče varreza* mezarlı* mezarlığı şehitli* reilig mynwent
-    кладбищ* кладовищ* цвинтар* гробищ* гробље могила могилы мавзоле* некропол*
-    νεκροταφείο κοιμητήριο
+    brāļu+kapi *kapsēta* *kirkjugarður hilerri* ċimiterju
+    groblje grobišče pokopališče varreza* mezarlı* mezarlığı şehitli* reilig mynwent
+    кладбищ* кладовищ* цвинтар* гробищ* гробље могила могилы могілкі мавзоле* некропол*
+    νεκροταφείο κοιμητήριο *墓地* *霊園* *公墓* *陵园* *묘지* مقبرة בית+קברות בית+העלמין
 """)
 REMEMBRANCE = Terms("""
     memorial* memoriál* cenotaph* cenotaf* kenotaph* remembrance in+memory+of to+the+memory+of
@@ -68,7 +70,10 @@ REMEMBRANCE = Terms("""
     soldat+inconnu caduti milite+ignoto caídos *oorlogsmonument* *herdenking* herinneringscentrum
     minnesmärke* minnesmerke* minnelund* minneslund* mindelund* muistomerkki
     pamięci poległ* męczeństwa památník* pamätník* emlékmű* emlékhely* spomen
-    мемориал* меморіал* павшим μνημείο+πεσόντων
+    aos+mortos caiguts padlým padlých padlim palim monumentul+eroilor
+    kritušajiem žuvusiems langenute*
+    мемориал* меморіал* павшим погибшим загиблим загиналите палим μνημείο+πεσόντων
+    *慰霊* *慰靈* *위령*
 """)
 # These are graves or camps in a place's kind, but in a name they may be a wine or a stadium.
 DOUBTFUL_IN_NAMES = Terms("grave graves crypt camp kamp lager obóz battlefield")

@@ -29,6 +29,16 @@ from apps.tagging.places.mourning import Tone, tone_of
         "Farkasréti temető",
         "Новодевичье кладбище",
         "Πρώτο Νεκροταφείο Αθηνών",
+        "Monumento aos Mortos da Grande Guerra",
+        "Spomenik palim borcima",
+        "Pomník padlým",
+        "Monumentul Eroilor",
+        "Паметник на загиналите",
+        "Pomnik Bohaterów Getta",
+        "Brāļu kapi",
+        "Village martyr d’Oradour-sur-Glane",
+        "原爆死没者慰霊碑",
+        "青山霊園",
     ],
 )
 def test_a_name_alone_shows_a_place_of_mourning(name):
@@ -47,6 +57,7 @@ def test_a_name_alone_shows_a_place_of_mourning(name):
         ("Camp Nou", "stadium", "", Tone.SOMBRE),
         ("Lakeside", "camp_site", "", Tone.ANY),
         ("Campo Santo Stefano", "square", "", Tone.ANY),
+        ("Altın Kapı", "gate", "", Tone.ANY),
         ("Gravensteen", "castle", "Here since time immemorial.", Tone.ANY),
     ],
 )
