@@ -9,6 +9,7 @@ from typing import TypeVar
 from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet
 
 from apps.catalog.models import Item
+from apps.recommendations.models import Rule
 from apps.tagging.models import Decision, Judgement
 
 ItemT = TypeVar("ItemT", bound=Item)
@@ -28,6 +29,7 @@ DISPOSABLE = {
     "recommendations.Listing": Q(approved_at=None),
     "recommendations.Listing_tracks": Q(listing__approved_at=None),
     "recommendations.Ranking": Q(),
+    "recommendations.Rule.track": Q(kind=Rule.Kind.BAN),  # Nobody bans a track to keep it.
     "tagging.Decision": Q(source=Decision.Source.DEMO),
     "tagging.Judgement": Q(source__in=[Judgement.Source.GAME, Judgement.Source.SURVEY]),
     "tagging.Prediction": Q(),

@@ -11,7 +11,7 @@ from apps.curation.models import Demo
 from apps.jobs.models import Job, Status
 from apps.jobs.progress import Progress
 from apps.knowledge.models import AddedFact, Fact, Link, Source
-from apps.recommendations.models import Ranking
+from apps.recommendations.models import Ranking, Rule
 from apps.recommendations.refreshing import rank
 from apps.tagging.agreement import Basis
 from apps.tagging.models import Judgement
@@ -209,3 +209,11 @@ def test_removal_keeps_a_touched_track_with_its_audio_and_any_musician_still_cre
     assert set(Musician.objects.all()) == {kept.musicians.get(), own.musicians.get()}
     assert stored_files(settings) == {settings.MEDIA_ROOT / kept.audio.name}
     assert Track.objects.get(pk=kept.pk).is_demo
+
+
+def test_removal_keeps_a_pinned_track_but_not_a_banned_one(demo):
+    pinned, banned = Track.objects.all()[:2]
+    Rule.objects.create(kind=Rule.Kind.PIN, track=pinned)
+    Rule.objects.create(kind=Rule.Kind.BAN, track=banned, place=make_place())
+    remove_demo()
+    assert Track.objects.get() == pinned
