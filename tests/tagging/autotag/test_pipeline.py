@@ -17,6 +17,7 @@ from apps.jobs.models import Job, Status
 from apps.tagging.autotag import analyses, training
 from apps.tagging.autotag.jobs import autotag
 from apps.tagging.models import Decision, ModelVersion, Prediction, StoredAnalysis, Tag
+from apps.tagging.places.jobs import suggest_place_tags
 from apps.tagging.signals import announce_all_labels, announce_labels, predictions_changed
 from apps.tagging.taggers.paper import PaperTagger
 from tests.conftest import ROOT
@@ -234,6 +235,13 @@ def test_the_papers_tagger_with_no_labels_says_so_and_changes_nothing():
         call_command("autotag", tagger="paper")
 
     assert not any(m.objects.exists() for m in [StoredAnalysis, ModelVersion, Prediction])
+
+
+def test_places_are_tagged_even_when_tracks_cannot_be():
+    with pytest.raises(CommandError, match="import_tags"):
+        call_command("autotag", tagger="paper")
+
+    assert Job.objects.get(kind=suggest_place_tags.path).status == Status.SUCCEEDED
 
 
 def test_the_chosen_tagger_stays_until_plain_autotag(model_dir):

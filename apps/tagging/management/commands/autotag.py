@@ -42,8 +42,15 @@ class Command(BaseCommand):
                 "--profile-size needs --tagger paper. The default tagger's threshold is fixed, "
                 "so that a track's tags do not depend on the rest of the library."
             )
-        self.run(autotag, tagger=tagger, profile_size=profile_size)
+        try:
+            self.run(autotag, tagger=tagger, profile_size=profile_size)
+        except ExpectedError:
+            self.tag_places()  # They need neither the tracks nor their tagger.
+            raise
+        self.tag_places()
+
+    def tag_places(self) -> None:
         try:
             self.run(suggest_place_tags)
-        except ExpectedError as error:  # The tracks are tagged, which is what was asked for.
+        except ExpectedError as error:  # Tagging tracks does not need the text model.
             self.stderr.write(str(error))
