@@ -19,7 +19,7 @@ PAGES = [
     *("catalog/track/?duplicates=likely", "catalog/track/?duplicates=1"),
     *("catalog/musician/", "catalog/musician/?q=needle", "catalog/musician/1/change/"),
     *("catalog/genre/", "tagging/tag/", "tagging/tag/2/change/"),
-    *("tagging/judgement/", "tagging/judgement/?q=needle"),
+    *("tagging/judgement/", "tagging/judgement/?q=track", "tagging/judgement/?q=needle"),
     *("curation/edit/", "curation/edit/?q=needle", "curation/edit/?kind__exact=track&item_id=1"),
 ]
 

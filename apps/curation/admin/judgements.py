@@ -2,12 +2,13 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from unfold import widgets
 
+from apps.catalog.models import Place, Track
 from apps.curation.admin.importing import ImportingAdmin, SheetForm
-from apps.curation.admin.narrowing import NarrowingAdmin
+from apps.curation.admin.narrowing import NarrowingAdmin, ids_if_few
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.signals import announce_all_labels, announce_labels
 
@@ -37,6 +38,22 @@ class JudgementAdmin(ImportingAdmin, NarrowingAdmin):
         "A row for each word that a tagger chose, with the columns track (its file name) or place, "
         "tagger and tag. An empty tag means that they chose no word."
     )
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Judgement], search_term: str
+    ) -> tuple[QuerySet[Judgement], bool]:
+        """For a rare word, start from the few items that have it, and join no judgement."""
+        word = search_term.strip()
+        if not word.isalnum():
+            return super().get_search_results(request, queryset, search_term)
+        ids = {
+            "pk__in": ids_if_few(Judgement.objects.filter(tagger__icontains=word)),
+            "place__in": ids_if_few(Place.objects.filter(name__icontains=word)),
+            "track__in": ids_if_few(Track.objects.filter(title__icontains=word)),
+        }
+        if None in ids.values():
+            return super().get_search_results(request, queryset, search_term)
+        return queryset.filter(Q(*ids.items(), _connector=Q.OR)), False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -8,6 +8,12 @@ from unfold.views import ChangeList
 FEW = 200
 
 
+def ids_if_few(rows: QuerySet[Any]) -> list[int] | None:
+    """Return the rows' ids, or None as soon as they prove to be many."""
+    ids = list(rows.order_by().values_list("pk", flat=True)[: FEW + 1])
+    return ids if len(ids) <= FEW else None
+
+
 class NarrowingChangeList(ChangeList):
     """Passes through a large table once for a filter or search that few rows match.
 
@@ -16,10 +22,7 @@ class NarrowingChangeList(ChangeList):
 
     def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
         matching = super().get_queryset(request, exclude_parameters)
-        if not matching.query.has_filters():
-            return matching
-        ids = list(matching.order_by().values_list("pk", flat=True)[: FEW + 1])
-        if len(ids) > FEW:
+        if not matching.query.has_filters() or (ids := ids_if_few(matching)) is None:
             return matching
         few = self.root_queryset.filter(pk__in=ids).order_by(*matching.query.order_by)
         return self.apply_select_related(few)

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
@@ -14,6 +14,7 @@ from apps.catalog.models import Credit, Musician, Track
 from apps.catalog.signals import announce, tracks_changed
 from apps.curation.admin.actions import answers, ask
 from apps.curation.admin.items import TaggedAdmin
+from apps.curation.admin.narrowing import ids_if_few
 from apps.curation.admin.rights import ClearedFilter, RightsForm
 from apps.curation.admin.sound import SoundMixin
 from apps.curation.admin.uploading import UploadMixin
@@ -92,10 +93,8 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
     ) -> tuple[QuerySet[Track], bool]:
         """Search `search_fields` without joining every track to its musicians."""
         for word in search_term.replace('"', " ").split():
-            named = Musician.objects.filter(name__icontains=word)
-            credited = Q(pk__in=Credit.objects.filter(musician__in=named).values("track"))
             queryset = queryset.filter(
-                Q(title__icontains=word) | Q(file_name__icontains=word) | credited
+                Q(title__icontains=word) | Q(file_name__icontains=word) | _credited_to(word)
             )
         return queryset, False
 
@@ -147,3 +146,10 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
     @admin.display
     def loudness(self, track: Track) -> str:
         return "-" if track.loudness_lufs is None else f"{track.loudness_lufs:.1f} LUFS"
+
+
+def _credited_to(word: str) -> Q:
+    """Start from the musicians if few have this word in their name, and else from each track."""
+    if (ids := ids_if_few(Musician.objects.filter(name__icontains=word))) is not None:
+        return Q(pk__in=Credit.objects.filter(musician__in=ids).values("track"))
+    return Q(Exists(Credit.objects.filter(track=OuterRef("pk"), musician__name__icontains=word)))

@@ -11,7 +11,7 @@ from apps.catalog.models import Track
 from apps.curation import sound_pictures
 from apps.curation.sheets.tracks import import_tracks
 from apps.jobs.progress import Progress
-from tests.factories import make_track, predict, write_tune
+from tests.factories import judge, make_place, make_track, predict, write_tune
 
 
 @pytest.mark.parametrize(("name", "subtype"), [("a.wav", "PCM_U8"), ("a.flac", "PCM_24")])
@@ -48,9 +48,21 @@ def test_lost_audio_is_explained(curator, part):
 
 
 @pytest.mark.django_db
-def test_a_search_finds_each_track_once_by_title_musician_or_file(curator):
+@pytest.mark.parametrize("few", [1, 200])
+def test_a_search_finds_each_track_once_by_title_musician_or_file(curator, monkeypatch, few):
+    monkeypatch.setattr("apps.curation.admin.narrowing.FEW", few)
     make_track("Air", composer="Bach", performer="Bach Ensemble", file_name="suite.mp3")
     make_track("Jig", composer="Bach")
     expected = {"bach": ["Air", "Jig"], "bach jig": ["Jig"], "suite": ["Air"], "handel": []}
     pages = {text: curator.get("/admin/catalog/track/", {"q": text}) for text in expected}
     assert {q: [*map(str, p.context["cl"].result_list)] for q, p in pages.items()} == expected
+
+
+@pytest.mark.django_db
+def test_judgements_are_found_by_tagger_place_or_track(curator):
+    judge(make_track("Air"), "Calm", tagger="ann")
+    judge(make_place("Dom"), "Calm", tagger="bob")
+    expected = {"ann": ["ann"], "air": ["ann"], "dom bob": ["bob"], "dom ann": []}
+    pages = {text: curator.get("/admin/tagging/judgement/", {"q": text}) for text in expected}
+    found = {q: [row.tagger for row in p.context["cl"].result_list] for q, p in pages.items()}
+    assert found == expected
