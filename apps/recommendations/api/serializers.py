@@ -76,15 +76,18 @@ class TrackSerializer(serializers.ModelSerializer[Track]):
         ]
 
 
-class RecommendationSerializer(serializers.Serializer[Any]):
+class ResultSerializer(serializers.Serializer[Any]):
     track_id = serializers.IntegerField(source="track.pk")
     title = serializers.CharField(source="track.title")
     musicians = serializers.ListField(child=serializers.CharField(), source="track.musician_names")
-    score = serializers.FloatField()
-    reasons = serializers.ListField(child=serializers.CharField())
     duration_s = serializers.FloatField(source="track.duration_s")
     audio_url = AbsoluteUrlField(source="track.public_audio_path", allow_null=True)
     attribution = serializers.CharField(source="track.full_attribution")
+
+
+class RecommendationSerializer(ResultSerializer):
+    score = serializers.FloatField()
+    reasons = serializers.ListField(child=serializers.CharField())
 
 
 class AnswerSerializer(serializers.Serializer[Any]):
@@ -122,10 +125,7 @@ class CategoriesSerializer(serializers.Serializer[Any]):
         return {category.value: FractionField(allow_null=True) for category in Category}
 
 
-class SimilarTrackSerializer(serializers.Serializer[Any]):
-    track_id = serializers.IntegerField(source="track.pk")
-    title = serializers.CharField(source="track.title")
-    musicians = serializers.ListField(child=serializers.CharField(), source="track.musician_names")
+class SimilarTrackSerializer(ResultSerializer):
     similarity = FractionField(source="similarity.total", help_text="The total, from 0 to 1.")
     basis = serializers.ChoiceField(["words", "audio", "both"], source="similarity.basis")
     categories = CategoriesSerializer(source="similarity.categories")
@@ -134,9 +134,6 @@ class SimilarTrackSerializer(serializers.Serializer[Any]):
     words_share = FractionField(
         source="similarity.words_share", help_text="How much of the total `words` decides."
     )
-    duration_s = serializers.FloatField(source="track.duration_s")
-    audio_url = AbsoluteUrlField(source="track.public_audio_path", allow_null=True)
-    attribution = serializers.CharField(source="track.full_attribution")
 
 
 class SimilarTracksSerializer(serializers.Serializer[Any]):

@@ -4,7 +4,9 @@ import numpy as np
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-AGREED_SHARE = 0.3
+from apps.tagging.agreement import MIN_PERCENT
+
+AGREED_SHARE = MIN_PERCENT / 100
 # Slope and intercept of the log-odds against (share - AGREED_SHARE), for when no label can tell.
 DEFAULT_CURVE = (12.0, -0.1)
 # With fewer taggers, whether a share reaches AGREED_SHARE is mostly chance.
