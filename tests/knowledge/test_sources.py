@@ -1,6 +1,8 @@
 import bz2
+import codecs
 import gzip
 import lzma
+import socket
 
 import pytest
 import rdflib
@@ -30,6 +32,15 @@ def load(path, content, **options):
 
 def died_in():
     return list(StoredGraph()["dbr:Johann_Sebastian_Bach"]["died in"])
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize(
+    ("suffix", "form"), [("nt", "nt"), ("ttl", "turtle"), ("rdf", "xml"), ("jsonld", "json-ld")]
+)
+def test_the_content_decides_the_compression(tmp_path, suffix, form, pack):
+    load(tmp_path / f"g.{suffix}", pack(codecs.BOM_UTF8 + serialised(form)))
+    assert died_in() == ["dbr:Leipzig"]
 
 
 @pytest.mark.parametrize(
@@ -76,6 +87,44 @@ def test_a_broken_line_is_reported_and_the_rest_are_kept(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "broken",
+    [
+        ':X rdfs:label "unclosed .',
+        ":X dbo:genre <http://unclosed",
+        ":X dbo:genre <http://a b> .",
+        ":X undeclared:genre :Y ;\n    dbo:deathPlace :Z .",
+        "not a statement",
+    ],
+)
+def test_a_broken_turtle_statement_spoils_no_other(tmp_path, broken):
+    before = PREFIXES + ':A rdfs:comment """One.\nTwo."""; # A note.\n  dbo:genre :Jazz .\n'
+    progress = load(tmp_path / "g.ttl", f"{before}{broken}\n{BACH}\n".encode())
+    assert (progress.counts["broken lines"], progress.counts["triples read"]) == (1, 7)
+    assert f"g.ttl, line {len(before.splitlines()) + 1}: " in progress.errors[0]
+    assert died_in() == ["dbr:Leipzig"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("g.jsonld", '{"@context": "URL", "@id": "http://a", "name": "A"}'),
+        ("g.jsonld", '{"@context": {"@version": 1.1, "@import": "URL"}, "@id": "http://a"}'),
+        ("g.rdf", '<!DOCTYPE r [<!ENTITY e SYSTEM "URL">]><r xmlns="http://a/">&e;</r>'),
+        ("g.rdf", '<!DOCTYPE r SYSTEM "URL"><r xmlns="http://a/">&e;</r>'),
+    ],
+    ids=["context", "imported context", "entity", "doctype"],
+)
+def test_a_file_cannot_make_the_parser_fetch_anything(tmp_path, name, content):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/"
+        with pytest.raises(ExpectedError):
+            load(tmp_path / name, content.replace("URL", url).encode())
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+@pytest.mark.parametrize(
     ("name", "content"),
     [
         ("g.nt", b"name,city\nWartburg,Eisenach\n"),
@@ -83,11 +132,24 @@ def test_a_broken_line_is_reported_and_the_rest_are_kept(tmp_path):
         ("g.nt", serialised("nt")[:-20]),
         ("g.nt.gz", gzip.compress(serialised("nt"))[:-20]),
         ("g.ttl", serialised("turtle")[:-20]),
+        ("g.ttl", (PREFIXES + BACH + "\n:A dbo:genre <http://dbpedia.").encode()),
+        ("g.ttl", (PREFIXES + BACH + '\n:A rdfs:comment """One.\n  Two.\n').encode()),
         ("g.rdf", serialised("xml").replace(b"</rdf:RDF>", b"")),
         ("g.jsonld", serialised("json-ld")[:-20]),
         ("g.jsonld", b'{"@context": "context.jsonld", "@id": "http://a", "name": "A"}'),
     ],
-    ids=["csv", "empty", "cut nt", "cut gz", "cut ttl", "cut xml", "cut json", "outside context"],
+    ids=[
+        "csv",
+        "empty",
+        "cut nt",
+        "cut gz",
+        "cut ttl",
+        "cut iri",
+        "cut text",
+        "cut xml",
+        "cut json",
+        "outside context",
+    ],
 )
 def test_a_bad_file_changes_nothing(tmp_path, state, changes, monkeypatch, name, content):
     state(BACH, "kept")

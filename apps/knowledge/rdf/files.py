@@ -8,6 +8,8 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.parsers import expat
@@ -15,6 +17,7 @@ from xml.parsers import expat
 from pyoxigraph import Quad, RdfFormat, parse
 
 from apps.jobs.errors import ExpectedError
+from apps.knowledge.rdf.salvaging import BASE_IRI, Salvaged, salvage_lines, salvage_turtle
 
 FORMATS = {
     ".nt": RdfFormat.N_TRIPLES,
@@ -41,8 +44,9 @@ HOPELESS_AFTER = 1000
 class RdfFile:
     """Iterating gives the triples, or raises an `ExpectedError` with the line and the cause.
 
-    In N-Triples and N-Quads each line stands alone, so a broken one goes to `on_broken` and the
-    rest are read. In the other formats a fault changes the meaning of what follows it.
+    In N-Triples, N-Quads and Turtle each statement stands alone, so a broken one goes to
+    `on_broken` and the rest are read. In the other formats a fault changes the meaning of what
+    follows it.
     """
 
     def __init__(self, path: Path, on_broken: Callable[[str], None], name: str = "") -> None:
@@ -56,30 +60,36 @@ class RdfFile:
         try:
             with self._open() as stream:
                 yield from self._parse(_CountedLines(stream))
+        except (EOFError, zlib.error, lzma.LZMAError) as error:
+            raise ExpectedError(self._at(1, _damage(error))) from error
         except OSError as error:
             raise ExpectedError(f"{self.name}: {error.strerror or error}.") from error
 
-    def _open(self) -> io.BufferedReader:
+    @contextmanager
+    def _open(self) -> Iterator[io.BufferedReader]:
         with self.path.open("rb") as file:
             start = file.read(8)
         opener = next((o for magic, o in OPENERS.items() if start.startswith(magic)), open)
-        return opener(self.path, "rb")
+        with opener(self.path, "rb") as stream:
+            if stream.peek(3).startswith(codecs.BOM_UTF8):
+                stream.read(3)
+            yield stream
 
     def _parse(self, stream: "_CountedLines") -> Iterator[Quad]:
         try:
-            stream.skip_byte_order_mark()
             if self.format in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
-                yield from self._parse_lines(stream)
+                yield from self._tolerate(salvage_lines(stream.blocks(), self.format))
+            elif self.format == RdfFormat.TURTLE:
+                yield from self._parse_turtle(stream)
             else:
                 if self.format == RdfFormat.RDF_XML:
                     self._check_xml()
-                yield from parse(stream, self.format, base_iri="file:///")  # type: ignore[arg-type]
+                yield from parse(stream, self.format, base_iri=BASE_IRI)  # type: ignore[arg-type]
         except SyntaxError as error:
             cause = f"not valid {self.format.name}: {_cause(error)}"
             raise ExpectedError(self._at(error.lineno or stream.line, cause)) from error
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            cause = f"the file is cut short or damaged ({error})"
-            raise ExpectedError(self._at(stream.line, cause)) from error
+            raise ExpectedError(self._at(stream.line, _damage(error))) from error
 
     def _check_xml(self) -> None:
         """The RDF parser takes a document that stops between two elements for a whole one."""
@@ -91,34 +101,38 @@ class RdfFile:
                 fault.lineno = error.lineno
                 raise fault from error
 
-    def _parse_lines(self, stream: "_CountedLines") -> Iterator[Quad]:
+    def _parse_turtle(self, stream: "_CountedLines") -> Iterator[Quad]:
+        """Only a file with a fault pays for being read again, a statement at a time."""
+        given = 0
+        try:
+            for quad in parse(stream, self.format, base_iri=BASE_IRI):  # type: ignore[arg-type]
+                given += 1
+                yield quad
+        except SyntaxError:
+            with self._open() as again:
+                yield from islice(self._tolerate(salvage_turtle(again)), given, None)
+
+    def _tolerate(self, salvaged: Salvaged) -> Iterator[Quad]:
         good = broken = 0
         first_fault: SyntaxError | None = None
-        while broken < max(good, HOPELESS_AFTER):
-            first_line = stream.line
-            if not (block := stream.read_whole_lines(BLOCK_BYTES)):
-                break
-            try:
-                quads = list(parse(block, self.format))
-            except SyntaxError:
-                quads = []
-                for number, line in enumerate(block.splitlines(keepends=True), first_line):
-                    try:
-                        quads += list(parse(line, self.format))
-                    except SyntaxError as fault:
-                        fault.lineno = number
-                        first_fault = first_fault or fault
-                        if (good or quads) and not line.endswith((b"\n", b"\r")):
-                            raise EOFError("its last line is unfinished") from fault
-                        broken += 1
-                        self.on_broken(self._at(number, _cause(fault)))
-            good += len(quads)
-            yield from quads
-        if first_fault and (broken > good or broken >= max(good, HOPELESS_AFTER)):
+        for found in salvaged:
+            if isinstance(found, SyntaxError):
+                broken, first_fault = broken + 1, first_fault or found
+                self.on_broken(self._at(found.lineno or 1, _cause(found)))
+                if broken > max(good, HOPELESS_AFTER):
+                    break
+            else:
+                good += len(found)
+                yield from found
+        if first_fault and broken > good:
             raise first_fault
 
     def _at(self, line: int, cause: str) -> str:
         return f"{self.name}, line {line}: {cause.rstrip('.')}."
+
+
+def _damage(error: Exception) -> str:
+    return f"the file is cut short or damaged ({error})"
 
 
 def _cause(error: SyntaxError) -> str:
@@ -133,16 +147,14 @@ class _CountedLines:
         self.stream = stream
         self.line = 1
 
-    def skip_byte_order_mark(self) -> None:
-        if self.stream.peek(3).startswith(codecs.BOM_UTF8):
-            self.stream.read(3)
-
     def read(self, size: int = -1) -> bytes:
         data = self.stream.read1(size)
         self.line += data.count(b"\n")
         return data
 
-    def read_whole_lines(self, size: int) -> bytes:
-        data = self.read(size) + (rest := self.stream.readline())
-        self.line += rest.count(b"\n")
-        return data
+    def blocks(self) -> Iterator[tuple[int, bytes]]:
+        """Yield whole lines, many at a time, with the number of the first."""
+        while block := self.stream.read1(BLOCK_BYTES) + self.stream.readline():
+            first_line = self.line
+            self.line += block.count(b"\n")
+            yield first_line, block
