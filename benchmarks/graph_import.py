@@ -32,7 +32,7 @@ def rdflib_parse(files: list[Path], folder: str) -> Work:
     def work() -> None:
         for path in files:
             with gzip.open(path) as file:
-                graph.parse(file, format=path.suffixes[-2][1:])
+                graph.parse(file, format=path.suffixes[-2][1:])  # type: ignore[arg-type]
 
     return work
 
@@ -47,7 +47,12 @@ def our_import(files: list[Path], folder: str) -> Work:
     from placemusic.cli import migrate
 
     migrate()
-    return lambda: [import_file(path, Progress()) for path in files]
+
+    def work() -> None:
+        for path in files:
+            import_file(path, Progress())
+
+    return work
 
 
 def measure(prepare: Callable[[list[Path], str], Work], files: list[Path]) -> tuple[float, ...]:
@@ -59,11 +64,13 @@ def measure(prepare: Callable[[list[Path], str], Work], files: list[Path]) -> tu
         return time.perf_counter() - wall, time.process_time() - cpu, peak_mb
 
 
-def report(title: str, prepare: Callable[[list[Path], str], Work], files: list[Path]) -> float:
+def report(
+    title: str, prepare: Callable[[list[Path], str], Work], files: list[Path]
+) -> tuple[float, float]:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         wall_s, cpu_s, peak_mb = pool.submit(measure, prepare, files).result()
     print(f"{title:<28}{wall_s:7.1f} s{cpu_s:7.1f} CPU s{peak_mb:7.0f} MB", flush=True)
-    return wall_s
+    return wall_s, cpu_s
 
 
 def write_enlarged(files: list[Path], times: int, path: Path) -> None:
@@ -86,7 +93,8 @@ def main() -> None:
 
     ours = report("placemusic, whole import", our_import, files)
     theirs = report("rdflib, parsing only", rdflib_parse, files)
-    print(f"The import takes {ours / theirs:.2f} of rdflib's time.", flush=True)
+    wall, cpu = ours[0] / theirs[0], ours[1] / theirs[1]
+    print(f"The import takes {wall:.2f} of rdflib's time, and {cpu:.2f} of its CPU.", flush=True)
     if times:
         with tempfile.TemporaryDirectory() as folder:
             write_enlarged(files, times, dump := Path(folder) / "enlarged.nt.gz")

@@ -1,6 +1,7 @@
 import json
 from io import StringIO
 
+import pytest
 import rdflib
 from django.core.management import call_command
 
@@ -24,7 +25,7 @@ def test_a_place_that_the_graph_lacks_enters_by_its_city_year_and_style(state):
     assert relate(make_place("Hall", city="Leipzig", year=1720, style="Baroque")) == {
         JSB: [
             f"{JSB} died in Leipzig",
-            f"{JSB} made Baroque music, which shares an era with the Baroque style of Hall",
+            f"{JSB} made Baroque music, and this place is Baroque too",
             f"Hall dates from 1720, in the time of {JSB} (1685–1750)",
         ]
     }
@@ -95,3 +96,88 @@ def test_the_export_holds_the_catalogue_and_its_links(state):
     dbr = rdflib.Namespace("http://dbpedia.org/resource/")
     assert (None, rdflib.OWL.sameAs, dbr.Johann_Sebastian_Bach) in graph
     assert {'Air "G"', "-0038", str(dbr.Leipzig)} <= set(map(str, graph.objects()))
+
+
+def sentences(place):
+    return [[path.sentence for path in found.paths] for found in related_musicians(place, 10)]
+
+
+def test_being_born_in_a_city_and_coming_from_it_count_once(state):
+    state(
+        """:Hall dbo:location :Liverpool .
+        :A a dbo:MusicalArtist; dbo:birthPlace :Liverpool; dbo:hometown :Liverpool .
+        :B a dbo:Band; dbo:hometown :Liverpool; dbo:genre :Pop_music ."""
+    )
+    assert sentences("dbr:Hall") == [["B came from Liverpool"], ["A was born in Liverpool"]]
+
+
+def test_reasons_of_style_are_plain(state):
+    state(
+        r""":Hall dbo:location :Paris;
+            dbo:architecturalStyle :Second_Empire, :International_Style_\(architecture\) .
+        :A a dbo:MusicalArtist; dbo:birthPlace :Paris; dbo:birthYear "1920"; dbo:deathYear "1990" .
+        :B a dbo:MusicalArtist; dbo:genre :Romantic_music ."""
+    )
+    assert sentences("dbr:Hall") == [
+        [
+            "A was born in Paris",
+            "This place's International Style flourished in the time of A (1920–1990)",
+        ],
+        ["B made Romantic music, from the era of this place's Second Empire style"],
+    ]
+
+
+def test_bare_ids_come_last_and_name_no_place(state):
+    state(
+        """wd:Q1 wdt:P31 wd:Q39614; wdt:P131 wd:Q2 .
+        wd:Q3 wdt:P106 wd:Q36834; wdt:P119 wd:Q1 .
+        wd:Q4 rdfs:label "A"; wdt:P106 wd:Q36834; wdt:P19 wd:Q2 ."""
+    )
+    assert sentences("Q1") == [["A was born in the same area"], ["Q3 was buried here"]]
+
+
+def test_an_actor_who_sings_is_no_musician_but_a_composer_who_teaches_is(state):
+    state(
+        """:Hall dbo:location :Oslo .
+        :A dbo:birthPlace :Oslo; dbo:occupation :Singer, :Film_actor, :Stage_actor .
+        :B dbo:birthPlace :Oslo; dbo:occupation :Singer, :Film_actor, :Model; dbo:genre :Jazz .
+        :C dbo:birthPlace :Oslo; dbo:occupation :Composer, :Teacher, :Musicologist, :Lyricist .
+        :D dbo:birthPlace :Oslo; dbo:occupation :D__1; dbo:genre :Jazz ."""
+    )
+    assert {found.name for found in related_musicians("dbr:Hall", 10)} == {"B", "C", "D"}
+
+
+def test_nobody_is_famous_for_being_named_in_their_own_abstract(state):
+    state(
+        """:Hall dbo:location :Oslo .
+        :Ann_Berg dbo:birthPlace :Oslo; rdfs:comment "Ann Berg was a composer." .
+        :Eva_Dahl dbo:birthPlace :Oslo; rdfs:comment "She was a composer." ."""
+    )
+    one, other = related_musicians("dbr:Hall", 10)
+    assert one.score == other.score
+
+
+def test_a_city_is_in_the_country_that_holds_it_today(state):
+    state(
+        """:Crypt dbo:country :France; dbo:openingYear "1809" .
+        :Bonn a dbo:City; dbo:country :France, :Germany .
+        :A a dbo:MusicalArtist; dbo:birthPlace :Bonn; dbo:birthYear "1770" ."""
+    )
+    assert sentences("dbr:Crypt") == []
+
+
+@pytest.mark.parametrize(
+    ("district", "city", "reason"),
+    [
+        (r"Minato\,_Tokyo", "Tokyo", "A came from Tokyo"),
+        ("Auckland_City", "Auckland", "A came from Auckland"),
+        ("Downtown_Toronto", "Toronto", "A came from Toronto"),
+        ("6th_arrondissement_of_Paris", "Paris", "A came from Paris"),
+        ("Buenos_Aires", "Buenos_aires", "A came from Buenos Aires"),
+        ("Panama_City", "Panama", None),
+        ("New_York_City", "York", None),
+    ],
+)
+def test_a_name_may_say_which_city_a_district_is_in(state, district, city, reason):
+    state(f":Hall a dbo:Building; dbo:location :{district} . :A a dbo:Band; dbo:hometown :{city} .")
+    assert sentences("dbr:Hall") == ([[reason]] if reason else [])

@@ -25,6 +25,10 @@ _REGION = re.compile(
 _FORMER_STATE = re.compile(
     r"\b(?:Empire|Kingdom of|Duchy|Electorate|Colony|Monarchy|Republic|Nazi|Soviet|SSR)\b"
 )
+_PART_OF_CITY = re.compile(
+    r"(?:City of|Downtown|Midtown|Central|\w+ arrondissement of) (.+)"
+    r"|(.+?) (?:City|[Cc]ity [Cc]ent(?:re|er)|CBD|central business district|Old Town)"
+)
 
 
 class Level(StrEnum):
@@ -102,6 +106,8 @@ class Atlas:
             if (level := _level_above(area, above := self.area(target), relation))
         ]
         steps += self._step_in_name(area)
+        if not any(step.level is Level.TOWN for step in steps):
+            steps += self._step_to_namesake(area)
         if not any(step.level is Level.COUNTRY for step in steps):
             inferred = area.countries or ([area.city.country] if area.city else [])
             source = NAME if area.countries else GAZETTEER
@@ -126,6 +132,25 @@ class Atlas:
         level = _level_above(area, above, Relation.LOCATED_IN) if area.level else above.level
         return [Step(area.key, above, level, Relation.LOCATED_IN, "", NAME)] if level else []
 
+    def _step_to_namesake(self, area: Area) -> list[Step]:
+        """Likewise only its name may say that "Downtown Toronto" is in Toronto."""
+        part = _PART_OF_CITY.fullmatch(self.graph[area.key].title)
+        if not part or area.level not in (Level.TOWN, None):
+            return []
+        cities = (
+            self.area(entity.key) for entity in self.graph.named(name_key(part[1] or part[2]))
+        )
+        return [
+            Step(area.key, above, Level.TOWN, Relation.LOCATED_IN, "", NAME)
+            for above in cities
+            if above.level is Level.TOWN
+            and above.city
+            and above.city == gazetteer.usual_city(above.name)
+            and area.city in (None, above.city)
+            and area.state in ("", above.state)
+            and area.countries <= {above.city.country}
+        ]
+
     def _area(self, key: str) -> Area:
         if key.startswith("country:"):
             return country_area(key.removeprefix("country:"))
@@ -143,12 +168,18 @@ class Atlas:
             return Area(key, name, Level.REGION, is_former=True)
 
         within, state = self._whereabouts(entity, qualifier)
+        if len(within) > 1:
+            # Wikidata lists every country that ever held a city: Bonn was French for a time.
+            today = [c.country for c in gazetteer.cities_named(name) if c.country in within]
+            within = frozenset(today[:1]) or within
         country = min(within) if len(within) == 1 else ""
         city = gazetteer.usual_city(name, country, state) if country or not qualifier else None
         if not entity.is_a(Kind.CITY) and _is_region(entity, name, qualifier, city):
             homes = frozenset(["US"] if gazetteer.american_state(name) else [])
             homes = within or homes or gazetteer.countries_with_region(name)
             return Area(key, name, Level.REGION, homes if len(homes) == 1 else frozenset())
+        if city and city.name.lower() == name.lower():
+            name = city.name  # The graph also has "Buenos aires".
         level = Level.TOWN if city or entity.is_a(Kind.CITY) else None
         return Area(key, name, level, within, state or (city.state if city else ""), city)
 
@@ -182,7 +213,8 @@ def _qualified(qualifier: str) -> tuple[frozenset[str], str]:
 
 
 def _has_city_apart_from(area: Area, city: City) -> bool:
-    namesakes = gazetteer.cities_named(area.name, city.country)
+    names = (area.name, f"{area.name} City")  # As the gazetteer calls some boroughs.
+    namesakes = [other for name in names for other in gazetteer.cities_named(name, city.country)]
     distances = [city.distance_km(other.latitude, other.longitude) for other in namesakes]
     return min(distances, default=0) > city.radius_km
 
@@ -204,8 +236,10 @@ def _is_region(entity: Entity, name: str, qualifier: str, city: City | None) -> 
 def _level_above(area: Area, above: Area, relation: Relation) -> Level | None:
     """Return the level of an area that is said to hold another, or None if it cannot."""
     if above.level is Level.COUNTRY:
-        # Where its own name says otherwise, the fact is about a namesake: the other Georgia.
-        return Level.COUNTRY if not area.state or "US" in above.countries else None
+        # Another country than its own is a former one, or a namesake: the other Georgia.
+        is_settled = area.state or (area.city and area.countries)
+        home = frozenset(["US"]) if area.state else area.countries
+        return Level.COUNTRY if not is_settled or home & above.countries else None
     if above.is_former or relation is Relation.COUNTRY:
         return None
     if area.level in (Level.SITE, None):

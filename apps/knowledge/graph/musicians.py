@@ -1,6 +1,7 @@
 """Who in the graph is a musician, when they were active, and how well known they are."""
 
 import math
+import re
 from typing import NamedTuple
 
 from apps.knowledge.graph.entities import Entity, Graph
@@ -13,9 +14,15 @@ DEBUT_AGE = 15
 LIFE_YEARS = 70
 CAREER_YEARS = 25
 LONGEST_LIFE = 110
+# With this many musical occupations, it does not matter what else someone did.
+SURELY_MUSICAL = 4
 # The number of sitelinks, or of other signs of fame, at which prominence reaches 1.
 MOST_SITELINKS = 150
 MOST_SIGNS = 60
+
+_NOT_MUSICIANS = (Kind.NON_MUSICIAN, Kind.BUILDING, Kind.CITY, Kind.GENRE)
+# Occupations that make nobody a musician, and do not speak against it either.
+_BESIDE_MUSIC = re.compile(r"music|teacher|lyricist|librettist|choir", re.IGNORECASE)
 
 
 class Span(NamedTuple):
@@ -26,23 +33,27 @@ class Span(NamedTuple):
 
 def is_musician(graph: Graph, entity: Entity) -> bool:
     """A poet or an actor with one musical line among many is not a musician."""
-    if entity.is_a(Kind.NON_MUSICIAN, Kind.BUILDING, Kind.CITY, Kind.GENRE):
+    if entity.is_a(*_NOT_MUSICIANS):
         return False
     if entity.is_a(Kind.MUSICIAN):
         return True
-    if occupations := len(entity[Relation.OCCUPATION]):
-        musical = _musical_occupations(graph, entity)
-        plays = bool(musical and entity[Relation.INSTRUMENT])
-        return musical + plays >= min(3, occupations / 3)
-    return any(
-        graph[genre].is_a(Kind.GENRE) or families_of(graph[genre].title)
-        for genre in entity[Relation.GENRE]
+    if not (occupations := entity[Relation.OCCUPATION]):
+        return _has_musical_genre(graph, entity)
+    if not (musical := _musical_occupations(graph, entity)):
+        return False
+    others = sum(
+        not (_is_musical(graph[key]) or _BESIDE_MUSIC.search(graph[key].title))
+        for key in occupations
     )
+    if musical >= min(others, SURELY_MUSICAL):
+        return True
+    plays = bool(entity[Relation.INSTRUMENT])
+    return musical + plays >= min(3, len(occupations) / 3) and _has_musical_genre(graph, entity)
 
 
 def may_be_musician(graph: Graph, entity: Entity) -> bool:
     """Whether a musician in the catalogue could be this: nothing need say that it makes music."""
-    if entity.is_a(Kind.NON_MUSICIAN, Kind.BUILDING, Kind.CITY, Kind.GENRE):
+    if entity.is_a(*_NOT_MUSICIANS):
         return False
     if is_musician(graph, entity) or _musical_occupations(graph, entity):
         return True
@@ -87,7 +98,13 @@ def prominence_of(graph: Graph, entity: Entity) -> float:
 
 
 def _musical_occupations(graph: Graph, entity: Entity) -> int:
-    return sum(
-        key in MUSICAL_OCCUPATIONS or bool(MUSICAL_ROLE.search(graph[key].title))
-        for key in entity[Relation.OCCUPATION]
-    )
+    return sum(_is_musical(graph[key]) for key in entity[Relation.OCCUPATION])
+
+
+def _is_musical(occupation: Entity) -> bool:
+    return occupation.key in MUSICAL_OCCUPATIONS or bool(MUSICAL_ROLE.search(occupation.title))
+
+
+def _has_musical_genre(graph: Graph, entity: Entity) -> bool:
+    genres = (graph[key] for key in entity[Relation.GENRE])
+    return any(genre.is_a(Kind.GENRE) or families_of(genre.title) for genre in genres)

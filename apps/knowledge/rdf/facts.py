@@ -23,7 +23,7 @@ from apps.knowledge.rdf.vocabulary import (
 from apps.knowledge.rdf.years import parse_year
 
 # Raise it when the same triples would give other facts, so that importing a file again rereads it.
-VERSION = 1
+VERSION = 2
 MAX_LENGTH = 500
 # Indexing a name again does no harm, so the memory of it can be bounded.
 NAMES_REMEMBERED = 100_000
@@ -80,7 +80,8 @@ class Extractor:
                 iri = current.value if isinstance(current, NamedNode) else DBO
                 subject = "" if iri.startswith(DBO) else key_of(iri)
             relation, expected, read = reader
-            if subject and type(target := triple.object) is expected:
+            target: Any = triple.object
+            if subject and type(target) is expected:
                 read(subject, relation, target if expected is Literal else _key_of(target.value))
 
     def _reader_of(self, relation: Relation) -> tuple[type[Any], Callable[[str, str, Any], None]]:
@@ -128,11 +129,14 @@ class Extractor:
         self._index_surname(subject)
 
     def _occupation(self, subject: str, relation: str, target: str) -> None:
-        self._link(subject, relation, target)
+        # DBpedia's "Elvis_Presley__1" is a node for one person's job, and names no occupation.
+        if not target.startswith(f"{subject}__"):
+            self._link(subject, relation, target)
         self._index_surname(subject)
 
     def _mention(self, subject: str, relation: str, target: str) -> None:
-        self._value(target, relation, subject)
+        if subject != target:
+            self._value(target, relation, subject)
 
     def _twin(self, subject: str, relation: str, target: str) -> None:
         if subject.startswith(("dbr:", "wd:")) <= target.startswith(("dbr:", "wd:")):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from apps.knowledge.graph.atlas import Level
 from apps.knowledge.rdf.vocabulary import Relation
 from apps.knowledge.rdf.years import show_year
-from apps.knowledge.spreading.profiles import PLACE, MusicianProfile, Statement, Tie
+from apps.knowledge.spreading.profiles import PLACE, Statement, Tie
 from apps.knowledge.spreading.scoring import FADE_YEARS, Scored
 
 # Each suits a band as well as a person.
@@ -66,28 +66,32 @@ def route_to(scored: Scored, node: str) -> list[str]:
 
 def _location_paths(scored: Scored, index: int) -> Iterator[Path]:
     musician = scored.scorer.musicians[index]
+    levels = {stop.key: stop.level for stop in scored.place.stops}
     best: dict[str, tuple[float, str, str, Tie]] = {}
     for tie in musician.ties:
         for key, name, steps in tie.areas:
             if area := scored.areas.get(key):
                 weight = area.weight * scored.scorer.tie_weight(tie, steps)
-                if weight > best.get(tie.relation, (0,))[0]:
-                    best[tie.relation] = weight, key, name, tie
+                if weight > best.get(tie.kind, (0,))[0]:
+                    best[tie.kind] = weight, key, name, tie
     for weight, key, name, tie in best.values():
-        yield Path(
-            _tie_sentence(musician, tie, name), key, name, tie.relation, tie.statement, weight
-        )
+        sentence = f"{musician.name} {_tie_phrase(tie, name, levels[key])}"
+        yield Path(sentence, key, name, tie.relation, tie.statement, weight)
 
 
-def _tie_sentence(musician: MusicianProfile, tie: Tie, shared: str) -> str:
+def _tie_phrase(tie: Tie, shared: str, level: str) -> str:
     verb, where = VERBS.get(Relation(tie.relation), tie.relation), tie.areas[0][1]
     if _UNLABELLED.fullmatch(where):
-        return f"{musician.name} {verb} {shared}"
+        if not _UNLABELLED.fullmatch(shared):
+            return f"{verb} {shared}"
+        if level == Level.SITE:
+            return f"{verb.removesuffix(' in')} here"
+        return f"{verb} the same area"
     if tie.is_site and verb.endswith(" in"):
         verb = verb.removesuffix("in") + "at"
     # In brackets, since the larger area is today's and may not have been theirs.
     larger = "" if shared == where or _UNLABELLED.fullmatch(shared) else f" ({shared})"
-    return f"{musician.name} {verb} {where}{larger}"
+    return f"{verb} {where}{larger}"
 
 
 def _genre_paths(scored: Scored, index: int) -> Iterator[Path]:
@@ -97,14 +101,23 @@ def _genre_paths(scored: Scored, index: int) -> Iterator[Path]:
             for genre, period in scorer.eras.of_genre(term.text):
                 if period == styled.period:
                     yield Path(
-                        f"{musician.name} made {genre}, which shares an era with "
-                        f"the {styled.style} style of {scored.place.name}",
+                        f"{musician.name} made {genre}, {_likeness(genre, styled.style)}",
                         f"era:{period.name}",
                         period.name,
                         genre,
                         term.statement,
                         scorer.weights.era * scorer.genre_weight(index, period),
                     )
+
+
+def _likeness(genre: str, style: str) -> str:
+    if genre.startswith(f"{style} "):
+        return f"and this place is {style} too"
+    return f"from the era of this place's {_as_style(style)}"
+
+
+def _as_style(style: str) -> str:
+    return style if style.lower().endswith(" style") else f"{style} style"
 
 
 def _time_path(scored: Scored, index: int) -> Path | None:
@@ -115,15 +128,14 @@ def _time_path(scored: Scored, index: int) -> Path | None:
     paths = []
     if place.year is not None:
         gap, year = max(span.first_year - place.year, place.year - span.last_year), place.year
-        sentence = f"{place.name} dates from {show_year(year)}, {'close to' if gap > 0 else 'in'}"
+        name = "This place" if _UNLABELLED.fullmatch(place.name) else place.name
+        sentence = f"{name} dates from {show_year(year)}, {'close to' if gap > 0 else 'in'}"
         fit = 1 - max(gap, 0) / FADE_YEARS
         paths.append(Path(f"{sentence} {whose}", "year", show_year(year), span.shown, said, fit))
     for period, style, _, time_weight in scored.styles:
-        years = f"{show_year(period.first_year)}–{show_year(period.last_year)}"
         paths.append(
             Path(
-                f"The {style} style of {place.name} belongs to {period.name} ({years}), "
-                f"which overlaps {whose}",
+                f"This place's {_as_style(style)} flourished in {whose}",
                 f"era:{period.name}",
                 period.name,
                 span.shown,

@@ -3,8 +3,10 @@
 from typing import Any, NamedTuple, Self
 
 from apps.knowledge.graph.musicians import Span
+from apps.knowledge.rdf.vocabulary import Relation
 
 PLACE = "place"  # The node at which every place's network starts.
+_ORIGINS = {Relation.BORN_IN, Relation.FORMED_IN, Relation.CAME_FROM}
 
 
 class Statement(NamedTuple):
@@ -30,6 +32,11 @@ class Tie(NamedTuple):
     areas: list[tuple[str, str, int]]
     is_site: bool
     statement: Statement
+
+    @property
+    def kind(self) -> str:
+        """Being born in a city and coming from it are one tie, told twice."""
+        return "origin" if self.relation in _ORIGINS else self.relation
 
 
 class Edge(NamedTuple):

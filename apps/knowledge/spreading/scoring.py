@@ -27,7 +27,8 @@ ERA_OVERLAP_YEARS = 15
 # A place built this long after its style's era is not of that time.
 LATE_YEARS = 50
 OUT_OF_ERA = 0.5
-UNNAMED = 0.5
+# A curator can do little with a bare id, so any named musician of the same city comes first.
+UNNAMED = 0.1
 
 
 class Reached(NamedTuple):
@@ -76,11 +77,11 @@ class Scorer:
         owners: list[int] = []
         edges: dict[str | Period, dict[int, float]] = defaultdict(dict)
         for index, musician in enumerate(musicians):
-            for relation in sorted({tie.relation for tie in musician.ties}):
+            for kind in sorted({tie.kind for tie in musician.ties}):
                 slot = len(owners)
                 owners.append(index)
                 for tie in musician.ties:
-                    for key, _, steps in tie.areas if tie.relation == relation else ():
+                    for key, _, steps in tie.areas if tie.kind == kind else ():
                         weight = self.tie_weight(tie, steps)
                         edges[key][slot] = max(weight, edges[key].get(slot, 0))
             if periods := {p for term in musician.genres for _, p in eras.of_genre(term.text)}:
