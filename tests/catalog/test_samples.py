@@ -67,6 +67,24 @@ def test_a_long_file_is_heard_in_each_of_its_quarters(tmp_path, name, codec):
     assert heard == pytest.approx(pitches_hz, abs=1)
 
 
+def test_an_mp3_of_a_low_rate_is_sampled_quietly_and_where_its_original_is(tmp_path, capfd):
+    rate = 22_050
+    swell = np.linspace(0, 1, 60 * rate)
+    samples = swell * tone(60, rate=rate)
+    # Noise takes more bits, so that a share of the bytes is not that share of the time.
+    samples[: 7 * rate] += np.random.default_rng(0).normal(0, 0.1, 7 * rate)
+    soundfile.write(tmp_path / "a.mp3", samples, rate)
+    soundfile.write(tmp_path / "a.wav", *soundfile.read(tmp_path / "a.mp3"))
+
+    original, encoded = (
+        read_excerpt(tmp_path / name).samples.reshape(4, -1)[1:, -rate:].std(axis=1)
+        for name in ["a.wav", "a.mp3"]
+    )
+
+    assert encoded == pytest.approx(original, rel=0.004)
+    assert capfd.readouterr().err == ""
+
+
 @pytest.mark.parametrize("codec", ["pcm_u8", "pcm_s16le", "pcm_s24le", "pcm_f64le", "alac"])
 def test_every_sample_format_has_the_same_scale(tmp_path, codec):
     stereo = np.stack([tone(4), tone(4) / 2])

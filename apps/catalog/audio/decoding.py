@@ -11,8 +11,6 @@ from apps.jobs.errors import ExpectedError
 
 # Only formats that hold their own sound: a playlist would make the decoder open other files.
 DEMUXERS = "aac,aiff,ape,asf,au,caf,dsf,flac,matroska,mov,mp3,mpc,mpc8,ogg,tta,w64,wav,wv"
-# Without fastseek, seeking in an MP3 reads all of it up to that point.
-OPTIONS = {"format_whitelist": DEMUXERS, "fflags": "+fastseek"}
 
 
 class UnreadableAudioError(ExpectedError):
@@ -20,8 +18,12 @@ class UnreadableAudioError(ExpectedError):
 
 
 @contextmanager
-def open_audio(path: Path) -> Iterator[InputContainer]:
-    """Open a file that has at least one audio stream."""
+def open_audio(path: Path, *, exact_seek: bool = False) -> Iterator[InputContainer]:
+    """Open a file that has at least one audio stream.
+
+    A seek in an MP3 lands only near its mark. With `exact_seek`, it reads all the way there.
+    """
+    options = {"format_whitelist": DEMUXERS} | ({} if exact_seek else {"fflags": "+fastseek"})
     try:
         # Given a descriptor, FFmpeg sees no file name, and reads without calling back into Python.
         with (
@@ -29,7 +31,7 @@ def open_audio(path: Path) -> Iterator[InputContainer]:
             av.open(
                 "fd:",
                 "r",
-                container_options={"fd": str(file.fileno()), **OPTIONS},
+                container_options={"fd": str(file.fileno()), **options},
                 metadata_errors="replace",
             ) as container,
         ):

@@ -35,8 +35,10 @@ SETTLING_S = 0.1
 LARGEST_SAMPLE = 16.0
 # libsndfile decodes a whole piece in one call, free of the GIL, where PyAV takes it for each frame.
 LIBSNDFILE_FORMATS = {"aiff", "flac", "mp3", "ogg", "wav"}
-# But it seeks in an MP3 by reading everything on the way.
-LIBSNDFILE_LONGEST_S = 15 * 60
+# It seeks in an MP3 by reading everything on the way, as FFmpeg does when it must be exact.
+LONGEST_EXACT_SEEK_S = 15 * 60
+# Below this rate an MP3 is MPEG-2, and each seek in one makes libsndfile print errors.
+LOWEST_MPEG_1_RATE = 32_000
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,11 @@ def read_excerpt(path: Path) -> Excerpt:
     """Decode about 30 seconds of a file, however long it is. Raises UnreadableAudioError."""
     with open_audio(path) as container:
         format_name, duration_s = container.format.name, (container.duration or 0) / av.time_base
+        is_mpeg_2 = format_name == "mp3" and container.streams.audio[0].rate < LOWEST_MPEG_1_RATE
     excerpt = None
-    if format_name in LIBSNDFILE_FORMATS and duration_s <= LIBSNDFILE_LONGEST_S:
+    if format_name in LIBSNDFILE_FORMATS and duration_s <= (
+        LONGEST_WHOLE_S if is_mpeg_2 else LONGEST_EXACT_SEEK_S
+    ):
         with (
             suppress(soundfile.SoundFileError, OSError),
             path.open("rb") as file,
@@ -84,7 +89,8 @@ def read_excerpt(path: Path) -> Excerpt:
             # The two disagree about files with a wrong header, and FFmpeg copes better with those.
             if math.isclose(sound.frames / sound.samplerate, duration_s, abs_tol=0.5):
                 excerpt = _sample(partial(_read_with_libsndfile, sound), duration_s)
-    excerpt = excerpt or _sample(partial(_read_with_ffmpeg, path), duration_s)
+    read = partial(_read_with_ffmpeg, path, exact_seek=duration_s <= LONGEST_EXACT_SEEK_S)
+    excerpt = excerpt or _sample(read, duration_s)
     if excerpt is None:
         raise UnreadableAudioError("none of its audio can be decoded")
     return excerpt
@@ -119,8 +125,10 @@ def _read_with_libsndfile(
     return _downmix(channels, sound.samplerate) if channels.size else None
 
 
-def _read_with_ffmpeg(path: Path, offset_s: float, duration_s: float) -> Excerpt | None:
-    with open_audio(path) as container:
+def _read_with_ffmpeg(
+    path: Path, offset_s: float, duration_s: float, *, exact_seek: bool
+) -> Excerpt | None:
+    with open_audio(path, exact_seek=exact_seek) as container:
         if offset_s:
             try:
                 container.seek((container.start_time or 0) + int(offset_s * av.time_base))
