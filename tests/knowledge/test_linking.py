@@ -16,6 +16,10 @@ GRAPH = rf"""{BACH}
 :Solace_\(band\) a dbo:Band; dbo:genre :Doom_metal, :Hard_rock; dbo:hometown :Paris\,_Texas .
 :Björk dbo:genre :Electronica; dbo:birthPlace :Paris, :Venice, :Vienna .
 :John_Jackson a dbo:MusicalArtist; dbo:deathYear "1688" .
+:Camille_Saint-Saëns a dbo:MusicalArtist; dbo:deathPlace :Algiers .
+:Johann_Strauss_I a dbo:MusicalArtist . :Johann_Strauss_II a dbo:MusicalArtist .
+:Franz_Schubert a dbo:Person; dbo:deathPlace :Vienna; dbo:deathYear "1828" .
+:Anna_Meyer a dbo:Person; dbo:birthPlace :Vienna; dbo:birthYear "1980" .
 :Heinrich_Heine a dbo:Poet; dbo:deathPlace :Paris .
 :Berlin a dbo:Band; dbo:hometown :Portland\,_Oregon, :Portland\,_Maine .
 :Paris\,_Texas a dbo:City; dbo:country :United_States .
@@ -45,6 +49,11 @@ def test_musicians(state):
         Credited("Solace", ("Rock",)): "Solace_(band)",
         Credited("Bjork", ("Electronic",)): "Björk",
         Credited("John Jackson", ("Pop",)): "review",
+        Credited("Saint-Saens"): "Camille_Saint-Saëns",
+        Credited("Strauss, Johann II"): "Johann_Strauss_II",
+        Credited("Johann Strauss"): "review",
+        Credited("Franz Schubert", composes=True): "Franz_Schubert",
+        Credited("Anna Meyer", composes=True): "review",
         Credited("Heinrich Heine"): "absent",
         Credited("Vienna"): "absent",
         Credited("!!!"): "absent",
@@ -71,6 +80,22 @@ def test_cities(state):
     }
     atlas = Atlas(StoredGraph())
     assert {row: outcome(match_town(atlas, town_of(*row))) for row in expected} == expected
+
+
+def test_wikidata_tells_namesakes_apart_by_their_countries_alone(state):
+    state(
+        """wd:Q90 rdfs:label "Paris"@en; wdt:P17 wd:Q142 . wd:Q142 rdfs:label "France"@en .
+        wd:Q830149 rdfs:label "Paris"@en; wdt:P17 wd:Q30 . wd:Q30 rdfs:label "United States"@en ."""
+    )
+    atlas = Atlas(StoredGraph())
+    found = [match_town(atlas, town_of("Paris", code, None, None)) for code in ("FR", "US", "")]
+    assert [match.keys for match in found] == [("wd:Q90",), ("wd:Q830149",), ()]
+    assert set(found[2].candidates) == {"wd:Q90", "wd:Q830149"}
+
+
+def test_a_candidate_is_listed_once(state):
+    state(":The_Beatles a dbo:Band; dbo:hometown :Liverpool .")
+    assert match_musician(StoredGraph(), Credited("Beatles")).candidates == ("dbr:The_Beatles",)
 
 
 @pytest.mark.parametrize(

@@ -174,7 +174,7 @@ class Atlas:
             within = frozenset(today[:1]) or within
         country = min(within) if len(within) == 1 else ""
         city = gazetteer.usual_city(name, country, state) if country or not qualifier else None
-        if not entity.is_a(Kind.CITY) and _is_region(entity, name, qualifier, city):
+        if not entity.is_a(Kind.CITY) and _is_region(entity, name, qualifier, city, within):
             homes = frozenset(["US"] if gazetteer.american_state(name) else [])
             homes = within or homes or gazetteer.countries_with_region(name)
             return Area(key, name, Level.REGION, homes if len(homes) == 1 else frozenset())
@@ -219,7 +219,9 @@ def _has_city_apart_from(area: Area, city: City) -> bool:
     return min(distances, default=0) > city.radius_km
 
 
-def _is_region(entity: Entity, name: str, qualifier: str, city: City | None) -> bool:
+def _is_region(
+    entity: Entity, name: str, qualifier: str, city: City | None, within: frozenset[str]
+) -> bool:
     """Berlin and Salzburg name regions too, but a bare name then means the city."""
     if _REGION.search(name) or (qualifier.islower() and _REGION.search(qualifier)):
         return True
@@ -230,6 +232,8 @@ def _is_region(entity: Entity, name: str, qualifier: str, city: City | None) -> 
     if entity.is_a(Kind.REGION):
         return not (city and name_key(city.name) == name_key(name) and entity.key[:3] != "wd:")
     homes = frozenset() if qualifier else gazetteer.countries_with_region(name)
+    if within:
+        homes &= within  # Paris is a department of France, which says nothing of Paris in Texas.
     return bool(homes) and not (city and (city.country in homes or city.population > 100_000))
 
 

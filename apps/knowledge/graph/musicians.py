@@ -61,6 +61,15 @@ def may_be_musician(graph: Graph, entity: Entity) -> bool:
     return not is_something_else and any(entity[tie] for tie in TIES)
 
 
+def is_undescribed_person(entity: Entity) -> bool:
+    """Whether this is someone from somewhere, of whose work the graph says nothing."""
+    return (
+        entity.is_a(Kind.PERSON)
+        and not (entity.is_a(*_NOT_MUSICIANS) or entity[Relation.OCCUPATION])
+        and any(entity[tie] for tie in TIES)
+    )
+
+
 def genres_of(graph: Graph, entity: Entity) -> list[str]:
     return [*(graph[key].title for key in entity[Relation.GENRE]), *entity[Relation.DESCRIBED]]
 

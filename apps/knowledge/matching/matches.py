@@ -14,7 +14,7 @@ class Match(NamedTuple):
 
 
 def doubt(candidates: Iterable[str]) -> Match:
-    return Match((), tuple(candidates)[:MAX_CANDIDATES])
+    return Match((), tuple(dict.fromkeys(candidates))[:MAX_CANDIDATES])
 
 
 def alone_in_namespace(keys: Iterable[str]) -> tuple[str, ...]:

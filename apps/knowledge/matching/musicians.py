@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 from apps.knowledge.graph.entities import Entity, Graph
 from apps.knowledge.graph.genres import CLASSICAL, are_at_odds, families_in, families_of
-from apps.knowledge.graph.musicians import genres_of, may_be_musician, prominence_of, span_of
+from apps.knowledge.graph.musicians import (
+    genres_of,
+    is_undescribed_person,
+    may_be_musician,
+    prominence_of,
+    span_of,
+)
 from apps.knowledge.matching.matches import Match, alone_in_namespace, doubt
 from apps.knowledge.rdf.names import name_key, split_musician, words_of
 from apps.knowledge.rdf.vocabulary import Relation
@@ -16,6 +22,7 @@ POPULAR = frozenset(["rock", "pop", "hip hop", "electronic"])
 # A single word of this many letters, like "Kraftwerk", is seldom shared.
 DISTINCTIVE_LETTERS = 9
 
+_OF_A_LIFE = (Relation.BORN, Relation.DIED, Relation.BORN_IN, Relation.DIED_IN)
 _INVERTED = re.compile(r"([^,]+), *([^,&]+)")
 _DATES = re.compile(r"[ ,]*[(\[]?\b\d{4} ?[-–] ?(?:\d{4})?[)\]]?$")
 
@@ -38,16 +45,22 @@ def match_musician(graph: Graph, credited: Credited) -> Match:
                 return exact
             loose = _match_loosely(graph, credited, name)
             return loose if loose.keys else doubt([*loose.candidates, *exact.candidates])
-    return _match_loosely(graph, credited, spellings[-1])
+    loose = _match_loosely(graph, credited, spellings[-1])
+    return loose if any(loose) else _match_person(graph, credited, spellings[-1])
 
 
 def spellings_of(name: str) -> list[str]:
     """Return the name without dates, and also turned round if it is like "Bach, J. S."."""
     name = split_musician(_DATES.sub("", name) or name)[0]
     inverted = _INVERTED.fullmatch(name)
-    if inverted and len(words_of(name)) == len(name_key(name).split()):
-        return [name, f"{inverted[2]} {inverted[1]}"]
-    return [name]
+    if not inverted:
+        return [name]
+    surname, given = inverted.groups()
+    if len(words_of(name)) == len(name_key(name).split()):
+        return [name, f"{given} {surname}"]
+    # "Strauss, Johann II" is turned round, and "Sammy Davis, Jr." is not.
+    given, _, suffix = given.rpartition(" ")
+    return [name, f"{given} {surname} {suffix}"] if given else [name]
 
 
 def given_names_agree(ours: list[str], theirs: list[str]) -> bool:
@@ -82,17 +95,30 @@ def _match_exactly(graph: Graph, credited: Credited, name: str, found: list[Enti
     return _doubt(graph, found)
 
 
+def _match_person(graph: Graph, credited: Credited, name: str) -> Match:
+    """Graphs often type a composer as just a person. Someone living may well be a namesake."""
+    found = [entity for entity in graph.named(name_key(name)) if is_undescribed_person(entity)]
+    if len(found) == 1 and credited.composes and " " in name and _is_historical(found[0]):
+        return Match((found[0].key,))
+    return _doubt(graph, found)
+
+
 def _match_loosely(graph: Graph, credited: Credited, name: str) -> Match:
     """Match initials, a bare surname, or a name with more or fewer given names."""
     *given, surname = _with_initials_apart(name) or [""]
+    # All of "Saint-Saëns" is the surname, though only its last word is indexed.
+    barrels, given = (given, []) if " " not in name and "-" in name else ([], given)
     is_classical = credited.composes or CLASSICAL in families_in(credited.genres)
     if not surname or given[:1] == ["the"] or (not given and credited.genres and not is_classical):
         return Match()  # Only composers go by their surname alone.
 
+    ending = [*barrels, surname]
     agreeing, similar = [], []
     for key in graph.subjects([Relation.SURNAME], surname):
         entity = graph[key]
-        forms = [words[:-1] for words in map(words_of, entity.titles) if words[-1:] == [surname]]
+        forms = [
+            w[: -len(ending)] for w in map(words_of, entity.titles) if w[-len(ending) :] == ending
+        ]
         if any(form and given_names_agree(given, form) for form in forms):
             agreeing.append(entity)
         elif len(given) > 1 and [w[0] for w in given] in [[w[0] for w in f] for f in forms]:
@@ -104,7 +130,7 @@ def _match_loosely(graph: Graph, credited: Credited, name: str) -> Match:
 
     def is_sure(entity: Entity) -> bool:
         theirs = families_in(genres_of(graph, entity))
-        is_person = any(entity[r] for r in (Relation.BORN, Relation.DIED, Relation.BORN_IN))
+        is_person = any(entity[relation] for relation in _OF_A_LIFE)
         if not given:
             return is_person and not theirs & POPULAR
         return is_person and (
