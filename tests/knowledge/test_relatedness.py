@@ -147,6 +147,13 @@ def test_an_actor_who_sings_is_no_musician_but_a_composer_who_teaches_is(state):
     assert {found.name for found in related_musicians("dbr:Hall", 10)} == {"B", "C", "D"}
 
 
+def test_a_page_about_a_band_is_no_musician(state):
+    pages = ["Wailers", "List_of_Wailers_members", "Wailers_discography", "Wailers__1"]
+    bands = "".join(f":{page} a dbo:Band; dbo:hometown :Kingston . " for page in pages)
+    state(f"{bands} :Hall dbo:location :Kingston .")
+    assert sentences("dbr:Hall") == [["Wailers came from Kingston"]]
+
+
 def test_nobody_is_famous_for_being_named_in_their_own_abstract(state):
     state(
         """:Hall dbo:location :Oslo .

@@ -20,7 +20,8 @@ SURELY_MUSICAL = 4
 MOST_SITELINKS = 150
 MOST_SIGNS = 60
 
-_NOT_MUSICIANS = (Kind.NON_MUSICIAN, Kind.BUILDING, Kind.CITY, Kind.GENRE)
+# DBpedia types a page by its infobox, which pages about a band share with the band's own.
+_ABOUT_A_MUSICIAN = re.compile(r"^dbr:List_of_|_(?:discography|band_members)$|__\d+$")
 # Occupations that make nobody a musician, and do not speak against it either.
 _BESIDE_MUSIC = re.compile(r"music|teacher|lyricist|librettist|choir", re.IGNORECASE)
 
@@ -33,7 +34,7 @@ class Span(NamedTuple):
 
 def is_musician(graph: Graph, entity: Entity) -> bool:
     """A poet or an actor with one musical line among many is not a musician."""
-    if entity.is_a(*_NOT_MUSICIANS):
+    if _is_ruled_out(entity):
         return False
     if entity.is_a(Kind.MUSICIAN):
         return True
@@ -53,7 +54,7 @@ def is_musician(graph: Graph, entity: Entity) -> bool:
 
 def may_be_musician(graph: Graph, entity: Entity) -> bool:
     """Whether a musician in the catalogue could be this: nothing need say that it makes music."""
-    if entity.is_a(*_NOT_MUSICIANS):
+    if _is_ruled_out(entity):
         return False
     if is_musician(graph, entity) or _musical_occupations(graph, entity):
         return True
@@ -65,7 +66,7 @@ def is_undescribed_person(entity: Entity) -> bool:
     """Whether this is someone from somewhere, of whose work the graph says nothing."""
     return (
         entity.is_a(Kind.PERSON)
-        and not (entity.is_a(*_NOT_MUSICIANS) or entity[Relation.OCCUPATION])
+        and not (_is_ruled_out(entity) or entity[Relation.OCCUPATION])
         and any(entity[tie] for tie in TIES)
     )
 
@@ -104,6 +105,11 @@ def prominence_of(graph: Graph, entity: Entity) -> float:
         + _musical_occupations(graph, entity)
     )
     return min(1, math.sqrt(signs / MOST_SIGNS))
+
+
+def _is_ruled_out(entity: Entity) -> bool:
+    is_other = entity.is_a(Kind.NON_MUSICIAN, Kind.BUILDING, Kind.CITY, Kind.GENRE)
+    return is_other or bool(_ABOUT_A_MUSICIAN.search(entity.key))
 
 
 def _musical_occupations(graph: Graph, entity: Entity) -> int:
