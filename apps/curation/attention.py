@@ -45,7 +45,7 @@ def expiring() -> QuerySet[Track]:
 
 def overused() -> QuerySet[Musician]:
     """Musicians who are in the lists of more than half of the places."""
-    limit = max(OVERUSED_SHARE * Listing.objects.count(), OVERUSED_MIN_PLACES - 1)
+    limit = max(int(OVERUSED_SHARE * Listing.objects.count()), OVERUSED_MIN_PLACES - 1)
     heard = (
         Credit.objects.filter(track__listings__isnull=False)
         .values("musician")

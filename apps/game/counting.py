@@ -59,7 +59,7 @@ def recount_some() -> int:
 
 
 def _tag_ids(glossary: Glossary) -> dict[str, int]:
-    readings = ((glossary.read(name), pk) for name, pk in Tag.objects.values_list("name", "pk"))
+    readings = ((glossary.read(name), pk) for name, pk in Tag.objects.spellings())
     return {reading.key: pk for reading, pk in readings if reading}
 
 

@@ -1,4 +1,4 @@
-"""The pages for tracks, tags, review and history, on a demo-sized site and on a large one."""
+"""The admin's pages and bulk work, on a demo-sized site and on a large one."""
 
 import json
 import subprocess
@@ -13,6 +13,12 @@ from benchmarks import catalogue
 SIZES = {"small": (25, 62), "large": (10_000, 100_000)}
 REPEATS = 5
 PAGES = [
+    *("", "catalog/place/", "catalog/place/?q=place", "catalog/place/1/change/"),
+    *("catalog/place/map/", "catalog/place/map/?west=-180&east=180&south=-90&north=90"),
+    *("catalog/place/1/music/side-by-side/", "catalog/place/1/graph/", "catalog/place/import/"),
+    *("recommendations/rule/add/", "recommendations/listing/", "jobs/job/"),
+    *("knowledge/link/", "knowledge/source/", "knowledge/addedfact/add/"),
+    *("knowledge/weighting/", "tagging/modelversion/", "game/trackword/"),
     *("home/review/tracks/", "home/review/places/", "catalog/track/", "catalog/track/1/change/"),
     *("catalog/track/?q=track", "catalog/track/?q=needle", "catalog/track/?q=musician+needle"),
     *("catalog/track/?cleared=yes", "catalog/track/?cleared=no"),
@@ -76,12 +82,14 @@ def measure(places, tracks):
     from apps.curation.reviewing.queue import order_queue
     from apps.curation.rights import set_rights
     from apps.jobs.progress import Progress
+    from apps.recommendations.refreshing import rank
     from apps.tagging.models import Tag
 
     track_ids = add_evidence(np.random.default_rng(0))
     user = User.objects.create_superuser("admin")
     order_queue.function(Progress(), "place")
     work = {
+        "link and rank every place": partial(rank.function, Progress(), refresh=True),
         "order the tracks' queue": partial(order_queue.function, Progress(), "track"),
         "order it again": partial(order_queue.function, Progress(), "track"),
         "group duplicates": partial(find_duplicates.function, Progress()),
@@ -101,7 +109,7 @@ def time_pages(user):
     client.force_login(user)
     results = {}
     for page in PAGES:
-        get = partial(client.get, f"/admin/{page}")
+        get = partial(client.get, f"/admin/{page}", follow=True)
         assert get().status_code == 200, page
         with CaptureQueriesContext(connection) as queries:
             get()
