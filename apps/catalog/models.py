@@ -224,7 +224,12 @@ class Track(Item):
     )
 
     # Found by analysis.
-    sound = models.CharField(max_length=10, choices=Sound, default=Sound.MUSIC, editable=False)
+    sound = models.CharField(
+        max_length=10,
+        choices=Sound,
+        default=Sound.MUSIC,
+        help_text="Only music is recommended. Your choice outranks the analysis.",
+    )
     loudness_lufs = models.FloatField("loudness (LUFS)", null=True, editable=False)
     suggested_genre = models.ForeignKey(
         Genre, models.SET_NULL, null=True, editable=False, related_name="+"

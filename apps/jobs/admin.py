@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -11,6 +9,7 @@ from unfold.decorators import display
 
 from apps.jobs import running
 from apps.jobs.models import Job, Status
+from apps.jobs.read_only import ReadOnly
 
 STATUS_COLOURS = {
     Status.RUNNING.label: "info",
@@ -21,22 +20,13 @@ STATUS_COLOURS = {
 
 
 @admin.register(Job)
-class JobAdmin(ModelAdmin):
+class JobAdmin(ReadOnly, ModelAdmin):
     list_display = ["title", "state", "progress", "problems", "created_at", "took"]
     list_filter = ["status", "queue"]
     fields = readonly_fields = ["state", "progress", "report", "created_at", "took", "arguments"]
     actions = ["run_again", "cancel"]
     change_form_outer_after_template = "jobs/buttons.html"
     change_form_after_template = list_after_template = "jobs/refresh.html"
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def has_run_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("jobs.add_job")

@@ -3,9 +3,9 @@
 from apps.jobs.errors import ExpectedError
 from apps.knowledge.graph.atlas import Atlas
 from apps.knowledge.graph.musicians import is_musician
-from apps.knowledge.models import Link, Weighting
+from apps.knowledge.models import Weighting
 from apps.knowledge.rdf.iris import key_of
-from apps.knowledge.relatedness import current_eras
+from apps.knowledge.relatedness import Relatedness, current_eras
 from apps.knowledge.spreading.profiles import PlaceProfile
 from apps.knowledge.spreading.profiling import profile_place
 from apps.knowledge.spreading.searching import Found, find_musicians
@@ -30,8 +30,9 @@ def related_musicians(iri: str, limit: int) -> list[Found]:
     return find_musicians(atlas, place, current_eras(), Weighting.current(), limit)
 
 
-def musicians_to_acquire(atlas: Atlas, place: PlaceProfile, limit: int) -> list[Found]:
-    """Return the musicians most related to a place who have no track in the catalogue."""
-    held = Link.objects.filter(musician__credits__isnull=False, profile__isnull=False)
-    without = {key for keys in held.order_by().values_list("keys", flat=True) for key in keys}
-    return find_musicians(atlas, place, current_eras(), Weighting.current(), limit, without=without)
+def musicians_to_acquire(
+    atlas: Atlas, place: PlaceProfile, held: Relatedness, limit: int
+) -> list[Found]:
+    """Return the musicians most related to a place, other than those whose tracks are held."""
+    eras, weights = current_eras(), Weighting.current()
+    return find_musicians(atlas, place, eras, weights, limit, without=held.graph_keys)

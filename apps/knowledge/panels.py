@@ -16,8 +16,12 @@ DRAWN = 5
 TO_ACQUIRE = 8
 
 
-def place_panel(request: HttpRequest, place: Place) -> str:
-    """Return safe HTML with no form in it, so that it can sit inside the place's own."""
+def place_panel(request: HttpRequest, place: Place, held: Relatedness | None = None) -> str:
+    """Return safe HTML with no form in it, so that it can sit inside the place's own.
+
+    `held` is a snapshot of the musicians who have tracks, if the caller has a current one.
+    """
+    held = held or Relatedness(musicians_with_tracks())
     linker = Linker()
     links = linker.place_links(place)
     stored = dict(Link.objects.filter(place=place).values_list("subject", "pk"))
@@ -25,7 +29,7 @@ def place_panel(request: HttpRequest, place: Place) -> str:
         link.pk = stored.get(link.subject)
     profile = PlaceProfile.from_json(links[0].profile)
 
-    related = Relatedness(musicians_with_tracks()).for_profile(place, profile)
+    related = held.for_profile(place, profile)
     scored = related.scored
     top = [(scored.scorer.musicians[i].name, paths_to(scored, i)) for i in scored.top(DRAWN)]
     context = {
@@ -39,7 +43,7 @@ def place_panel(request: HttpRequest, place: Place) -> str:
         "top": top,
         "missing": related.missing,
         "drawing": draw(scored, top),
-        "to_acquire": musicians_to_acquire(linker.atlas, profile, TO_ACQUIRE),
+        "to_acquire": musicians_to_acquire(linker.atlas, profile, held, TO_ACQUIRE),
         "has_graph": not linker.graph.is_empty,
     }
     return render_to_string("knowledge/panel.html", context, request)

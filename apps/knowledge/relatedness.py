@@ -50,13 +50,13 @@ class Relatedness:
 
     def __init__(self, musician_ids: Sequence[int], weights: Weights | None = None) -> None:
         self.musician_ids = [int(pk) for pk in musician_ids]
-        profiles = {
-            pk: MusicianProfile.from_json(profile)
-            for ids in batches(self.musician_ids, 5000)
-            for pk, profile in Link.objects.filter(musician__in=ids, profile__isnull=False)
-            .order_by()
-            .values_list("musician", "profile")
-        }
+        profiles: dict[int | None, MusicianProfile] = {}
+        self.graph_keys: set[str] = set()
+        for ids in batches(self.musician_ids, 5000):
+            links = Link.objects.filter(musician__in=ids, profile__isnull=False).order_by()
+            for pk, profile, keys in links.values_list("musician", "profile", "keys"):
+                profiles[pk] = MusicianProfile.from_json(profile)
+                self.graph_keys.update(keys)
         self._with_added_facts = set()
         for fact in AddedFact.objects.select_related("musician", "place").order_by("relation"):
             profile = profiles.get(fact.musician_id) or UNLINKED._replace(name=fact.musician.name)

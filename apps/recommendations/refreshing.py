@@ -36,6 +36,11 @@ def mark_all() -> None:
     rank.enqueue(refresh=True, delay_s=min(max(10 * took_s, MIN_GATHER_S), MAX_GATHER_S))
 
 
+def awaits_refresh() -> bool:
+    """Have tracks or the graph changed since the library was read?"""
+    return StaleMark.objects.filter(place_id=None).exists()
+
+
 def is_stale(place: Place) -> bool:
     return StaleMark.objects.filter(Q(place_id=place.pk) | Q(place_id=None)).exists()
 

@@ -120,6 +120,13 @@ def test_a_demo_place_that_the_user_imports_becomes_theirs():
     assert not Place.objects.get(name="Old Church").is_demo
 
 
+def test_an_export_of_the_demo_claims_only_the_places_that_it_changes():
+    make_place("Tower", is_demo=True)
+    make_place("Bridge", is_demo=True)
+    assert load(export().replace("Tower", "Turret")) == {"updated": 1, "unchanged": 1}
+    assert Place.objects.get(is_demo=True).name == "Bridge"
+
+
 def test_drafts_and_dry_runs():
     assert load(SHEET, dry_run=True) == {"added": 3}
     assert not Place.objects.exists()

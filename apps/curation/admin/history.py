@@ -19,6 +19,7 @@ from apps.curation.history.models import MODELS, Edit, Reason
 from apps.curation.history.recording import note, recording
 from apps.curation.history.reverting import may_revert, revert_edits
 from apps.jobs.progress import Progress
+from apps.jobs.read_only import ReadOnly
 
 REVERTED_AT_ONCE = 100  # More than this go to a job.
 ERRORS_SHOWN = 5
@@ -60,7 +61,7 @@ class RecordedAdmin(ModelAdmin):
 
 
 @admin.register(Edit)
-class EditAdmin(NarrowingAdmin):
+class EditAdmin(ReadOnly, NarrowingAdmin):
     list_display = ["item", "what", "how", "author_name", "made_at", "undo"]
     list_display_links = None
     list_filter = ["kind", "reason", "is_reverted"]
@@ -72,15 +73,6 @@ class EditAdmin(NarrowingAdmin):
 
     class Media:
         css = {"all": ["curation/reviewing.css"]}
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def has_revert_permission(self, request: HttpRequest) -> bool:
         """For some edits, that is. Each is checked again as it is reverted."""

@@ -15,8 +15,9 @@ from apps.curation.admin.listings import MAY_APPROVE, approve_all, describe, tit
 from apps.knowledge.panels import place_panel
 from apps.recommendations import listings
 from apps.recommendations.answers import latest, recommend
+from apps.recommendations.library import current_library
 from apps.recommendations.models import STORED_METHODS, Listing, Method, Rule
-from apps.recommendations.refreshing import is_stale
+from apps.recommendations.refreshing import awaits_refresh, is_stale
 
 SIDE_BY_SIDE, WAITING = "side-by-side", "waiting"
 COMPARED_TRACKS = 5
@@ -66,7 +67,9 @@ class PlaceMusicAdmin(ModelAdmin):
         """The page fetches this afterwards, because searching the graph can take a second."""
         if not self.has_view_permission(request):
             raise PermissionDenied
-        return HttpResponse(place_panel(request, get_object_or_404(Place, pk=place_id)))
+        place = get_object_or_404(Place, pk=place_id)
+        held = None if awaits_refresh() else current_library().tracks.relatedness
+        return HttpResponse(place_panel(request, place, held))
 
     def approval_view(self, request: HttpRequest, place_id: int) -> HttpResponse:
         if not request.user.has_perm(MAY_APPROVE):

@@ -57,7 +57,7 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
     actions = ["set_rights", "dismiss_duplicates"]
     inlines = [CreditInline]
     readonly_fields = [
-        *("evidence", "cleared", "file_name", "length", "sound", "loudness", "suggested_genre"),
+        *("evidence", "cleared", "file_name", "length", "loudness", "suggested_genre"),
     ]
     fieldsets = [
         ("Track", {"fields": ["title", ("genre", "suggested_genre"), "is_synthesised"]}),

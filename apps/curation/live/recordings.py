@@ -29,7 +29,7 @@ from apps.knowledge.models import Link, Subject, Weighting
 from apps.knowledge.panels import DRAWN, TO_ACQUIRE
 from apps.knowledge.rdf.iris import iri_of, key_of
 from apps.knowledge.rdf.vocabulary import Relation
-from apps.knowledge.relatedness import current_eras
+from apps.knowledge.relatedness import Relatedness, current_eras, musicians_with_tracks
 from apps.knowledge.spreading.searching import find_musicians
 from apps.knowledge.stored_graph import StoredGraph
 
@@ -54,7 +54,9 @@ def find_recordings(client: Client, place: Place, progress: Progress) -> list[Of
     (profile,) = linker.profiles([place])
     related = [
         *find_musicians(linker.atlas, profile, current_eras(), Weighting.current(), DRAWN),
-        *musicians_to_acquire(linker.atlas, profile, TO_ACQUIRE),
+        *musicians_to_acquire(
+            linker.atlas, profile, Relatedness(musicians_with_tracks()), TO_ACQUIRE
+        ),
     ]
     musicians = {found.key: found for found in related if linker.graph[found.key].titles}
     if not musicians:

@@ -21,13 +21,19 @@ class Change(Generic[ItemT]):
     row_number: int
     item: ItemT
     overwrite: bool
+    is_exported: bool = False  # The row comes from our own export.
     changed: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     before: dict[str, Any] = field(default_factory=dict)  # What the changed fields held.
 
     def __post_init__(self) -> None:
         self.is_new = self.item.pk is None
-        if self.item.is_demo:  # Once the user has imported it, it is theirs.
+        if not self.is_exported:
+            self._claim()
+
+    def _claim(self) -> None:
+        """A demo item that the user imports, or changes in an export, is theirs."""
+        if self.item.is_demo:
             self.item.is_demo = False
             self.changed.append("no longer demo")
 
@@ -43,6 +49,7 @@ class Change(Generic[ItemT]):
                 return False
             self.item.edited.remove(name)
         self.changed.append(name)
+        self._claim()
         return True
 
     def merge(self, values: Mapping[str, Any]) -> None:

@@ -51,7 +51,9 @@ def import_musicians(
                 )
                 if earlier := changes.get(id(musician)):
                     raise CellError(f"“{musician}” is also in row {earlier.row_number}.")
-                change = changes[id(musician)] = Change(row.number, musician, overwrite)
+                is_exported = row_id == str(musician.pk)
+                change = Change(row.number, musician, overwrite, is_exported)
+                changes[id(musician)] = change
                 change.merge(read_values(row, Musician, {"description": str, "iri": cells.iri}))
         problems.raise_any()
         changed = [c.item for c in changes.values() if c.outcome != "unchanged"]

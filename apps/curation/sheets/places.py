@@ -80,7 +80,7 @@ def _match(
                     f"“{described}” is the same place as in {sheet.unit} {earlier.row.number}, "
                     "with other values. Remove one, or give each its own position or source_id."
                 )
-            change = Change(entry.row.number, place, overwrite)
+            change = Change(entry.row.number, place, overwrite, is_exported=bool(entry.uuid))
             if place is not described:
                 change.merge(entry.values)
             matches[place.uuid] = entry, change

@@ -174,7 +174,7 @@ def _save(
             with problems.at(row.number):
                 if (track := stored.get(row.audio_hash, row.new_track)) is None:
                     raise CellError("its track was deleted during the import. Import it again.")
-                change = Change(row.number, track, overwrite)
+                change = Change(row.number, track, overwrite, is_exported=row.path is None)
                 change.merge(row.values)
                 if genre := row.texts.get("genre"):
                     change.merge({"genre": genre_named(genre)})

@@ -1,19 +1,4 @@
-from typing import Any
-
 from django.http import HttpRequest
-
-
-class ReadOnly:
-    """For what the game records. Curators change it only through rulings, which can be undone."""
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 class MayRule:

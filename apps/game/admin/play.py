@@ -8,8 +8,9 @@ from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
 from apps.game import moderation
-from apps.game.admin.base import MayRule, ReadOnly
+from apps.game.admin.base import MayRule
 from apps.game.models import Block, Game, Lobby, Player
+from apps.jobs.read_only import ReadOnly
 
 
 @admin.register(Lobby)

@@ -8,8 +8,9 @@ from django.shortcuts import render
 from unfold.admin import ModelAdmin
 
 from apps.game import moderation
-from apps.game.admin.base import MayRule, ReadOnly
+from apps.game.admin.base import MayRule
 from apps.game.models import Block, Guess, Synonym, TrackWord
+from apps.jobs.read_only import ReadOnly
 
 MOST_MERGED_AT_ONCE = 50
 

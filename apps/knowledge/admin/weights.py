@@ -4,21 +4,25 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.widgets import AutocompleteSelect
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from unfold.admin import ModelAdmin
-from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminSelectWidget
+from unfold.widgets import UnfoldAdminDecimalFieldWidget
 
 from apps.catalog.models import Place
-from apps.knowledge.models import Weighting
+from apps.knowledge.models import AddedFact, Weighting
 from apps.knowledge.spreading.weights import Weights
 
 
 class WeightsForm(forms.Form):
     place = forms.ModelChoiceField(
-        Place.objects.all(), required=False, label="Preview on", widget=UnfoldAdminSelectWidget
+        Place.objects.all(),
+        required=False,
+        label="Preview on",
+        widget=AutocompleteSelect(AddedFact._meta.get_field("place"), admin.site),
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -15,6 +15,7 @@ from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
 from apps.jobs.models import Job, Status
+from apps.jobs.read_only import ReadOnly
 from apps.tagging.autotag.jobs import autotag, compare_with_paper, put_in_use
 from apps.tagging.models import ModelVersion, TaggerName
 
@@ -60,7 +61,7 @@ def scoreboard(version: ModelVersion) -> dict[str, Any]:
 
 
 @admin.register(ModelVersion)
-class ModelVersionAdmin(ModelAdmin):
+class ModelVersionAdmin(ReadOnly, ModelAdmin):
     list_display = ["name", "state", "tagger", "labelled_tracks", "roc_auc", "change", "created_at"]
     fields = readonly_fields = ["state", "tagger", "created_at", "labelled_tracks", "tagged_from"]
     list_before_template = "tagging/versions/taggers.html"
@@ -69,15 +70,6 @@ class ModelVersionAdmin(ModelAdmin):
 
     class Media:
         css = {"all": ["tagging/versions.css"]}
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def has_choose_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("tagging.change_modelversion")

@@ -25,6 +25,11 @@ def record_findings() -> int:
         ):
             findings[audio_hash] = [sound, loudness_lufs, genre_ids.get(genre.casefold())]
 
+    overruled = Track.objects.filter(edited__icontains='"sound"')
+    for audio_hash, sound in overruled.values_list("audio_hash", "sound"):
+        if audio_hash in findings:
+            findings[audio_hash][0] = sound
+
     changes = [
         (pk, findings[audio_hash])
         for pk, audio_hash, *held in Track.objects.order_by().values_list(

@@ -16,7 +16,7 @@ OPPOSITES = [
 def install(apps, schema_editor):
     Tag = apps.get_model("tagging", "Tag")
     tags = {
-        name: Tag.objects.create(name=name, group=group)
+        name: Tag.objects.create(name=name, installed_as=name, group=group)
         for group, names in WORDS.items()
         for name in names.split()
     }

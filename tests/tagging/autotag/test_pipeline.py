@@ -190,6 +190,12 @@ def test_the_papers_tagger_keeps_what_the_default_one_found():
     assert (jazz.suggested_genre, jazz.genre) == (Genre.objects.get(name="Jazz"), None)
     assert jazz.loudness_lufs == -20
 
+    speech.sound, speech.edited = Sound.MUSIC, ["sound"]  # A curator knows better.
+    speech.save()
+    run()
+    speech.refresh_from_db()
+    assert speech.sound == Sound.MUSIC
+
 
 def test_the_demo_is_tagged_but_teaches_nothing():
     labelled_library(range(8))
