@@ -1,26 +1,31 @@
 """The sheets that the admin and the commands export. Each imports again unchanged."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
 from import_export import fields, resources
 
 from apps.catalog.formats.workbooks import write_workbook
-from apps.catalog.models import Musician, Place, Role, Track
+from apps.catalog.models import Credit, Musician, Place, Role, Track
 from apps.catalog.sheets import escape
 from apps.tagging.agreement import Basis
 from apps.tagging.profiles import Kind, load_profiles
 
 
 class Export(resources.ModelResource):
-    def export_field(self, field: fields.Field, instance: Any, **kwargs: Any) -> object:
-        # Numbers stay numbers: as text they would follow the locale, and -3.7 would need a guard.
-        method = field.get_dehydrate_method(self.get_field_name(field))
-        value = getattr(self, method, field.get_value)(instance)
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        return value if isinstance(value, int | float) else escape(str(value or ""))
+    def export_resource(self, instance: Any, *args: Any, **kwargs: Any) -> list[object]:
+        return [_cell(read(instance)) for read in self._readers]
+
+    @cached_property
+    def _readers(self) -> list[Callable[[Any], Any]]:
+        """The library would look each column's reader up again for every cell."""
+        return [
+            getattr(self, f"dehydrate_{self.get_field_name(field)}", field.get_value)
+            for field in self.get_export_fields()
+        ]
 
     def workbook(self, queryset: QuerySet[Any] | None = None) -> bytes:
         dataset = self.export(queryset=queryset)
@@ -73,13 +78,17 @@ class TrackExport(TaggedExport):
         )
 
     def filter_export(self, queryset: Any, **kwargs: Any) -> QuerySet[Track]:
-        return queryset.prefetch_related(None).with_credits()
+        self.credited: dict[tuple[int, str], list[str]] = defaultdict(list)
+        credits = Credit.objects.filter(track__in=queryset.values("pk"))
+        for track_id, role, name in credits.values_list("track", "role", "musician__name"):
+            self.credited[track_id, role].append(name)
+        return queryset.prefetch_related(None).select_related("genre")
 
     def dehydrate_artist(self, track: Track) -> str:
-        return _credited(track, Role.PERFORMER)
+        return "; ".join(self.credited.get((track.pk, Role.PERFORMER), ()))
 
     def dehydrate_composer(self, track: Track) -> str:
-        return _credited(track, Role.COMPOSER)
+        return "; ".join(self.credited.get((track.pk, Role.COMPOSER), ()))
 
 
 class MusicianExport(Export):
@@ -88,5 +97,8 @@ class MusicianExport(Export):
         fields = ("id", "name", "description", "iri")
 
 
-def _credited(track: Track, role: Role) -> str:
-    return "; ".join(credit.musician.name for credit in track.credits.all() if credit.role == role)
+def _cell(value: object) -> object:
+    """Numbers stay numbers: as text they would follow the locale, and -3.7 would need a guard."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value if isinstance(value, int | float) else escape(str(value or ""))

@@ -1,0 +1,74 @@
+"""Stored rankings, and what says that they are stale."""
+
+import uuid
+
+from django.db import models
+
+from apps.catalog.models import Place
+
+
+class Method(models.TextChoices):
+    CURATED = "curated"
+    COMBINED = "combined"
+    KNOWLEDGE = "knowledge"
+    TAG = "tag"
+    AUTO_TAG = "auto_tag", "Auto-tag"
+    GENRE = "genre"
+
+
+STORED_METHODS = [method for method in Method if method != Method.GENRE]
+
+
+class Ranking(models.Model):
+    """The top of one method's list for one place. One row, so a reader never sees half of it."""
+
+    DEPTH = 25
+
+    place = models.ForeignKey(Place, models.CASCADE, related_name="rankings")
+    method = models.CharField(max_length=20, choices=Method)
+    entries = models.JSONField(help_text="[track id, score, reasons], best first.")
+    missing = models.TextField(blank=True, help_text="Why there are no entries.")
+    rules_stamp = models.CharField(max_length=8, blank=True, help_text="The rules that it follows.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["place", "method"], name="one_ranking_per_method"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_method_display()} ranking of {self.place}"
+
+
+class StaleMark(models.Model):
+    """A note that a place's rankings, or with no place everyone's, no longer fit their inputs.
+
+    A job deletes only the marks that it read before computing, so a change made meanwhile stays.
+    """
+
+    # Not a foreign key: a mark is written after commit, when its place may already be gone.
+    place_id = models.BigIntegerField(null=True, db_index=True)
+    is_edit = models.BooleanField(default=False, help_text="The place itself changed: do it first.")
+
+    class Meta:
+        indexes = [models.Index(fields=["-is_edit", "id"], name="edits_first")]
+
+    def __str__(self) -> str:
+        return f"Stale: {self.place_id or 'every place'}"
+
+
+class Revision(models.Model):
+    """One row. Processes keep the library in memory for as long as its tokens stay the same."""
+
+    tracks = models.UUIDField(default=uuid.uuid4)
+    places = models.UUIDField(default=uuid.uuid4)
+
+    def __str__(self) -> str:
+        return f"Revision {self.tracks}"
+
+    @classmethod
+    def current(cls) -> "Revision":
+        return cls.objects.get_or_create(pk=1)[0]
+
+    @classmethod
+    def renew(cls, *tokens: str) -> None:
+        cls.objects.update_or_create(pk=1, defaults={token: uuid.uuid4() for token in tokens})
