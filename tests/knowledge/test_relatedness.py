@@ -188,3 +188,11 @@ def test_a_city_is_in_the_country_that_holds_it_today(state):
 def test_a_name_may_say_which_city_a_district_is_in(state, district, city, reason):
     state(f":Hall a dbo:Building; dbo:location :{district} . :A a dbo:Band; dbo:hometown :{city} .")
     assert sentences("dbr:Hall") == ([[reason]] if reason else [])
+
+
+def test_a_district_that_the_gazetteer_takes_for_its_city_lies_within_it(state):
+    state(
+        ":Hall a dbo:Building; dbo:location :Vienna . :A a dbo:Band; dbo:hometown :Wieden ."
+        ":Wieden dbo:isPartOf :Vienna; dbo:country :Austria ."
+    )
+    assert sentences("dbr:Hall") == [["A came from Wieden (Vienna)"]]

@@ -253,6 +253,9 @@ def _level_above(area: Area, above: Area, relation: Relation) -> Level | None:
     if above.level is None:
         # DBpedia has Liverpool as part of Liverpool City Centre.
         return None if area.name in above.name and "Greater" not in above.name else Level.REGION
+    if area.city and area.city == above.city:
+        # The gazetteer lists some districts among their city's other names: Wieden for Vienna.
+        return None if name_key(area.name) == name_key(area.city.name) else Level.TOWN
     # It also has New York City as part of Brooklyn, as well as the reverse.
     inner, outer = (a.city.population if a.city else 0 for a in (area, above))
     holds = area.level is Level.TOWN and above.level is Level.TOWN and outer > inner
