@@ -21,6 +21,8 @@ from apps.recommendations.refreshing import awaits_refresh, is_stale
 
 SIDE_BY_SIDE, WAITING = "side-by-side", "waiting"
 COMPARED_TRACKS = 5
+# With more, the graph's panel shows a change only after the refresh, as the music does.
+MAX_MUSICIANS_READ_AFRESH = 1000
 
 
 def music(place: Place, view: str = Method.CURATED) -> dict[str, Any]:
@@ -68,8 +70,9 @@ class PlaceMusicAdmin(ModelAdmin):
         if not self.has_view_permission(request):
             raise PermissionDenied
         place = get_object_or_404(Place, pk=place_id)
-        held = None if awaits_refresh() else current_library().tracks.relatedness
-        return HttpResponse(place_panel(request, place, held))
+        ranked = current_library().tracks.relatedness
+        read_afresh = awaits_refresh() and len(ranked.musician_ids) <= MAX_MUSICIANS_READ_AFRESH
+        return HttpResponse(place_panel(request, place, None if read_afresh else ranked))
 
     def approval_view(self, request: HttpRequest, place_id: int) -> HttpResponse:
         if not request.user.has_perm(MAY_APPROVE):
