@@ -9,6 +9,7 @@ from apps.catalog.models import Track
 from apps.catalog.signals import announce, tracks_changed
 from apps.curation.history.models import Reason
 from apps.curation.history.recording import recording
+from apps.jobs.batches import batches
 
 SAVED_AT_ONCE = 500  # Few enough that no other writer waits long.
 
@@ -19,8 +20,7 @@ def set_rights(track_ids: Sequence[int], values: Mapping[str, Any], author: Any)
     if "licence" in values:
         columns["licence_is_open"] = licences.is_open(values["licence"])
     batch = uuid4()
-    for start in range(0, len(track_ids), SAVED_AT_ONCE):
-        part = track_ids[start : start + SAVED_AT_ONCE]
+    for part in batches(track_ids, SAVED_AT_ONCE):
         with recording(Track, part, author, Reason.BULK, batch):
             ids_by_marks: dict[frozenset[str], list[int]] = {}
             for pk, edited in Track.objects.filter(pk__in=part).values_list("pk", "edited"):

@@ -10,6 +10,7 @@ from apps.game import counting, jobs
 from apps.game.glossary import forget_glossary, load_glossary
 from apps.game.matching import key
 from apps.game.models import Block, Guess, Player, Synonym
+from apps.jobs.batches import batches
 
 TEXTS_PER_QUERY = 500
 
@@ -23,8 +24,8 @@ def changing_glossary() -> Iterator[None]:
         after = load_glossary()
         typed = Guess.objects.values_list("text", flat=True).distinct()
         changed = [text for text in typed if before.read(text) != after.read(text)]
-        for start in range(0, len(changed), TEXTS_PER_QUERY):
-            _recount(Guess.objects.filter(text__in=changed[start : start + TEXTS_PER_QUERY]))
+        for texts in batches(changed, TEXTS_PER_QUERY):
+            _recount(Guess.objects.filter(text__in=texts))
         transaction.on_commit(forget_glossary)
 
 

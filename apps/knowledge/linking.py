@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Role
+from apps.jobs.batches import batches
 from apps.jobs.progress import Progress
-from apps.knowledge.batches import batches
 from apps.knowledge.graph.atlas import Atlas, Level
 from apps.knowledge.matching.matches import Match
 from apps.knowledge.matching.musicians import Credited, match_musician

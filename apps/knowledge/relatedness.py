@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from apps.catalog.models import Credit, Place
-from apps.knowledge.batches import batches
+from apps.jobs.batches import batches
 from apps.knowledge.graph.atlas import Level
 from apps.knowledge.linking import Linker
 from apps.knowledge.models import AddedFact, Era, Link, Weighting

@@ -18,9 +18,9 @@ from django.utils import timezone
 from pyoxigraph import Quad, Triple
 
 from apps.catalog.signals import announce
+from apps.jobs.batches import batches
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
-from apps.knowledge.batches import batches
 from apps.knowledge.models import Fact, Source, State
 from apps.knowledge.rdf import facts
 from apps.knowledge.rdf.files import RdfFile

@@ -17,6 +17,7 @@ from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.curation.demo import contents
 from apps.curation.demo.contents import Piece
 from apps.curation.models import Demo
+from apps.jobs.batches import batches
 from apps.jobs.errors import ExpectedError
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
@@ -77,9 +78,8 @@ def _render_tracks(pieces: list[Piece], progress: Progress) -> None:
     from apps.curation.demo import rendering  # Needs the optional libraries.
 
     font = rendering.load_soundfont()
-    for start in range(0, len(pieces), BATCH_SIZE):
+    for batch in batches(pieces, BATCH_SIZE):
         with TemporaryDirectory() as folder:
-            batch = pieces[start : start + BATCH_SIZE]
             clips = {Path(folder, f"{fold(piece.title)}.mp3"): piece for piece in batch}
             for path, piece in clips.items():
                 rendering.write_clip(piece, font, path)

@@ -13,6 +13,7 @@ from apps.catalog.models import Credit, Track
 from apps.catalog.names import fold
 from apps.curation.duplicates import fingerprints, pairing
 from apps.curation.duplicates.models import Fingerprint
+from apps.jobs.batches import batches
 from apps.jobs.progress import Progress
 
 SAVED_AT_ONCE = 200
@@ -22,9 +23,9 @@ UNFLAGGED = (None, "")
 def fingerprint_new_tracks(progress: Progress) -> None:
     waiting = list(Track.objects.filter(fingerprint=None).values_list("pk", "audio"))
     progress.begin("Listening for duplicates", len(waiting))
-    for start in range(0, len(waiting), SAVED_AT_ONCE):
+    for part in batches(waiting, SAVED_AT_ONCE):
         bits = {}
-        for pk, audio in waiting[start : start + SAVED_AT_ONCE]:
+        for pk, audio in part:
             bits[pk] = _listen(Path(default_storage.path(audio)))
             progress.advance()
         with transaction.atomic():
@@ -40,9 +41,9 @@ def flag_duplicates(progress: Progress) -> None:
     flagged = Fingerprint.objects.exclude(group=None).values_list("pk", "group", "likeness")
     stored = {pk: (group, likeness) for pk, group, likeness in flagged}
     changed = [pk for pk in stored.keys() | wanted.keys() if stored.get(pk) != wanted.get(pk)]
-    for start in range(0, len(changed), SAVED_AT_ONCE):
+    for part in batches(changed, SAVED_AT_ONCE):
         with transaction.atomic():
-            for pk in changed[start : start + SAVED_AT_ONCE]:
+            for pk in part:
                 group, likeness = wanted.get(pk, UNFLAGGED)
                 Fingerprint.objects.filter(pk=pk).update(group=group, likeness=likeness)
     progress.count("likely duplicates", len(wanted))

@@ -10,7 +10,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from apps.curation.live.client import Client, Service
 from apps.curation.live.errors import CappedError
-from apps.knowledge.batches import batches
+from apps.jobs.batches import batches
 
 # Half of DBpedia's cap.
 MAX_ROWS = 5000

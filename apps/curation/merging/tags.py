@@ -9,6 +9,7 @@ from django.db import transaction
 from apps.curation.history.recording import merging
 from apps.curation.merging.relations import repoint
 from apps.curation.sheets.saving import save_all
+from apps.jobs.batches import batches
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 from apps.tagging.models.evidence import Evidence
 from apps.tagging.models.vocabulary import MergedWord
@@ -69,8 +70,8 @@ def _rewrite(
         for pk, *held in rows.values_list("pk", *lists).iterator()
         if not tag_ids.isdisjoint(chain(*held))
     ]
-    for start in range(0, len(row_ids), SAVED_AT_ONCE):
-        batch = list(rows.filter(pk__in=row_ids[start : start + SAVED_AT_ONCE]))
+    for ids in batches(row_ids, SAVED_AT_ONCE):
+        batch = list(rows.filter(pk__in=ids))
         for row in batch:
             change(row)
         save_all(model, batch)

@@ -9,6 +9,8 @@ import msgspec
 from django.db import connections, models, router
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from apps.jobs.batches import batches
+
 M = TypeVar("M", bound=models.Model)
 
 BATCH_ROWS = 1000
@@ -48,8 +50,7 @@ def _insert(model: type[M], fields: list["models.Field[Any, Any]"], items: Seque
     key = quote(str(model._meta.pk.column))
     size = max(1, min(BATCH_ROWS, database.ops.bulk_batch_size(fields, items)))
     with database.cursor() as cursor:
-        for start in range(0, len(items), size):
-            batch = items[start : start + size]
+        for batch in batches(items, size):
             columns = [_values(field, batch, database) for field in fields]
             cursor.execute(
                 f"{insert} {', '.join([row] * len(batch))} RETURNING {key}",

@@ -23,6 +23,7 @@ from apps.curation.sheets.changes import Change, all_or_nothing, check_length, r
 from apps.curation.sheets.credits import Genres, Musicians
 from apps.curation.sheets.saving import save_all
 from apps.curation.sheets.track_rows import TrackRow, rows_of_folder, rows_of_sheet
+from apps.jobs.batches import batches
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 
@@ -229,6 +230,6 @@ class CreditChanges:
         for musician in claimed:
             musician.is_demo = False
         save_all(Musician, claimed)
-        for start in range(0, len(self.removed_ids), 900):
-            Credit.objects.filter(pk__in=self.removed_ids[start : start + 900]).delete()
+        for ids in batches(self.removed_ids, 900):
+            Credit.objects.filter(pk__in=ids).delete()
         Credit.objects.bulk_create(self.added)

@@ -11,6 +11,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from apps.catalog.models import Credit, Role, Track
+from apps.jobs.batches import batches
 from apps.tagging.models import Decision, Judgement
 from apps.tagging.profiles import load_profiles
 from apps.tagging.taggers.base import Labels
@@ -86,10 +87,8 @@ def human_profile_size() -> float | None:
 def artists_of(audio_hashes: Sequence[str]) -> list[str]:
     """Name each track's first performer, or else its composer. With neither it stands alone."""
     artists: dict[str, str] = {}
-    for start in range(0, len(audio_hashes), READ_AT_ONCE):
-        credits = Credit.objects.filter(
-            track__audio_hash__in=audio_hashes[start : start + READ_AT_ONCE]
-        )
+    for part in batches(audio_hashes, READ_AT_ONCE):
+        credits = Credit.objects.filter(track__audio_hash__in=part)
         for role in [Role.PERFORMER, Role.COMPOSER]:
             names = credits.filter(role=role).values_list("track__audio_hash", "musician__name")
             for audio_hash, name in names:

@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from apps.catalog.models import Genre, Track
+from apps.jobs.batches import batches
 from apps.tagging.autotag.analyses import UNREADABLE
 from apps.tagging.models import StoredAnalysis, TaggerName
 
@@ -37,8 +38,8 @@ def record_findings() -> int:
         )
         if findings.get(audio_hash, held) != held
     ]
-    for start in range(0, len(changes), SAVED_AT_ONCE):
+    for part in batches(changes, SAVED_AT_ONCE):
         with transaction.atomic():
-            for pk, found in changes[start : start + SAVED_AT_ONCE]:
+            for pk, found in part:
                 Track.objects.filter(pk=pk).update(**dict(zip(FIELDS, found, strict=True)))
     return len(changes)

@@ -8,6 +8,7 @@ from django.db import connection, transaction
 
 from apps.catalog.models import Sound, Track
 from apps.catalog.signals import announce
+from apps.jobs.batches import batches
 from apps.jobs.progress import Progress
 from apps.tagging.autotag.analyses import READ_AT_ONCE, Analyses
 from apps.tagging.autotag.examples import human_profile_size
@@ -67,8 +68,8 @@ def _predict(
 ) -> Floats:
     progress.begin("Predicting tags", len(audio_hashes))
     parts = []
-    for start in range(0, len(audio_hashes), READ_AT_ONCE):
-        parts.append(model.predict(analyses.vectors(audio_hashes[start : start + READ_AT_ONCE])))
+    for part in batches(audio_hashes, READ_AT_ONCE):
+        parts.append(model.predict(analyses.vectors(part)))
         progress.advance(len(parts[-1]))
     return np.concatenate(parts).round(DECIMALS)
 

@@ -7,6 +7,7 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
+from apps.jobs.batches import batches
 from apps.jobs.progress import Progress
 from apps.tagging.models import TextVector
 from apps.tagging.places import encoder
@@ -24,17 +25,17 @@ def refresh_vectors(texts: Sequence[str], progress: Progress) -> NDArray[np.floa
         encoder.fetch(settings.MODEL_DIR, progress)
         encode = encoder.Encoder(settings.MODEL_DIR).encode
         progress.begin("Reading about places", len(new))
-        for start in range(0, len(new), BATCH_SIZE):  # A run that is cut short keeps its batches.
+        for part in batches(new, BATCH_SIZE):  # A run that is cut short keeps its batches.
             batch = []
-            for key, text in new[start : start + BATCH_SIZE]:
+            for key, text in part:
                 stored[key] = encode(text).astype(STORED_AS).tobytes()
                 batch.append(TextVector(key=key, vector=stored[key]))
                 progress.advance()
             TextVector.objects.bulk_create(batch, ignore_conflicts=True)
 
     unused = list(stored.keys() - keys)
-    for start in range(0, len(unused), BATCH_SIZE):
-        TextVector.objects.filter(key__in=unused[start : start + BATCH_SIZE]).delete()
+    for unused_keys in batches(unused, BATCH_SIZE):
+        TextVector.objects.filter(key__in=unused_keys).delete()
 
     joined = b"".join(stored[key] for key in keys)
     return np.frombuffer(joined, STORED_AS).reshape(len(keys), encoder.DIMENSIONS)
