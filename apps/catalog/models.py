@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from apps.catalog import countries, licences
-from apps.catalog.names import fold
+from apps.catalog.names import fold, slug_of
 
 
 class Item(models.Model):
@@ -87,6 +87,13 @@ class Place(Item):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/places/{self.slug}/"
+
+    @property
+    def slug(self) -> str:
+        return slug_of(self.name, self.pk)
 
     @property
     def whereabouts(self) -> str:

@@ -23,3 +23,8 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~¡«·»¿\u2010-\u2027]")
 _LETTERS = str.maketrans(
     {"'": "", "’": "", "&": " and ", "æ": "ae", "đ": "d", "ı": "i", "ł": "l", "ø": "o", "œ": "oe"}
 )
+
+
+def slug_of(name: str, item_id: int) -> str:
+    """Return "st-thomas-church-7". The id finds the item, so a printed sign outlives a renaming."""
+    return "-".join([*re.findall("[a-z0-9]+", fold(name))[:8], str(item_id)])

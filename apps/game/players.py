@@ -6,9 +6,9 @@ from django.contrib.sessions.backends.base import SessionBase
 from django.http import HttpRequest
 from django.utils import timezone
 
+from apps.catalog.callers import address_hash_of
 from apps.game.models import Lobby, Player
 from apps.jobs.errors import ExpectedError
-from apps.tagging.survey.answers import hash_address
 
 SESSION_KEY = "player"
 MAX_NEW_PLAYERS_PER_HOUR = 300  # From one address: a classroom shares one.
@@ -43,7 +43,7 @@ def admit(session: SessionBase, slug: str) -> tuple[int, int] | None:
 
 
 def _new_player(request: HttpRequest) -> Player:
-    address_hash = hash_address(request.META.get("REMOTE_ADDR", ""))
+    address_hash = address_hash_of(request)
     if request.user.is_authenticated:
         # Someone who signs in stays the player that they were, or they could agree with themself.
         guest = Player.objects.filter(pk=player_id_in(request.session), user=None)

@@ -10,6 +10,7 @@ import msgspec
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 
+from apps.catalog.callers import hash_address
 from apps.game import matchmaking, players
 from apps.game.sockets import guards, messages
 from apps.game.sockets.guards import Close
@@ -17,7 +18,6 @@ from apps.game.sockets.table import Table, random
 from apps.game.sockets.threads import look_up, write
 from apps.game.store import Copy
 from apps.jobs.errors import ExpectedError
-from apps.tagging.survey.answers import hash_address
 
 open_sockets: Counter[str] = Counter()  # By address hash.
 

@@ -1,8 +1,6 @@
 """Who is tagging, what they are asked next, and keeping their answer."""
 
-import ipaddress
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -32,14 +30,6 @@ class Tagger:
             address_hash=self.address_hash, created_at__gt=timezone.now() - timedelta(hours=1)
         )
         return bool(self.address_hash) and recent.count() >= MAX_ANSWERS_PER_HOUR
-
-
-def hash_address(address: str) -> str:
-    """Hash an address with the site's secret. One IPv6 household has a whole /64 to itself."""
-    with suppress(ValueError):
-        ip = ipaddress.IPv6Address(address)
-        address = str(ip.ipv4_mapped or ipaddress.ip_network((ip, 64), strict=False))
-    return salted_hmac("tagger address", address, algorithm="sha256").hexdigest()
 
 
 def open_to_taggers(kind: Kind) -> QuerySet[Any]:

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from apps.catalog.callers import address_hash_of
 from apps.catalog.models import Place, Track
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.profiles import Kind
@@ -73,7 +74,7 @@ def _page(
 def _tagger(request: HttpRequest) -> Tagger:
     if request.user.is_authenticated:
         return Tagger(f"user {request.user.pk}")
-    address_hash = answers.hash_address(request.META.get("REMOTE_ADDR", ""))
+    address_hash = address_hash_of(request)
     # A browser gets its key with its first answer, so that passing crawlers leave no session.
     return Tagger(f"browser {request.session.get('tagger', address_hash)}", address_hash)
 

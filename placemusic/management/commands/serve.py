@@ -47,6 +47,7 @@ class Command(BaseCommand):
                 lifespan="off",
                 log_config=None,
                 access_log=False,
+                forwarded_allow_ips=settings.TRUSTED_PROXIES,
                 timeout_graceful_shutdown=2,
                 **SOCKET_OPTIONS,
             )

@@ -9,10 +9,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.api import serializers
 from apps.catalog.models import Genre, Place, Track
 from apps.catalog.names import fold
 from apps.recommendations.answers import recommend
-from apps.recommendations.api import serializers
 from apps.recommendations.similarity.answers import search, similar_tracks, tracks_in_order
 from apps.tagging.profiles import Kind, load_profiles
 

@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.routers import DefaultRouter
 
-from apps.recommendations.api import views
+from apps.api import views
 
 router = DefaultRouter()
 router.include_format_suffixes = False
