@@ -61,7 +61,7 @@ def site(tmp_path):
 
 @pytest.fixture
 def page():
-    """A page in headless Chromium that reaches only loopback, and fails on a script's error."""
+    """Chromium on loopback only. A script's error or a breach of the policy fails the test."""
     from playwright.sync_api import expect, sync_playwright
 
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
@@ -75,6 +75,7 @@ def page():
         page = browser.new_page()
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda say: "Security Policy" in say.text and errors.append(say.text))
         yield page
         browser.close()
     assert errors == []
