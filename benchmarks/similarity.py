@@ -148,11 +148,11 @@ def time_top_ten(tracks):
 def time_requests(tracks):
     from django.db.models import F
     from django.test import Client
-    from rest_framework_api_key.models import APIKey
 
+    from apps.api.models import ApiKey
     from apps.game.signals import words_changed
 
-    _, api_key = APIKey.objects.create_key(name="benchmark")
+    _, api_key = ApiKey.objects.create_key(name="benchmark")
     client = Client(headers={"Authorization": f"Api-Key {api_key}", "Host": "localhost"})
 
     def get(path):

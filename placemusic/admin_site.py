@@ -107,7 +107,7 @@ UNFOLD = {
             ),
             _models(
                 "Site",
-                ("API keys", "key", "rest_framework_api_key.apikey"),
+                ("API keys", "key", "api.apikey"),
                 ("Jobs", "manufacturing", "jobs.job"),
                 ("History", "history", "curation.edit"),
                 ("Users", "person", "auth.user"),

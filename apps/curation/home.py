@@ -6,8 +6,8 @@ from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from rest_framework_api_key.models import APIKey
 
+from apps.api.models import ApiKey
 from apps.catalog.models import Musician, Place, Track
 from apps.curation.attention import counted_concerns
 from apps.curation.demo.lifecycle import demo_is_present, remove_demo
@@ -60,8 +60,8 @@ def first_steps() -> list[Step]:
         ),
         Step(
             "Make an API key for your app",
-            "admin:rest_framework_api_key_apikey_add",
-            APIKey.objects.exists(),
+            "admin:api_apikey_add",
+            ApiKey.objects.exists(),
         ),
     ]
 

@@ -1,17 +1,35 @@
 """The REST API."""
 
+from corsheaders.defaults import default_headers
+
+from placemusic.settings.environment import env
+
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["apps.api.keys.KeyAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["apps.api.keys.HasKey"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PERMISSION_CLASSES": ["apps.api.keys.HasScope"],
+    "DEFAULT_THROTTLE_CLASSES": ["apps.api.keys.KeyThrottle"],
+    "DEFAULT_PARSER_CLASSES": ["apps.api.parsing.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["apps.api.rendering.JsonRenderer"],
     "DEFAULT_PAGINATION_CLASS": "apps.api.paging.Pagination",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "apps.api.schema.AutoSchema",
+    "EXCEPTION_HANDLER": "apps.api.errors.handle",
+    "UNAUTHENTICATED_USER": None,
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "placemusic",
     "DESCRIPTION": "Music that suits a place, and why.",
     "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
+
+# The web pages that may call the API, and read audio and pictures from scripts. No cookie counts.
+_origins = [origin.strip().rstrip("/") for origin in env.list("CORS_ORIGINS", default=[])]
+CORS_ALLOW_ALL_ORIGINS = "*" in _origins
+CORS_ALLOWED_ORIGINS = [origin for origin in _origins if origin != "*"]
+CORS_URLS_REGEX = r"/(api/v1|audio|pictures)/"
+CORS_ALLOW_HEADERS = [*default_headers, "if-none-match", "if-range", "range"]
+CORS_EXPOSE_HEADERS = ["Accept-Ranges", "Content-Range", "ETag", "Location", "Retry-After"]

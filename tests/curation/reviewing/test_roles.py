@@ -67,7 +67,7 @@ def test_what_each_role_may_open(client_of, role):
         "catalog/track/import/": "administrator curator",
         "auth/user/": "administrator",
         "auth/group/": "administrator",
-        "rest_framework_api_key/apikey/": "administrator",
+        "api/apikey/": "administrator",
     }
     client = client_of(role)
     assert {path: client.get(f"/admin/{path}").status_code for path in who_may} == {

@@ -52,7 +52,7 @@ def test_bad_requests_are_refused(api, client):
     path = f"/api/v1/tracks/{make_track().pk}/similar/"
     for option, value in [("measure", "best"), ("limit", 0), ("limit", 101)]:
         reply = api.get(path, {option: value})
-        assert (reply.status_code, list(reply.json())) == (400, [option])
+        assert (reply.status_code, list(reply.json())) == (400, ["code", "detail", option])
     assert api.get("/api/v1/tracks/999999/similar/").status_code == 404
     assert client.get(path).status_code == 401
 

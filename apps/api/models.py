@@ -1,0 +1,49 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator
+from django.db import models
+from rest_framework_api_key.models import AbstractAPIKey
+
+DEFAULT_REQUESTS_A_MINUTE = 30_000
+
+
+class Scope(models.TextChoices):
+    READ = "read"
+    FEEDBACK = "feedback"
+    WRITE = "write"
+
+
+class ApiKey(AbstractAPIKey):
+    can_read = models.BooleanField(
+        "read", default=True, help_text="Ask for places, tracks, walks and their music."
+    )
+    can_give_feedback = models.BooleanField(
+        "feedback", default=True, help_text="Say whether a track suits a place."
+    )
+    can_write = models.BooleanField(
+        "write",
+        default=False,
+        help_text="Also add and change places and tracks. Keep such a key out of apps and pages.",
+    )
+    requests_a_minute = models.PositiveIntegerField(
+        default=DEFAULT_REQUESTS_A_MINUTE,
+        validators=[MinValueValidator(1)],
+        help_text="For all of an app's users together.",
+    )
+
+    def clean(self) -> None:
+        super().clean()
+        if not self.scopes:
+            raise ValidationError("Give the key at least one scope: read, feedback or write.")
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return scopes_of(self.can_read, self.can_give_feedback, self.can_write)
+
+
+def scopes_of(can_read: bool, can_give_feedback: bool, can_write: bool) -> list[Scope]:
+    """Whoever may write may read."""
+    granted = [can_read or can_write, can_give_feedback, can_write]
+    return [scope for scope, is_granted in zip(_SCOPES, granted, strict=True) if is_granted]
+
+
+_SCOPES = tuple(Scope)

@@ -1,0 +1,52 @@
+"""What the OpenAPI schema needs beyond drf-spectacular's defaults."""
+
+from typing import Any
+
+import msgspec
+from drf_spectacular import openapi
+from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.plumbing import ComponentRegistry, ResolvedComponent
+
+from apps.api import errors
+from apps.api.keys import scope_needed
+
+REFERENCE = "#/components/schemas/{name}"
+
+
+class AutoSchema(openapi.AutoSchema):
+    """Gives every operation its scope, and the errors that any view may answer with."""
+
+    def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
+        if operation := super().get_operation(*args, **kwargs):
+            scope = f"Needs the scope `{scope_needed(self.view, self.method)}`."
+            operation["description"] = f"{operation.get('description', '')}\n\n{scope}".strip()
+            _register(self.registry, "Error", errors.SCHEMA)
+            content = {"application/json": {"schema": {"$ref": REFERENCE.format(name="Error")}}}
+            operation["responses"]["4XX"] = {"description": "Refused.", "content": content}
+            if self.method == "GET":
+                operation["responses"]["304"] = {"description": "`If-None-Match` still holds."}
+        return operation
+
+
+class StructExtension(OpenApiSerializerExtension):
+    """Lets a msgspec Struct stand where a serializer would, as in `responses=`."""
+
+    target_class = "msgspec.Struct"
+    match_subclasses = True
+
+    def get_name(self, auto_schema: Any, direction: Any) -> str:
+        return self.target.__name__
+
+    def get_identity(self, auto_schema: Any, direction: Any) -> str:
+        return self.target.__name__
+
+    def map_serializer(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
+        _, schemas = msgspec.json.schema_components([self.target], ref_template=REFERENCE)
+        own = schemas.pop(self.target.__name__)
+        for name, schema in schemas.items():
+            _register(auto_schema.registry, name, schema)
+        return own
+
+
+def _register(registry: ComponentRegistry, name: str, schema: dict[str, Any]) -> None:
+    registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name))
