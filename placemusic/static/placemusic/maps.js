@@ -1,0 +1,70 @@
+// What the admin's maps and the visitors' share. Leaflet and #map-tiles come from the page.
+export const read = (id) => JSON.parse(document.getElementById(id).textContent);
+
+const CELL_PX = 56;
+const MAX_CELLS_ACROSS = 16;
+
+/** Open a map. Its element has the class "is-bare" while there are no tiles to be had. */
+export function openMap(element, options = {}) {
+  const map = L.map(element, { scrollWheelZoom: false, maxZoom: 19, minZoom: 1, worldCopyJump: true, ...options });
+  const { url, attribution } = read("map-tiles");
+  element.classList.toggle("is-bare", !url);
+  if (url) {
+    // OpenStreetMap refuses requests without a Referer, which the site's own policy strips.
+    const tiles = L.tileLayer(url, { attribution, maxZoom: 19, referrerPolicy: "origin" });
+    tiles.on("load", () => element.classList.toggle("is-bare", !element.querySelector(".leaflet-tile-loaded")));
+    tiles.addTo(map);
+  }
+  return map.setView([30, 10], 2);
+}
+
+/** Make a round marker, which a click, Enter or the space bar opens. */
+export function roundMarker(at, { title, text = "", className = "pm-cluster", size = 32, open }) {
+  const icon = L.divIcon({ className, html: Object.assign(document.createElement("span"), { textContent: text }), iconSize: size });
+  const marker = L.marker(at, { icon, title });
+  marker.on("add", () => marker.getElement().setAttribute("aria-label", title));
+  return marker.on("click", open).on("keypress", ({ originalEvent }) => {
+    if (!["Enter", " "].includes(originalEvent.key)) return;
+    originalEvent.preventDefault();
+    open();
+  });
+}
+
+/**
+ * Keep a map's markers in step with its view.
+ * `ask` sends the view's box to `markers_response`; `choose` is given a marker that zooming cannot split.
+ */
+export function showClusters(map, bounds, { ask, choose }) {
+  const layer = L.layerGroup().addTo(map);
+  let latest;
+
+  function draw(result) {
+    const { position: [lat, lng], count, name } = result;
+    const turns = Math.round((map.getCenter().lng - lng) / 360);
+    const at = [lat, lng + 360 * turns];
+    const open = () => {
+      if (count > 1 && map.getZoom() < map.getMaxZoom()) map.setView(at, map.getZoom() + 2);
+      else choose(result, at);
+    };
+    const looks = count > 1
+      ? { title: `${name} and ${count - 1} more`, text: count }
+      : { title: name, className: "pm-cluster is-single", size: 24 };
+    roundMarker(at, { ...looks, open }).addTo(layer);
+  }
+
+  async function refresh() {
+    const [west, south, east, north] = map.getBounds().toBBoxString().split(",");
+    const across = Math.min(Math.ceil(Math.max(map.getSize().x, map.getSize().y, 1) / CELL_PX), MAX_CELLS_ACROSS);
+    const request = (latest = ask(new URLSearchParams({ west, south, east, north, across })));
+    // Without a connection, the markers that are there stay until the next move.
+    const answer = await request.then((response) => response.ok && response.json()).catch(() => null);
+    if (!answer || request !== latest) return;
+    layer.clearLayers();
+    answer.results.forEach(draw);
+  }
+
+  const { south, west, north, east } = bounds;
+  if (south !== null) map.fitBounds([[south, west], [north, east]], { maxZoom: 15, padding: [30, 30], animate: false });
+  map.on("moveend", refresh);
+  refresh();
+}
