@@ -7,24 +7,18 @@ from django.conf import settings as django_settings
 from django.core.cache import cache
 from hypothesis import settings as hypothesis_settings
 
+from tests.databases import _django_db_helper, django_db_setup, migrated_sqlite  # noqa: F401
+from tests.services import (  # noqa: F401
+    missing,
+    postgresql,
+    postgresql_url,
+    redis_server,
+    scaled_site,
+)
 from tests.sites import ROOT, Site
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Database tests really commit, so signals and jobs behave as they do in production."""
-    for item in items:
-        if "db" in item.fixturenames or item.get_closest_marker("django_db"):
-            marker = pytest.mark.django_db(transaction=True, serialized_rollback=True)
-            item.add_marker(marker, append=False)
-
-
-def missing(reason):
-    """Skip a test whose needs this machine lacks. CI has them all, so there it fails."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(autouse=True)
@@ -55,8 +49,8 @@ def model_dir():
 
 
 @pytest.fixture
-def site(tmp_path):
-    return Site(tmp_path)
+def site(tmp_path, request):
+    return Site(tmp_path, database=request.getfixturevalue("migrated_sqlite"))
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -12,7 +13,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import psycopg
+
 ROOT = Path(__file__).parent.parent
+MANAGE = (sys.executable, ROOT / "manage.py")
 
 
 def wait_for(condition, timeout_s=90):
@@ -36,22 +40,36 @@ class Server:
 
 
 class Site:
-    def __init__(self, folder, program=(sys.executable, ROOT / "manage.py"), **variables):
-        self.folder, self.program = folder, list(program)
+    """`database` is a migrated SQLite file to start from, which spares the first command that."""
+
+    def __init__(self, folder, program=MANAGE, database=None, **variables):
+        self.folder, self.program, self.database = folder, list(program), database
         self.data_dir = folder / "data"
         self.env = {**os.environ, "PLACEMUSIC_DATA_DIR": str(self.data_dir), **variables}
 
+    def command(self, *arguments):
+        if self.database and not (self.data_dir / "db.sqlite3").exists():
+            self.data_dir.mkdir(mode=0o700, exist_ok=True)
+            shutil.copy(self.database, self.data_dir / "db.sqlite3")
+        self.database = None
+        return [*self.program, *map(str, arguments)]
+
     def run(self, *arguments, check=True):
-        command = [*self.program, *map(str, arguments)]
         done = subprocess.run(
-            command, cwd=self.folder, env=self.env, capture_output=True, text=True
+            self.command(*arguments), cwd=self.folder, env=self.env, capture_output=True, text=True
         )
         assert not check or done.returncode == 0, done.stderr
         return done
 
     def query(self, sql):
-        with closing(sqlite3.connect(self.data_dir / "db.sqlite3", timeout=30)) as database:
-            return database.execute(sql).fetchall()
+        """Run and commit one statement, on whichever database the site has."""
+        if url := self.env.get("PLACEMUSIC_DATABASE_URL"):
+            database = psycopg.connect(url)
+        else:
+            database = sqlite3.connect(self.data_dir / "db.sqlite3", timeout=30)
+        with closing(database), database:
+            cursor = database.execute(sql)
+            return cursor.fetchall() if cursor.description else []
 
     def wait_until_idle(self):
         """Wait for the server's jobs, and for those that they ask for. All must succeed."""
@@ -67,7 +85,7 @@ class Site:
         log = self.folder / "serve.log"
         with log.open("w") as output:
             process = subprocess.Popen(
-                [*self.program, "serve", "--port", "0", *arguments],
+                self.command("serve", "--port", "0", *arguments),
                 cwd=self.folder,
                 env=self.env,
                 stdout=output,

@@ -1,32 +1,58 @@
-"""The database, cache, broker and channel layer: embedded, or scaled out."""
+"""The database, cache, broker and channel layer: embedded, or scaled out. See docs/scaling.md."""
 
+from typing import Any
 from urllib.parse import quote
 
-from placemusic.settings.environment import DATA_DIR
+from placemusic.settings.environment import DATA_DIR, env
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "db.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # A transaction that reads before it writes would fail at once, whatever the timeout.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL",
-        },
+DATABASE_URL = env.str("DATABASE_URL", "")
+REDIS_URL = env.str("REDIS_URL", "")
+
+if DATABASE_URL and not DATABASE_URL.startswith(("postgresql://", "postgres://")):
+    raise SystemExit("PLACEMUSIC_DATABASE_URL must look like postgresql://user:password@host/name.")
+if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
+    raise SystemExit("PLACEMUSIC_REDIS_URL must look like redis://host:6379/0.")
+
+
+def postgresql(url: str) -> dict[str, Any]:
+    database = env.db_url_config(url, engine="placemusic.postgresql")
+    options = {"connect_timeout": 10, **database.get("OPTIONS", {})}
+    return {**database, "CONN_HEALTH_CHECKS": True, "OPTIONS": options}
+
+
+_SQLITE = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": DATA_DIR / "db.sqlite3",
+    "OPTIONS": {
+        # A transaction that reads before it writes would fail at once, whatever the timeout.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL",
     },
 }
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": {**(postgresql(DATABASE_URL) if DATABASE_URL else _SQLITE), "CONN_MAX_AGE": None}
+}
 
-CACHES = {
+CACHES: dict[str, dict[str, Any]] = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},  # A rate limit must not be pushed out by others.
     },
 }
-CHANNEL_LAYERS = {"default": {"BACKEND": "apps.game.sockets.layer.InMemoryLayer"}}
-
+CHANNEL_LAYERS: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "apps.game.sockets.layer.InMemoryLayer"}
+}
 CELERY_BROKER_URL = "sqla+sqlite:///" + quote(str(DATA_DIR / "broker.sqlite3"))
+
+if REDIS_URL:
+    CACHES["default"] |= {"BACKEND": "placemusic.cache.SharedCache", "LOCATION": REDIS_URL}
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL]},
+    }
+    CELERY_BROKER_URL = REDIS_URL
+
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.sites import wait_for
+from tests.sites import Site, wait_for
 
 
 def is_running(pid):
@@ -19,7 +19,8 @@ def is_running(pid):
     return not (status.exists() and "zombie" in status.read_text())
 
 
-def test_the_first_start_makes_secrets_and_ctrl_c_stops_everything(site):
+def test_the_first_start_makes_secrets_and_ctrl_c_stops_everything(tmp_path):
+    site = Site(tmp_path)
     with site.serving() as server:
         assert server.url.startswith("http://127.0.0.1:")
         assert httpx.get(f"{server.url}/healthz", timeout=30).status_code == 200

@@ -1,0 +1,64 @@
+"""The cache that all processes share, which the site can do without for a while."""
+
+import logging
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import redis
+from django.core.cache.backends.locmem import LocMemCache
+from django.core.cache.backends.redis import RedisCache, RedisCacheClient
+
+logger = logging.getLogger(__name__)
+
+TIMEOUT_S = 1
+TRY_AGAIN_AFTER_S = 2
+
+
+@cache
+def _client(url: str) -> redis.Redis:
+    return redis.Redis.from_url(url, socket_timeout=TIMEOUT_S, socket_connect_timeout=TIMEOUT_S)
+
+
+class _OneClient(RedisCacheClient):
+    """Django makes a client for each call, which takes longer than the call."""
+
+    def get_client(self, key: Any = None, *, write: bool = False) -> redis.Redis:
+        return _client(self._servers[0])  # type: ignore[attr-defined]
+
+
+def _or_own(name: str) -> Callable[..., Any]:
+    def method(self: "SharedCache", *args: Any, **kwargs: Any) -> Any:
+        if time.monotonic() >= SharedCache.try_again_at:
+            try:
+                return getattr(RedisCache, name)(self, *args, **kwargs)
+            except redis.RedisError as error:
+                SharedCache.try_again_at = time.monotonic() + TRY_AGAIN_AFTER_S
+                logger.warning("Redis cannot be used, so this process caches alone: %s", error)
+        return getattr(self._own, name)(*args, **kwargs)
+
+    return method
+
+
+class SharedCache(RedisCache):
+    """Redis. While that is down, each process keeps its own entries and counts its own calls."""
+
+    try_again_at = 0.0  # For all threads, though each has its own instance.
+
+    def __init__(self, server: str, params: dict[str, Any]) -> None:
+        super().__init__([server], params)
+        self._class = _OneClient
+        self._own = LocMemCache(server, params)
+
+    add = _or_own("add")
+    clear = _or_own("clear")
+    delete = _or_own("delete")
+    delete_many = _or_own("delete_many")
+    get = _or_own("get")
+    get_many = _or_own("get_many")
+    has_key = _or_own("has_key")
+    incr = _or_own("incr")
+    set = _or_own("set")
+    set_many = _or_own("set_many")
+    touch = _or_own("touch")
