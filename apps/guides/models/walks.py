@@ -1,0 +1,68 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from apps.catalog.models import Item, Place
+from apps.catalog.names import slug_of
+
+DEFAULT_SPEED_KM_H = 4.5
+DEFAULT_VISIT_S = 5 * 60
+MAX_VISIT_S = 4 * 3600
+
+
+class Walk(Item):
+    """Places to visit in order. Its music is never stored: see `playlists.playlist_for`."""
+
+    name = models.CharField(max_length=300)
+    description = models.TextField(blank=True)
+    is_published = models.BooleanField(
+        "published", default=True, help_text="A draft is seen only in the admin."
+    )
+    speed_km_h = models.FloatField(
+        "walking speed (km/h)",
+        default=DEFAULT_SPEED_KM_H,
+        validators=[MinValueValidator(1), MaxValueValidator(30)],
+    )
+    route = models.JSONField(
+        default=list,
+        editable=False,
+        help_text="[latitude, longitude] pairs. With none, the walk goes straight between stops.",
+    )
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/walks/{self.slug}/"
+
+    @property
+    def slug(self) -> str:
+        return slug_of(self.name, self.pk)
+
+
+class Stop(models.Model):
+    walk = models.ForeignKey(Walk, models.CASCADE, related_name="stops")
+    place = models.ForeignKey(Place, models.CASCADE, related_name="stops")
+    position = models.PositiveSmallIntegerField()
+    visit_s = models.PositiveIntegerField(
+        default=DEFAULT_VISIT_S,
+        validators=[MaxValueValidator(MAX_VISIT_S)],
+        help_text="How long the visit takes, in seconds. With 0 the walk only passes by.",
+    )
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(fields=["walk", "position"], name="one_stop_per_position"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.place)
+
+    @property
+    def is_public(self) -> bool:
+        """A draft is left out of its walks, and so is a place that has lost its position."""
+        return self.place.is_published and self.place.latitude is not None

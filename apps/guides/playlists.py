@@ -1,0 +1,129 @@
+"""A walk's music, worked out for each request: so bans and rights apply at once.
+
+All times are seconds on one clock, which starts when the walk does. All points are (latitude,
+longitude), and longitudes count on past 180°, so that a map can draw them as they are.
+"""
+
+from dataclasses import dataclass
+from math import ceil
+
+from apps.catalog.models import Place
+from apps.guides.itineraries import Itinerary, itinerary_of
+from apps.guides.models import Walk
+from apps.guides.planning.lines import Point
+from apps.guides.planning.sequencing import Filling, sequence
+from apps.guides.repertoire import Repertoire, stages_for
+from apps.recommendations.cards import Card
+from apps.recommendations.wishes import Wishes
+
+NO_STOPS = "This walk has no published place to stop at, so it has no music."
+
+
+@dataclass(frozen=True)
+class Cue:
+    """One track of a playlist. Its audio is always cleared."""
+
+    track: Card
+    score: float
+    reasons: list[str]
+    start_s: float
+    play_s: float  # Its duration, or less if it must fade out to make way.
+
+
+@dataclass(frozen=True)
+class Part:
+    """A way or a visit, with the tracks that start in it. The last may run on into the next."""
+
+    start_s: float
+    duration_s: float
+    distance_m: float  # 0 for a visit.
+    tracks: list[Cue]
+    silence_s: float  # What is left over for lack of music.
+
+
+@dataclass(frozen=True)
+class PlaylistStop:
+    place: Place
+    point: Point
+    way: Part  # From the stop before, or from the start of the route. It may be empty.
+    visit: Part
+
+
+@dataclass(frozen=True)
+class Playlist:
+    stops: list[PlaylistStop]  # Never a draft.
+    ending: Part  # From the last stop to the end of the route. It is empty with no route.
+    line: list[Point]
+    distance_m: float
+    duration_s: float
+
+    @property
+    def parts(self) -> list[Part]:
+        return [*(part for stop in self.stops for part in (stop.way, stop.visit)), self.ending]
+
+    @property
+    def tracks(self) -> list[Cue]:
+        return [cue for part in self.parts for cue in part.tracks]
+
+    @property
+    def silence_s(self) -> float:
+        return sum(part.silence_s for part in self.parts)
+
+    @property
+    def missing(self) -> str | None:
+        """Why there is too little music, if there is."""
+        if not self.stops:
+            return NO_STOPS
+        if not self.tracks and self.silence_s:
+            return "No cleared track suits the places on this walk."
+        if not self.silence_s:
+            return None
+        return (
+            f"There is too little music for this walk: {ceil(self.silence_s / 60)} of its "
+            f"{ceil(self.duration_s / 60)} minutes are silent, as no track plays twice."
+        )
+
+
+def playlist_for(walk: Walk, wishes: Wishes = Wishes()) -> Playlist:  # noqa: B008
+    return playlist_along(public_itinerary(walk), wishes)
+
+
+def public_itinerary(walk: Walk) -> Itinerary:
+    stops = [stop for stop in walk.stops.select_related("place") if stop.is_public]
+    return itinerary_of(stops, walk.route, walk.speed_km_h)
+
+
+def playlist_along(itinerary: Itinerary, wishes: Wishes = Wishes()) -> Playlist:  # noqa: B008
+    ways_m, ways_s = itinerary.ways_m, itinerary.ways_s
+    if not itinerary.stops:
+        silent = Part(0, ways_s[0], ways_m[0], [], ways_s[0])
+        return Playlist([], silent, itinerary.line, itinerary.distance_m, itinerary.duration_s)
+
+    # The ending is one more way, with the last place's music and no visit.
+    places = [stop.place for stop in itinerary.stops + itinerary.stops[-1:]]
+    visits_s = [*(stop.visit_s for stop in itinerary.stops), 0]
+    stages, repertoires = stages_for(places, ways_s, visits_s, wishes)
+
+    parts, clock_s = [], 0.0
+    for stage, way_m, (way, visit), repertoire in zip(
+        stages, ways_m, sequence(stages), repertoires, strict=True
+    ):
+        parts.append(_part(clock_s, stage.way_s, way_m, way, repertoire))
+        parts.append(_part(clock_s + stage.way_s, stage.visit_s, 0, visit, repertoire))
+        clock_s += stage.duration_s
+    stops = [
+        PlaylistStop(places[number], point, *parts[2 * number : 2 * number + 2])
+        for number, point in enumerate(itinerary.points)
+    ]
+    return Playlist(stops, parts[-2], itinerary.line, itinerary.distance_m, itinerary.duration_s)
+
+
+def _part(
+    start_s: float, duration_s: float, distance_m: float, filling: Filling, repertoire: Repertoire
+) -> Part:
+    cues = [
+        Cue(result.track, result.score, result.reasons, slot.start_s, slot.play_s)
+        for slot in filling.slots
+        for result in [repertoire[slot.track_id]]
+    ]
+    return Part(start_s, duration_s, distance_m, cues, filling.silence_s)
