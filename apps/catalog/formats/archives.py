@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -20,7 +20,7 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueEr
 
 # Only for these does `zipfile` stop at the size that a member declares.
 _METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
-_ENCRYPTED = 0x1
+_ENCRYPTED, _NAMED_IN_UTF_8 = 0x1, 0x800
 
 
 @contextmanager
@@ -30,6 +30,7 @@ def open_archive(name: str, file: Path | IO[bytes], max_bytes: int) -> Iterator[
         with zipfile.ZipFile(file) as archive:
             if refusal := _refusal(archive.infolist(), max_bytes):
                 raise ExpectedError(f"{name}: {refusal}")
+            _read_names_as_utf_8(archive)
             yield archive
     except DAMAGE as error:
         raise ExpectedError(f"{name}: it is damaged, or not what its name says.") from error
@@ -54,6 +55,15 @@ def visible_files(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
         and not member.is_dir()
         and not any(map(_is_hidden, PurePosixPath(member.filename).parts))
     ]
+
+
+def _read_names_as_utf_8(archive: zipfile.ZipFile) -> None:
+    """Macs and Linux write UTF-8 without saying so. Names in older code pages stay as read."""
+    for member in archive.infolist():
+        if not member.flag_bits & _NAMED_IN_UTF_8:
+            with suppress(UnicodeError):
+                member.filename = member.filename.encode("cp437").decode()
+                archive.NameToInfo[member.filename] = member
 
 
 def _is_hidden(name: str) -> bool:

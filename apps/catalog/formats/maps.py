@@ -17,6 +17,8 @@ T = TypeVar("T")
 Properties = Iterable[tuple[str, object]]
 
 # WGS 84, and the European and American systems that lie within a metre or two of it.
+MAX_XML_DEPTH = 100
+
 _DEGREES = re.compile(r"CRS:?84|\b(4326|4979|4258|4269)\b")
 _OSM_ID = re.compile(r"(node|way|relation)/\d+")
 # OpenStreetMap says what a thing is under one of several keys.
@@ -81,6 +83,8 @@ def read_xml(name: str, data: bytes) -> FeatureTable:
         raise ExpectedError(f"{name}: it declares XML entities, which are not read.") from error
     except (ParseError, LookupError, ValueError) as error:
         raise ExpectedError(f"{name}: this is not well-formed XML ({error}).") from error
+    if _nests_too_deep(root):
+        raise ExpectedError(f"{name}: it may nest at most {MAX_XML_DEPTH} levels deep.")
     if root.tag.rpartition("}")[2] == "gpx":
         table = FeatureTable(name, "waypoint", root.findall("{*}wpt"), _waypoint)
         others = {"track": "{*}trk", "route": "{*}rte"}
@@ -92,6 +96,14 @@ def read_xml(name: str, data: bytes) -> FeatureTable:
             passed = f"1 {noun} is" if count == 1 else f"{count:,} {noun}s are"
             table.notes.append(f"{passed} passed over: only {table.unit}s are places.")
     return table
+
+
+def _nests_too_deep(root: Element) -> bool:
+    """Each placemark is searched to its full depth, so nested ones would take quadratic time."""
+    level = [root]
+    for _ in range(MAX_XML_DEPTH):
+        level = [child for element in level for child in element]
+    return bool(level)
 
 
 def _feature(feature: object) -> Properties:

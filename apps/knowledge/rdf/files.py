@@ -17,6 +17,7 @@ from xml.parsers import expat
 from pyoxigraph import Quad, RdfFormat, parse
 
 from apps.jobs.errors import ExpectedError
+from apps.knowledge.rdf import limits
 from apps.knowledge.rdf.salvaging import BASE_IRI, Salvaged, salvage_lines, salvage_turtle
 
 FORMATS = {
@@ -60,6 +61,8 @@ class RdfFile:
         try:
             with self._open() as stream:
                 yield from self._parse(_CountedLines(stream))
+        except limits.LimitError as error:
+            raise ExpectedError(f"{self.name}: {error}.") from error
         except (EOFError, zlib.error, lzma.LZMAError) as error:
             raise ExpectedError(self._at(1, _damage(error))) from error
         except OSError as error:
@@ -70,7 +73,9 @@ class RdfFile:
         with self.path.open("rb") as file:
             start = file.read(8)
         opener = next((o for magic, o in OPENERS.items() if start.startswith(magic)), open)
-        with opener(self.path, "rb") as stream:
+        with opener(self.path, "rb") as unpacked:
+            limited = limits.LimitedStream(unpacked, self.path.stat().st_size)
+            stream = io.BufferedReader(limited, BLOCK_BYTES)
             if stream.peek(3).startswith(codecs.BOM_UTF8):
                 stream.read(3)
             yield stream
@@ -84,6 +89,9 @@ class RdfFile:
             else:
                 if self.format == RdfFormat.RDF_XML:
                     self._check_xml()
+                elif self.format == RdfFormat.JSON_LD:
+                    with self._open() as whole:  # The parser holds more than this.
+                        limits.check_json(whole.read())
                 yield from parse(stream, self.format, base_iri=BASE_IRI)  # type: ignore[arg-type]
         except SyntaxError as error:
             cause = f"not valid {self.format.name}: {_cause(error)}"
@@ -95,7 +103,7 @@ class RdfFile:
         """The RDF parser takes a document that stops between two elements for a whole one."""
         with self._open() as stream:
             try:
-                expat.ParserCreate().ParseFile(stream)
+                limits.check_xml(stream)
             except expat.ExpatError as error:
                 fault = SyntaxError(expat.ErrorString(error.code))
                 fault.lineno = error.lineno
