@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from apps.catalog import countries, licences
 from apps.catalog.names import fold, slug_of
+from apps.catalog.playing import Playable, Rights
 
 
 class Item(models.Model):
@@ -75,7 +76,14 @@ class Place(Item):
 
     class Meta:
         ordering = ["name", "pk"]
-        indexes = [models.Index(fields=["name"], name="place_name")]
+        indexes = [
+            models.Index(fields=["name"], name="place_name"),
+            models.Index(
+                fields=["latitude", "longitude"],
+                condition=Q(is_published=True),
+                name="place_position",
+            ),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=Q(latitude=None, longitude=None)
@@ -179,12 +187,6 @@ class Alias(models.Model):
         return self.name
 
 
-class Rights(models.TextChoices):
-    BY_LICENCE = "by licence", "Cleared only if the licence is open"
-    CLEARED = "cleared", "Cleared by a curator"
-    WITHHELD = "withheld", "Withheld, whatever the licence"
-
-
 class Sound(models.TextChoices):
     MUSIC = "music"
     SPEECH = "speech"
@@ -214,7 +216,7 @@ class TrackQuerySet(models.QuerySet["Track"]):
         return self.select_related("genre").prefetch_related(models.Prefetch("credits", credits))
 
 
-class Track(Item):
+class Track(Playable, Item):
     title = models.CharField(max_length=500, db_index=True)
     musicians = models.ManyToManyField(Musician, through="Credit", related_name="tracks")
     genre = models.ForeignKey(Genre, models.PROTECT, null=True, blank=True, related_name="tracks")
@@ -273,32 +275,8 @@ class Track(Item):
             self.playable_audio.delete(save=False)
 
     @property
-    def is_cleared(self) -> bool:
-        granted = self.rights == Rights.CLEARED or (
-            self.rights == Rights.BY_LICENCE and self.licence_is_open
-        )
-        return granted and (self.rights_until is None or self.rights_until >= timezone.localdate())
-
-    @property
-    def audio_path(self) -> str:
-        return reverse("audio", args=[self.pk])
-
-    @property
-    def public_audio_path(self) -> str | None:
-        return self.audio_path if self.is_cleared else None
-
-    @property
     def musician_names(self) -> list[str]:
-        """Composers first, and each musician once."""
         return list(dict.fromkeys(credit.musician.name for credit in self.credits.all()))
-
-    @property
-    def full_attribution(self) -> str:
-        if self.attribution:
-            return self.attribution
-        by = f" by {', '.join(self.musician_names)}" if self.musician_names else ""
-        notes = ", ".join(filter(None, ["synthesised" * self.is_synthesised, self.licence]))
-        return f"“{self.title}”{by}" + (f" ({notes})" if notes else "")
 
 
 class Role(models.TextChoices):

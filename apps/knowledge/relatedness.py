@@ -1,12 +1,13 @@
 """How related the catalogue's musicians are to its places, and why."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from apps.catalog.models import Credit, Place
 from apps.jobs.batches import batches
 from apps.knowledge.graph.atlas import Level
 from apps.knowledge.linking import Linker
-from apps.knowledge.models import AddedFact, Era, Link, Weighting
+from apps.knowledge.models import AddedFact, Era, Link, Subject, Weighting
 from apps.knowledge.spreading.eras import Eras
 from apps.knowledge.spreading.explaining import paths_to, what_is_missing
 from apps.knowledge.spreading.profiles import (
@@ -61,7 +62,7 @@ class Relatedness:
         for fact in AddedFact.objects.select_related("musician", "place").order_by("relation"):
             profile = profiles.get(fact.musician_id) or UNLINKED._replace(name=fact.musician.name)
             said = Statement(f"{CURATOR}: {fact.note}" if fact.note else CURATOR)
-            tie = Tie(fact.relation, [(_key(fact.place), fact.place.name, 0)], True, said)
+            tie = Tie(fact.relation, [(_key(fact.place_id), fact.place.name, 0)], True, said)
             profiles[fact.musician_id] = profile._replace(ties=[*profile.ties, tie])
             self._with_added_facts.add(fact.place_id)
         self._scorer = Scorer(
@@ -69,6 +70,11 @@ class Relatedness:
             current_eras(),
             weights or Weighting.current(),
         )
+
+    def areas(self) -> set[str]:
+        """Return the keys of everywhere that these musicians are tied to."""
+        ties = (tie for musician in self._scorer.musicians for tie in musician.ties)
+        return {key for tie in ties for key, _, _ in tie.areas}
 
     def for_places(self, places: Sequence[Place]) -> Iterator[Related]:
         linker = Linker()
@@ -79,10 +85,22 @@ class Relatedness:
     def for_profile(self, place: Place, profile: PlaceProfile) -> Related:
         if place.pk in self._with_added_facts:
             profile = profile._replace(
-                stops=[*profile.stops, Stop(_key(place), place.name, Level.SITE, 0)],
-                edges=[*profile.edges, Edge(PLACE, _key(place), False, Statement(CURATOR))],
+                stops=[*profile.stops, Stop(_key(place.pk), place.name, Level.SITE, 0)],
+                edges=[*profile.edges, Edge(PLACE, _key(place.pk), False, Statement(CURATOR))],
             )
         return Related(self._scorer.score(profile))
+
+
+def places_by_area() -> dict[str, list[int]]:
+    """Return the ids of the places at each site and in each town, by its key."""
+    found = defaultdict(list)
+    links = Link.objects.filter(subject=Subject.PLACE, profile__isnull=False).order_by()
+    for pk, profile in links.values_list("place", "profile").iterator():
+        found[_key(pk)].append(pk)
+        for stop in PlaceProfile.from_json(profile).stops:
+            if stop.level in (Level.SITE, Level.TOWN):
+                found[stop.key].append(pk)
+    return dict(found)
 
 
 def musicians_with_tracks() -> list[int]:
@@ -95,5 +113,5 @@ def current_eras() -> Eras:
     return Eras(era.period for era in Era.objects.all())
 
 
-def _key(place: Place) -> str:
-    return f"place:{place.pk}"
+def _key(place_id: int) -> str:
+    return f"place:{place_id}"

@@ -1,22 +1,44 @@
-"""What the admin, the API and the command line all answer for a place."""
+"""What the admin, the API, the visitors' pages and the command line all answer for a place."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
-from apps.catalog.models import Genre, Place, Track
-from apps.recommendations.models import Listing, Method, Ranking
+import msgspec
+
+from apps.catalog.models import Place
+from apps.jobs.batches import batches
+from apps.recommendations import sql
+from apps.recommendations.cards import Card, cards_of
+from apps.recommendations.models import Method, Ranking
 from apps.recommendations.rules import Rules, rules_for
+from apps.recommendations.wishes import NO_WISHES, Wishes
+from apps.tagging.models import Tag
+
+if TYPE_CHECKING:
+    from apps.recommendations.methods import PlaceRanker
 
 DEFAULT_LIMIT = 10
+# Until the next refresh, the library may offer tracks that are gone. Only so many are passed over.
+MAX_PASSED_OVER = 1000
 NOTHING_APPROVED_IS_LEFT = (
     "Every approved track was banned, deleted or found not to be music. Approve a new list."
 )
+CATALOGUE_CHANGED = "The catalogue has just changed. Ask again in a few minutes."
+
+LISTS = """
+    SELECT place.id, listing.approved, ranking.entries, ranking.missing, ranking.rules_stamp
+    FROM catalog_place place
+    LEFT JOIN recommendations_listing listing ON listing.place_id = place.id
+    LEFT JOIN recommendations_ranking ranking ON ranking.place_id = place.id
+    WHERE place.id IN ({ids})
+"""
+Entry = tuple[int, float, list[str]]  # A track's id, its score and its reasons.
+_read_entries = msgspec.json.Decoder(list[Entry]).decode
 
 
-@dataclass(frozen=True)
-class Recommendation:
-    track: Track
+class Recommendation(NamedTuple):
+    track: Card
     score: float
     reasons: list[str]
 
@@ -33,16 +55,10 @@ def recommend(
     method: Method = Method.CURATED,
     *,
     limit: int = DEFAULT_LIMIT,
-    genres: Sequence[Genre] = (),
-    seed: int = 0,
+    wishes: Wishes = NO_WISHES,
 ) -> Answer:
     """Give the approved list if the default one is asked for and there is one; else the latest."""
-    if method == Method.CURATED and not genres:
-        listing = Listing.objects.filter(place=place).values_list("approved", flat=True)
-        if approved := listing.first():
-            results = _allowed(approved, *rules_for([place]))[:limit]
-            return Answer(method, results, None if results else NOTHING_APPROVED_IS_LEFT)
-    return latest(place, method, limit=limit, genres=genres, seed=seed)
+    return answers_for([place.pk], method, limit, wishes)[0]
 
 
 def latest(
@@ -50,33 +66,87 @@ def latest(
     method: Method = Method.CURATED,
     *,
     limit: int = DEFAULT_LIMIT,
-    genres: Sequence[Genre] = (),
-    seed: int = 0,
+    wishes: Wishes = NO_WISHES,
 ) -> Answer:
-    """Read the stored ranking where it can answer, and otherwise compute one now."""
-    (rules,) = rules_for([place])
-    rankings = place.rankings.filter(method=method, rules_stamp=rules.stamp)
-    if not genres and (stored := rankings.first()):
-        entries = stored.entries[:limit]
-        results = _allowed(entries, rules)
-        is_enough = len(entries) == limit or len(stored.entries) < Ranking.DEPTH
-        if is_enough and len(results) == len(entries):
-            return Answer(method, results, stored.missing or None)
-
-    from apps.recommendations.library import current_library  # Stored answers need no numpy.
-    from apps.recommendations.methods import rankers
-
-    (ranker,) = rankers(current_library(), [place])
-    # A few more, because the library does not know of tracks changed since the last refresh.
-    results = _allowed(ranker.top(method, limit + Ranking.DEPTH, genres, seed), rules)[:limit]
-    return Answer(method, results, None if results else ranker.missing(method, genres))
+    return answers_for([place.pk], method, limit, wishes, approved=False)[0]
 
 
-def _allowed(entries: Sequence[Any], rules: Rules) -> list[Recommendation]:
-    tracks = Track.objects.music().with_credits().in_bulk([entry[0] for entry in entries])
-    banned = rules.banned_among(list(tracks.values()))
-    return [
-        Recommendation(tracks[track_id], round(score, 6), reasons)
+def match(
+    tags: Collection[Tag], *, limit: int = DEFAULT_LIMIT, wishes: Wishes = NO_WISHES
+) -> Answer:
+    """Give the music for somewhere that is not in the catalogue, and feels like these tags."""
+    from apps.recommendations.library import current_library
+    from apps.recommendations.methods import ranker_for_tags
+
+    return _compute(ranker_for_tags(current_library(), tags), Method.CURATED, limit, wishes)
+
+
+def answers_for(
+    place_ids: Sequence[int], method: Method, limit: int, wishes: Wishes, *, approved: bool = True
+) -> list[Answer]:
+    """Read the stored lists where they can answer, and compute the others now."""
+    found: dict[int, Answer] = {}
+    if method == Method.CURATED and not wishes.need_own_ranking:
+        found = _read(place_ids, limit, wishes, approved)
+    if others := [pk for pk in place_ids if pk not in found]:
+        from apps.recommendations.library import current_library  # Stored answers need no numpy.
+        from apps.recommendations.methods import rankers
+
+        places = list(Place.objects.filter(pk__in=others).order_by())
+        for place, ranker in zip(places, rankers(current_library(), places), strict=True):
+            found[place.pk] = _compute(ranker, method, limit, wishes)
+    return [found.get(pk) or Answer(method, [], "This place was deleted.") for pk in place_ids]
+
+
+def _read(
+    place_ids: Sequence[int], limit: int, wishes: Wishes, approved: bool
+) -> dict[int, Answer]:
+    rules = dict(zip(place_ids, rules_for(place_ids), strict=True))
+    approvals, rankings = {}, {}
+    for pk, approval, entries, missing, stamp in sql.rows_for(LISTS, place_ids):
+        if approved and approval:
+            approvals[pk] = _read_entries(approval)
+        elif stamp == rules[pk].stamp:
+            ranked = _read_entries(entries)
+            if limit <= len(ranked) or len(ranked) < Ranking.DEPTH:
+                rankings[pk] = ranked[:limit], missing
+    lists = [*approvals.values(), *(entries for entries, _ in rankings.values())]
+    cards = cards_of([entry[0] for entries in lists for entry in entries])
+
+    found = {}
+    for pk, entries in approvals.items():
+        if not (left := _unbanned(entries, cards, rules[pk])):
+            found[pk] = Answer(Method.CURATED, [], NOTHING_APPROVED_IS_LEFT)
+        elif wanted := [result for result in left if wishes.allow(result.track)]:
+            found[pk] = Answer(Method.CURATED, wanted[:limit], None)
+    for pk, (entries, missing) in rankings.items():
+        left = [r for r in _unbanned(entries, cards, rules[pk]) if wishes.allow(r.track)]
+        if len(left) == len(entries):
+            found[pk] = Answer(Method.CURATED, left, missing or None)
+    return found
+
+
+def _compute(ranker: "PlaceRanker", method: Method, limit: int, wishes: Wishes) -> Answer:
+    results: list[Recommendation] = []
+    offered = 0
+    for entries in batches(ranker.ranked(method, wishes), limit):
+        left = _unbanned(entries, cards_of([entry[0] for entry in entries]), ranker.rules)
+        results += [result for result in left if wishes.allow(result.track)]
+        offered += len(entries)
+        if len(results) >= limit or offered > limit + MAX_PASSED_OVER:
+            break
+    if results:
+        return Answer(method, results[:limit], None)
+    return Answer(method, [], CATALOGUE_CHANGED if offered else ranker.missing(method, wishes))
+
+
+def _unbanned(
+    entries: Iterable[Entry], cards: dict[int, Card], rules: Rules
+) -> list[Recommendation]:
+    results = [
+        Recommendation(cards[track_id], round(score, 6), reasons)
         for track_id, score, reasons in entries
-        if track_id in tracks and track_id not in banned
+        if track_id in cards
     ]
+    banned = rules.banned_among([result.track for result in results])
+    return [result for result in results if result.track.pk not in banned] if banned else results

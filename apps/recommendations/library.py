@@ -2,19 +2,21 @@
 
 import threading
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache, cached_property, lru_cache
 from typing import Literal
 from uuid import UUID
 
 import numpy as np
-from numpy.typing import NDArray
+from django.utils import timezone
 
-from apps.catalog.models import Credit, Place, Track
-from apps.knowledge.relatedness import Relatedness
+from apps.catalog.models import Credit, Genre, Place, Track
+from apps.knowledge.relatedness import Relatedness, places_by_area
 from apps.recommendations.models import Revision
 from apps.recommendations.rules import Target
-from apps.recommendations.scoring.groups import CreditGroups, ProfileGroups
+from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices, ProfileGroups
 from apps.recommendations.scoring.matching import TagSpace
+from apps.recommendations.wishes import Wishes
 from apps.tagging.models import Tag
 from apps.tagging.profiles import load_opposed, load_profiles
 
@@ -25,54 +27,79 @@ class Tracks:
     """The tracks, in the order of their audio hashes, so that import order breaks no tie."""
 
     def __init__(self) -> None:
-        rows = list(Track.objects.music().order_by("audio_hash").values_list("pk", "genre"))
-        self.ids = [track_id for track_id, _ in rows]
-        self.genre_ids = np.array([genre_id or 0 for _, genre_id in rows], np.int64)
+        music = Track.objects.music().order_by()
+        rows = sorted(music.values_list("audio_hash", "pk", "genre", "duration_s"))
+        self.ids = [row[1] for row in rows]
+        self.row_of = {track_id: row for row, track_id in enumerate(self.ids)}
+        self.genre_ids = np.array([row[2] or 0 for row in rows], np.int64)
+        self._durations_s = np.array([row[3] for row in rows])
+        self._cleared_on = lru_cache(maxsize=1)(lambda day: self._read_cleared())
 
         self.tags = list(Tag.objects.active())
         self.opposed = load_opposed(self.tags)
-
         evidence = load_profiles("track", self.ids, self.tags).evidence
-        self.profiles: dict[Profile, ProfileGroups] = {
-            "human": ProfileGroups(evidence.human),
-            "predicted": ProfileGroups(evidence.predicted),
-            "best": ProfileGroups(evidence.best),
-        }
+        flags = {"human": evidence.human, "predicted": evidence.predicted, "best": evidence.best}
+        self.profiles = cache(lambda profile: ProfileGroups(flags[profile]))
 
         index_of: dict[int, int] = {}
-        credited: dict[int, dict[int, None]] = defaultdict(dict)
-        self._row_of = {track_id: row for row, track_id in enumerate(self.ids)}
+        credited: list[tuple[int, ...]] = [()] * len(self.ids)
         self._rows_of_musician: dict[int, list[int]] = defaultdict(list)
         for track_id, musician_id in Credit.objects.values_list("track", "musician"):
-            credited[track_id][index_of.setdefault(musician_id, len(index_of))] = None
-            if track_id in self._row_of:
-                self._rows_of_musician[musician_id].append(self._row_of[track_id])
-        self.credits = CreditGroups([tuple(credited.get(track_id, ())) for track_id in self.ids])
+            index = index_of.setdefault(musician_id, len(index_of))
+            if (row := self.row_of.get(track_id)) is not None and index not in credited[row]:
+                credited[row] += (index,)
+                self._rows_of_musician[musician_id].append(row)
+        self.credits = CreditGroups(credited)
         self.relatedness = Relatedness(list(index_of))
 
-    def named_by(self, target: Target) -> NDArray[np.intp]:
+    def named_by(self, target: Target) -> Indices:
         """Return the rows of the tracks that a rule is about."""
         match target:
-            case "track", track_id if track_id in self._row_of:
-                return np.array([self._row_of[track_id]], np.intp)
+            case "track", track_id if track_id in self.row_of:
+                return np.array([self.row_of[track_id]], np.intp)
             case "musician", musician_id:
                 return np.array(self._rows_of_musician.get(musician_id, []), np.intp)
             case "genre", genre_id:
                 return np.flatnonzero(self.genre_ids == genre_id)
             case "tag", tag_id:
                 column = [tag.pk == tag_id for tag in self.tags]
-                return np.flatnonzero(self.profiles["best"].tracks[:, column])
+                return np.flatnonzero(self.profiles("best").tracks[:, column])
         return np.empty(0, np.intp)
+
+    def in_genres(self, genres: Sequence[Genre]) -> Flags:
+        return np.isin(self.genre_ids, [genre.pk for genre in genres], kind="sort")
+
+    def meeting(self, wishes: Wishes) -> Flags:
+        if wishes.genres and not wishes.lean:
+            allowed = self.in_genres(wishes.genres)
+        else:
+            allowed = np.ones(len(self.ids), bool)
+        if wishes.min_duration_s is not None:
+            allowed &= self._durations_s >= wishes.min_duration_s
+        if wishes.max_duration_s is not None:
+            allowed &= self._durations_s <= wishes.max_duration_s
+        if wishes.playable:
+            allowed &= self._cleared_on(timezone.localdate())
+        if wishes.exclude:
+            allowed[[self.row_of[pk] for pk in wishes.exclude if pk in self.row_of]] = False
+        return allowed
+
+    def _read_cleared(self) -> Flags:
+        return np.isin(self.ids, Track.objects.cleared().order_by().values_list("pk", flat=True))
 
 
 class Library:
-    """The tracks, with tag weights that also count the places."""
+    """The tracks and the places, with tag weights that count both."""
 
     def __init__(self, tracks: Tracks) -> None:
         self.tracks = tracks
-        place_ids = list(Place.objects.order_by().values_list("pk", flat=True))
-        places = load_profiles("place", place_ids, tracks.tags).evidence.best
-        self.spaces = {name: TagSpace(groups, places) for name, groups in tracks.profiles.items()}
+        self.place_ids = list(Place.objects.order_by("pk").values_list("pk", flat=True))
+        self.places = places = load_profiles("place", self.place_ids, tracks.tags).evidence.best
+        self.space = cache(lambda profile: TagSpace(tracks.profiles(profile), places))
+
+    @cached_property
+    def places_by_area(self) -> dict[str, list[int]]:
+        return places_by_area()
 
 
 def current_library() -> Library:

@@ -8,10 +8,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from apps.catalog.models import Place, Track
+from apps.catalog.models import Place
+from apps.catalog.signals import announce
 from apps.jobs.errors import ExpectedError
+from apps.recommendations import sql
 from apps.recommendations.answers import latest
 from apps.recommendations.models import Listing, Ranking
+from apps.recommendations.signals import lists_changed
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ def follow(rankings: Sequence[Ranking], tagged_place_ids: Collection[int]) -> No
         listings, update_conflicts=True, unique_fields=["place"], update_fields=fields
     )
     _record_served(changed)
+    announce(lists_changed, place_ids=[listing.pk for listing in listings])
 
 
 def approve(place: Place, curator: User, seen_ids: Sequence[int] | None = None) -> None:
@@ -66,6 +70,7 @@ def approve(place: Place, curator: User, seen_ids: Sequence[int] | None = None) 
         _take_latest(listing, entries)
         listing.save()
         _record_served([listing])
+        announce(lists_changed, place_ids=[place.pk])
 
 
 @transaction.atomic
@@ -75,6 +80,7 @@ def withdraw_approval(place: Place) -> None:
         listing.needs_review = False
         listing.save()
         _record_served([listing])
+        announce(lists_changed, place_ids=[place.pk])
 
 
 def _take_latest(listing: Listing, entries: list[Any]) -> None:
@@ -88,13 +94,10 @@ def _take_latest(listing: Listing, entries: list[Any]) -> None:
 
 
 def _record_served(listings: Sequence[Listing]) -> None:
-    rows = Listing.tracks.through
-    wanted = {(listing.pk, track_id) for listing in listings for track_id in listing.served_ids}
-    tracks = Track.objects.filter(pk__in={track_id for _, track_id in wanted})
-    still_there = set(tracks.order_by().values_list("pk", flat=True))
-    rows.objects.filter(listing__in=listings).delete()
-    rows.objects.bulk_create(
-        rows(listing_id=place_id, track_id=track_id)
-        for place_id, track_id in wanted
-        if track_id in still_there
+    Listing.tracks.through.objects.filter(listing__in=[row.pk for row in listings]).delete()
+    # Selected, because a track may have been deleted since the library was read.
+    sql.run_for_each(
+        "INSERT INTO recommendations_listing_tracks (listing_id, track_id) "
+        "SELECT %s, id FROM catalog_track WHERE id = %s",
+        ((listing.pk, track_id) for listing in listings for track_id in listing.served_ids),
     )

@@ -1,23 +1,28 @@
 """The six methods: each gives a place's tracks in order, with reasons."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 from django.utils.text import get_text_list
 
-from apps.catalog.models import Genre, Place
+from apps.catalog.models import Place
+from apps.jobs.batches import batches
 from apps.knowledge.relatedness import Related
+from apps.recommendations.answers import Entry
+from apps.recommendations.explaining import MAX_FACTS, NO_PLACE_TAGS, NO_TRACK_TAGS, TagReasons
 from apps.recommendations.library import Library, Profile
-from apps.recommendations.models import Method
-from apps.recommendations.rules import Rules, rules_for
-from apps.recommendations.scoring.groups import Flags, clashing_tags
+from apps.recommendations.models import Feedback, Method, Ranking
+from apps.recommendations.rules import Rules, bans_everywhere, rules_for
+from apps.recommendations.scoring.borda import Count, Standing
+from apps.recommendations.scoring.groups import Flags, Indices
 from apps.recommendations.scoring.jaccard import Scores
-from apps.recommendations.scoring.matching import Match, lifted, shuffled
-from apps.recommendations.scoring.ordering import best_first
+from apps.recommendations.scoring.matching import overruled, shifted, shuffled
+from apps.recommendations.scoring.ordering import best_first, leaning, varied
+from apps.recommendations.wishes import EVEN, NO_WISHES, Wishes
+from apps.tagging.models import Tag
 from apps.tagging.profiles import load_profiles
 
 # The tracks' tags that each method compares, and the methods that use the graph.
@@ -29,137 +34,189 @@ PROFILES: dict[Method, Profile] = {
 }
 USE_KNOWLEDGE = {Method.KNOWLEDGE, Method.COMBINED, Method.CURATED}
 
-MAX_FACTS = 3
-NO_PLACE_TAGS = "This place has no tags yet: tag it, or describe it and run the auto-tagger."
-NO_TRACK_TAGS = {
-    "human": "No track has tags that people agreed on: import judgements, or share the survey.",
-    "predicted": "No track has predicted tags yet: run the auto-tagger.",
-    "best": "No track has tags yet: run the auto-tagger.",
-}
+Keep = Callable[[Indices], Flags]
 
 
-class Entry(NamedTuple):
-    track_id: int
-    score: float
-    reasons: list[str]
-
-
+@dataclass
 class PlaceRanker:
-    def __init__(
-        self, library: Library, place: Place, profile: Flags, related: Related, rules: Rules
-    ) -> None:
-        self.library, self.tracks = library, library.tracks
-        self.place, self.profile, self.related, self.rules = place, profile, related, rules
-        self._pins = [self.tracks.named_by(pin) for pin in rules.pins]
-        self._banned = [self.tracks.named_by(ban) for ban in rules.bans]
-        self.match = Match(profile, related.scores, self.tracks.credits)
-        self._own_tags = np.flatnonzero(profile).tolist()
-        self._clashing = np.flatnonzero(clashing_tags(profile, self.tracks.opposed)).tolist()
+    library: Library
+    name: str
+    profile: Flags
+    related: Related | None  # None for a list of tags, which is nowhere.
+    rules: Rules
+    shifts: Mapping[int, float] = field(default_factory=dict)  # By the track's row.
+
+    def __post_init__(self) -> None:
+        self.tracks = self.library.tracks
+        self._pins = [self.tracks.named_by(pin) for pin in self.rules.pins]
+        pins = zip(self.rules.pins, self._pins, strict=True)
+        self._pinned = {int(row) for (kind, _), rows in pins if kind == "track" for row in rows}
+        self._tags = TagReasons(self.profile, self.tracks.tags, self.tracks.opposed)
         self._facts: dict[int, list[str]] = {}
 
-    def top(
-        self, method: Method, limit: int, genres: Sequence[Genre] = (), seed: int = 0
-    ) -> list[Entry]:
-        """Return the best tracks. Genres and rules leave the scores as they are among all."""
+    def ranked(self, method: Method, wishes: Wishes = NO_WISHES) -> Iterator[Entry]:
+        """Yield the tracks, best first. Filters and rules change no score."""
         if method == Method.GENRE:
-            return self._shuffle(limit, genres, seed)
-        if method == Method.KNOWLEDGE:
-            scores = self.match.knowledge()
-        else:
-            space = self.library.spaces[PROFILES[method]]
-            scores = self.match.borda(space) if method in USE_KNOWLEDGE else self.match.tags(space)
-        if method == Method.CURATED:
-            allowed = self._allowed(lifted(scores, self._pins), genres)
-            order = self.match.curated_order(allowed, space, self.tracks.opposed, self._pinned)
-        else:
-            order = best_first(self._allowed(scores.copy(), genres))
-        return [
-            Entry(self.tracks.ids[track], float(scores[track]), [*self._reasons(method, track)])
-            for track in islice(order, limit)
-        ]
+            yield from self._shuffle(wishes)
+            return
+        profile, related = self._evidence(method, wishes)
+        count = self._count(profile, related, wishes.balance)
+        for rows in batches(self._order(count, method, wishes), Ranking.DEPTH):
+            scores = self._scores(count, method, np.array(rows)).tolist()
+            for row, score in zip(rows, scores, strict=True):
+                yield self.tracks.ids[row], score, self._reasons(method, row, profile, related)
 
-    def missing(self, method: Method, genres: Sequence[Genre] = ()) -> str:
+    def missing(self, method: Method, wishes: Wishes = NO_WISHES) -> str:
         """Say why a method found nothing."""
         if not self.tracks.ids:
             return "The catalogue has no music yet: import some tracks."
-        if self._banned and self._without_rules().top(method, 1, genres):
+        if self.rules.bans and any(replace(self, rules=Rules()).ranked(method, wishes)):
             return "Every track that suits this place is banned."
-        if genres and (method == Method.GENRE or self.top(method, 1)):
-            return f"No {get_text_list([genre.name for genre in genres])} track suits this place."
-        causes = [self.related.missing] if method in USE_KNOWLEDGE else []
-        if profile := PROFILES.get(method):
-            if not self._own_tags:
-                causes.insert(0, NO_PLACE_TAGS)
-            elif not self.tracks.profiles[profile].tracks.any():
-                causes.insert(0, NO_TRACK_TAGS[profile])
-            else:
-                causes.insert(0, "No track shares a tag with it, other than tags that all have.")
-        return " ".join(causes)
+        genres = get_text_list([genre.name for genre in wishes.genres])
+        for relaxed, cause in [
+            ({"playable": False}, "No track that suits this place is cleared for playing."),
+            ({"exclude": ()}, "Every track that suits this place was left out."),
+            (
+                {"min_duration_s": None, "max_duration_s": None},
+                "No track of that length suits this place.",
+            ),
+            ({"genres": ()}, f"No {genres} track suits this place."),
+        ]:
+            before, wishes = wishes, replace(wishes, **relaxed)  # type: ignore[arg-type]
+            if wishes != before and any(self.ranked(method, wishes)):
+                return cause
+        return self._missing_evidence(*self._evidence(method, wishes))
 
-    def _without_rules(self) -> "PlaceRanker":
-        rules = Rules(pins=[], bans=frozenset())
-        return PlaceRanker(self.library, self.place, self.profile, self.related, rules)
+    def _missing_evidence(self, profile: Profile | None, related: Related | None) -> str:
+        causes = [related.missing] if related else []
+        if profile and not self.profile.any():
+            causes.insert(0, NO_PLACE_TAGS)
+        elif profile and not self.tracks.profiles(profile).tracks.any():
+            causes.insert(0, NO_TRACK_TAGS[profile])
+        elif profile:
+            causes.insert(0, "No track shares a tag with it, other than tags that all have.")
+        return " ".join(causes).strip() or "Every track that suits this place is banned."
 
-    def _shuffle(self, limit: int, genres: Sequence[Genre], seed: int) -> list[Entry]:
-        allowed = self._allowed(np.ones(len(self.tracks.ids)), genres) > 0
-        scores = shuffled(allowed, zlib.crc32(f"{seed} {self.place.name}".encode()))
-        names = {genre.pk: genre.name for genre in genres}
-        return [
-            Entry(
-                self.tracks.ids[track],
-                float(scores[track]),
-                [f"picked at random from {names.get(self.tracks.genre_ids[track], 'all genres')}"],
-            )
-            for track in islice(best_first(scores), limit)
+    def _evidence(self, method: Method, wishes: Wishes) -> tuple[Profile | None, Related | None]:
+        profile, related = PROFILES.get(method), self.related if method in USE_KNOWLEDGE else None
+        if profile and related and wishes.balance in (0, 1):
+            return (None, related) if wishes.balance else (profile, None)
+        return profile, related
+
+    def _count(self, profile: Profile | None, related: Related | None, balance: float) -> Count:
+        facts = balance if profile and related else EVEN
+        standings = []
+        if profile:
+            space = self.library.space(profile)
+            feeling = Standing(space.similarity(self.profile), space.groups)
+            standings.append((feeling, 2 * (1 - facts)))
+        if related:
+            credits = self.tracks.credits
+            standings.append((Standing(credits.best(related.scores), credits), 2 * facts))
+        return Count(standings)
+
+    def _scores(self, count: Count, method: Method, rows: Indices) -> Scores:
+        if len(count.standings) == 1:  # Its own scores say more than its points.
+            standing = count.standings[0][0]
+            return standing.scores[standing.groups.of_track[rows]]
+        points = count.points(rows)
+        if method == Method.CURATED and self.shifts:
+            return shifted(points, np.array([self.shifts.get(row, 0) for row in rows.tolist()]))
+        return points
+
+    def _order(self, count: Count, method: Method, wishes: Wishes) -> Iterator[int]:
+        allowed = self._allowed(wishes)
+        is_curated = method == Method.CURATED
+        if is_curated:
+            count = overruled(count, self._pins, self.shifts, len(allowed))
+
+        def tier(keep: Keep) -> Iterator[int]:
+            if not (wishes.lean and wishes.genres):
+                return count.best_first(keep)
+            favoured = self.tracks.in_genres(wishes.genres)
+            for rows in self._pins if is_curated else ():
+                favoured[rows] = True
+            favourites = count.best_first(lambda rows: keep(rows) & favoured[rows])
+            return leaning(favourites, count.best_first(keep))
+
+        if not is_curated:
+            return tier(allowed.take)
+        tiers = [
+            tier(lambda rows: allowed[rows] & ~self._clash(rows)),
+            tier(lambda rows: allowed[rows] & self._clash(rows)),
         ]
+        return varied(tiers, self.tracks.credits.tracks.__getitem__, self._pinned)
 
-    def _allowed(self, scores: Scores, genres: Sequence[Genre]) -> Scores:
-        """Zero, in place, the scores of banned tracks and of those in other genres."""
-        for tracks in self._banned:
-            scores[tracks] = 0
-        if genres:
-            scores *= np.isin(self.tracks.genre_ids, [genre.pk for genre in genres])
-        return scores
+    def _shuffle(self, wishes: Wishes) -> Iterator[Entry]:
+        allowed = self._allowed(wishes)
+        scores = shuffled(allowed, zlib.crc32(f"{wishes.seed} {self.name}".encode()))
+        order = best_first(scores)
+        if wishes.lean:
+            order = leaning(best_first(scores * self.tracks.in_genres(wishes.genres)), order)
+        names = {genre.pk: genre.name for genre in wishes.genres}
+        for row in order:
+            genre = names.get(self.tracks.genre_ids[row], "all genres")
+            yield self.tracks.ids[row], float(scores[row]), [f"picked at random from {genre}"]
+
+    def _allowed(self, wishes: Wishes) -> Flags:
+        allowed = self.tracks.meeting(wishes)
+        for ban in self.rules.bans:
+            allowed[self.tracks.named_by(ban)] = False
+        return allowed
+
+    def _clash(self, rows: Indices) -> Flags:
+        """A track that is pinned by name never clashes."""
+        clashes = self._best.take(rows, axis=0) @ self._tags.clashing
+        return clashes & ~np.isin(rows, list(self._pinned)) if self._pinned else clashes
 
     @cached_property
-    def _pinned(self) -> set[int]:
-        """The tracks that are pinned by name."""
-        pins = zip(self.rules.pins, self._pins, strict=True)
-        return {int(track) for (kind, _), tracks in pins if kind == "track" for track in tracks}
+    def _best(self) -> Flags:
+        return self.tracks.profiles("best").tracks
 
-    def _reasons(self, method: Method, track: int) -> Iterator[str]:
-        if method == Method.CURATED and any(track in tracks for tracks in self._pins):
-            yield "chosen by a curator"
-        if method in USE_KNOWLEDGE:
-            yield from self._facts_about(track)
-        if method not in PROFILES:
-            return
-        space = self.library.spaces[PROFILES[method]]
-        has = space.groups.tracks[track]
-        if shared := [tag for tag in self._own_tags if has[tag]]:
-            yield f"shares {self._names(sorted(shared, key=lambda tag: -space.weights[tag]))}"
-        clashes = [tag for tag in self._clashing if has[tag]]
-        if method == Method.CURATED and clashes and track not in self._pinned:
-            against = [tag for tag in self._own_tags if self.tracks.opposed[tag, clashes].any()]
-            yield f"comes last: it is {self._names(clashes)}, and the place {self._names(against)}"
+    def _reasons(
+        self, method: Method, row: int, profile: Profile | None, related: Related | None
+    ) -> list[str]:
+        is_curated = method == Method.CURATED
+        reasons = []
+        if is_curated and any(row in rows for rows in self._pins):
+            reasons.append("chosen by a curator")
+        if related:
+            reasons += self._facts_about(row, related)
+        if profile:
+            space = self.library.space(profile)
+            reasons += self._tags.shared(space.groups.tracks[row], space.weights)
+        if is_curated and (shift := self.shifts.get(row)):
+            reasons.append(
+                f"listeners here say that it {'suits' if shift > 0 else 'does not suit'}"
+            )
+        if is_curated and row not in self._pinned:
+            reasons += self._tags.clash(self._best[row])
+        return reasons
 
-    def _facts_about(self, track: int) -> list[str]:
+    def _facts_about(self, row: int, related: Related) -> list[str]:
         """Return what ties the track's best-related musician to the place."""
-        scores = self.related.scores
-        musician = max(self.tracks.credits.tracks[track], key=scores.__getitem__, default=None)
-        if musician is None or not scores[musician]:
+        musicians = self.tracks.credits.tracks[row]
+        if (musician := max(musicians, key=related.scores.__getitem__, default=None)) is None:
             return []
         if musician not in self._facts:
-            self._facts[musician] = self.related.reasons(musician)[:MAX_FACTS]
+            self._facts[musician] = related.reasons(musician)[:MAX_FACTS]
         return self._facts[musician]
-
-    def _names(self, tags: list[int]) -> str:
-        *others, last = [self.tracks.tags[tag].name for tag in tags]
-        return f"{', '.join(others)} and {last}" if others else last
 
 
 def rankers(library: Library, places: Sequence[Place]) -> Iterator[PlaceRanker]:
-    profiles = load_profiles("place", [place.pk for place in places], library.tracks.tags)
-    related = library.tracks.relatedness.for_places(places)
-    for inputs in zip(places, profiles.evidence.best, related, rules_for(places), strict=True):
-        yield PlaceRanker(library, *inputs)
+    tracks, place_ids = library.tracks, [place.pk for place in places]
+    profiles = load_profiles("place", place_ids, tracks.tags).evidence.best
+    shifts: dict[int, dict[int, float]] = {pk: {} for pk in place_ids}
+    feedback = Feedback.objects.filter(place__in=place_ids).exclude(shift=0)
+    for place_id, track_id, shift in feedback.values_list("place", "track", "shift"):
+        if track_id in tracks.row_of:
+            shifts[place_id][tracks.row_of[track_id]] = shift
+    for place, profile, related, rules in zip(
+        places, profiles, tracks.relatedness.for_places(places), rules_for(place_ids), strict=True
+    ):
+        yield PlaceRanker(library, place.name, profile, related, rules, shifts[place.pk])
+
+
+def ranker_for_tags(library: Library, tags: Collection[Tag]) -> PlaceRanker:
+    profile = np.array([tag in tags for tag in library.tracks.tags], bool)
+    return PlaceRanker(library, "", profile, None, bans_everywhere())

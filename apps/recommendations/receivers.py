@@ -5,11 +5,12 @@ from typing import Any
 from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
-from apps.catalog.signals import places_changed, tracks_changed
+from apps.catalog.signals import announce, places_changed, tracks_changed
 from apps.game.signals import words_changed
 from apps.knowledge.signals import graph_changed
-from apps.recommendations.models import Rule
+from apps.recommendations.models import Feedback, Rule
 from apps.recommendations.refreshing import mark_all, mark_places
+from apps.recommendations.signals import lists_changed
 from apps.recommendations.similarity import changes
 from apps.tagging.signals import labels_changed, predictions_changed
 
@@ -22,7 +23,15 @@ def on_library_change(**details: Any) -> None:
 @receiver([post_save, post_delete], sender=Rule)
 def on_rule_change(instance: Rule, raw: bool = False, **details: Any) -> None:
     if not raw:
-        _mark([instance.place_id] if instance.place_id else None, tracks=False)
+        place_ids = [instance.place_id] if instance.place_id else None
+        _mark(place_ids, tracks=False)
+        announce(lists_changed, place_ids=place_ids)
+
+
+@receiver(post_delete, sender=Feedback)
+def on_feedback_deleted(instance: Feedback, **details: Any) -> None:
+    if instance.shift:
+        mark_places([instance.place_id])
 
 
 @receiver(pre_save, sender=Rule)

@@ -1,6 +1,7 @@
 """Keeping the stored rankings in step with their inputs."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from django.db import transaction
 from django.db.models import Q
@@ -10,7 +11,7 @@ from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 from apps.recommendations import listings
-from apps.recommendations.models import STORED_METHODS, Method, Ranking, Revision, StaleMark
+from apps.recommendations.models import Method, Ranking, Revision, StaleMark
 
 BATCH = 100  # An edit made during a long refresh waits for one batch at most.
 
@@ -80,14 +81,16 @@ def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int]]:
     from apps.recommendations.methods import rankers
 
     rankings, tagged_ids = [], set()
-    for ranker in rankers(current_library(), places):
+    for place, ranker in zip(places, rankers(current_library(), places), strict=True):
         if ranker.profile.any():
-            tagged_ids.add(ranker.place.pk)
-        for method in STORED_METHODS:
-            ranking = Ranking(place=ranker.place, method=method, rules_stamp=ranker.rules.stamp)
-            ranking.entries = ranker.top(method, Ranking.DEPTH)
-            ranking.missing = "" if ranking.entries else ranker.missing(method)
-            rankings.append(ranking)
+            tagged_ids.add(place.pk)
+        entries = list(islice(ranker.ranked(Method.CURATED), Ranking.DEPTH))
+        missing = "" if entries else ranker.missing(Method.CURATED)
+        rankings.append(
+            Ranking(
+                place_id=place.pk, entries=entries, missing=missing, rules_stamp=ranker.rules.stamp
+            )
+        )
     return rankings, tagged_ids
 
 
@@ -99,8 +102,8 @@ def _store(rankings: list[Ranking], tagged_ids: set[int], marks: list[StaleMark]
     Ranking.objects.bulk_create(
         rankings,
         update_conflicts=True,
-        unique_fields=["place", "method"],
+        unique_fields=["place"],
         update_fields=["entries", "missing", "rules_stamp"],
     )
-    listings.follow([r for r in rankings if r.method == Method.CURATED], tagged_ids)
+    listings.follow(rankings, tagged_ids)
     StaleMark.objects.filter(pk__in=[mark.pk for mark in marks]).delete()

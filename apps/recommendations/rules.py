@@ -2,33 +2,41 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from django.db.models import Q
-
-from apps.catalog.models import Place, Track
+from apps.recommendations import sql
+from apps.recommendations.cards import Card
 from apps.recommendations.models import Rule
 
 Target = tuple[str, int]  # Such as ("musician", 7).
 
+RULES = """
+    SELECT place_id, kind, track_id, musician_id, genre_id, tag_id FROM recommendations_rule
+    WHERE place_id IS NULL OR place_id IN ({ids}) ORDER BY position, id
+"""
+
 
 @dataclass(frozen=True)
 class Rules:
-    pins: Sequence[Target]  # In order.
-    bans: frozenset[Target]
+    pins: Sequence[Target] = ()  # In order.
+    bans: frozenset[Target] = frozenset()
 
-    @property
+    @cached_property
     def stamp(self) -> str:
         """A stored ranking with another stamp was made under other rules."""
-        text = repr([self.pins, sorted(self.bans)])
-        return f"{zlib.crc32(text.encode()):08x}" if self.pins or self.bans else ""
+        if not (self.pins or self.bans):
+            return ""
+        return f"{zlib.crc32(repr([self.pins, sorted(self.bans)]).encode()):08x}"
 
-    def banned_among(self, tracks: Sequence[Track]) -> set[int]:
+    def banned_among(self, tracks: Collection[Card]) -> set[int]:
         """Judge tracks as they are now, which a stored or approved list cannot know."""
+        if not self.bans:
+            return set()
         traits = {
             track.pk: {("track", track.pk), ("genre", track.genre_id)}
-            | {("musician", credit.musician_id) for credit in track.credits.all()}
+            | {("musician", musician_id) for musician_id in track.musicians}
             for track in tracks
         }
         if any(kind == "tag" for kind, _ in self.bans):
@@ -40,17 +48,21 @@ class Rules:
         return {track_id for track_id, its_traits in traits.items() if its_traits & self.bans}
 
 
-def rules_for(places: Iterable[Place]) -> list[Rules]:
+def rules_for(place_ids: Sequence[int]) -> list[Rules]:
     """Return each place's rules. Its own pins come before those for every place."""
-    place_ids = [place.pk for place in places]
-    found: dict[tuple[int | None, str], list[Target]] = defaultdict(list)
-    applying = Rule.objects.filter(Q(place=None) | Q(place__in=place_ids))
-    for place_id, kind, *ids in applying.values_list("place", "kind", *Rule.TARGETS):
-        found[place_id, kind] += [t for t in zip(Rule.TARGETS, ids, strict=True) if t[1]]
+    pins: dict[int | None, dict[Target, None]] = defaultdict(dict)
+    bans: dict[int | None, dict[Target, None]] = defaultdict(dict)
+    for place_id, kind, *ids in sql.rows_for(RULES, place_ids):
+        target = next(pair for pair in zip(Rule.TARGETS, ids, strict=True) if pair[1])
+        (pins if kind == Rule.Kind.PIN else bans)[place_id][target] = None
+    common = Rules(list(pins[None]), frozenset(bans[None]))
     return [
-        Rules(
-            pins=found[place_id, Rule.Kind.PIN] + found[None, Rule.Kind.PIN],
-            bans=frozenset(found[place_id, Rule.Kind.BAN] + found[None, Rule.Kind.BAN]),
-        )
-        for place_id in place_ids
+        Rules([*pins[pk], *common.pins], common.bans.union(bans[pk]))
+        if pk in pins or pk in bans
+        else common
+        for pk in place_ids
     ]
+
+
+def bans_everywhere() -> Rules:
+    return Rules(bans=rules_for([0])[0].bans)  # No place has this id.

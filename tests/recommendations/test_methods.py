@@ -14,6 +14,7 @@ from apps.knowledge.sources import import_file
 from apps.recommendations import refreshing
 from apps.recommendations.answers import recommend
 from apps.recommendations.models import Method, Ranking, StaleMark
+from apps.recommendations.wishes import Wishes
 from apps.tagging import decisions
 from apps.tagging.models import Tag
 from tests.factories import make_place, make_track, predict, run_jobs, tag_ids
@@ -76,14 +77,14 @@ def test_reasons_are_plain_words_with_the_rarest_tag_first(church):
 
 
 def test_genres_filter_any_method(church):
-    assert titles(church, genres=lookup.genres("jazz, ROCK")) == ["Blue"]
-    assert "No Rock track" in recommend(church, genres=lookup.genres("Rock")).missing
+    assert titles(church, wishes=Wishes(lookup.genres("jazz, ROCK"))) == ["Blue"]
+    assert "No Rock track" in recommend(church, wishes=Wishes(lookup.genres("Rock"))).missing
 
 
 def test_the_genre_method_is_a_seeded_shuffle(church):
     def order(seed):
         return tuple(
-            titles(church, Method.GENRE, genres=lookup.genres("Jazz,Rock,Folk"), seed=seed)
+            titles(church, Method.GENRE, wishes=Wishes(lookup.genres("Jazz,Rock,Folk"), seed=seed))
         )
 
     assert sorted(order(1)) == ["Blue", "Hymn", "Riff"]
@@ -162,9 +163,9 @@ def test_editing_one_place_recomputes_only_that_place(church):
     rank()
     Job.objects.all().delete()
     decisions.decide(church, {*tag_ids("Heavy")}, {*tag_ids("Calm Spiritual")})
-    assert titles(church, Method.TAG) == ["Hymn", "Air"]
+    assert titles(church) == ["Air", "Blue", "Hymn"]
     run_jobs(refreshing.rank)
-    assert titles(church, Method.TAG) == ["Riff"]
+    assert set(titles(church)) == {"Air", "Riff"}
     assert Job.objects.get(kind=refreshing.rank.path).counts == {"ranked": 1}
 
 
@@ -199,7 +200,7 @@ def test_a_change_made_during_ranking_is_not_lost(church, monkeypatch):
 
     monkeypatch.setattr(refreshing, "_compute", compute_then_edit)
     rank()
-    assert titles(church, Method.TAG) == ["Riff"]
+    assert set(titles(church)) == {"Air", "Riff"}
 
 
 def test_a_place_deleted_before_its_turn_is_passed_over(church):

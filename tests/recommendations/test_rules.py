@@ -7,6 +7,7 @@ from apps.jobs.errors import ExpectedError
 from apps.recommendations import listings, refreshing
 from apps.recommendations.answers import latest, recommend
 from apps.recommendations.models import Listing, Method, Rule
+from apps.recommendations.wishes import Wishes
 from apps.tagging import decisions
 from apps.tagging.models import Tag
 from tests.factories import make_place, make_track, predict, run_jobs, tag_ids
@@ -106,7 +107,7 @@ def test_an_approved_list_is_served_until_its_change_is_accepted(memorial, admin
     listings.approve(memorial, admin_user)
     retag(memorial)
     assert titles(memorial) == ["Lament", "Elegy"]
-    assert titles(memorial, genres=lookup.genres("Folk")) == ["Air", "Jig"]
+    assert titles(memorial, wishes=Wishes(lookup.genres("Folk"))) == ["Air", "Jig"]
     assert Listing.objects.get().needs_review
     listings.approve(memorial, admin_user)
     assert recommend(memorial) == latest(memorial)

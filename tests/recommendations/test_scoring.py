@@ -7,12 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from apps.recommendations.scoring import matching
-from apps.recommendations.scoring.borda import borda_points
-from apps.recommendations.scoring.groups import CreditGroups, ProfileGroups
-from apps.recommendations.scoring.jaccard import tag_weights
-from apps.recommendations.scoring.matching import Match, TagSpace
-from apps.recommendations.scoring.ordering import best_first, varied
+from apps.recommendations.scoring import borda, feedback
+from apps.recommendations.scoring.borda import Count, Standing
+from apps.recommendations.scoring.groups import CreditGroups, Groups, ProfileGroups
+from apps.recommendations.scoring.matching import TagSpace, overruled
+from apps.recommendations.scoring.ordering import best_first, leaning, varied
 from benchmarks.baselines import plain_ranking
 
 profiles = arrays(bool, st.tuples(st.integers(2, 30), st.just(6)))
@@ -22,6 +21,24 @@ score_lists = st.lists(st.sampled_from([0, 0.1, 0.5, 0.7, 2]), max_size=300).map
 def similarity(place, tracks, places=None):
     space = TagSpace(ProfileGroups(tracks), place[None] if places is None else places)
     return space.similarity(place)[space.groups.of_track]
+
+
+def borda_points(scores):
+    groups = Groups(scores.tolist())
+    return Standing(scores[groups.first_track].astype(float), groups).points(np.arange(len(scores)))
+
+
+def count(place, space, related, credits, facts=0.5):
+    feeling = Standing(space.similarity(place), space.groups)
+    return Count([(feeling, 2 - 2 * facts), (Standing(credits.best(related), credits), 2 * facts)])
+
+
+def random_case(seed):
+    random = np.random.default_rng(seed)
+    tracks, places = random.random((300, 24)) < 0.15, random.random((20, 24)) < 0.2
+    related = random.random(40).round(1) * (random.random(40) < random.random())
+    credits = [tuple(random.choice(40, random.integers(3))) for _ in tracks]
+    return random, tracks, places, related, credits
 
 
 def test_equation_1_worked_by_hand():
@@ -46,7 +63,7 @@ def test_an_item_without_tags_changes_no_weight():
 
 def test_borda_worked_by_hand():
     # N = 4. The positions are 1, 2.5, 2.5, none and 4.
-    points = borda_points(np.array([0.9, 0.5, 0.5, 0, 0.1]), np.ones(5, int))
+    points = borda_points(np.array([0.9, 0.5, 0.5, 0, 0.1]))
     assert points.tolist() == [4 / 4, 2.5 / 4, 2.5 / 4, 0, 1 / 4]
 
 
@@ -54,8 +71,8 @@ def test_the_combined_score_worked_by_hand():
     place = np.array([1, 1, 0], bool)
     tracks = np.array([[1, 1, 0], [1, 0, 1], [0, 0, 1]], bool)  # By tags: first, second, unranked.
     credits = CreditGroups([(0,), (0, 1), (1, 2)])  # By knowledge: third, second, first.
-    match = Match(place, np.array([0.1, 0.2, 0.9]), credits)
-    scores = match.borda(TagSpace(ProfileGroups(tracks), place[None]))
+    space = TagSpace(ProfileGroups(tracks), place[None])
+    scores = count(place, space, np.array([0.1, 0.2, 0.9]), credits).points(np.arange(3))
     assert scores == pytest.approx([2 / 2 + 1 / 3, 1 / 2 + 2 / 3, 0 + 3 / 3])
 
 
@@ -70,23 +87,17 @@ def test_similarity_is_bounded_and_symmetric(items):
 
 @given(score_lists)
 def test_borda_of_groups_equals_borda_of_every_track(scores):
-    levels, group, sizes = np.unique(scores, return_inverse=True, return_counts=True)
-    assert borda_points(levels, sizes)[group] == pytest.approx(plain_ranking.borda_points(scores))
+    assert borda_points(scores) == pytest.approx(plain_ranking.borda_points(scores))
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_combined_agrees_with_the_plain_way_in_any_order(seed, monkeypatch):
-    # On a binary grid sums are exact, so the plain way's rounding errors break no tie.
-    monkeypatch.setattr(matching, "tag_weights", lambda *a: np.round(tag_weights(*a) * 1024) / 1024)
-    random = np.random.default_rng(seed)
-    tracks, places = random.random((300, 24)) < 0.15, random.random((20, 24)) < 0.2
-    related = random.random(40) * (random.random(40) < 0.5)
-    credits = [tuple(random.choice(40, random.integers(3))) for _ in tracks]
+def test_combined_agrees_with_the_plain_way_in_any_order(seed):
+    random, tracks, places, related, credits = random_case(seed)
 
     def combined(order):
         space = TagSpace(ProfileGroups(tracks[order]), places)
-        match = Match(places[0], related, CreditGroups([credits[track] for track in order]))
-        return match.borda(space), space.weights
+        groups = CreditGroups([credits[track] for track in order])
+        return count(places[0], space, related, groups).points(np.arange(300)), space.weights
 
     ours, weights = combined(np.arange(300))
     knowledge = np.array([max(related[list(musicians)], default=0) for musicians in credits])
@@ -94,6 +105,39 @@ def test_combined_agrees_with_the_plain_way_in_any_order(seed, monkeypatch):
     assert 0 <= ours.min() <= ours.max() <= 2
     order = random.permutation(300)
     assert combined(order)[0].tolist() == ours[order].tolist()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_reading_only_the_heads_gives_the_order_of_a_full_sort(seed, monkeypatch):
+    monkeypatch.setattr(borda, "FIRST_DEPTH", 1 + seed % 7)
+    random, tracks, places, related, credits = random_case(seed)
+    space, everyone = TagSpace(ProfileGroups(tracks), places), np.arange(300)
+    counted = count(
+        places[0], space, related, CreditGroups(credits), random.choice([0.1, 0.5, 0.8])
+    )
+    if seed % 2:
+        shifts = {int(row): random.uniform(-0.25, 0.25) for row in random.choice(300, 30)}
+        counted = overruled(counted, [random.choice(300, 5), random.choice(300, 2)], shifts, 300)
+    kept = random.random(300) < 0.7
+    points = counted.adjust(everyone, counted.points(everyone))
+    assert list(counted.best_first(kept.take)) == list(best_first(points * kept))
+
+
+@given(st.lists(st.booleans(), max_size=40))
+def test_a_lean_loses_no_track_and_never_demotes_a_favourite(is_favourite):
+    favourites = [track for track, flag in enumerate(is_favourite) if flag]
+    order = list(leaning(iter(favourites), iter(range(len(is_favourite)))))
+    assert sorted(order) == list(range(len(is_favourite)))
+    assert all(order.index(track) <= track for track in favourites)
+    assert sum(is_favourite[track] for track in order[:9]) >= min(len(favourites), 6)
+
+
+@given(st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 10**6)).filter(any), max_size=200))
+def test_feedback_is_bounded_and_needs_several_callers(votes):
+    shift = feedback.shift(votes)
+    assert abs(shift) <= (feedback.MAX_SHIFT if len(votes) >= feedback.MIN_CALLERS else 0)
+    assert feedback.shift([(no, yes) for yes, no in votes]) == -shift
+    assert feedback.shift([(10 * yes, 10 * no) for yes, no in votes]) == shift
 
 
 @given(score_lists)

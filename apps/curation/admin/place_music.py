@@ -16,10 +16,11 @@ from apps.knowledge.panels import place_panel
 from apps.recommendations import listings
 from apps.recommendations.answers import latest, recommend
 from apps.recommendations.library import current_library
-from apps.recommendations.models import STORED_METHODS, Listing, Method, Rule
+from apps.recommendations.models import Listing, Method, Rule
 from apps.recommendations.refreshing import awaits_refresh, is_stale
 
 SIDE_BY_SIDE, WAITING = "side-by-side", "waiting"
+COMPARED_METHODS = [method for method in Method if method != Method.GENRE]
 COMPARED_TRACKS = 5
 # With more, the graph's panel shows a change only after the refresh, as the music does.
 MAX_MUSICIANS_READ_AFRESH = 1000
@@ -31,7 +32,7 @@ def music(place: Place, view: str = Method.CURATED) -> dict[str, Any]:
     listing = Listing.objects.select_related("approved_by").filter(place=place).first()
     context["tabs"] = [*Method.choices, (SIDE_BY_SIDE, "Side by side")]
     if view == SIDE_BY_SIDE:
-        context["answers"] = [latest(place, m, limit=COMPARED_TRACKS) for m in STORED_METHODS]
+        context["answers"] = [latest(place, m, limit=COMPARED_TRACKS) for m in COMPARED_METHODS]
         return context
 
     answer = latest(place) if view == WAITING else recommend(place, Method(view))

@@ -26,6 +26,7 @@ DISPOSABLE = {
     "game.Round": Q(),
     "game.TrackWord": Q(),
     "knowledge.Link": Q(decision=""),
+    "recommendations.Feedback": Q(),
     "recommendations.Listing": Q(approved_at=None),
     "recommendations.Listing_tracks": Q(listing__approved_at=None),
     "recommendations.Ranking": Q(),

@@ -14,7 +14,7 @@ from apps.curation.reviewing.priority import Floats, priorities, unreviewed
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
-from apps.recommendations.models import Method, Ranking
+from apps.recommendations.models import Ranking
 from apps.tagging.models import Prediction
 from apps.tagging.profiles import Kind, Profiles, load_profiles
 
@@ -80,7 +80,7 @@ def _reach(kind: Kind, item_ids: Sequence[int]) -> Floats:
         published = Place.objects.filter(is_published=True).values_list("pk", flat=True)
         reach.update(dict.fromkeys(published, HEARD))
     else:
-        rankings = Ranking.objects.filter(method=Method.CURATED, place__is_published=True)
+        rankings = Ranking.objects.filter(place__is_published=True)
         for entries in rankings.values_list("entries", flat=True).iterator():
             reach.update(track_id for track_id, *_ in entries[:HEARD])
     return np.array([reach[pk] for pk in item_ids], float)

@@ -1,6 +1,6 @@
 from apps.recommendations.models.curating import Listing, Rule
+from apps.recommendations.models.feedback import Feedback, Opinion
 from apps.recommendations.models.rankings import (
-    STORED_METHODS,
     Method,
     Ranking,
     Revision,
@@ -14,12 +14,13 @@ from apps.recommendations.models.similarity import (
 )
 
 __all__ = [
-    "STORED_METHODS",
     "CategoryWeights",
+    "Feedback",
     "IndexRevision",
     "Listing",
     "Measure",
     "Method",
+    "Opinion",
     "Ranking",
     "Revision",
     "Rule",

@@ -16,27 +16,18 @@ class Method(models.TextChoices):
     GENRE = "genre"
 
 
-STORED_METHODS = [method for method in Method if method != Method.GENRE]
-
-
 class Ranking(models.Model):
-    """The top of one method's list for one place. One row, so a reader never sees half of it."""
+    """The top of a place's `curated` list. One row, so a reader never sees half of it."""
 
-    DEPTH = 25
+    DEPTH = 10
 
-    place = models.ForeignKey(Place, models.CASCADE, related_name="rankings")
-    method = models.CharField(max_length=20, choices=Method)
+    place = models.OneToOneField(Place, models.CASCADE, related_name="ranking")
     entries = models.JSONField(help_text="[track id, score, reasons], best first.")
     missing = models.TextField(blank=True, help_text="Why there are no entries.")
     rules_stamp = models.CharField(max_length=8, blank=True, help_text="The rules that it follows.")
 
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["place", "method"], name="one_ranking_per_method"),
-        ]
-
     def __str__(self) -> str:
-        return f"{self.get_method_display()} ranking of {self.place}"
+        return f"Ranking of {self.place}"
 
 
 class StaleMark(models.Model):

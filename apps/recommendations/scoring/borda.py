@@ -1,20 +1,88 @@
-"""The paper's normalised Borda count."""
+"""The paper's normalised Borda count, worked out only as far down as a list is read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from apps.recommendations.scoring.groups import Flags, Groups, Indices
 from apps.recommendations.scoring.jaccard import Scores
 
+# Sums that are equal on paper can differ in their last bits, which must not break a tie.
+DECIMALS = 12
+FIRST_DEPTH, DEEPENING = 1000, 4
 
-def borda_points(scores: Scores, sizes: NDArray[np.integer]) -> Scores:
-    """Return (N - position + 1) / N for each group of `sizes` tracks that share a score.
 
-    N counts the tracks that score above zero; the others get no points. Tied tracks share the
-    mean of their positions. Ranking groups gives the same points as ranking every track.
+class Standing:
+    """One ranking, from a score for each group of tracks.
+
+    A track's points are (N - position + 1) / N, where N counts the tracks that score above zero;
+    the others get none. Tied tracks share the mean of their positions.
     """
-    ranked = np.flatnonzero(scores > 0)
-    _, level = np.unique(scores[ranked], return_inverse=True)
-    tied = np.bincount(level, weights=sizes[ranked])
-    points = np.zeros(len(scores))
-    points[ranked] = ((tied.cumsum() - (tied - 1) / 2) / max(tied.sum(), 1))[level]
-    return points
+
+    def __init__(self, scores: Scores, groups: Groups) -> None:
+        self.scores, self.groups = scores, groups
+        # Positive floats sort as their bits do, and sorting is several times as fast as argsort.
+        # So each group's number takes the place of its score's last bits, past its ninth digit.
+        ranked, bits = np.flatnonzero(scores > 0), len(scores).bit_length()
+        low = (1 << bits) - 1
+        keys = scores.take(ranked).view(np.int64)
+        keys += low >> 1
+        keys &= ~low
+        keys |= ranked
+        keys.sort()
+        self._order = keys & low  # Worst first.
+        self._counts = np.zeros(len(keys) + 1, np.intp)  # Of the tracks before each group.
+        groups.sizes.take(self._order).cumsum(out=self._counts[1:])
+
+        keys >>= bits
+        is_edge = np.ones(len(keys) + 1, bool)
+        np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
+        self._edges = np.flatnonzero(is_edge)  # Where each run of ties starts.
+        self._run = np.zeros(len(scores), np.int32)  # Counted from 1. 0 is unranked.
+        self._run[self._order] = is_edge[:-1].cumsum(dtype=np.int32)
+
+    def points(self, tracks: Indices) -> Scores:
+        return self._points(self._run.take(self.groups.of_track.take(tracks)))
+
+    def head(self, depth: int) -> tuple[Indices, float]:
+        """Return at least the best `depth` tracks, and the most points that any other has."""
+        cut = max(int(self._counts.searchsorted(self._counts[-1] - depth, "right")) - 1, 0)
+        others = self._points(self._run[self._order[cut - 1 : cut]])[0] if cut else 0
+        return self.groups.members(self._order[cut:]), float(others)
+
+    def _points(self, runs: Indices) -> Scores:
+        before, through = (self._counts.take(self._edges.take(runs - step)) for step in (1, 0))
+        return (before + through + 1) / (2 * max(self._counts[-1], 1)) * (runs > 0)
+
+
+class Count(NamedTuple):
+    """Rankings with the weight of each, and tracks whose sum is then changed."""
+
+    standings: Sequence[tuple[Standing, float]]
+    adjusted: Indices = np.empty(0, np.intp)
+    adjust: Callable[[Indices, Scores], Scores] = lambda tracks, points: points
+
+    def points(self, tracks: Indices) -> Scores:
+        total = np.zeros(len(tracks))
+        for standing, weight in self.standings:
+            total += weight * standing.points(tracks)
+        return total.round(DECIMALS)
+
+    def best_first(self, keep: Callable[[Indices], Flags]) -> Iterator[int]:
+        """Yield the kept tracks that have points, best first; of equals, the lowest index first.
+
+        This is Fagin's threshold algorithm: a track in no ranking's head has at most the sum of
+        the points below those heads, so whatever beats that sum is in its final order.
+        """
+        depth, ceiling = FIRST_DEPTH, np.inf
+        while ceiling > 0:
+            heads = [(*standing.head(depth), weight) for standing, weight in self.standings]
+            floor = np.round(sum(weight * others for _, others, weight in heads), DECIMALS)
+            tracks = np.concatenate([self.adjusted, *(head for head, _, _ in heads)])
+            points = self.adjust(tracks, self.points(tracks))
+            sure = np.flatnonzero((points > floor) & (points <= ceiling))
+            sure = sure[keep(tracks[sure])]
+            tracks = tracks[sure][np.lexsort((tracks[sure], -points[sure]))]
+            yield from dict.fromkeys(tracks.tolist())  # A track can be in several heads.
+            depth, ceiling = depth * DEEPENING, floor

@@ -1,6 +1,6 @@
 """Tracks with the same tags, or the same credits, score alike, so each group is scored once."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -10,22 +10,33 @@ from apps.recommendations.scoring.jaccard import Scores
 from apps.recommendations.scoring.ordering import Musicians
 
 Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
 
-class ProfileGroups:
+class Groups:
+    """Tracks, grouped by a key of each."""
+
+    def __init__(self, keys: Iterable[Hashable]) -> None:
+        numbers: dict[Hashable, int] = {}
+        self.of_track = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+        self.sizes = np.bincount(self.of_track, minlength=len(numbers))
+        self._members = np.argsort(self.of_track, kind="stable")
+        self._starts = self.sizes.cumsum() - self.sizes
+        self.first_track = self._members[self._starts]
+
+    def members(self, groups: Indices) -> Indices:
+        sizes = self.sizes[groups]
+        offsets = np.repeat(self._starts[groups] - sizes.cumsum() + sizes, sizes)
+        return self._members[offsets + np.arange(len(offsets))]
+
+
+class ProfileGroups(Groups):
     """The distinct rows of a (track, tag) array."""
 
     def __init__(self, tracks: Flags) -> None:
-        numbers: dict[bytes, int] = {}
-        rows = (numbers.setdefault(row.tobytes(), len(numbers)) for row in tracks)
-        self.of_track = np.fromiter(rows, np.intp, len(tracks))
-        _, first, self.sizes = np.unique(self.of_track, return_index=True, return_counts=True)
+        super().__init__(map(bytes, np.packbits(tracks, axis=1).tolist()))
         self.tracks = tracks
-        self.profiles = np.ascontiguousarray(tracks[first].T, dtype=np.float64)  # (tag, group)
-
-    def clashes(self, place: Flags, opposed: Flags) -> Flags:
-        """Return, for each group, whether it has a tag that clashes with the place."""
-        return np.asarray(self.profiles[clashing_tags(place, opposed)].any(axis=0))
+        self.profiles = np.ascontiguousarray(tracks[self.first_track].T)  # (tag, group)
 
 
 def clashing_tags(place: Flags, opposed: Flags) -> Flags:
@@ -33,20 +44,19 @@ def clashing_tags(place: Flags, opposed: Flags) -> Flags:
     return opposed[place].any(axis=0) & ~place
 
 
-class CreditGroups:
+class CreditGroups(Groups):
     """The distinct sets of musicians, given as indices, that tracks credit."""
 
     def __init__(self, tracks: Sequence[Musicians]) -> None:
-        numbers: dict[Musicians, int] = {}
-        rows = (numbers.setdefault(credits, len(numbers)) for credits in tracks)
-        self.of_track = np.fromiter(rows, np.intp, len(tracks))
-        self.sizes = np.bincount(self.of_track, minlength=len(numbers))
+        super().__init__(tracks)
         self.tracks = tracks
-        self._musicians = np.fromiter(chain.from_iterable(numbers), np.intp)
-        self._groups = np.repeat(np.arange(len(numbers)), [len(credits) for credits in numbers])
+        credits = [tracks[track] for track in self.first_track.tolist()]
+        self._musicians = np.fromiter(chain.from_iterable(credits), np.intp)
+        self._groups = np.repeat(np.arange(len(credits)), [len(each) for each in credits])
 
     def best(self, relatedness: Scores) -> Scores:
         """Return, for each group, the score of its best-related musician."""
         scores = np.zeros(len(self.sizes))
-        np.maximum.at(scores, self._groups, relatedness[self._musicians])
+        related = np.flatnonzero((relatedness > 0).take(self._musicians))
+        np.maximum.at(scores, self._groups[related], relatedness[self._musicians[related]])
         return scores

@@ -5,24 +5,27 @@ from numpy.typing import NDArray
 
 Scores = NDArray[np.float64]
 
-# Sums that are equal on paper can differ in their last bits, which must not break a tie.
-DECIMALS = 12
-
 
 def tag_weights(tagged: NDArray[np.integer], item_count: int) -> Scores:
     """Return -log f(t), where f(t) is the share of the items that have the tag.
 
-    A tag on every item weighs nothing. One on no item weighs as if it were on one.
+    A tag on every item weighs nothing. One on no item weighs as if it were on one. Weights are
+    rounded to a binary grid, on which sums are exact, so that their order breaks no tie.
     """
-    return np.log(max(item_count, 1) / np.maximum(tagged, 1))
+    return np.round(np.log(max(item_count, 1) / np.maximum(tagged, 1)) * 2**32) / 2**32
 
 
-def jaccard(place: NDArray[np.bool_], profiles: Scores, weights: Scores, totals: Scores) -> Scores:
+def jaccard(place: NDArray[np.bool_], weights: Scores, weighted: Scores, totals: Scores) -> Scores:
     """Return, for each profile, the weight of the shared tags over that of the tags on either.
 
-    `place` is (tag,) and `profiles` is 0/1 (tag, profile). `totals` is `weights @ profiles`, which
-    is the same for every place. 0/0 is 0.
+    `place` and `weights` are (tag,). `weighted` is (tag, profile): the tag's weight where the
+    profile has it, and otherwise 0. `totals` is its sum over the tags. 0/0 is 0.
     """
-    shared = weights[place] @ profiles[place]
-    either = totals + weights[place].sum() - shared
-    return np.divide(shared, either, out=np.zeros_like(shared), where=shared > 0).round(DECIMALS)
+    shared = np.zeros(len(totals))
+    if own := weights[place].sum():
+        for tag in np.flatnonzero(place).tolist():
+            shared += weighted[tag]
+        either = totals - shared
+        either += own
+        shared /= either
+    return shared

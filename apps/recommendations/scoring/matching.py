@@ -1,17 +1,15 @@
-"""The methods' scores for one place."""
+"""Comparing a place's tags with every track's, and what curators and listeners add."""
 
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from apps.recommendations.scoring.borda import borda_points
-from apps.recommendations.scoring.groups import CreditGroups, Flags, ProfileGroups
-from apps.recommendations.scoring.jaccard import DECIMALS, Scores, jaccard, tag_weights
-from apps.recommendations.scoring.ordering import best_first, varied
+from apps.recommendations.scoring.borda import Count
+from apps.recommendations.scoring.groups import Flags, Indices, ProfileGroups
+from apps.recommendations.scoring.jaccard import Scores, jaccard, tag_weights
 
-MAX_BORDA = 2
+PIN_STEP = 3  # More than any track's points.
+FEWEST_POINTS = 1e-6
 
 
 class TagSpace:
@@ -22,57 +20,36 @@ class TagSpace:
 
     def __init__(self, groups: ProfileGroups, places: Flags) -> None:
         self.groups = groups
-        tagged = groups.tracks.sum(axis=0) + places.sum(axis=0)
-        item_count = groups.tracks.any(axis=1).sum() + places.any(axis=1).sum()
+        tagged = groups.profiles @ groups.sizes + places.sum(axis=0)
+        item_count = groups.profiles.any(axis=0) @ groups.sizes + places.any(axis=1).sum()
         self.weights = tag_weights(tagged, int(item_count))
-        self._totals = self.weights @ groups.profiles
+        self._weighted = groups.profiles * self.weights[:, None]
+        self._totals = self._weighted.sum(axis=0)
 
     def similarity(self, place: Flags) -> Scores:
         """Return equation 1 for each group."""
-        return jaccard(place, self.groups.profiles, self.weights, self._totals)
+        return jaccard(place, self.weights, self._weighted, self._totals)
 
 
-class Match:
-    """One place against every track. Each result is (track,)."""
-
-    def __init__(self, place: Flags, relatedness: Scores, credits: CreditGroups) -> None:
-        self.place = place
-        self.credits = credits
-        self._related = credits.best(relatedness)
-
-    def knowledge(self) -> Scores:
-        return self._related[self.credits.of_track]
-
-    def tags(self, space: TagSpace) -> Scores:
-        return space.similarity(self.place)[space.groups.of_track]
-
-    def borda(self, space: TagSpace) -> Scores:
-        points = borda_points(space.similarity(self.place), space.groups.sizes)
-        return (points[space.groups.of_track] + self._knowledge_points).round(DECIMALS)
-
-    def curated_order(
-        self, scores: Scores, space: TagSpace, opposed: Flags, pinned: Collection[int] = ()
-    ) -> Iterator[int]:
-        """Yield tracks by score, with those that clash last, and with variety.
-
-        Neither rule holds back a track that is pinned by name.
-        """
-        clashes = space.groups.clashes(self.place, opposed)[space.groups.of_track]
-        clashes[list(pinned)] = False
-        tiers = (best_first(scores * (clashes == last)) for last in (False, True))
-        return varied(tiers, self.credits.tracks.__getitem__, pinned)
-
-    @cached_property
-    def _knowledge_points(self) -> Scores:
-        return borda_points(self._related, self.credits.sizes)[self.credits.of_track]
+def shifted(points: Scores, shifts: Scores) -> Scores:
+    """Add listeners' shifts, which bring no track into a ranking and take none out of it."""
+    return np.where(points > 0, np.maximum(points + shifts, FEWEST_POINTS), 0)
 
 
-def lifted(scores: Scores, pins: Sequence[NDArray[np.intp]]) -> Scores:
-    """Raise each pin's tracks above all those of later pins, and those above the rest."""
-    lift = np.zeros(len(scores))
+def overruled(
+    count: Count, pins: Sequence[Indices], shifts: Mapping[int, float], size: int
+) -> Count:
+    """Apply the shifts, then raise each pin's tracks above those of later pins and the rest."""
+    if not (pins or shifts):
+        return count
+    lift, shift = np.zeros(size), np.zeros(size)
     for height, tracks in enumerate(reversed(pins), start=1):
-        lift[tracks] = height * (MAX_BORDA + 1)
-    return scores + lift
+        lift[tracks] = height * PIN_STEP
+    shift[list(shifts)] = list(shifts.values())
+    return count._replace(
+        adjusted=np.concatenate([np.fromiter(shifts, np.intp), *pins]),
+        adjust=lambda tracks, points: shifted(points, shift[tracks]) + lift[tracks],
+    )
 
 
 def shuffled(allowed: Flags, seed: int) -> Scores:

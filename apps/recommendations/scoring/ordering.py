@@ -1,7 +1,8 @@
 """From scores to a list of tracks."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import chain, cycle
 
 import numpy as np
 
@@ -27,6 +28,17 @@ def best_first(scores: Scores) -> Iterator[int]:
         left, batch = left[~best], batch * 8
 
 
+def leaning(favourites: Iterator[int], everyone: Iterator[int]) -> Iterator[int]:
+    """Yield everyone, with two turns in three going to the best favourite while any is left."""
+    seen = set()
+    for source in cycle([favourites, favourites, everyone]):
+        if (track := next((track for track in source if track not in seen), None)) is not None:
+            seen.add(track)
+            yield track
+        elif source is everyone:
+            return
+
+
 def varied(
     tiers: Iterable[Iterable[int]],
     musicians_of: Callable[[int], Musicians],
@@ -42,8 +54,8 @@ def varied(
         # Tracks that were passed over, by their credits: each step then costs little however many.
         waiting: dict[Musicians, deque[tuple[int, int]]] = {}
         while True:
-            heard = Counter(musician for credits in recent for musician in credits)
-            full = {musician for musician, times in heard.items() if times >= MAX_PER_MUSICIAN}
+            heard = list(chain.from_iterable(recent))
+            full = {musician for musician in heard if heard.count(musician) >= MAX_PER_MUSICIAN}
             free = [credits for credits in waiting if full.isdisjoint(credits)]
             while not free and (entry := next(upcoming, None)):
                 credits = () if entry[1] in pinned else musicians_of(entry[1])

@@ -11,7 +11,8 @@ from apps.curation.models import Demo
 from apps.jobs.models import Job, Status
 from apps.jobs.progress import Progress
 from apps.knowledge.models import AddedFact, Fact, Link, Source
-from apps.recommendations.models import Ranking, Rule
+from apps.recommendations.answers import recommend
+from apps.recommendations.models import Rule
 from apps.recommendations.refreshing import rank
 from apps.tagging.agreement import Basis
 from apps.tagging.models import Judgement
@@ -79,8 +80,8 @@ def test_the_demo_has_playable_model_labelled_music_and_knows_bachs_church():
         assert track.playable_audio.size > 50_000
     for item in [*Place.objects.all(), *Track.objects.all()]:
         assert {tag.basis for tag in profile_of(item)} == {Basis.DEMO}
-    ranking = Ranking.objects.get(place__name="St. Thomas Church", method="knowledge")
-    assert Track.objects.get(pk=ranking.entries[0][0]).musician_names == ["Johann Sebastian Bach"]
+    (first,) = recommend(Place.objects.get(name="St. Thomas Church"), "knowledge", limit=1).results
+    assert first.track.musician_names == ["Johann Sebastian Bach"]
 
 
 def test_places_come_first_and_then_each_batch_of_tracks_is_announced(studio):

@@ -67,7 +67,7 @@ def test_what_is_heard_comes_before_what_is_not():
     heard = predicted(make_track("Heard"), "Sad")
     predicted(make_place("Draft", is_published=False), "Calm")
     place = predicted(make_place("Published"), "Sad")
-    Ranking.objects.create(place=place, method="curated", entries=[[heard.pk, 1, []]])
+    Ranking.objects.create(place=place, entries=[[heard.pk, 1, []]])
     assert queued() == ["Heard", "Unheard"]
     assert queued("place") == ["Published", "Draft"]
 

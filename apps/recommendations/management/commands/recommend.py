@@ -10,6 +10,7 @@ from apps.jobs.errors import ExpectedError
 from apps.recommendations.answers import DEFAULT_LIMIT, Answer, recommend
 from apps.recommendations.models import Method
 from apps.recommendations.refreshing import is_stale, rank
+from apps.recommendations.wishes import Wishes
 
 
 class Command(BaseCommand):
@@ -31,7 +32,7 @@ class Command(BaseCommand):
             raise ExpectedError(error) from error
         if is_stale(place):  # No worker may be running, and an outdated answer would be wrong.
             self.run(rank, refresh=True)
-        answer = recommend(place, Method(method), limit=limit, genres=genres, seed=seed)
+        answer = recommend(place, Method(method), limit=limit, wishes=Wishes(genres, seed=seed))
         self.stdout.write(as_json(answer) if options["json"] else as_text(answer))
 
 

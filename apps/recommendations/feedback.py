@@ -1,0 +1,35 @@
+"""Keeping "suits" and "does not suit"."""
+
+from django.db import transaction
+from django.db.models import Count, Q
+from django.utils.crypto import salted_hmac
+
+from apps.catalog.models import Place, Track
+from apps.recommendations.models import Feedback
+from apps.recommendations.refreshing import mark_places
+from apps.recommendations.scoring.feedback import shift
+
+
+@transaction.atomic
+def record(place: Place, track: Track, *, suits: bool, caller: str, listener: str = "") -> Feedback:
+    """Keep an answer, in place of this listener's earlier one.
+
+    `caller` is what can be told apart from outside: an API key, or a visitor's address.
+    `listener` is the caller's own word for whom it speaks.
+    """
+    feedback, _ = Feedback.objects.select_for_update().get_or_create(place=place, track=track)
+    feedback.opinions.update_or_create(
+        caller=caller,
+        listener=salted_hmac("listener", listener, algorithm="sha256").hexdigest(),
+        defaults={"suits": suits},
+    )
+    by_caller = feedback.opinions.values("caller").annotate(
+        yes=Count("pk", filter=Q(suits=True)), no=Count("pk", filter=Q(suits=False))
+    )
+    votes = list(by_caller.values_list("yes", "no"))
+    feedback.suits, feedback.does_not_suit = map(sum, zip(*votes, strict=True))
+    before, feedback.shift, feedback.callers = feedback.shift, shift(votes), len(votes)
+    feedback.save()
+    if feedback.shift != before:
+        mark_places([place.pk])
+    return feedback

@@ -1,0 +1,4 @@
+from django.dispatch import Signal
+
+# Rankings or approved lists were stored, or a rule changed. `place_ids` is None for every place.
+lists_changed = Signal()

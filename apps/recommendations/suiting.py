@@ -1,0 +1,99 @@
+"""The other way round: the published places that suit a track."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from apps.catalog.models import Place, Track
+from apps.knowledge.relatedness import Relatedness
+from apps.recommendations.cards import cards_of
+from apps.recommendations.explaining import MAX_FACTS, TagReasons
+from apps.recommendations.library import Library, current_library
+from apps.recommendations.models import Listing
+from apps.recommendations.rules import rules_for
+from apps.recommendations.scoring.borda import Count, Standing
+from apps.recommendations.scoring.groups import Flags, Groups
+from apps.recommendations.scoring.jaccard import jaccard
+from apps.tagging.profiles import load_profiles
+
+SHORTLIST = 100
+
+
+class SuitedPlace(NamedTuple):
+    place: Place
+    score: float
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class SuitedPlaces:
+    results: list[SuitedPlace]
+    missing: str | None  # Why there are no results.
+
+
+def places_for(track: Track, *, limit: int = 10) -> SuitedPlaces:
+    """Give the places whose list has it, then others, each lot by a Borda count of tags and facts.
+
+    A place where it is banned is left out. So is one that it clashes with, unless it plays there.
+    """
+    if not (card := cards_of([track.pk]).get(track.pk)):
+        return SuitedPlaces([], "This track is not music, so it is not recommended.")
+    library = current_library()
+    tags, weights = library.tracks.tags, library.space("best").weights
+    profile = load_profiles("track", [track.pk], tags).evidence.best[0]
+    relatedness = Relatedness(list(card.musicians))
+    served = set(Listing.objects.filter(tracks=track).values_list("pk", flat=True))
+    local = {pk for area in relatedness.areas() for pk in library.places_by_area.get(area, ())}
+
+    weighted = library.places.T * weights[:, None]
+    likeness = jaccard(profile, weights, weighted, weighted.sum(axis=0))
+    rows = _shortlist(library, profile, np.argsort(-likeness, kind="stable"), served, local)
+    places = list(Place.objects.filter(pk__in=rows).order_by("name", "pk"))
+    related = list(relatedness.for_places(places))
+
+    each = Groups(range(len(places)))
+    by_tags = Standing(likeness[[rows[place.pk] for place in places]], each)
+    by_facts = Standing(np.array([one.scores.max(initial=0) for one in related]), each)
+    scores = Count([(by_tags, 1), (by_facts, 1)]).points(each.of_track).tolist()
+    order = sorted(range(len(places)), key=lambda n: (places[n].pk not in served, -scores[n]))
+
+    results: list[SuitedPlace] = []
+    for n, rules in zip(order, rules_for([places[n].pk for n in order]), strict=True):
+        place, facts = places[n], related[n]
+        if len(results) == limit or not (scores[n] or place.pk in served):
+            break
+        if not rules.banned_among([card]):
+            words = TagReasons(library.places[rows[place.pk]], tags, library.tracks.opposed)
+            reasons = [
+                *["it is on this place's list"] * (place.pk in served),
+                *(facts.reasons(int(facts.scores.argmax())) if card.musicians else [])[:MAX_FACTS],
+                *words.shared(profile, weights),
+            ]
+            results.append(SuitedPlace(place, round(scores[n], 6), reasons))
+    missing = (
+        "No published place where it may play shares a tag with it or is tied to its musicians."
+    )
+    return SuitedPlaces(results, None if results else missing)
+
+
+def _shortlist(
+    library: Library,
+    track: Flags,
+    order: np.ndarray,
+    served: Collection[int],
+    local: Collection[int],
+) -> dict[int, int]:
+    """Return the first places in this order, also of those served and the local, with their rows.
+
+    Spreading for every place would take seconds.
+    """
+    places, ids = library.places[order], np.array(library.place_ids, np.int64)[order]
+    drafts = Place.objects.filter(is_published=False).order_by().values_list("pk", flat=True)
+    is_public = ~np.isin(ids, list(drafts))
+    clashes = (places @ library.tracks.opposed & ~places) @ track
+    is_open = is_public & ~clashes
+    kinds = [is_public & np.isin(ids, list(served)), is_open & np.isin(ids, list(local)), is_open]
+    chosen = np.concatenate([np.flatnonzero(kind)[:SHORTLIST] for kind in kinds])
+    return dict(zip(ids[chosen].tolist(), order[chosen].tolist(), strict=True))
