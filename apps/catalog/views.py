@@ -1,4 +1,3 @@
-import mimetypes
 from pathlib import PurePath
 
 from django.http import HttpRequest, HttpResponse
@@ -17,19 +16,27 @@ AUDIO_TYPES = {
     ".ogg": "audio/ogg",
     ".wav": "audio/wav",
 }
+PICTURE_TYPES = {
+    ".avif": "image/avif",
+    ".gif": "image/gif",
+    ".jpeg": "image/jpeg",
+    ".jpg": "image/jpeg",
+    ".png": "image/png",
+    ".webp": "image/webp",
+}
 
 
 @require_safe
 def audio(request: HttpRequest, track_id: int) -> HttpResponse:
     tracks = Track.objects.all() if _curates(request, "track") else Track.objects.cleared()
     file = get_object_or_404(tracks, pk=track_id).playable_audio
-    return sendfile(file, AUDIO_TYPES[PurePath(file.path).suffix])
+    return sendfile(file, AUDIO_TYPES[PurePath(str(file)).suffix])
 
 
 @require_safe
 def download(request: HttpRequest, track_id: int) -> HttpResponse:
     track = get_object_or_404(Track.objects.cleared().with_credits(), pk=track_id)
-    suffix = PurePath(track.playable_audio.path).suffix
+    suffix = PurePath(str(track.playable_audio)).suffix
     name = tidy(" - ".join([*track.musician_names[:1], track.title]))
     response = sendfile(track.playable_audio, AUDIO_TYPES[suffix])
     response["Content-Disposition"] = str(content_disposition_header(True, name[:120] + suffix))
@@ -42,7 +49,7 @@ def picture(request: HttpRequest, picture_id: int) -> HttpResponse:
     if not _curates(request, "place"):
         pictures = pictures.filter(place__is_published=True)
     file = get_object_or_404(pictures, pk=picture_id).image
-    return sendfile(file, mimetypes.guess_type(file.path)[0] or "application/octet-stream")
+    return sendfile(file, PICTURE_TYPES.get(PurePath(str(file)).suffix, "application/octet-stream"))
 
 
 def _curates(request: HttpRequest, model: str) -> bool:

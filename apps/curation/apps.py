@@ -6,6 +6,7 @@ class CurationConfig(AppConfig):
     name = "apps.curation"
 
     def ready(self) -> None:
+        import apps.curation.backups.leftovers
         import apps.curation.duplicates.jobs
         import apps.curation.history.models
         import apps.curation.reviewing.receivers  # noqa: F401

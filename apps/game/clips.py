@@ -2,7 +2,6 @@
 
 import uuid
 from datetime import timedelta
-from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -13,6 +12,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from apps.catalog.models import Sound, Track, TrackQuerySet
+from apps.catalog.storage import media
 from apps.game.models import Clip, Round, TrackWord
 from apps.jobs.progress import Progress
 
@@ -63,9 +63,8 @@ def cut_clip(track: Track, random: Random) -> Clip:
 
     clip = Clip(track=track)
     try:
-        clip.offset_s, mp3 = cut(
-            Path(track.audio.path), track.duration_s, settings.GAME_ROUND_S, random
-        )
+        with media.local_path(str(track.audio)) as path:
+            clip.offset_s, mp3 = cut(path, track.duration_s, settings.GAME_ROUND_S, random)
     except UnreadableAudioError:
         clip.save()
     else:

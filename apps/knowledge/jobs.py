@@ -1,9 +1,6 @@
 """The knowledge app's jobs."""
 
-from pathlib import Path
-
-from django.core.files.storage import default_storage
-
+from apps.catalog.storage import media
 from apps.jobs.errors import ExpectedError
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
@@ -26,12 +23,13 @@ def import_files(progress: Progress, paths: list[str], name: str | None = None) 
 
 @job("Import an uploaded graph", Queue.ANALYSIS)
 def import_upload(progress: Progress, stored: str, name: str, file_name: str) -> None:
-    if not default_storage.exists(stored):
+    if not media.exists(stored):
         raise ExpectedError(f"{file_name} is no longer here. Upload it again.")
     try:
-        sources.import_file(Path(default_storage.path(stored)), progress, name, origin=file_name)
+        with media.local_path(stored) as path:
+            sources.import_file(path, progress, name, origin=file_name)
     finally:
-        default_storage.delete(stored)
+        media.delete(stored)
 
 
 @job("Clear out removed facts", Queue.ANALYSIS)

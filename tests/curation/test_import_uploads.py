@@ -60,7 +60,7 @@ def test_a_sheet_in_a_zip_describes_the_audio_beside_it(tunes, tmp_path, setting
     (tmp_path / "album.zip").write_bytes(zipped(files))
     call_command("import_tracks", tmp_path / "album.zip")
     assert [track.title for track in Track.objects.all()] == ["Air", "Bourrée", "Jig"]
-    assert not list((settings.MEDIA_ROOT / "uploads").iterdir())
+    assert not list((settings.MEDIA_ROOT / ".scratch").iterdir())
 
 
 @pytest.mark.parametrize("path", ["{folder}/1.mp3", "../../../../1.mp3", "../../../../../1.mp3"])

@@ -1,28 +1,33 @@
-"""Keeping audio in the data folder, named by its hash, beside a copy that browsers can play."""
+"""Keeping audio, named by its hash, beside a copy that browsers can play."""
 
-import os
-import shutil
-import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import av
-from django.core.files.storage import default_storage
+from django.core.files import File
 
 from apps.catalog.audio.decoding import UnreadableAudioError, frames, open_audio
 from apps.catalog.audio.probing import AudioFile
 from apps.catalog.models import Track
+from apps.catalog.storage import media
+from apps.catalog.storage.base import StorageError
+from apps.catalog.storage.checksums import with_checksum
+from apps.catalog.storage.scratch import scratch_folder
 
 
 def new_track(file: AudioFile, *, store: bool = True) -> Track:
     """Store the audio, unless this is a dry run, and return an unsaved track for it."""
     stem = f"audio/{file.hash[:2]}/{file.hash}"
-    original = stem + file.suffix
-    playable = original if file.plays_in_browsers else f"{stem}.playable.flac"
+    original = playable = stem + file.suffix
     if store:
-        if playable != original:
-            _write(playable, lambda target: _transcode(file.path, target))
-        _write(original, lambda target: shutil.copyfile(file.path, target))
+        if not file.plays_in_browsers:
+            playable = _store_playable_copy(file.path, f"{stem}.playable.flac")
+        try:
+            with file.path.open("rb") as content:
+                media.put(original, content)
+        except StorageError:
+            if playable != original:
+                media.delete(playable)
+            raise
     return Track(
         title=file.tags.get("title", Path(file.name).stem)[:500],
         audio=original,
@@ -33,17 +38,14 @@ def new_track(file: AudioFile, *, store: bool = True) -> Track:
     )
 
 
-def _write(name: str, fill: Callable[[Path], object]) -> None:
-    """Write aside and rename, so that a stored file is always whole."""
-    target = Path(default_storage.path(name))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=target.parent, suffix=".part")
-    os.close(descriptor)
-    try:
-        fill(Path(draft))
-        Path(draft).replace(target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+def _store_playable_copy(source: Path, name: str) -> str:
+    with scratch_folder() as folder:
+        _transcode(source, copy := folder / "copy.flac")
+        with copy.open("rb") as content:
+            name = with_checksum(name, File(content).chunks())
+            content.seek(0)
+            media.put(name, content)
+    return name
 
 
 def _transcode(source: Path, target: Path) -> None:

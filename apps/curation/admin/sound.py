@@ -1,10 +1,8 @@
 """The pictures on a track's page. Each part is fetched after the page, which stays quick."""
 
-from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import URLPattern, path
@@ -12,6 +10,7 @@ from django.utils.cache import patch_cache_control
 from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Track
+from apps.catalog.storage import media
 from apps.jobs.errors import ExpectedError
 from apps.tagging.models import Prediction, Tag
 
@@ -42,7 +41,8 @@ class SoundMixin(ModelAdmin):
         audio = get_object_or_404(Track, pk=track_id).audio.name or ""
         draw = sound_pictures.waveform if part == "waveform" else sound_pictures.patterns
         try:
-            drawn = draw(Path(default_storage.path(audio)))
+            with media.local_path(audio) as file:
+                drawn = draw(file)
         except ExpectedError as error:
             return render(request, "curation/sound/unreadable.html", {"cause": error})
         response = render(request, f"curation/sound/{part}.html", {part: drawn})

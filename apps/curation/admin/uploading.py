@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from unfold import widgets
 
+from apps.catalog.storage.base import StorageError
 from apps.curation.admin.importing import ImportingAdmin, switch
 from apps.curation.sheets import jobs, uploads
 
@@ -43,8 +44,12 @@ class UploadMixin(ImportingAdmin):
             raise PermissionDenied
         form = UploadForm(request.POST or None, request.FILES or None)
         if form.is_valid():
-            upload = uploads.keep(form.cleaned_data.pop("audio"))
-            job = jobs.import_uploaded_audio.enqueue(upload=upload, **form.cleaned_data)
-            return self.watch(request, job)
+            try:
+                upload = uploads.keep(form.cleaned_data.pop("audio"))
+            except StorageError as error:
+                form.add_error("audio", f"{error} Nothing was imported.")
+            else:
+                job = jobs.import_uploaded_audio.enqueue(upload=upload, **form.cleaned_data)
+                return self.watch(request, job)
         context = {"title": "Add tracks", "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
         return self.import_page(request, "curation/upload.html", {"form": form, **context})

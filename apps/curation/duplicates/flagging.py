@@ -1,16 +1,15 @@
 """Fingerprinting new tracks, and flagging the groups that are likely duplicates."""
 
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from apps.catalog.audio.decoding import UnreadableAudioError
 from apps.catalog.audio.samples import read_excerpt
 from apps.catalog.models import Credit, Track
 from apps.catalog.names import fold
+from apps.catalog.storage import media
 from apps.curation.duplicates import fingerprints, pairing
 from apps.curation.duplicates.models import Fingerprint
 from apps.jobs.batches import batches
@@ -26,7 +25,7 @@ def fingerprint_new_tracks(progress: Progress) -> None:
     for part in batches(waiting, SAVED_AT_ONCE):
         bits = {}
         for pk, audio in part:
-            bits[pk] = _listen(Path(default_storage.path(audio)))
+            bits[pk] = _listen(audio)
             progress.advance()
         with transaction.atomic():
             remaining = Track.objects.filter(pk__in=bits).values_list("pk", flat=True)
@@ -49,9 +48,10 @@ def flag_duplicates(progress: Progress) -> None:
     progress.count("likely duplicates", len(wanted))
 
 
-def _listen(path: Path) -> bytes:
+def _listen(audio: str) -> bytes:
     try:
-        excerpt = read_excerpt(path)
+        with media.local_path(audio) as path:
+            excerpt = read_excerpt(path)
     except UnreadableAudioError:
         return b""  # The auto-tagger reports it.
     return b"" if excerpt.flaw else fingerprints.fingerprint(excerpt.at(fingerprints.RATE_HZ))

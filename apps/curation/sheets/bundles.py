@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,13 +10,12 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
-from django.conf import settings
-
 from apps.catalog.audio.folders import SUFFIXES
 from apps.catalog.audio.probing import display_name
 from apps.catalog.formats import archives
 from apps.catalog.names import tidy
 from apps.catalog.sheets import CellError, HeaderError, read_file
+from apps.catalog.storage.scratch import scratch_folder
 from apps.curation.sheets.changes import some_of
 from apps.curation.sheets.track_rows import TrackRow, rows_of_sheet
 from apps.jobs.errors import ExpectedError
@@ -36,14 +34,12 @@ class Member:
 @contextmanager
 def rows_of_bundle(files: Sequence[Path], progress: Progress) -> Iterator[list[TrackRow]]:
     """Yield a row for each audio file. What was unpacked is removed afterwards."""
-    # Beside the uploads, since the system's temporary folder is often too small for albums.
-    (scratch := Path(settings.MEDIA_ROOT) / "uploads").mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+    with scratch_folder() as folder:
         members: list[Member] = []
         others: list[str] = []
         for number, path in enumerate(files):
             if path.suffix.lower() == ".zip":
-                members += _unpack(path, Path(folder, str(number)), others, progress)
+                members += _unpack(path, folder / str(number), others, progress)
             elif _is_wanted(path.name):
                 members.append(Member(display_name(path), path))
             else:

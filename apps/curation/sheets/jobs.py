@@ -33,12 +33,13 @@ def preview_uploaded_sheet(progress: Progress, **arguments: Any) -> None:
 
 @job("Import an uploaded sheet", Queue.IMPORTS)
 def import_uploaded_sheet(progress: Progress, model: str, upload: str, **options: Any) -> None:
-    (path,) = uploads.files(upload)
-    IMPORTERS[model].run(path.name, read_file(path), progress, **options)
+    with uploads.files(upload) as (path,):
+        IMPORTERS[model].run(path.name, read_file(path), progress, **options)
     uploads.discard(upload)
 
 
 @job("Import uploaded audio", Queue.IMPORTS)
 def import_uploaded_audio(progress: Progress, upload: str, **options: Any) -> None:
-    tracks.import_upload(uploads.files(upload), progress, **options)
+    with uploads.files(upload) as paths:
+        tracks.import_upload(paths, progress, **options)
     uploads.discard(upload)

@@ -1,12 +1,12 @@
 """How an uploaded sheet's columns are understood, and what importing it would change."""
 
 import hashlib
+import io
 import json
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,6 +16,7 @@ from apps.catalog import sheets
 from apps.catalog.formats import archives
 from apps.catalog.formats.tables import Table
 from apps.catalog.models import Place, Track
+from apps.catalog.storage import UPLOADS, media
 from apps.curation.sheets import uploads
 from apps.curation.sheets.changes import Change
 from apps.curation.sheets.importers import IMPORTERS
@@ -62,21 +63,22 @@ class Preview:
 
 
 def is_quick(upload: str) -> bool:
-    (path,) = uploads.files(upload)
-    if path.stat().st_size > QUICK_BYTES or _stored_items() > QUICK_ITEMS:
+    (file,) = uploads.listing(upload)
+    if file.size > QUICK_BYTES or _stored_items() > QUICK_ITEMS:
         return False
-    if not zipfile.is_zipfile(path):
-        return True
-    with archives.open_archive(path.name, path, sheets.MAX_UNPACKED_BYTES) as archive:
-        return archives.unpacked_bytes(archive) <= 4 * QUICK_BYTES  # Most of XML is markup.
+    with media.local_path(file.name) as path:
+        if not zipfile.is_zipfile(path):
+            return True
+        with archives.open_archive(path.name, path, sheets.MAX_UNPACKED_BYTES) as archive:
+            return archives.unpacked_bytes(archive) <= 4 * QUICK_BYTES  # Most of XML is markup.
 
 
 def make(
     progress: Progress, model: str, upload: str, layout: sheets.Layout | None = None, **options: Any
 ) -> Preview:
     """Run the import dry. It takes the arguments that the import itself will."""
-    (path,) = uploads.files(upload)
-    importer, data, preview = IMPORTERS[model], sheets.read_file(path), Preview(path.name)
+    with uploads.files(upload) as (path,):
+        importer, data, preview = IMPORTERS[model], sheets.read_file(path), Preview(path.name)
     progress.begin("Reading the file")
     try:
         table, positions = sheets.open_table(
@@ -98,23 +100,24 @@ def make(
 
 
 def store(preview: Preview, arguments: Mapping[str, Any]) -> None:
-    draft = _path(arguments).with_suffix(".part")
-    draft.write_bytes(msgspec.json.encode(preview))
-    draft.replace(_path(arguments))
+    media.put(_name(arguments), io.BytesIO(msgspec.json.encode(preview)))
 
 
 def stored(arguments: Mapping[str, Any]) -> Preview | None:
-    path = _path(arguments)
-    return msgspec.json.decode(path.read_bytes(), type=Preview) if path.exists() else None
+    try:
+        return msgspec.json.decode(b"".join(media.chunks(_name(arguments))), type=Preview)
+    except FileNotFoundError:
+        uploads.listing(arguments["upload"])  # Says so if the upload itself is gone.
+        return None
 
 
 def _stored_items() -> int:
     return sum(model.objects.count() for model in (Place, Track, Judgement))
 
 
-def _path(arguments: Mapping[str, Any]) -> Path:
+def _name(arguments: Mapping[str, Any]) -> str:
     digest = hashlib.sha256(json.dumps(arguments, sort_keys=True).encode()).hexdigest()
-    return uploads.folder(arguments["upload"]) / f"{digest}.json"
+    return f"{UPLOADS}/{arguments['upload']}/{digest}.json"
 
 
 def _columns(table: Table, positions: Mapping[str, int]) -> list[Column]:

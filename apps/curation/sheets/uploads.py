@@ -1,46 +1,58 @@
 """Uploaded files, kept in a folder of their own until a job has imported them."""
 
-import shutil
-import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 
-from django.conf import settings
-from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
 
+from apps.catalog.storage import GRAPH_UPLOADS, UPLOADS, media
+from apps.catalog.storage.base import StorageError, StoredFile
 from apps.jobs.errors import ExpectedError
 
-KEEP_DAYS = 7
+KEPT_FOR = timedelta(days=7)
 
 
 def keep(files: Iterable[UploadedFile]) -> str:
-    """Store the files, and return the upload's name. Uploads that nobody imported go now."""
-    for old in _root().glob("*"):
-        if old.stat().st_mtime < time.time() - KEEP_DAYS * 86_400:
-            discard(old.name)
+    """Store all of the files or none, and return the upload's name."""
+    discard_expired()
     upload = uuid.uuid4().hex
-    storage = FileSystemStorage(_root() / upload)
-    for number, file in enumerate(files):
-        storage.save(f"{number:05}/{file.name}", file)  # Two albums may each have a 01.mp3.
+    try:
+        for number, file in enumerate(files):  # Two albums may each have a 01.mp3.
+            media.put(f"{UPLOADS}/{upload}/{number:05}/{file.name}", file)
+    except StorageError:
+        with suppress(StorageError):
+            discard(upload)
+        raise
     return upload
 
 
-def files(upload: str) -> list[Path]:
-    """Return the files under their own names, in the order in which they came."""
-    return sorted(folder(upload).glob("*/*"))
-
-
-def folder(upload: str) -> Path:
-    if not (path := _root() / upload).is_dir():
+def listing(upload: str) -> list[StoredFile]:
+    """Return the files in the order in which they came, without the previews beside them."""
+    found = sorted(file for file in media.walk(f"{UPLOADS}/{upload}") if file.name.count("/") == 3)
+    if not found:
         raise ExpectedError("This upload was imported already, or is too old. Upload it again.")
-    return path
+    return found
+
+
+@contextmanager
+def files(upload: str) -> Iterator[list[Path]]:
+    """Lend the files under their own names."""
+    with media.local_paths([file.name for file in listing(upload)]) as paths:
+        yield paths
 
 
 def discard(upload: str) -> None:
-    shutil.rmtree(_root() / upload, ignore_errors=True)
+    media.delete_folder(f"{UPLOADS}/{upload}")
 
 
-def _root() -> Path:
-    return Path(settings.MEDIA_ROOT) / "uploads"
+def discard_expired() -> None:
+    """Delete the uploads that nobody imported."""
+    oldest_kept = timezone.now() - KEPT_FOR
+    for upload in {f.name.split("/")[1] for f in media.walk(UPLOADS) if f.written_at < oldest_kept}:
+        discard(upload)
+    for graph in [file for file in media.walk(GRAPH_UPLOADS) if file.written_at < oldest_kept]:
+        media.delete(graph.name)

@@ -2,9 +2,8 @@ import uuid
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -15,6 +14,8 @@ from unfold.widgets import (
     UnfoldBooleanWidget,
 )
 
+from apps.catalog.storage import GRAPH_UPLOADS, media
+from apps.catalog.storage.base import StorageError
 from apps.knowledge import jobs
 from apps.knowledge.models import Source
 from apps.knowledge.sources import retire_source
@@ -68,7 +69,11 @@ class SourceAdmin(ModelAdmin):
             form.fields["replace"].disabled = True
         if form.is_valid():
             upload, name = form.cleaned_data["file"], form.cleaned_data["name"]
-            stored = default_storage.save(f"graphs/{uuid.uuid4().hex}-{upload.name}", upload)
+            try:
+                media.put(stored := f"{GRAPH_UPLOADS}/{uuid.uuid4().hex}-{upload.name}", upload)
+            except StorageError as error:
+                self.message_user(request, f"{error} Nothing was imported.", messages.ERROR)
+                return redirect(request.path)
             job = jobs.import_upload.enqueue(stored=stored, name=name, file_name=upload.name)
             self.message_user(request, f"{name} is being imported.")
             if request.user.has_perm("jobs.view_job"):

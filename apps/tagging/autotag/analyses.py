@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from django.core.files.storage import default_storage
 from django.db.models import Exists, OuterRef, QuerySet
 
 from apps.catalog.models import Sound, Track
+from apps.catalog.storage import media
 from apps.jobs.progress import Progress
 from apps.tagging.autotag.parallel import analyse_files
 from apps.tagging.models import StoredAnalysis
@@ -62,10 +61,10 @@ class Analyses:
             self.stored.filter(sound=UNREADABLE).values_list("audio_hash", flat=True)
         )
         progress.begin("Analysing tracks", len(waiting))
-        paths = [Path(default_storage.path(audio)) for _, audio, _ in waiting]
+        files = [media.local_path(audio) for _, audio, _ in waiting]
         batch: list[StoredAnalysis] = []
         successes = 0
-        results = analyse_files(self.tagger, paths)
+        results = analyse_files(self.tagger, files)
         for (audio_hash, _, file_name), result in zip(waiting, results, strict=True):
             if isinstance(result, Analysis):
                 successes += 1

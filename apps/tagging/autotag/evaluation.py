@@ -1,6 +1,7 @@
 """Cross-validating a tagger on a labelled folder, with no database."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -33,7 +34,7 @@ class Evaluation:
 def evaluate(tagger: Tagger, files: Sequence[LabelledFile], progress: Progress) -> Evaluation:
     progress.begin("Analysing tracks", len(files))
     music, vectors = [], []
-    results = analyse_files(tagger, [file.path for file in files])
+    results = analyse_files(tagger, [nullcontext(file.path) for file in files])
     for file, result in zip(files, results, strict=True):
         if not isinstance(result, Analysis):
             progress.error(f"{file.path.name}: {result}.")

@@ -2,15 +2,15 @@
 
 import uuid
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
-from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
+from apps.catalog.storage import media
+from apps.catalog.storage.scratch import scratch_folder
 from apps.tagging.autotag.examples import Examples
 from apps.tagging.models import ModelVersion
 from apps.tagging.taggers.base import Labels, Model, Tagger
@@ -31,7 +31,7 @@ class ModelFile:
 
 
 def write(content: ModelFile) -> str:
-    """Write aside and rename, so that a stored file is always whole. Return its name."""
+    """Store the file, and return its name."""
     arrays: dict[str, Any] = {
         "format": FORMAT,
         "audio_hashes": np.array(content.sample.audio_hashes, "S"),
@@ -42,14 +42,9 @@ def write(content: ModelFile) -> str:
         "folds": content.folds,
         **{MODEL_PREFIX + key: array for key, array in content.model.to_arrays().items()},
     }
-    name = f"{FOLDER}/{uuid.uuid4().hex}.npz"
-    target = Path(default_storage.path(name))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_suffix(".part")
-    with draft.open("wb") as file:
+    with scratch_folder() as folder, (folder / "model.npz").open("w+b") as file:
         np.savez(file, allow_pickle=False, **arrays)
-    draft.replace(target)
-    return name
+        return media.save(f"{FOLDER}/{uuid.uuid4().hex}.npz", file)
 
 
 def read(version: ModelVersion, tagger: Tagger) -> ModelFile | None:
@@ -57,7 +52,11 @@ def read(version: ModelVersion, tagger: Tagger) -> ModelFile | None:
     if not version.file or version.extractor != tagger.extractor:
         return None
     try:
-        with version.file.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        with (
+            media.local_path(str(version.file)) as path,
+            path.open("rb") as file,
+            np.load(file, allow_pickle=False) as archive,
+        ):
             arrays = dict(archive)
         if arrays["format"] != FORMAT:
             return None
@@ -84,9 +83,8 @@ def prune(tagger_name: str, extractor: str) -> None:
     versions.exclude(pk__in=kept).exclude(status=ModelVersion.Status.IN_USE).update(file="")
     # This also clears away what a killed job left behind.
     wanted = set(ModelVersion.objects.with_file().values_list("file", flat=True))
-    for path in Path(default_storage.path(FOLDER)).iterdir():
-        if f"{FOLDER}/{path.name}" not in wanted:
-            path.unlink()
+    for name in {file.name for file in media.walk(FOLDER)} - wanted:
+        media.delete(name)
 
 
 def _ids(versions: QuerySet[ModelVersion]) -> list[int]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from joblib import Parallel, cpu_count, delayed
@@ -16,21 +17,22 @@ MAX_THREADS = 16  # Each holds a clip and its spectra, and a worker must stay un
 
 
 def analyse_files(
-    tagger: Tagger, paths: Sequence[Path]
+    tagger: Tagger, files: Sequence[AbstractContextManager[Path]]
 ) -> Iterator[Analysis | UnreadableAudioError]:
-    """Yield each file's analysis, or what prevented it, in the order of the paths."""
+    """Yield each file's analysis, or its fault, in order. A file is borrowed in its turn."""
     threads = min(cpu_count(), MAX_THREADS)
     with threadpool_limits(1):
         yield from Parallel(threads, backend="threading", return_as="generator")(
-            delayed(_analyse)(tagger, path) for path in paths
+            delayed(_analyse)(tagger, file) for file in files
         )
 
 
-def _analyse(tagger: Tagger, path: Path) -> Analysis | UnreadableAudioError:
-    try:
-        return tagger.analyse(path)
-    except UnreadableAudioError as error:
-        return UnreadableAudioError(str(error))  # Its traceback would keep the samples alive.
-    except Exception as error:  # Or one odd file would stop every later run at the same point.
-        logger.exception("Analysing %s crashed.", path)
-        return UnreadableAudioError(f"its analysis crashed ({error!r})")
+def _analyse(tagger: Tagger, file: AbstractContextManager[Path]) -> Analysis | UnreadableAudioError:
+    with file as path:
+        try:
+            return tagger.analyse(path)
+        except UnreadableAudioError as error:
+            return UnreadableAudioError(str(error))  # Its traceback would keep the samples alive.
+        except Exception as error:  # Or one odd file would stop every later run at the same point.
+            logger.exception("Analysing %s crashed.", path)
+            return UnreadableAudioError(f"its analysis crashed ({error!r})")

@@ -1,0 +1,64 @@
+"""What placemusic needs of a storage, beyond Django's own methods."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from django.core.files import File
+from django.core.files.storage import Storage
+
+from apps.catalog.storage.checksums import with_checksum
+from apps.jobs.errors import ExpectedError
+
+CHUNK_BYTES = 2**20
+
+
+class StorageError(ExpectedError):
+    """The disk is full, or the bucket is out of reach. It says nothing of any one file."""
+
+
+class StoredFile(NamedTuple):
+    name: str
+    size: int
+    written_at: datetime
+
+
+class MediaStorage(Storage, ABC):
+    """A file is whole or absent, and durable by the time that it is stored."""
+
+    def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
+        """Store a file field's content, under a free name that holds its checksum."""
+        file = content if isinstance(content, File) else File(content, name)
+        return super().save(with_checksum(name or str(file.name), file.chunks()), file, max_length)
+
+    def _save(self, name: str, content: IO[bytes]) -> str:
+        content.seek(0)
+        self.put(name, content)
+        return name
+
+    @abstractmethod
+    def put(self, name: str, content: IO[bytes]) -> None:
+        """Store the content under exactly this name, in place of any file that has it."""
+
+    @abstractmethod
+    def chunks(self, name: str) -> Iterator[bytes]:
+        """Yield a file's bytes, or raise FileNotFoundError before the first."""
+
+    @abstractmethod
+    def walk(self, folder: str = "") -> Iterator[StoredFile]:
+        """Yield every file in a folder and below it, in no order."""
+
+    @abstractmethod
+    def delete_folder(self, folder: str) -> None: ...
+
+    @abstractmethod
+    def local_paths(self, names: Sequence[str]) -> AbstractContextManager[list[Path]]:
+        """Lend paths to read, which end as the names do. That of a lost file leads nowhere."""
+
+    @contextmanager
+    def local_path(self, name: str) -> Iterator[Path]:
+        with self.local_paths([name]) as (path,):
+            yield path
