@@ -18,6 +18,7 @@ from apps.game.glossary import load_glossary
 from apps.game.matching import Glossary, key, same
 from apps.game.models import Guess, Recount, TrackWord, Variant
 from apps.game.signals import words_changed
+from apps.jobs.batches import batches
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.signals import labels_changed
 
@@ -39,18 +40,21 @@ def recount_some() -> int:
     track_ids = {latest: track_id for track_id, latest in waiting[:TRACKS_AT_ONCE]}
     if not track_ids:
         return 0
+    # Exactly these are answered: on PostgreSQL, a request with a lower id may yet be committed.
+    requests = [*Recount.objects.filter(track__in=track_ids.values()).values_list("pk", flat=True)]
     glossary = load_glossary()
     tag_ids = _tag_ids(glossary)
     curated = dict.fromkeys([*tag_ids, *map(key, glossary.synonyms.values())], CURATED_USAGE)
     agreed = {}
     for track_id in track_ids.values():
-        mentions = _mentions(track_id, glossary)
+        mentions = mentions_of(track_id, glossary)
         agreed[track_id] = agreed_words(mentions, _usage(mentions) | curated)
 
     with transaction.atomic():
         unanswered = Recount.objects.select_for_update().filter(pk__in=track_ids)
         agreed = {pk: agreed[pk] for pk in unanswered.values_list("track", flat=True)}
-        Recount.objects.filter(track__in=agreed, pk__lte=max(track_ids)).delete()
+        for batch in batches(requests):
+            Recount.objects.filter(track__in=agreed, pk__in=batch).delete()
         if changed := _store_words(agreed):
             announce(words_changed, track_ids=changed)
         if changed := _store_votes(agreed, tag_ids):
@@ -63,7 +67,8 @@ def _tag_ids(glossary: Glossary) -> dict[str, int]:
     return {reading.key: pk for reading, pk in readings if reading}
 
 
-def _mentions(track_id: int, glossary: Glossary) -> list[Mention]:
+def mentions_of(track_id: int, glossary: Glossary) -> list[Mention]:
+    """Return what counts of all that players have typed about a track."""
     guesses = Guess.objects.filter(
         round__track=track_id, round__game__variant=Variant.FULL, player__is_retracted=False
     )

@@ -4,7 +4,6 @@ from datetime import timedelta
 from random import Random
 
 from django.conf import settings
-from django.db import transaction
 from django.utils import timezone
 
 from apps.game import jobs, store
@@ -13,6 +12,7 @@ from apps.game.engine.state import Phase, Seat, State, Terms, encode
 from apps.game.models import Game, Lobby, Player, Variant
 from apps.game.store import Copy
 from apps.jobs.errors import ExpectedError
+from apps.jobs.transactions import out_of_turn
 
 MAX_GAMES_PER_HOUR = 120  # For one player.
 
@@ -29,18 +29,19 @@ def game_in_play(player_id: int, lobby_id: int) -> Copy | None:
     return copy if copy.state.seats[copy.state.seat_of(player_id)].is_human else None
 
 
-@transaction.atomic
+@out_of_turn()
 def join(player_id: int, lobby_id: int, address_hash: str, now: float, random: Random) -> Copy:
     """Return the game that the player is in, or seat them with someone who waits, or let them wait.
 
     The lobby's row is locked, so that two who arrive together meet.
     """
-    lobby = Lobby.objects.select_for_update().filter(pk=lobby_id, is_open=True).first()
+    lobby = Lobby.objects.select_for_update(no_key=True).filter(pk=lobby_id, is_open=True).first()
     if copy := game_in_play(player_id, lobby_id):
         return copy
     if lobby is None:
         raise ExpectedError("This lobby has closed.")
-    player = Player.objects.get(pk=player_id)
+    if (player := Player.objects.filter(pk=player_id).first()) is None:
+        raise ExpectedError("Your games were erased. Reload the page.")
     recent = player.games.filter(created_at__gt=timezone.now() - timedelta(hours=1))
     if recent.count() >= MAX_GAMES_PER_HOUR:
         raise ExpectedError("That is a lot of games. Please come back in an hour.")

@@ -1,12 +1,15 @@
 """Curators' rulings, and the recounts that they call for."""
 
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from apps.game import counting, jobs
+from apps.game import counting, jobs, store
+from apps.game.engine import flow
+from apps.game.engine.state import Ending
 from apps.game.glossary import forget_glossary, load_glossary
 from apps.game.matching import key
 from apps.game.models import Block, Guess, Player, Synonym
@@ -53,6 +56,19 @@ def set_retracted(players: QuerySet[Player], *, is_retracted: bool) -> int:
     Player.objects.filter(pk__in=player_ids).update(is_retracted=is_retracted)
     _recount(Guess.objects.filter(player__in=player_ids))
     return len(player_ids)
+
+
+@transaction.atomic
+def erase(player: Player) -> None:
+    """Delete a player with all that they typed, ending any game that they are in."""
+    for game in player.games.all():
+        # Two moves, because ending a game records its last round from the state.
+        ended, _ = store.apply(
+            store.Copy.of(game), lambda state: flow.end(state, Ending.PARTNER_LEFT, time.time())
+        )
+        store.apply(ended, lambda state: flow.forget(state, state.seat_of(player.pk)))
+    _recount(player.guesses.all())
+    player.delete()
 
 
 def _recount(guesses: QuerySet[Guess]) -> None:

@@ -11,12 +11,25 @@ from apps.game.models import Lobby, Player
 from apps.jobs.errors import ExpectedError
 
 SESSION_KEY = "player"
+INVITATION_KEY = "invitation"
 MAX_NEW_PLAYERS_PER_HOUR = 300  # From one address: a classroom shares one.
 
 
-def player_id_in(session: SessionBase) -> int:
-    """Return 0, which is nobody's id, for a browser that has not enrolled."""
+def player_id_in(session: SessionBase, lobby: Lobby | None = None) -> int:
+    """Return 0, which is nobody's id, for a browser that has not enrolled or been invited."""
+    if lobby and lobby.is_private:
+        lobby_id, player_id = session.get(INVITATION_KEY, (0, 0))
+        return player_id if lobby_id == lobby.pk else 0
     return session.get(SESSION_KEY, 0)
+
+
+def invite(session: SessionBase, lobby: Lobby, player_id: int) -> None:
+    """Admit a browser to one private lobby, as a player apart from its public one."""
+    session[INVITATION_KEY] = [lobby.pk, player_id]
+
+
+def end_invitation(session: SessionBase) -> None:
+    session.pop(INVITATION_KEY, None)
 
 
 def player_of(request: HttpRequest) -> Player | None:
@@ -37,8 +50,8 @@ def enrol(request: HttpRequest, nickname: str) -> Player:
 
 def admit(session: SessionBase, slug: str) -> tuple[int, int] | None:
     """Return the ids of a socket's player and lobby, if it has both."""
-    player = Player.objects.filter(pk=player_id_in(session)).first()
     lobby = Lobby.objects.filter(slug=slug).first()
+    player = Player.objects.filter(pk=player_id_in(session, lobby)).first()
     return (player.pk, lobby.pk) if player and lobby else None
 
 

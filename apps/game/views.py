@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -24,10 +25,15 @@ from apps.jobs.errors import ExpectedError
 @require_safe
 def play(request: HttpRequest, slug: str = PUBLIC_SLUG) -> HttpResponse:
     lobby, player = Lobby.open_at(slug), players.player_of(request)
-    player_id = players.player_id_in(request.session)
-    context = {
+    context = game_context(request, lobby) | {"nickname": player.nickname if player else ""}
+    return render(request, "game/play.html", context, status=200 if lobby else 404)
+
+
+def game_context(request: HttpRequest, lobby: Lobby | None) -> dict[str, Any]:
+    """Return what game/play.html needs, here or in a page that extends it."""
+    player_id = players.player_id_in(request.session, lobby)
+    return {
         "lobby": lobby,
-        "nickname": player.nickname if player else "",
         "has_music": clips.playable_tracks().exists(),
         "is_in_game": bool(lobby and matchmaking.game_in_play(player_id, lobby.pk)),
         "categories": list(Category),
@@ -35,7 +41,6 @@ def play(request: HttpRequest, slug: str = PUBLIC_SLUG) -> HttpResponse:
         "forbidden_after": FORBIDDEN_AFTER,
         "max_word_length": MAX_WORD_LENGTH,
     }
-    return render(request, "game/play.html", context, status=200 if lobby else 404)
 
 
 @require_POST
@@ -53,8 +58,9 @@ def enrol(request: HttpRequest) -> HttpResponse:
 @require_safe
 def clip(request: HttpRequest, game_id: int, serial: int) -> HttpResponse:
     """Send a round's clip to one of its players, with nothing that tells it from any other."""
-    state = Copy.of(get_object_or_404(Game, pk=game_id)).state
-    is_seated = players.player_id_in(request.session) in {seat.player_id for seat in state.humans}
+    game = get_object_or_404(Game.objects.select_related("lobby"), pk=game_id)
+    state, player_id = Copy.of(game).state, players.player_id_in(request.session, game.lobby)
+    is_seated = player_id in {seat.player_id for seat in state.humans}
     if not is_seated or (current := state.dealt(serial)) is None:
         raise Http404
     if (playable := clips.playable_clip(current.deal.clip_id)) is None:

@@ -17,6 +17,10 @@ from apps.jobs.read_only import ReadOnly
 class LobbyAdmin(ModelAdmin):
     list_display = ["name", "address", "variant", "has_stand_ins", "is_supervised", "is_open"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Lobby]:
+        """A private lobby is run by its study, whose terms must not change."""
+        return super().get_queryset(request).filter(is_private=False)
+
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["slug"] if obj else []  # Players' sockets and invitations hold it.
 

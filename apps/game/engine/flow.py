@@ -168,6 +168,13 @@ def end(state: State, ending: Ending, now: float) -> None:
         state.phase, state.ending, state.round = Phase.OVER, ending, None
 
 
+def forget(state: State, seat: int) -> None:
+    """Take out of a finished game all that one player typed, and where they were."""
+    state.seats[seat].address_hash, state.scored = "", {}
+    if state.last_round:
+        state.last_round.words = [word for word in state.last_round.words if word.seat != seat]
+
+
 def _enter(state: State, phase: Phase, now: float) -> None:
     state.phase, state.deadline_at = phase, now + state.terms.loading_s
 

@@ -35,6 +35,9 @@ class Lobby(models.Model):
         help_text="You know that each browser is another person, even on one network.",
     )
     is_open = models.BooleanField("open", default=True)
+    is_private = models.BooleanField(
+        default=False, editable=False, help_text="It has no page, and admits only those invited."
+    )
 
     class Meta:
         ordering = ["name"]
@@ -52,7 +55,7 @@ class Lobby(models.Model):
 
     @classmethod
     def open_at(cls, slug: str) -> "Lobby | None":
-        lobby = cls.objects.filter(slug=slug).first()
+        lobby = cls.objects.filter(slug=slug, is_private=False).first()
         if lobby is None and slug == PUBLIC_SLUG:
             lobby, _ = cls.objects.get_or_create(slug=slug, defaults={"name": "Public"})
         return lobby if lobby and lobby.is_open else None
