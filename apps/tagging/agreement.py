@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+Counts = NDArray[np.int32]
 Flags = NDArray[np.bool_]
 
 MIN_TAGGERS = 2
@@ -33,10 +34,22 @@ class Basis(IntEnum):
         return self < Basis.CROWD
 
 
+def without_prompting(
+    offered: Counts, chosen: Counts, *, prompted: Counts, left_ticked: Counts
+) -> tuple[Counts, Counts]:
+    """Return the offers and choices that remain once words that came ticked are discounted.
+
+    Leaving a word ticked is no vote for it. Unticking it is a vote against, but each tagger who
+    left it cancels one who did not: or two doubters would outvote any number who agreed.
+    """
+    unticked = prompted - left_ticked
+    return offered - left_ticked - np.minimum(left_ticked, unticked), chosen - left_ticked
+
+
 @dataclass(frozen=True)
 class Evidence:
-    offered: NDArray[np.int32]  # How many taggers were offered the word.
-    chosen: NDArray[np.int32]  # How many of them chose it.
+    offered: Counts  # How many taggers were offered the word.
+    chosen: Counts  # How many of them chose it.
     curator: NDArray[np.int8]  # YES, NO or UNDECIDED.
     demo: NDArray[np.int8]  # The same, for the demo's model-labelled tags.
     predicted: Flags

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from apps.catalog.models import Place, Track
-from apps.tagging.agreement import NO, YES, Basis, Evidence, Flags
+from apps.tagging.agreement import NO, YES, Basis, Evidence, Flags, without_prompting
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 
 Kind = Literal["place", "track"]
@@ -79,8 +79,14 @@ def load_profiles(
         return counts.reshape(len(item_ids), len(tags)).astype(np.int32)
 
     # Of the anonymous answers from one address, only the latest counts.
-    answers = read(Judgement.objects.order_by("pk"), "offered", "chosen", "address_hash")
+    judgements = Judgement.objects.order_by("pk")
+    answers = read(judgements, "offered", "chosen", "address_hash", "prompted")
     answers = list({(a[0], a[3] or number): a for number, a in enumerate(answers)}.values())
+    offered, chosen = count(answers, 1), count(answers, 2)
+    if prompts := [(a[0], a[4], set(a[4]).intersection(a[2])) for a in answers if a[4]]:
+        offered, chosen = without_prompting(
+            offered, chosen, prompted=count(prompts, 1), left_ticked=count(prompts, 2)
+        )
     decisions = read(Decision.objects.all(), "accepted", "rejected", "source")
 
     def verdicts(source: str) -> NDArray[np.int8]:
@@ -88,8 +94,8 @@ def load_profiles(
         return (YES * count(theirs, 1) + NO * count(theirs, 2)).astype(np.int8)
 
     evidence = Evidence(
-        offered=count(answers, 1),
-        chosen=count(answers, 2),
+        offered=offered,
+        chosen=chosen,
         curator=verdicts(Decision.Source.CURATOR),
         demo=verdicts(Decision.Source.DEMO),
         predicted=count(read(Prediction.objects.all(), "predicted"), 1) > 0,

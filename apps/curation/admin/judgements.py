@@ -65,7 +65,9 @@ class JudgementAdmin(ImportingAdmin, NarrowingAdmin):
         changelist = super().get_changelist_instance(request)
         names = dict(Tag.objects.values_list("pk", "name"))
         for judgement in changelist.result_list:
-            judgement.words = ", ".join(sorted(names[tag_id] for tag_id in judgement.chosen))
+            marks = dict.fromkeys(judgement.prompted or (), " (prompted)")
+            words = (names[tag_id] + marks.get(tag_id, "") for tag_id in judgement.chosen)
+            judgement.words = ", ".join(sorted(words))
         return changelist
 
     def delete_model(self, request: HttpRequest, obj: Judgement) -> None:

@@ -44,6 +44,7 @@ def _rewrite_evidence(survivor_id: int, other_ids: Set[int]) -> None:
 
     def judgement(row: Judgement) -> None:
         row.offered, row.chosen = renamed(row.offered), renamed(row.chosen)
+        row.prompted = row.prompted and renamed(row.prompted)
 
     def decision(row: Decision) -> None:
         row.accepted = renamed(row.accepted)

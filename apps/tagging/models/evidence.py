@@ -48,6 +48,7 @@ class Judgement(Evidence):
     class Source(models.TextChoices):
         GAME = "game"
         IMPORT = "import"
+        STUDY = "study"
         SURVEY = "survey"
 
     source = models.CharField(max_length=20, choices=Source)
@@ -60,6 +61,9 @@ class Judgement(Evidence):
     )
     offered = models.JSONField()
     chosen = models.JSONField()
+    prompted = models.JSONField(
+        null=True, blank=True, help_text="The words that came ticked, if any did."
+    )
     created_at = models.DateTimeField("given", auto_now_add=True)
 
     class Meta:
