@@ -41,6 +41,7 @@ def markers_response(
     firsts = Place.objects.only("name").in_bulk([cell["first"] for cell in cells])
     results = [
         {
+            "id": first.pk,
             "position": [cell["lat"], cell["lng"]],
             "count": cell["count"],
             "name": first.name,

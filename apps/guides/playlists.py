@@ -12,9 +12,9 @@ from apps.guides.itineraries import Itinerary, itinerary_of
 from apps.guides.models import Walk
 from apps.guides.planning.lines import Point
 from apps.guides.planning.sequencing import Filling, sequence
-from apps.guides.repertoire import Repertoire, stages_for
+from apps.recommendations.answers import Recommendation
 from apps.recommendations.cards import Card
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.wishes import NO_WISHES, Wishes
 
 NO_STOPS = "This walk has no published place to stop at, so it has no music."
 
@@ -84,7 +84,7 @@ class Playlist:
         )
 
 
-def playlist_for(walk: Walk, wishes: Wishes = Wishes()) -> Playlist:  # noqa: B008
+def playlist_for(walk: Walk, wishes: Wishes = NO_WISHES) -> Playlist:
     return playlist_along(public_itinerary(walk), wishes)
 
 
@@ -93,37 +93,47 @@ def public_itinerary(walk: Walk) -> Itinerary:
     return itinerary_of(stops, walk.route, walk.speed_km_h)
 
 
-def playlist_along(itinerary: Itinerary, wishes: Wishes = Wishes()) -> Playlist:  # noqa: B008
+def playlist_along(itinerary: Itinerary, wishes: Wishes = NO_WISHES) -> Playlist:
     ways_m, ways_s = itinerary.ways_m, itinerary.ways_s
     if not itinerary.stops:
         silent = Part(0, ways_s[0], ways_m[0], [], ways_s[0])
         return Playlist([], silent, itinerary.line, itinerary.distance_m, itinerary.duration_s)
 
+    from apps.guides.repertoire import Repertoire  # Here, to keep numpy out of start-up.
+
     # The ending is one more way, with the last place's music and no visit.
-    places = [stop.place for stop in itinerary.stops + itinerary.stops[-1:]]
+    place_ids = [stop.place.pk for stop in itinerary.stops + itinerary.stops[-1:]]
     visits_s = [*(stop.visit_s for stop in itinerary.stops), 0]
-    stages, repertoires = stages_for(places, ways_s, visits_s, wishes)
+    repertoire = Repertoire(place_ids, wishes)
+    stages = repertoire.stages(place_ids, ways_s, visits_s)
 
     parts, clock_s = [], 0.0
-    for stage, way_m, (way, visit), repertoire in zip(
-        stages, ways_m, sequence(stages), repertoires, strict=True
+    for stage, way_m, (way, visit), place_id in zip(
+        stages, ways_m, sequence(stages), place_ids, strict=True
     ):
-        parts.append(_part(clock_s, stage.way_s, way_m, way, repertoire))
-        parts.append(_part(clock_s + stage.way_s, stage.visit_s, 0, visit, repertoire))
+        music = repertoire.at[place_id]
+        parts.append(_part(clock_s, stage.way_s, way_m, way, music))
+        parts.append(_part(clock_s + stage.way_s, stage.visit_s, 0, visit, music))
         clock_s += stage.duration_s
     stops = [
-        PlaylistStop(places[number], point, *parts[2 * number : 2 * number + 2])
-        for number, point in enumerate(itinerary.points)
+        PlaylistStop(stop.place, point, way, visit)
+        for stop, point, way, visit in zip(
+            itinerary.stops, itinerary.points, parts[:-2:2], parts[1:-2:2], strict=True
+        )
     ]
     return Playlist(stops, parts[-2], itinerary.line, itinerary.distance_m, itinerary.duration_s)
 
 
 def _part(
-    start_s: float, duration_s: float, distance_m: float, filling: Filling, repertoire: Repertoire
+    start_s: float,
+    duration_s: float,
+    distance_m: float,
+    filling: Filling,
+    music: dict[int, Recommendation],
 ) -> Part:
     cues = [
         Cue(result.track, result.score, result.reasons, slot.start_s, slot.play_s)
         for slot in filling.slots
-        for result in [repertoire[slot.track_id]]
+        for result in [music[slot.track_id]]
     ]
     return Part(start_s, duration_s, distance_m, cues, filling.silence_s)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError
@@ -16,9 +17,9 @@ from apps.jobs.errors import ExpectedError
 T = TypeVar("T")
 Properties = Iterable[tuple[str, object]]
 
-# WGS 84, and the European and American systems that lie within a metre or two of it.
 MAX_XML_DEPTH = 100
 
+# WGS 84, and the European and American systems that lie within a metre or two of it.
 _DEGREES = re.compile(r"CRS:?84|\b(4326|4979|4258|4269)\b")
 _OSM_ID = re.compile(r"(node|way|relation)/\d+")
 # OpenStreetMap says what a thing is under one of several keys.
@@ -75,14 +76,21 @@ def read_geojson(name: str, text: str) -> FeatureTable:
     raise ExpectedError(f"{name}: this is JSON, but not GeoJSON: it has no “features”.")
 
 
-def read_xml(name: str, data: bytes) -> FeatureTable:
-    """Read KML's placemarks or GPX's waypoints."""
+@contextmanager
+def reading_xml(name: str) -> Iterator[None]:
+    """Tell the user what is wrong with a file that defusedxml refuses."""
     try:
-        root = ElementTree.fromstring(data.lstrip())
+        yield
     except DefusedXmlException as error:
         raise ExpectedError(f"{name}: it declares XML entities, which are not read.") from error
     except (ParseError, LookupError, ValueError) as error:
         raise ExpectedError(f"{name}: this is not well-formed XML ({error}).") from error
+
+
+def read_xml(name: str, data: bytes) -> FeatureTable:
+    """Read KML's placemarks or GPX's waypoints."""
+    with reading_xml(name):
+        root = ElementTree.fromstring(data.lstrip())
     if _nests_too_deep(root):
         raise ExpectedError(f"{name}: it may nest at most {MAX_XML_DEPTH} levels deep.")
     if root.tag.rpartition("}")[2] == "gpx":

@@ -1,3 +1,4 @@
+from apps.guides.models.bundles import Bundle
 from apps.guides.models.walks import Stop, Walk
 
-__all__ = ["Stop", "Walk"]
+__all__ = ["Bundle", "Stop", "Walk"]

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from apps.catalog.geo import EARTH_RADIUS_M
+
 Point = tuple[float, float]
 Vector = tuple[float, float, float]
 
-EARTH_RADIUS_M = 6_371_008.8
 MIN_STEP_M = 10  # Less than this is a receiver's jitter while its owner stands still.
 
 

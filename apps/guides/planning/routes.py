@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.guides.planning.lines import EARTH_RADIUS_M, Point, vector_m
+from apps.catalog.geo import EARTH_RADIUS_M
+from apps.guides.planning.lines import Point, vector_m
 
 Metres = NDArray[np.float64]
 
@@ -33,7 +34,7 @@ class Route:
         self.length_m = float(self._lengths.sum())
 
     def passed(self, points: Sequence[Point], radius_m: float) -> list[int]:
-        """Return the indices of the points that the route passes, by when it first passes them."""
+        """Return the indices of the points that the route comes within the radius of."""
         vectors = _vectors(points)
         is_near = np.zeros(len(points), bool)
         for first in range(0, len(self._steps), STEPS_AT_ONCE):

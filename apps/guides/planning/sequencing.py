@@ -125,7 +125,7 @@ class _Sequencer:
         end_s: float,
         towards: Sequence[Candidate],
     ) -> Iterator[float]:
-        heard = Counter(name for recent in self.played[-9:] for name in recent.musicians)
+        heard = Counter(pk for recent in self.played[-9:] for pk in recent.musicians)
         for rank, (candidate, play_s) in enumerate(zip(choices, plays_s, strict=True)):
             left_s = end_s - self.clock_s - play_s
             nearness = 1 - max(left_s, 0) / (end_s - start_s)
@@ -135,7 +135,7 @@ class _Sequencer:
                 + LAST_CHOICE_COST * rank / CHOICE
                 + MINUTE_OFF_COST * min(_misfit_s(left_s, candidate, choices) / 60, 2)
                 + CUT_COST * (play_s < candidate.duration_s)
-                + SAME_MUSICIAN_COST * any(heard[name] >= 2 for name in candidate.musicians)
+                + SAME_MUSICIAN_COST * any(heard[pk] >= 2 for pk in candidate.musicians)
             )
 
 

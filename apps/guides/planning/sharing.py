@@ -9,7 +9,7 @@ class Candidate:
     track_id: int
     duration_s: float
     mood: frozenset[int] = frozenset()  # Its tags.
-    musicians: frozenset[str] = frozenset()
+    musicians: frozenset[int] = frozenset()
     is_pinned: bool = False
 
 

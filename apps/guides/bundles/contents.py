@@ -1,0 +1,164 @@
+"""What a bundle would hold if it were built now."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
+
+import msgspec
+from django.db.models import prefetch_related_objects
+from django.utils import timezone
+
+from apps.catalog.models import Picture, Place, Track
+from apps.guides import exports
+from apps.guides.bundles.subjects import places_in
+from apps.guides.documents import WalkPlaylist, cleared_track, document_of
+from apps.guides.models import Bundle, Walk
+from apps.guides.playlists import Cue, Playlist, playlist_for
+from apps.jobs.errors import ExpectedError
+from apps.recommendations.answers import Recommendation
+from apps.recommendations.cards import Card
+from apps.recommendations.models import Ranking
+
+FORMAT_VERSION = 1
+MAX_PLACES = 500
+LIFE = timedelta(days=30)
+
+Music = dict[Place, list[Cue | Recommendation]]
+
+
+@dataclass
+class Contents:
+    bundle: Bundle
+    music: Music
+    playlist: Playlist | None = None
+
+    @cached_property
+    def tracks(self) -> dict[int, Card]:
+        return {one.track.pk: one.track for chosen in self.music.values() for one in chosen}
+
+    @cached_property
+    def pictures(self) -> list[Picture]:
+        return [picture for place in self.music for picture in place.pictures.all()]
+
+    @cached_property
+    def media(self) -> dict[str, str]:
+        """The stored files' names, by their paths in the zip."""
+        audio = {self._audio_path(track): self._audio[pk] for pk, track in self.tracks.items()}
+        return audio | {_picture_path(picture): str(picture.image) for picture in self.pictures}
+
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        """The manifest without its dates and checksums. It has no scores, which always shift."""
+        return {
+            "format_version": FORMAT_VERSION,
+            "id": self.bundle.pk,
+            "kind": self.bundle.kind,
+            "name": self.bundle.name,
+            "places": [self._describe(place) for place in self.music],
+            "walk": self._walk,
+        }
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(msgspec.json.encode([self.description, self.media])).hexdigest()
+
+    @property
+    def expires_on(self) -> date:
+        ends = [track.rights_until for track in self.tracks.values() if track.rights_until]
+        return min([timezone.localdate() + LIFE, *ends])
+
+    @property
+    def holdings(self) -> list[Any]:
+        return [
+            [
+                place.pk,
+                [one.track.pk for one in chosen],
+                [[picture.pk, str(picture.image)] for picture in place.pictures.all()],
+            ]
+            for place, chosen in self.music.items()
+        ]
+
+    def texts(self) -> Iterator[tuple[str, bytes]]:
+        credits = [
+            f"Credits for {self.bundle.name}",
+            "",
+            *(f"{self._audio_path(t)}: {t.full_attribution}" for t in self.tracks.values()),
+            *(f"{_picture_path(picture)}: {picture.credit}" for picture in self.pictures),
+        ]
+        yield "CREDITS.txt", "".join(f"{exports.one_line(line)}\n" for line in credits).encode()
+        if self._walk:
+            yield "walk.m3u", exports.as_m3u(self._walk)
+            yield "walk.geojson", exports.as_geojson(self._walk)
+
+    @cached_property
+    def _walk(self) -> WalkPlaylist | None:
+        if self.bundle.walk and self.playlist:
+            return document_of(self.bundle.walk, self.playlist, self._audio_path)
+        return None
+
+    @cached_property
+    def _audio(self) -> dict[int, str]:
+        stored = Track.objects.filter(pk__in=self.tracks).values_list("pk", "playable_audio")
+        return dict.fromkeys(self.tracks, "") | dict(stored.order_by())
+
+    def _audio_path(self, track: Card) -> str:
+        return f"audio/{track.pk}{PurePosixPath(self._audio[track.pk]).suffix}"
+
+    def _describe(self, place: Place) -> dict[str, Any]:
+        fields = ["id", "name", "latitude", "longitude", "city", "country", "kind", "description"]
+        return {name: getattr(place, name) for name in fields} | {
+            "pictures": [
+                {
+                    "url": _picture_path(picture),
+                    "caption": picture.caption,
+                    "credit": picture.credit,
+                }
+                for picture in place.pictures.all()
+            ],
+            "recommendations": [
+                cleared_track(one.track, one.reasons, self._audio_path) for one in self.music[place]
+            ],
+        }
+
+
+def contents_of(bundle: Bundle) -> Contents:
+    """Raises `ExpectedError` if there is nothing that may go into it."""
+    contents = _of_walk(bundle, bundle.walk) if bundle.walk else _of_city(bundle)
+    if not contents.tracks:
+        raise ExpectedError(f"No cleared track suits a published place of this {bundle.kind}.")
+    prefetch_related_objects(list(contents.music), "pictures")
+    return contents
+
+
+def _of_walk(bundle: Bundle, walk: Walk) -> Contents:
+    if not walk.is_published:
+        raise ExpectedError("This walk is a draft.")
+    playlist = playlist_for(walk)
+    music: Music = {}
+    for stop in playlist.stops:
+        music.setdefault(stop.place, []).extend(stop.visit.tracks + stop.way.tracks)
+    for stop in playlist.stops[-1:]:
+        music[stop.place] += playlist.ending.tracks
+    return Contents(bundle, music, playlist)
+
+
+def _of_city(bundle: Bundle) -> Contents:
+    from apps.guides.repertoire import Repertoire  # Here, to keep numpy out of start-up.
+
+    places = list(places_in(bundle.city, bundle.country)[: MAX_PLACES + 1])
+    if len(places) > MAX_PLACES:
+        raise ExpectedError(f"A bundle may hold {MAX_PLACES} places. Make walks of this city.")
+    place_ids, count = [place.pk for place in places], bundle.tracks_per_place
+    repertoire = Repertoire(place_ids)
+    have_more = repertoire.read(place_ids, count)
+    # A pinned genre or musician can put tracks that clash at the top.
+    repertoire.read([pk for pk in have_more if len(repertoire.at[pk]) < count], Ranking.DEPTH)
+    return Contents(bundle, {p: [*repertoire.at[p.pk].values()][:count] for p in places})
+
+
+def _picture_path(picture: Picture) -> str:
+    return f"pictures/{picture.pk}{PurePosixPath(str(picture.image)).suffix}"
