@@ -23,11 +23,17 @@ SCHEMA = {
     },
     "additionalProperties": {"type": "array", "items": {"type": "string"}},
 }
+# What an error may say in headers, by its attribute.
+HEADERS = {"auth_header": "WWW-Authenticate", "wait": "Retry-After", "location": "Location"}
 
 
 class Conflict(exceptions.APIException):
     status_code = 409
     default_code = "conflict"
+
+    def __init__(self, detail: str, location: str | None = None) -> None:
+        super().__init__(detail)
+        self.location = location
 
 
 class LengthRequired(exceptions.APIException):
@@ -57,10 +63,9 @@ def reply_to(error: exceptions.APIException) -> HttpResponse:
             if name not in ("", "code", "detail"):
                 body.setdefault(name, []).append(text)
     response = HttpResponse(encode(body), "application/json", error.status_code)
-    if challenge := getattr(error, "auth_header", None):
-        response["WWW-Authenticate"] = challenge
-    if wait_s := getattr(error, "wait", None):
-        response["Retry-After"] = wait_s
+    for attribute, header in HEADERS.items():
+        if value := getattr(error, attribute, None):
+            response[header] = value
     return response
 
 

@@ -8,6 +8,7 @@ from rest_framework import exceptions, parsers
 from apps.api.errors import TooLarge
 
 MAX_JSON_BYTES = 2_000_000
+MAX_UPLOAD_BYTES = 500_000_000
 
 
 class JsonParser(parsers.BaseParser):
@@ -23,3 +24,10 @@ class JsonParser(parsers.BaseParser):
             return msgspec.json.decode(body)
         except (ValueError, RecursionError, msgspec.DecodeError) as error:
             raise exceptions.ParseError(f"The body is not valid JSON: {error}.") from None
+
+
+class UploadParser(parsers.MultiPartParser):
+    def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
+        if int(parser_context["request"].META["CONTENT_LENGTH"]) > MAX_UPLOAD_BYTES:
+            raise TooLarge(f"An upload may have at most {MAX_UPLOAD_BYTES:,} bytes.")
+        return super().parse(stream, media_type, parser_context)

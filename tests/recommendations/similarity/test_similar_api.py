@@ -31,7 +31,9 @@ def test_similar_tracks_come_with_the_papers_worked_figures(api):
                 "words": 0.201459,
                 "audio": None,
                 "words_share": 1,
+                "genre": None,
                 "duration_s": 30,
+                "gain_db": None,
                 "audio_url": None,
                 "attribution": "“Other” by Queen",
             }

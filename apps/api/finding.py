@@ -1,0 +1,126 @@
+"""Searching and filtering the catalogue.
+
+The database holds neither folded names nor settled profiles, so each process keeps them until a
+revision's token changes. They only narrow a query, so a stale one cannot show a draft.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from apps.api.models import PlacesRevision
+from apps.catalog.geo import longitude_spans
+from apps.catalog.models import Credit, Genre, Musician, Place, Track
+from apps.catalog.names import fold
+from apps.recommendations.models import IndexRevision
+from apps.recommendations.similarity.answers import search
+from apps.tagging.models import Tag
+from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_profiles
+
+Ids = Sequence[int] | QuerySet[Any, int]
+
+
+def published_places() -> QuerySet[Place]:
+    return Place.objects.filter(is_published=True)
+
+
+def place_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
+    places = published_places()
+    if country := options.get("country"):
+        places = places.filter(country__iexact=country)
+    if box := options.get("bbox"):
+        west, south, east, north = box
+        spans = Q(*(("longitude__range", s) for s in longitude_spans(west, east)), _connector=Q.OR)
+        places = places.filter(spans, latitude__range=(south, north))
+    for field in ("city", "kind"):
+        if text := options.get(field):
+            places = _spelt_like(places, field, text)
+
+    wanted = []
+    if text := options.get("search"):
+        wanted.append(set(_holding(_place_names(PlacesRevision.current()), text)))
+    if tags:
+        tagged = _places_by_tag(PlacesRevision.current())
+        wanted += [tagged.get(tag.pk, set()) for tag in tags]
+    return _among(places, set.intersection(*wanted) if wanted else None)
+
+
+def track_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
+    tracks = Track.objects.cleared() if options["playable"] else Track.objects.all()
+    if name := options.get("genre"):
+        key = Genre(name=name).key
+        tracks = tracks.filter(genre__in=[one for one in Genre.objects.all() if one.key == key])
+    if musician_id := options.get("musician"):
+        tracks = tracks.filter(pk__in=Credit.objects.filter(musician=musician_id).values("track"))
+
+    tagged = _tracks_with(tags) if tags else None
+    if not (text := options.get("search")):
+        return _among(tracks, tagged)
+    found = search(text).track_ids
+    if tagged is not None:
+        found = [pk for pk in found if pk in tagged]
+    if tracks.query.has_filters():
+        allowed = set(_among(tracks.order_by(), set(found)))
+        found = [pk for pk in found if pk in allowed]
+    return found
+
+
+def musician_ids(options: Mapping[str, Any]) -> Ids:
+    if text := options.get("search"):
+        return _holding(_musician_names(IndexRevision.current().token), text)
+    return _among(Musician.objects.all(), None)
+
+
+def _among(items: QuerySet[Any], wanted_ids: set[int] | None) -> Ids:
+    """Return the ids of the wanted items, in the query's order."""
+    ids = items.values_list("pk", flat=True)
+    if wanted_ids is None:
+        return ids
+    if len(wanted_ids) <= MAX_IDS_IN_QUERY:
+        return list(ids.filter(pk__in=wanted_ids))
+    return [pk for pk in ids if pk in wanted_ids]
+
+
+def _spelt_like(places: QuerySet[Place], field: str, text: str) -> QuerySet[Place]:
+    """SQLite heeds accents, and ignores case only in ASCII."""
+    spellings, wanted = places.order_by().values_list(field, flat=True).distinct(), fold(text)
+    return places.filter(**{f"{field}__in": [one for one in spellings if fold(one) == wanted]})
+
+
+def _holding(names: list[tuple[int, str]], text: str) -> list[int]:
+    for word in set(fold(text).split()):
+        names = [entry for entry in names if word in entry[1]]
+    return [pk for pk, _ in names]
+
+
+@lru_cache(maxsize=1)
+def _place_names(token: UUID) -> list[tuple[int, str]]:
+    places = Place.objects.order_by().values_list("pk", "name", "city")
+    return [(pk, fold(f"{name} {city}")) for pk, name, city in places]
+
+
+@lru_cache(maxsize=1)
+def _musician_names(token: UUID) -> list[tuple[int, str]]:
+    return [(pk, fold(name)) for pk, name in Musician.objects.values_list("pk", "name")]
+
+
+@lru_cache(maxsize=1)
+def _places_by_tag(token: UUID) -> dict[int, set[int]]:
+    ids = list(Place.objects.order_by().values_list("pk", flat=True))
+    profiles = load_profiles("place", ids)
+    return {
+        tag.pk: {ids[row] for row in column.nonzero()[0].tolist()}
+        for tag, column in zip(profiles.tags, profiles.evidence.best.T, strict=True)
+    }
+
+
+def _tracks_with(tags: Collection[Tag]) -> set[int]:
+    """By the profiles of the last refresh: reading them anew takes seconds in a large catalogue."""
+    from apps.recommendations.library import current_library  # It needs numpy.
+
+    tracks = current_library().tracks
+    rows = set.intersection(*(set(tracks.named_by(("tag", tag.pk)).tolist()) for tag in tags))
+    return {tracks.ids[row] for row in rows}

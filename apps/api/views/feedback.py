@@ -1,0 +1,44 @@
+from drf_spectacular.utils import extend_schema
+from msgspec import Struct
+from rest_framework.exceptions import Throttled, ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from apps.api.bodies import FeedbackBody
+from apps.api.finding import published_places
+from apps.api.keys import caller_of
+from apps.api.models import Scope
+from apps.api.views.writing import values_of
+from apps.catalog.callers import count_call, hash_address
+from apps.catalog.models import Track
+from apps.recommendations.feedback import record
+
+# The most answers a minute.
+OF_A_LISTENER, OF_A_KEY = 30, 600
+
+
+class Opinion(Struct):
+    place_id: int
+    track_id: int
+    suits: bool
+
+
+class Feedback(APIView):
+    required_scope = Scope.FEEDBACK
+
+    @extend_schema(request=FeedbackBody, responses={201: Opinion})
+    def post(self, request: Request) -> Response:
+        """Say whether a track suits a place. It replaces this listener's earlier answer."""
+        said, caller = values_of(FeedbackBody, request), f"key:{caller_of(request).prefix}"
+        # The listener comes first, so that one who is refused uses up none of the app's share.
+        listener = f"{caller}:{hash_address(said['listener'])}"
+        for bucket, limit in [(listener, OF_A_LISTENER), (caller, OF_A_KEY)]:
+            if wait_s := count_call(f"feedback:{bucket}", limit, 60):
+                raise Throttled(wait_s)
+        if not (place := published_places().filter(pk=said["place_id"]).first()):
+            raise ValidationError({"place_id": ["There is no such place."]})
+        if not (track := Track.objects.filter(pk=said["track_id"]).first()):
+            raise ValidationError({"track_id": ["There is no such track."]})
+        record(place, track, suits=said["suits"], caller=caller, listener=said["listener"])
+        return Response(Opinion(place.pk, track.pk, said["suits"]), 201)

@@ -1,0 +1,76 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from apps.api import finding
+from apps.api.bodies import PlaceBody
+from apps.api.options import PlaceOptions
+from apps.api.paging import paginate
+from apps.api.rendering import GeoJsonRenderer, JsonRenderer
+from apps.api.shapes import places as shapes
+from apps.api.views.writing import author_of, created, refusing_twins, values_of
+from apps.api.wording import Wording
+from apps.catalog.models import Place
+from apps.curation.editing import add_place, change_place
+
+JSON, GEOJSON = JsonRenderer.media_type, GeoJsonRenderer.media_type
+
+
+def published_place(pk: int) -> Place:
+    return get_object_or_404(finding.published_places(), pk=pk)
+
+
+class PlaceView(APIView):
+    def get_renderers(self) -> list[Any]:
+        is_read = self.request.method in ("GET", "HEAD")
+        return [JsonRenderer(), GeoJsonRenderer()] if is_read else [JsonRenderer()]
+
+    @property
+    def wants_geojson(self) -> bool:
+        return isinstance(self.request.accepted_renderer, GeoJsonRenderer)
+
+
+class PlaceList(PlaceView):
+    @extend_schema(
+        operation_id="places_list",
+        parameters=[PlaceOptions],
+        responses={(200, JSON): shapes.PlacePage, (200, GEOJSON): shapes.PlaceFeaturePage},
+    )
+    def get(self, request: Request) -> Response:
+        """The published places, by name."""
+        options = PlaceOptions.of(request)
+        tags = Wording(request).read(options["tags"]) if "tags" in options else []
+        ids, links = paginate(request, finding.place_ids(options, tags))
+        places = shapes.Place.many(list(finding.published_places().filter(pk__in=ids)), request)
+        if self.wants_geojson:
+            features = list(map(shapes.PlaceFeature.of, places))
+            return Response(shapes.PlaceFeaturePage(*links, "FeatureCollection", features))
+        return Response(shapes.PlacePage(*links, places))
+
+    @extend_schema(request=PlaceBody, responses={201: shapes.Place})
+    def post(self, request: Request) -> Response:
+        """Add a place. One that is already here gets 409, with its address in `Location`."""
+        with refusing_twins(request):
+            place = add_place(values_of(PlaceBody, request), author_of(request))
+        return created(request, place, shapes.Place.many([place], request)[0])
+
+
+class PlaceDetail(PlaceView):
+    @extend_schema(responses={(200, JSON): shapes.Place, (200, GEOJSON): shapes.PlaceFeature})
+    def get(self, request: Request, id: int) -> Response:
+        (place,) = shapes.Place.many([published_place(id)], request)
+        return Response(shapes.PlaceFeature.of(place) if self.wants_geojson else place)
+
+    @extend_schema(request=PlaceBody, responses=shapes.Place)
+    def patch(self, request: Request, id: int) -> Response:
+        """Change the fields that are sent. A draft is open only to keys that have written to it."""
+        place, author = Place.objects.filter(pk=id).first(), author_of(request)
+        if not (place and (place.is_published or author.has_edited(place))):
+            raise NotFound("No Place matches the given query.")
+        change_place(place, values_of(PlaceBody, request), author)
+        return Response(shapes.Place.many([place], request)[0])

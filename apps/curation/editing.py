@@ -1,0 +1,171 @@
+"""Adding and changing one place or track for a program, with the effects of a curator's form."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import Q
+
+from apps.catalog.audio.probing import AudioFile
+from apps.catalog.audio.storing import new_track
+from apps.catalog.models import Credit, Place, Role, Track
+from apps.catalog.names import fold
+from apps.catalog.sheets import CellError, split_list
+from apps.catalog.signals import announce, announce_places, tracks_changed
+from apps.curation.history.models import Edit, Reason
+from apps.curation.history.recording import note, recording
+from apps.curation.sheets.credits import Genres, Musicians
+from apps.curation.sheets.place_identity import PlaceIndex, signature
+from apps.curation.sheets.track_rows import CREDIT_COLUMNS
+from apps.tagging.decisions import decide
+from apps.tagging.models import Tag
+
+# The model's fields, and `tags` (ids), `genre` (a name) and those of CREDIT_KEYS (names).
+Values = Mapping[str, Any]
+CREDIT_KEYS = {Role.COMPOSER: "composers", Role.PERFORMER: "performers"}
+
+SAME_SPOT_DEGREES = 2e-5  # Wider than the rounding of a signature.
+
+
+@dataclass(frozen=True)
+class Program:
+    """An author in the history that is not a user. Its code outlives a change of its name."""
+
+    name: str
+    code: str
+    pk = None
+
+    def get_username(self) -> str:
+        return f"{self.name} ({self.code})"
+
+    def has_edited(self, place: Place) -> bool:
+        edits = Edit.objects.filter(kind="place", item_id=place.pk, author=None)
+        return edits.filter(author_name__endswith=f" ({self.code})").exists()
+
+
+class AlreadyHereError(Exception):
+    def __init__(self, item: Place | Track) -> None:
+        self.item = item
+
+
+@transaction.atomic
+def add_place(values: Values, author: Program) -> Place:
+    """Add a place, unless an import would take it for one that is here."""
+    place = Place()
+    _set_fields(place, values)
+    place.imported_as = signature(place)
+    if twin := _place_like(place):
+        raise AlreadyHereError(twin)
+    _save(place, values.get("tags") or None)
+    note([place], author, Reason.ADDITION)
+    announce_places([place.pk])
+    return place
+
+
+def change_place(place: Place, values: Values, author: Program) -> None:
+    with recording(Place, [place.pk], author, Reason.FORM):
+        place.refresh_from_db()  # Now that it is locked.
+        if _set_fields(place, values) or "tags" in values:
+            _save(place, values.get("tags"))
+            announce_places([place.pk])
+
+
+def add_track(file: AudioFile, values: Values, author: Program) -> Track:
+    """Store a recording. Its own tags fill what the values leave out."""
+    same_audio = Track.objects.filter(audio_hash=file.hash)
+    if twin := same_audio.first():
+        raise AlreadyHereError(twin)
+    own: dict[str, Any] = {"genre": file.tags.get("genre")}
+    for role, key in CREDIT_KEYS.items():
+        own[key] = split_list(file.tags.get(CREDIT_COLUMNS[role], ""))
+    track = new_track(file)
+    try:
+        with transaction.atomic():
+            _describe(track, {key: own[key] for key in own.keys() - values.keys()})
+            track.edited = []
+            _describe(track, {**values, "tags": values.get("tags") or None})
+            note([track], author, Reason.ADDITION)
+            announce(tracks_changed)
+    except BaseException as error:
+        track.discard_audio()
+        if isinstance(error, IntegrityError) and (twin := same_audio.first()):
+            raise AlreadyHereError(twin) from None  # It came twice at the same moment.
+        raise
+    return track
+
+
+def change_track(track: Track, values: Values, author: Program) -> None:
+    with recording(Track, [track.pk], author, Reason.FORM):
+        track.refresh_from_db()  # Now that it is locked.
+        _describe(track, values)
+        announce(tracks_changed)
+
+
+def _place_like(place: Place) -> Place | None:
+    """Show the importers' index only the places that it could choose from."""
+    others = Place.objects.order_by()
+    if place.latitude is not None:
+        span = (place.latitude - SAME_SPOT_DEGREES, place.latitude + SAME_SPOT_DEGREES)
+        others = others.filter(Q(latitude=None) | Q(latitude__range=span))
+    name = fold(place.name)
+    alike = Q(pk__in=[pk for pk, other in others.values_list("pk", "name") if fold(other) == name])
+    for field in ("imported_as", "source_id", "iri"):
+        if value := getattr(place, field):
+            alike |= Q(**{field: value})
+    try:
+        return PlaceIndex(Place.objects.filter(alike)).find(place, "", has_uuid=False)
+    except CellError:
+        raise ValidationError(
+            {"name": "It fits several places. Give its position, or its city and country."}
+        ) from None
+
+
+def _describe(track: Track, values: Values) -> None:
+    try:
+        if values.get("genre") is not None:
+            values = {**values, "genre": Genres().named(values["genre"])}
+        _set_fields(track, values)
+        track.save()  # A new track needs its id.
+        _credit(track, {role: values[key] for role, key in CREDIT_KEYS.items() if key in values})
+    except CellError as error:
+        raise ValidationError(str(error)) from None
+    _save(track, values.get("tags"))
+
+
+def _credit(track: Track, names: Mapping[Role, Sequence[str]]) -> None:
+    """Replace the track's credits in these roles."""
+    known = Musicians() if any(names.values()) else None
+    for role, in_role in names.items():
+        credits = track.credits.filter(role=role)
+        before = list(credits.values_list("musician", flat=True))
+        musicians = [known.named(name, before) for name in in_role] if known else []
+        if [musician.pk for musician in musicians] == before:
+            continue
+        credits.delete()
+        for musician in musicians:
+            musician.is_demo = False  # As in an import: it now outlives the demo.
+            musician.save()
+            Credit.objects.get_or_create(track=track, musician=musician, role=role)
+        track.mark_edited(["credits"])
+
+
+def _set_fields(item: Place | Track, values: Values) -> list[str]:
+    """Set the model's own fields, and return those that changed. A re-import will keep them."""
+    names = [field.name for field in item._meta.concrete_fields if field.name in values]
+    changed = [name for name in names if getattr(item, name) != values[name]]
+    for name in changed:
+        setattr(item, name, values[name])
+    item.validate_constraints()
+    item.mark_edited(changed)
+    return changed
+
+
+def _save(item: Place | Track, tag_ids: Set[int] | None) -> None:
+    """Given tags are the whole profile: yes to them, and no to the rest."""
+    if tag_ids is not None:
+        item.mark_edited(["tags"])
+    item.save()
+    if tag_ids is not None:
+        decide(item, tag_ids, set(Tag.objects.active().values_list("pk", flat=True)) - tag_ids)
