@@ -1,4 +1,4 @@
-"""Keeps one worker per queue alive, and hands them the jobs that are due."""
+"""Keeps workers and web processes alive, and hands the workers the jobs that are due."""
 
 import logging
 import os
@@ -7,32 +7,36 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
+from django import db
 from django.conf import settings
+from kombu.exceptions import OperationalError as BrokerError
 
 from apps.jobs import running
-from apps.jobs.models import Job, Queue
+from apps.jobs.models import Job
 from apps.jobs.tasks import dispatch
+from apps.jobs.workers import worker_name
 from placemusic.celery import prune_broker
 
 logger = logging.getLogger(__name__)
 
 TICK_S = 0.1
 TIDY_EVERY_S = 10
-RESTART_AFTER_S = 2  # A worker that cannot start must not take a core by trying.
+RESTART_AFTER_S = 2  # A process that cannot start must not take a core by trying.
 
 
-class Worker:
-    def __init__(self, queue: str) -> None:
-        self.queue = queue
-        self.start()
+class Child:
+    """A command in a process of its own, which calls `end_with_supervisor`."""
+
+    def __init__(self, name: str, *command: str, pass_fds: Sequence[int] = ()) -> None:
+        self.name, self.command, self.pass_fds = name, command, pass_fds
 
     def start(self) -> None:
         self.started_at = time.monotonic()
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "placemusic", "worker", self.queue, "--supervised"],
+            [sys.executable, "-m", "placemusic", *self.command],
             cwd=settings.PACKAGE_DIR.parent,
             env={
                 **os.environ,
@@ -40,51 +44,85 @@ class Worker:
                 "PLACEMUSIC_MODEL_DIR": str(settings.MODEL_DIR),
             },
             stdin=subprocess.PIPE,
+            pass_fds=self.pass_fds,
             process_group=0,  # Ctrl-C reaches the supervisor alone.
         )
 
     def revive(self) -> None:
         if self.process.poll() is None or time.monotonic() - self.started_at < RESTART_AFTER_S:
             return
-        logger.warning("The %s worker stopped (%s); restarting.", self.queue, self.process.poll())
+        logger.warning("The %s stopped (%s); restarting.", self.name, self.process.poll())
         self.stop(crashed=True)
         self.start()
 
     def stop(self, *, crashed: bool = False) -> None:
-        """End the worker without waiting for its job, which is safe to run again."""
         with self.process, suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
-        its_jobs = Job.objects.filter(worker=running.worker_name(self.process.pid))
-        running.release(its_jobs, crashed=crashed)
+
+
+class Worker(Child):
+    def __init__(self, queue: str) -> None:
+        super().__init__(f"{queue} worker", "worker", queue, "--supervised")
+        self.queue = queue
+
+    def stop(self, *, crashed: bool = False) -> None:
+        """End the worker without waiting for its job, which is safe to run again."""
+        super().stop()
+        with suppress(db.Error):  # Then the job is found to be abandoned later.
+            its_jobs = Job.objects.filter(worker=worker_name(self.process.pid))
+            running.release(its_jobs, crashed=crashed)
+
+
+def end_with_supervisor() -> None:
+    """The supervisor holds our stdin open for as long as it lives, however it ends."""
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
-def supervised_workers() -> Iterator[None]:
+def supervising(children: Collection[Child]) -> Iterator[None]:
+    """Any number of supervisors may hand out the jobs of one queue."""
     stopping = threading.Event()
-    workers = [Worker(queue) for queue in Queue.values]
+    queues = [child.queue for child in children if isinstance(child, Worker)]
 
     def supervise() -> None:
         tidy_at = 0.0
         while not stopping.wait(TICK_S):
-            try:
-                for worker in workers:
-                    worker.revive()
-                dispatch()
-                if time.monotonic() > tidy_at:
+            with _trying_again(stopping):
+                for child in children:
+                    child.revive()
+                if queues and time.monotonic() > tidy_at:
                     tidy_at = time.monotonic() + TIDY_EVERY_S
                     running.release_abandoned()
                     running.forget_old()
                     prune_broker()
-            except Exception:
-                logger.exception("Jobs could not be handed out; trying again.")
-                stopping.wait(RESTART_AFTER_S)
+                if queues:
+                    dispatch(queues)
 
-    thread = threading.Thread(target=supervise, name="supervisor", daemon=True)
-    thread.start()
+    with ExitStack() as started:
+        for child in children:
+            child.start()
+            started.callback(child.stop)
+        thread = threading.Thread(target=supervise, name="supervisor", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stopping.set()
+            thread.join()
+            db.close_old_connections()
+
+
+@contextmanager
+def _trying_again(stopping: threading.Event) -> Iterator[None]:
     try:
         yield
-    finally:
-        stopping.set()
-        thread.join()
-        for worker in workers:
-            worker.stop()
+    except Exception as error:
+        is_outage = isinstance(error, db.OperationalError | BrokerError)
+        logger.error("Jobs cannot be handed out for now: %s", error, exc_info=not is_outage)
+        db.close_old_connections()
+        stopping.wait(RESTART_AFTER_S)

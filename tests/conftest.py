@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from django.conf import settings as django_settings
 from django.core.cache import cache
+from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from tests.databases import _django_db_helper, django_db_setup, migrated_sqlite  # noqa: F401
@@ -19,6 +20,26 @@ from tests.sites import ROOT, Site
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "once: its cost is audio or models and not SQL, so it runs on SQLite alone"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """The run on PostgreSQL repeats only the tests that a database can make a difference to."""
+
+    def is_repeated(item):
+        uses_database = "_django_db_helper" in item.fixturenames or item.get_closest_marker(
+            "django_db"
+        )
+        return uses_database and not item.get_closest_marker("once")
+
+    if connection.vendor == "postgresql":
+        config.hook.pytest_deselected(items=[item for item in items if not is_repeated(item)])
+        items[:] = filter(is_repeated, items)
 
 
 @pytest.fixture(autouse=True)

@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from django.db import connection, transaction
+from django.db import connection
 
 from apps.catalog.models import Track
 from apps.game import jobs, matching
 from apps.game.engine import flow
 from apps.game.engine.state import Ending, Phase, Seat, State, Word, decode, encode
 from apps.game.models import Clip, Game, Guess, Round
+from apps.jobs.transactions import out_of_turn
 
 T = TypeVar("T")
 
@@ -92,7 +93,7 @@ def end_abandoned(now: float) -> int:
 def _save(old: Copy, new: Copy) -> bool:
     if is_small_move(old, new):
         return _swap(new)
-    with transaction.atomic():
+    with out_of_turn():
         if not _swap(new):
             return False
         status, had_stand_in, rounds_played = _summary(new.state)

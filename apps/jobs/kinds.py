@@ -33,11 +33,10 @@ class JobKind:
         This only writes a row, so it joins the caller's transaction and needs no broker.
         """
         due_at = timezone.now() + timedelta(seconds=delay_s)
-        job, _ = Job.objects.get_or_create(
-            kind=self.path,
-            arguments=arguments,
-            status=Status.QUEUED,
-            defaults={"title": self.title, "queue": self.queue, "due_at": due_at},
+        # The lock keeps the job from starting before the caller's changes can be seen.
+        waiting = Job.objects.select_for_update().filter(kind=self.path, status=Status.QUEUED)
+        job = waiting.filter(arguments=arguments).first() or Job.objects.create(
+            kind=self.path, arguments=arguments, title=self.title, queue=self.queue, due_at=due_at
         )
         if due_at < job.due_at:
             job.due_at = due_at

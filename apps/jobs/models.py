@@ -55,11 +55,6 @@ class Job(models.Model):
         ordering = ["-pk"]
         constraints = [
             models.UniqueConstraint(
-                fields=["kind", "arguments"],
-                condition=Q(status=Status.QUEUED),
-                name="job_is_queued_once",
-            ),
-            models.UniqueConstraint(
                 fields=["kind"], condition=Q(status=Status.RUNNING), name="one_job_of_a_kind_runs"
             ),
         ]

@@ -2,43 +2,39 @@
 
 import logging
 import os
-import socket
-import threading
 import time
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import IntegrityError, OperationalError, connection, transaction
+from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from apps.jobs.errors import Cancelled, ExpectedError
+from apps.jobs.heartbeat import HEARTBEAT_S, heartbeat, report, storable
 from apps.jobs.kinds import JobKind
 from apps.jobs.models import Job, Status
 from apps.jobs.progress import Progress
+from apps.jobs.transactions import out_of_turn
+from apps.jobs.workers import has_ended, worker_name
 
 logger = logging.getLogger(__name__)
 
-HEARTBEAT_S = 0.5
 SILENT_AFTER = timedelta(seconds=45)
 LAST_CHANCE_S = 4 * HEARTBEAT_S
 MAX_CRASHES = 3
 KEEP_SUCCEEDED = 500
 
 
-def worker_name(pid: int) -> str:
-    return f"{socket.gethostname()}:{pid}"
-
-
 def run_queued(job_id: int) -> None:
     """Run a job in a worker, unless another has already taken it."""
     waiting = Job.objects.filter(pk=job_id, status=Status.QUEUED)
     try:
-        with transaction.atomic():
+        with out_of_turn():
             if not waiting.update(**_claim()):
                 return
     except IntegrityError:  # Another of its kind is running; it is sent again afterwards.
@@ -101,8 +97,8 @@ def release(jobs: QuerySet[Job], *, crashed: bool) -> None:
 def release_abandoned() -> None:
     """Release the jobs whose heartbeat has stopped, or whose process on this machine has ended."""
     workers = Job.objects.filter(status=Status.RUNNING).values_list("worker", flat=True)
-    ended = Q(worker__in=[worker for worker in workers if _has_ended(worker)])
-    silent = Q(heartbeat_at__lt=timezone.now() - SILENT_AFTER)
+    ended = Q(worker__in=[worker for worker in workers if has_ended(worker)])
+    silent = Q(heartbeat_at__lt=Now() - SILENT_AFTER)  # One clock for all machines.
     if Job.objects.filter(silent, ~ended, status=Status.RUNNING).exists():
         _wait_for_late_heartbeats()
     release(Job.objects.filter(ended | silent), crashed=True)
@@ -121,23 +117,12 @@ def _wait_for_late_heartbeats() -> None:
     time.sleep(LAST_CHANCE_S)
 
 
-def _has_ended(worker: str) -> bool:
-    host, _, pid = worker.rpartition(":")
-    try:
-        if host == socket.gethostname():
-            os.kill(int(pid), 0)  # Signal 0 only asks whether the process exists.
-    except OSError as error:
-        return isinstance(error, ProcessLookupError)
-    return False
-
-
 def _claim() -> dict[str, Any]:
-    now = timezone.now()
     return {
         "status": Status.RUNNING,
         "worker": worker_name(os.getpid()),
-        "started_at": now,
-        "heartbeat_at": now,
+        "started_at": timezone.now(),
+        "heartbeat_at": Now(),
     }
 
 
@@ -146,7 +131,7 @@ def _execute(job: Job, progress: Progress) -> None:
     ours = Job.objects.filter(pk=job.pk, status=Status.RUNNING, started_at=job.started_at)
     status, failure = Status.SUCCEEDED, ""
     try:
-        with _heartbeat(ours, progress):
+        with heartbeat(ours, progress):
             import_string(job.kind).function(progress, **job.arguments)
     except (ExpectedError, KeyboardInterrupt) as error:
         status, failure = Status.FAILED, str(error) or "Interrupted."
@@ -154,49 +139,24 @@ def _execute(job: Job, progress: Progress) -> None:
     except Cancelled:
         status = Status.CANCELLED
         raise
-    except BaseException:
+    except BaseException as error:
         status, failure = Status.CRASHED, traceback.format_exc()
+        if job.queue and _was_cut_off(error):
+            release(ours, crashed=True)
         raise
     finally:
+        connection.close_if_unusable_or_obsolete()
         ours.update(
             status=status,
-            failure=_storable(failure),
+            failure=storable(failure),
             finished_at=timezone.now(),
-            **_report(progress),
+            **report(progress),
         )
 
 
-@contextmanager
-def _heartbeat(job: QuerySet[Job], progress: Progress) -> Iterator[None]:
-    finished = threading.Event()
-
-    def beat() -> None:
-        while not finished.wait(HEARTBEAT_S):
-            with suppress(OperationalError):  # A long write has the database; beat after it.
-                job.update(heartbeat_at=timezone.now(), **_report(progress))
-                progress.is_cancelled = job.filter(is_cancelled=True).exists()
-        connection.close()
-
-    thread = threading.Thread(target=beat, name="heartbeat", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        thread.join()
-
-
-def _report(progress: Progress) -> dict[str, Any]:
-    return {
-        "stage": _storable(progress.stage[:200]),
-        "done": progress.done,
-        "total": progress.total,
-        "counts": dict(progress.counts),
-        "notes": [*map(_storable, progress.notes)],
-        "errors": [*map(_storable, progress.errors)],
-    }
-
-
-def _storable(text: str) -> str:
-    """A message may quote a file name that is not valid Unicode."""
-    return text.encode(errors="replace").decode()
+def _was_cut_off(error: BaseException) -> bool:
+    """Did the database go away, as when it restarts? That is no fault of the job's."""
+    if not isinstance(error, Error):
+        return False
+    connection.close_if_unusable_or_obsolete()
+    return connection.connection is None

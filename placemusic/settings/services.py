@@ -1,5 +1,6 @@
 """The database, cache, broker and channel layer: embedded, or scaled out. See docs/scaling.md."""
 
+import ssl
 from typing import Any
 from urllib.parse import quote
 
@@ -16,7 +17,9 @@ if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
 
 def postgresql(url: str) -> dict[str, Any]:
     database = env.db_url_config(url, engine="placemusic.postgresql")
-    options = {"connect_timeout": 10, **database.get("OPTIONS", {})}
+    # So that a server that vanishes is an error, and not a wait without end.
+    patience = {"connect_timeout": 10, "keepalives_idle": 15, "tcp_user_timeout": 30_000}
+    options = patience | database.get("OPTIONS", {})
     return {**database, "CONN_HEALTH_CHECKS": True, "OPTIONS": options}
 
 
@@ -48,11 +51,16 @@ CELERY_BROKER_URL = "sqla+sqlite:///" + quote(str(DATA_DIR / "broker.sqlite3"))
 if REDIS_URL:
     CACHES["default"] |= {"BACKEND": "placemusic.cache.SharedCache", "LOCATION": REDIS_URL}
     CHANNEL_LAYERS["default"] = {
-        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-        "CONFIG": {"hosts": [REDIS_URL]},
+        "BACKEND": "apps.game.sockets.redis_layer.RedisLayer",
+        "CONFIG": {"url": REDIS_URL},
     }
     CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 10, "socket_connect_timeout": 5}
+    if REDIS_URL.startswith("rediss:"):  # Celery would accept any certificate.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # A worker waits for as long as Redis is down.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

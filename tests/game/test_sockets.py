@@ -1,8 +1,7 @@
 """Whole games on a real server's sockets."""
 
 import json
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import count
 
 import pytest
@@ -26,11 +25,6 @@ def site_with_music(folder):
         write_tune(folder / "music" / f"Secret {seed}.wav", seed, seconds=4 + seed)
     site.run("import_tracks", "music", "--cleared")
     return site
-
-
-def execute(site, sql):
-    with closing(sqlite3.connect(site.data_dir / "db.sqlite3", timeout=30)) as database, database:
-        return database.execute(sql).fetchall()
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +73,7 @@ def test_a_match_scores_once_and_becomes_the_tracks_word(site, team):
     assert "Secret" not in json.dumps(ada.received + bob.received)
     title = pass_round(ada, bob)["title"]
     words = "select title, count from game_trackword join catalog_track t on track_id = t.id"
-    assert wait_for(lambda: execute(site, f"{words} where key = 'ukulele'")) == [(title, 1)]
+    assert wait_for(lambda: site.query(f"{words} where key = 'ukulele'")) == [(title, 1)]
 
 
 def test_clips_cannot_be_told_apart_and_go_only_to_their_players(team, new_client):
@@ -92,7 +86,7 @@ def test_clips_cannot_be_told_apart_and_go_only_to_their_players(team, new_clien
     second = ada.http.get(ada.clip_path)
     assert (first.status_code, first.content != second.content) == (200, True)
     differing = {name for name, value in first.headers.items() if second.headers[name] != value}
-    assert differing <= {"date"}
+    assert differing <= {"date", "x-request-id"}
     assert ada.http.get(first_path).status_code == 404
 
 
@@ -101,14 +95,14 @@ def test_rights_are_checked_for_each_request_and_when_a_round_starts(site, team)
     pass_round(ada, bob)
     for client in team:
         client.until_phase("loading")
-    execute(site, "update catalog_track set rights = 'withheld'")
+    site.query("update catalog_track set rights = 'withheld'")
     try:
         assert ada.http.get(ada.clip_path).status_code == 404
         for client in team:
             client.send("ready", serial=client.serial)
         assert ada.until(lambda m: m["phase"] in {"playing", "over"})["ending"] == "no music"
     finally:
-        execute(site, "update catalog_track set rights = 'cleared'")
+        site.query("update catalog_track set rights = 'cleared'")
 
 
 def test_a_second_tab_takes_over_the_seat(team):
@@ -132,7 +126,7 @@ def test_a_partner_who_vanishes_is_replaced_and_the_stand_in_leaves_no_words(sit
     ada.guess("title", "mine")
     assert pass_round(ada)["partner_words"]
     guesses = "select text from game_guess join game_round r on round_id = r.id"
-    assert execute(site, f"{guesses} where game_id = {ada.state['game']}") == [("mine",)]
+    assert site.query(f"{guesses} where game_id = {ada.state['game']}") == [("mine",)]
 
 
 @pytest.mark.parametrize("origin", ["http://other.example", "http://127.0.0.1:1", "null"])

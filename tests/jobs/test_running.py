@@ -9,6 +9,7 @@ from apps.jobs.errors import ExpectedError
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
+from apps.jobs.workers import worker_name
 from tests.sites import wait_for
 
 pytestmark = pytest.mark.django_db
@@ -115,9 +116,7 @@ def test_a_command_takes_over_from_a_dead_one():
     dead = running.run_here(count_sheep, Progress())
     with subprocess.Popen(["true"]) as ended:
         tomorrow = timezone.now() + timedelta(days=1)
-    Job.objects.update(
-        status=Status.RUNNING, worker=running.worker_name(ended.pid), heartbeat_at=tomorrow
-    )
+    Job.objects.update(status=Status.RUNNING, worker=worker_name(ended.pid), heartbeat_at=tomorrow)
     assert running.run_here(count_sheep, Progress()).status == Status.SUCCEEDED
     assert Job.objects.get(pk=dead.pk).status == Status.CRASHED
 

@@ -11,9 +11,10 @@ from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 
 from apps.catalog.callers import hash_address
-from apps.game import matchmaking, players
+from apps.game import matchmaking, players, store
 from apps.game.sockets import guards, messages
 from apps.game.sockets.guards import Close
+from apps.game.sockets.layer import EVERYONE
 from apps.game.sockets.table import Table, random
 from apps.game.sockets.threads import look_up, write
 from apps.game.store import Copy
@@ -33,6 +34,8 @@ class PlayerConsumer(AsyncWebsocketConsumer):
             await super().__call__(*arguments)
         finally:
             self.cancel_alarm()
+            if self.table:
+                await self.channel_layer.group_discard(EVERYONE, self.channel_name)
             open_sockets[self.address_hash] -= 1
             if open_sockets[self.address_hash] <= 0:
                 del open_sockets[self.address_hash]
@@ -108,13 +111,20 @@ class PlayerConsumer(AsyncWebsocketConsumer):
         if copy is None:
             raise ExpectedError("There is no game to go on with.")
         self.table = Table(copy, self.player_id, self.channel_name, self.channel_layer)
+        await self.channel_layer.group_add(EVERYONE, self.channel_name)
         await self.table.attend()
         await self.table.check_rights()
         await self.settle()
 
     async def game_changed(self, event: dict[str, Any]) -> None:
-        table, copy = self.table, Copy(*event["copy"])
-        if table and table.is_in_play and table.copy.is_behind(copy):
+        await self.catch_up(Copy(*event["copy"]))
+
+    async def news_missed(self, event: dict[str, Any]) -> None:
+        if self.table and self.table.is_in_play:
+            await self.catch_up(await look_up(store.load, self.table.copy.game_id))
+
+    async def catch_up(self, copy: Copy) -> None:
+        if (table := self.table) and table.is_in_play and table.copy.is_behind(copy):
             await table.learn(copy)
             await self.report()
 

@@ -4,6 +4,7 @@ from typing import Any
 from channels.layers import InMemoryChannelLayer
 
 SWEEP_EVERY_S = 5
+EVERYONE = "players"  # The group of one process's sockets.
 
 
 class InMemoryLayer(InMemoryChannelLayer):

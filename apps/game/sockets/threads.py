@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
-from django.db import Error, connection
+from django.db import connection
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -18,7 +18,8 @@ def _commit_without_waiting_for_disk() -> None:
 
 
 # SQLite has one writer, and makes any other sleep and retry. A queue is quicker, and fair.
-_moves = ThreadPoolExecutor(1, "game-moves", _commit_without_waiting_for_disk)
+_writers = 1 if connection.vendor == "sqlite" else 4
+_moves = ThreadPoolExecutor(_writers, "game-moves", _commit_without_waiting_for_disk)
 _lookups = ThreadPoolExecutor(4, "game-lookups")
 
 
@@ -34,10 +35,8 @@ async def look_up(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -
 
 async def _run(threads: ThreadPoolExecutor, work: Callable[[], T]) -> T:
     def run() -> T:
-        try:
-            return work()
-        except Error:
+        if connection.vendor != "sqlite":  # As before a request: its server may have restarted.
             connection.close_if_unusable_or_obsolete()
-            raise
+        return work()
 
     return await asyncio.get_running_loop().run_in_executor(threads, run)

@@ -1,28 +1,44 @@
 import os
 import signal
-import sys
 import threading
 import warnings
 from argparse import SUPPRESS, ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from celery.exceptions import SecurityWarning
 
 from apps.jobs.commands import BaseCommand
+from apps.jobs.errors import ExpectedError
 from apps.jobs.models import Queue
 from placemusic.celery import app
+from placemusic.supervisor import Worker, end_with_supervisor, supervising
 
 
 class Command(BaseCommand):
-    help = "Runs the jobs of one queue. `serve` starts one of these for each queue."
+    help = "Runs jobs until Ctrl-C, beside `serve` or on a machine of their own."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("queue", choices=Queue.values)
+        parser.add_argument(
+            "queues", nargs="*", metavar="QUEUE", help=f"default: {' '.join(Queue.values)}"
+        )
         parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
 
-    def handle(self, *, queue: str, supervised: bool, **options: Any) -> None:
+    def handle(self, *, queues: list[str], supervised: bool, **options: Any) -> None:
+        if not {*queues} <= {*Queue.values}:
+            raise ExpectedError(f"The queues are {', '.join(Queue.values)}.")
         if supervised:
-            threading.Thread(target=end_with_supervisor, daemon=True).start()
+            end_with_supervisor()
+            return self.work(*queues)
+        queues = queues or Queue.values
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt), supervising([Worker(queue) for queue in queues]):
+            self.stdout.write(f"Running the jobs of {', '.join(queues)} (Ctrl-C stops it)")
+            self.stdout.flush()
+            threading.Event().wait()
+        return self.stdout.write("Stopped.")
+
+    def work(self, queue: str) -> None:
         if queue == Queue.ANALYSIS:
             os.nice(10)  # Analysis takes every core, and pages and rankings come first.
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load the whole admin.
@@ -38,9 +54,3 @@ class Command(BaseCommand):
             without_heartbeat=True,
             without_mingle=True,
         ).start()
-
-
-def end_with_supervisor() -> None:
-    """The supervisor holds our stdin open for as long as it lives, however it ends."""
-    os.read(sys.stdin.fileno(), 1)
-    os.killpg(0, signal.SIGKILL)
