@@ -1,7 +1,7 @@
 // What the admin's maps and the visitors' share. Leaflet and #map-tiles come from the page.
 export const read = (id) => JSON.parse(document.getElementById(id).textContent);
 
-const CELL_PX = 56;
+const CELL_PX = 48;
 const MAX_CELLS_ACROSS = 16;
 
 /** Open a map. Its element has the class "is-bare" while there are no tiles to be had. */
@@ -17,6 +17,9 @@ export function openMap(element, options = {}) {
   }
   return map.setView([30, 10], 2);
 }
+
+/** Return the copy of a position that is nearest to a longitude: a map counts on past 180°. */
+export const beside = (longitude, [lat, lng]) => [lat, lng + 360 * Math.round((longitude - lng) / 360)];
 
 /** Make a round marker, which a click, Enter or the space bar opens. */
 export function roundMarker(at, { title, text = "", className = "pm-cluster", size = 32, open }) {
@@ -39,9 +42,8 @@ export function showClusters(map, bounds, { ask, choose }) {
   let latest;
 
   function draw(result) {
-    const { position: [lat, lng], count, name } = result;
-    const turns = Math.round((map.getCenter().lng - lng) / 360);
-    const at = [lat, lng + 360 * turns];
+    const { position, count, name } = result;
+    const at = beside(map.getCenter().lng, position);
     const open = () => {
       if (count > 1 && map.getZoom() < map.getMaxZoom()) map.setView(at, map.getZoom() + 2);
       else choose(result, at);

@@ -1,0 +1,34 @@
+"""What visitors may browse and search."""
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+
+from apps.catalog.models import Place
+from apps.catalog.names import fold
+from apps.guides.models import Stop, Walk
+
+
+def published_places() -> QuerySet[Place]:
+    return Place.objects.filter(is_published=True)
+
+
+def published_walks() -> QuerySet[Walk]:
+    """Each has its `stop_count` and its first `city`. One with nowhere to stop is left out."""
+    stops = Stop.objects.filter(
+        walk=OuterRef("pk"), place__is_published=True, place__latitude__isnull=False
+    )
+    counts = stops.order_by().values("walk").annotate(count=Count("pk")).values("count")
+    return (
+        Walk.objects.defer("route", "description")
+        .annotate(stop_count=Subquery(counts), city=Subquery(stops.values("place__city")[:1]))
+        .filter(is_published=True, stop_count__isnull=False)
+    )
+
+
+def search(text: str) -> list[int]:
+    """Return the places whose name, city or kind holds every word, whatever case and accents."""
+    words = set(fold(text).split())
+    return [
+        pk
+        for pk, *fields in published_places().values_list("pk", "name", "city", "kind")
+        if all(map(fold(" ".join(fields)).__contains__, words))
+    ]

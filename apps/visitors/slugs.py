@@ -1,0 +1,56 @@
+"""From the slug in an address to the place or walk that it means."""
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from apps.catalog.models import Place
+from apps.catalog.names import slug_of
+from apps.guides.models import Walk
+
+View = Callable[..., HttpResponse]
+
+_TRAILING_ID = re.compile(r"(?:^|-)([0-9]{1,18})$")
+
+
+def may_preview(request: HttpRequest, model: type[Place | Walk]) -> bool:
+    user, app, name = request.user, model._meta.app_label, model._meta.model_name
+    return user.is_staff and any(user.has_perm(f"{app}.{may}_{name}") for may in ("view", "change"))
+
+
+def by_slug(model: type[Place | Walk]) -> Callable[[View], View]:
+    """Give a view the item in place of its slug. Any slug but its present one redirects."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def find(request: HttpRequest, slug: str) -> HttpResponse:
+            published: QuerySet[Any] = model.objects.filter(is_published=True)
+            visible = model.objects.all() if may_preview(request, model) else published
+            trailing = _TRAILING_ID.search(slug)
+            item = visible.filter(pk=trailing[1]).first() if trailing else None
+            if item and item.slug == slug:
+                return view(request, item)
+            # A name comes before an id: "pier-39" is Pier 39, and not the 39th place.
+            fitting = _slugs_named(published, slug.lower()) or ([item.slug] if item else [])
+            if len(fitting) != 1:
+                raise Http404
+            assert request.resolver_match
+            # Not permanent, or a name that is changed back would send browsers round in circles.
+            return redirect(request.resolver_match.view_name, slug=fitting[0])
+
+        return find
+
+    return decorate
+
+
+def _slugs_named(items: QuerySet[Any], bare_slug: str) -> list[str]:
+    return [
+        slug
+        for pk, name in items.order_by().values_list("pk", "name")
+        if (slug := slug_of(name, pk)) == f"{bare_slug}-{pk}"
+    ]

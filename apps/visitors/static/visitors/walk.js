@@ -1,0 +1,131 @@
+// Follows a visitor along a walk. Their position is compared with the stops here, and sent nowhere.
+import { read, roundMarker } from "../placemusic/maps.js";
+import { Arrivals, VAGUEST_M } from "./arrival.js";
+import { Player, playableIn } from "./player.js";
+import { INSECURE, dotOn, explain, openPageMap } from "./position.js";
+
+const BY_HAND = "Tap “I am here” at each stop.";
+const LOOK_EVERY_MS = 1000;
+
+const shape = read("walk-shape");
+const start = document.getElementById("start");
+const player = new Player(document.querySelector(".dock"));
+const arrivals = new Arrivals();
+const map = openPageMap();
+const showDot = dotOn(map);
+let watch, position, wakeLock;
+
+L.polyline(shape.line, { className: "route", interactive: false, weight: 4 }).addTo(map);
+map.fitBounds([...shape.line, ...shape.stops], { maxZoom: 17, padding: [40, 40], animate: false });
+
+const rowsOf = (parent, part) => [...parent.querySelectorAll(part)].flatMap(playableIn);
+const approach = rowsOf(document, ".approach");
+let before = approach;
+const stops = [...document.querySelectorAll(".stop")].map((element, index) => {
+  const name = element.querySelector("h3").textContent;
+  const open = () => element.scrollIntoView();
+  const marker = roundMarker(shape.stops[index], { title: `Stop ${index + 1}: ${name}`, text: index + 1, open });
+  // A loop's last marker must not hide its first.
+  marker.setZIndexOffset(-index).addTo(map);
+  const [visit, onward] = [rowsOf(element, ".visit"), rowsOf(element, ".onward")];
+  // In a short visit no track starts: the last one of the way there runs on.
+  const queue = [...(visit.length ? visit : before.slice(-1)), ...onward];
+  before = onward;
+  return { element, name, marker, queue };
+});
+
+const music = (index) => ({ place: stops[index].name, repeats: index < stops.length - 1 });
+
+function say(text) {
+  for (const status of document.querySelectorAll("#walk-status, .dock .progress")) {
+    if (status.textContent !== text) status.textContent = text; // Or a screen reader says it again.
+  }
+}
+
+function sayWhere() {
+  const { current } = arrivals;
+  if (current === null) return say(`Head for the first stop: ${stops[0].name}.`);
+  const next = stops[current + 1];
+  say(`Stop ${current + 1} of ${stops.length}: ${stops[current].name}. ${next ? `Next: ${next.name}.` : "This is the last."}`);
+}
+
+function mark() {
+  stops.forEach(({ element, marker }, index) => {
+    const isCurrent = index === arrivals.current;
+    element.ariaCurrent = isCurrent ? "step" : null;
+    marker.getElement().classList.toggle("is-current", isCurrent);
+  });
+  sayWhere();
+}
+
+// A device that stands still reports nothing new, so its last position is looked at again.
+function look() {
+  if (!position) return;
+  const here = L.latLng(position.latitude, position.longitude);
+  const index = arrivals.observe(shape.stops.map((point) => here.distanceTo(point)), position.accuracy, Date.now());
+  if (index === null) return;
+  mark();
+  if (stops[index].queue.length) player.changeTo(stops[index].queue, music(index));
+}
+
+function onPosition({ coords }) {
+  position = coords;
+  showDot(coords);
+  if (coords.accuracy > VAGUEST_M) say(`Your position is too vague to follow. ${BY_HAND}`);
+  else sayWhere();
+  look();
+}
+
+function onError(error) {
+  position = null;
+  say(`${explain(error)} ${BY_HAND}`);
+}
+
+// A phone tells a page nothing of its position while the screen is off.
+async function keepAwake() {
+  if (watch && !document.hidden) wakeLock = await navigator.wakeLock?.request("screen").catch(() => null);
+}
+
+function follow() {
+  start.lastElementChild.textContent = "End the walk";
+  if (!isSecureContext) {
+    watch = {};
+    return say(`${INSECURE} ${BY_HAND}`);
+  }
+  const id = navigator.geolocation.watchPosition(onPosition, onError, { enableHighAccuracy: true });
+  watch = { id, timer: setInterval(look, LOOK_EVERY_MS) };
+  keepAwake();
+}
+
+function end() {
+  navigator.geolocation.clearWatch(watch.id);
+  clearInterval(watch.timer);
+  wakeLock?.release();
+  watch = position = null;
+  player.pause();
+  start.lastElementChild.textContent = "Carry on";
+  say("");
+}
+
+start?.addEventListener("click", () => {
+  if (watch) return end();
+  // The music starts on this tap, before any position: a phone would refuse to start it later.
+  if (player.row) player.resume();
+  else {
+    const opening = [...approach, ...stops.find(({ queue }) => queue.length)?.queue ?? []];
+    player.play([...new Set(opening)], { ...music(0), repeats: true });
+  }
+  sayWhere();
+  follow();
+});
+document.addEventListener("visibilitychange", keepAwake);
+
+stops.forEach(({ element, queue }, index) => {
+  element.querySelector(".here")?.addEventListener("click", () => {
+    arrivals.insist(index);
+    mark();
+    if (queue.length) player.play(queue, music(index));
+  });
+  for (const row of playableIn(element)) player.listen(row, queue, music(index));
+});
+for (const row of approach) player.listen(row, approach, music(0));

@@ -1,0 +1,56 @@
+import random
+from typing import Any
+
+from django import template
+from django.templatetags.static import static
+from django.utils.html import format_html
+
+from apps.catalog.models import Place
+from apps.catalog.names import slug_of
+from apps.recommendations.nearby import Spot, show_distance
+from apps.visitors.contours import contours
+
+register = template.Library()
+
+PALETTES = ["violet", "sea", "wine", "forest", "night", "ember"]  # See visitors.css.
+
+
+@register.inclusion_tag("visitors/artwork.html")
+def artwork(seed: int) -> dict[str, Any]:
+    return {"contours": contours(random.Random(seed))}
+
+
+@register.filter
+def palette(item_id: int) -> str:
+    return PALETTES[item_id % len(PALETTES)]
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    sprite = static("visitors/icons.svg")
+    return format_html(
+        '<svg class="icon is-{1}" aria-hidden="true"><use href="{0}#{1}"/></svg>', sprite, name
+    )
+
+
+@register.filter
+def distance(distance_m: float) -> str:
+    """Round to ten metres: neither a phone nor a place has a more exact position."""
+    return show_distance(max(round(distance_m, -1), 10))
+
+
+@register.filter
+def minutes(duration_s: float) -> str:
+    """Return "25 min", "2 h" or "2 h 5 min"."""
+    hours, rest = divmod(max(round(duration_s / 60), 1), 60)
+    return " ".join(f"{count} {unit}" for count, unit in [(hours, "h"), (rest, "min")] if count)
+
+
+@register.filter
+def slug(item: Place | Spot) -> str:
+    return slug_of(item.name, item.pk)
+
+
+@register.filter
+def era(year: int) -> str:
+    return f"{-year} BCE" if year < 0 else str(year)

@@ -1,0 +1,69 @@
+"""Signs to print, whose QR codes lead to a place's or a walk's page."""
+
+import ipaddress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.safestring import SafeString, mark_safe
+from django.views.decorators.http import require_safe
+
+from apps.catalog.models import Place
+from apps.guides.models import Walk
+from apps.visitors.slugs import by_slug
+
+
+@dataclass(frozen=True)
+class Sign:
+    item: Place | Walk
+    site_url: str
+    heading: str = ""
+
+    @property
+    def url(self) -> str:
+        return self.site_url + self.item.get_absolute_url()
+
+    @property
+    def code(self) -> SafeString:
+        import segno
+
+        # Level Q still scans with a quarter of it dirty or torn.
+        code = segno.make_qr(self.url, error="q")
+        return mark_safe(code.svg_inline(omitsize=True, svgclass=None, lineclass=None))
+
+
+@require_safe
+@by_slug(Place)
+def place_sign(request: HttpRequest, place: Place) -> HttpResponse:
+    return _sheets(request, place, [(place, "")])
+
+
+@require_safe
+@by_slug(Walk)
+def walk_signs(request: HttpRequest, walk: Walk) -> HttpResponse:
+    places = [stop.place for stop in walk.stops.select_related("place") if stop.is_public]
+    stops = [(place, f"{walk} · Stop {number}") for number, place in enumerate(places, 1)]
+    return _sheets(request, walk, [(walk, "A walk with music"), *stops])
+
+
+def _sheets(
+    request: HttpRequest, item: Place | Walk, contents: list[tuple[Place | Walk, str]]
+) -> HttpResponse:
+    site_url = settings.PUBLIC_URL or request.build_absolute_uri("/").removesuffix("/")
+    context = {
+        "item": item,
+        "signs": [Sign(subject, site_url, heading) for subject, heading in contents],
+        "site_url": site_url,
+        "is_loopback": _is_loopback(urlsplit(site_url).hostname or ""),
+    }
+    return render(request, "visitors/signs.html", context)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
