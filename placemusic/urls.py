@@ -1,19 +1,14 @@
 from django.contrib import admin
-from django.db import connection
-from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
+
+from placemusic.monitoring.views import healthz, metrics
 
 admin.autodiscover()
 admin.site.index_title = "Home"
 
-
-def healthz(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
-    return HttpResponse("ok", content_type="text/plain")
-
-
 urlpatterns = [
-    path("healthz", healthz),
+    path("healthz", healthz, name="healthz"),
+    path("metrics", metrics, name="metrics"),
     path("admin/home/", include("apps.curation.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("apps.api.urls")),

@@ -40,7 +40,6 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *PUBLIC_HOSTS]
 TRUSTED_PROXIES = env.list("TRUSTED_PROXIES", default=["127.0.0.1", "::1"])
 
 SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https:")
-SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT
 # Browsers' preload lists ask for a year, so nobody can put the site on one for good.
@@ -61,9 +60,15 @@ CONTENT_SECURITY_POLICY = {
     },
 }
 
+# As much as a zip of albums may unpack to.
+MAX_UPLOAD_BYTES = env.int("MAX_UPLOAD_MB", 50 * 1024) * 2**20
+
 MIDDLEWARE = [
+    "placemusic.monitoring.middleware.probes",
+    "placemusic.monitoring.middleware.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "placemusic.protection.content_policy.ContentPolicyMiddleware",
+    "placemusic.protection.bodies.BodyLimitMiddleware",
     "apps.api.middleware.api_requests",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

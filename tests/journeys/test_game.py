@@ -37,7 +37,8 @@ def press(name, *tabs):
 def expect_sound(tab):
     """The bars follow what reaches the loudspeaker."""
     tab.wait_for_function(
-        "[...document.querySelectorAll('#bars i')].some(i => i.style.scale.split(' ')[1] > 0.3)"
+        "() => [...document.querySelectorAll('#bars i')]"
+        ".some(i => i.style.scale.split(' ')[1] > 0.3)"
     )
 
 
