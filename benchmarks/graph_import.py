@@ -42,11 +42,11 @@ def our_import(files: list[Path], folder: str) -> Work:
 
     os.environ.update(PLACEMUSIC_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="placemusic.settings")
     django.setup()
+    from apps.curation.backups.upgrading import bring_up_to_date
     from apps.jobs.progress import Progress
     from apps.knowledge.sources import import_file
-    from placemusic.cli import migrate
 
-    migrate()
+    bring_up_to_date()
 
     def work() -> None:
         for path in files:

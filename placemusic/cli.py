@@ -13,7 +13,7 @@ NEED_NO_DATABASE = {
     "fetch_models",
     "help",
     "makemigrations",
-    "migrate",
+    "restore",
     "showmigrations",
     "version",
 }
@@ -22,12 +22,13 @@ NEED_NO_DATABASE = {
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "placemusic.settings"
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # CSV and JSON.
+    os.environ.setdefault("PGAPPNAME", "placemusic")  # So `restore` sees who uses the database.
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     try:
-        if command not in NEED_NO_DATABASE and not {"-h", "--help", "--version"} & {*sys.argv}:
-            django.setup()
-            migrate()
-        execute_from_command_line()
+        if command in NEED_NO_DATABASE or {"-h", "--help", "--version"} & {*sys.argv}:
+            execute_from_command_line()
+        else:
+            run_on_database(command)
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:  # As in `export_places | head`.
@@ -35,16 +36,21 @@ def main() -> None:
         sys.exit(141)
 
 
-def migrate() -> None:
-    """Bring the database up to date. Of several commands started together, one does it."""
-    from django.conf import settings
-    from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
-    from filelock import FileLock
+def run_on_database(command: str) -> None:
+    django.setup()
+    from django.db import DatabaseError
 
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            print(f"Setting up {settings.DATA_DIR}", file=sys.stderr)
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    from apps.curation.backups import upgrading
+    from apps.jobs.errors import ExpectedError
+
+    try:
+        if command == "migrate":
+            with upgrading.migrating_by_hand():
+                return execute_from_command_line()
+        # A backup is of the site as it is, so it can be made just before an upgrade.
+        upgrading.bring_up_to_date(only_if_new=command == "backup")
+    except ExpectedError as error:
+        sys.exit(str(error))
+    except DatabaseError as error:
+        sys.exit(f"The database cannot be used: {error}")
+    return execute_from_command_line()

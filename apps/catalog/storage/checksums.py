@@ -22,6 +22,10 @@ def with_checksum(name: str, chunks: Iterable[bytes]) -> str:
     return f"{name.removesuffix(suffix)}.sha256-{sha256_of(chunks)[:DIGITS]}{suffix}"
 
 
+def is_altered(name: str, sha256: str) -> bool:
+    return sha256 == sha256_of([]) or not sha256.startswith(checksum_in(name))
+
+
 def checksum_in(name: str) -> str:
     """Return how the file's SHA-256 must begin, which is empty if the name does not say."""
     found = _IN_NAME.search(name)

@@ -12,15 +12,16 @@ from django.conf import settings
 from django.core.files import locks
 
 NAME = ".scratch"
+PREFIX = ".placemusic-scratch-"
 LOCKED_WITHIN_S = 10  # A folder is made first, and only then locked.
 
 
 @contextmanager
-def scratch_folder() -> Iterator[Path]:
-    """Yield an empty folder on the media's disk: the system's own is too small for albums."""
-    _root().mkdir(parents=True, exist_ok=True)
-    clear_abandoned()
-    folder = Path(tempfile.mkdtemp(dir=_root()))
+def scratch_folder(within: Path | None = None) -> Iterator[Path]:
+    """Yield an empty folder, by default on the media's disk: the system's own is often small."""
+    (within := within or _root()).mkdir(parents=True, exist_ok=True)
+    clear_abandoned(within)
+    folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=within))
     with opened(folder) as descriptor:
         locks.lock(descriptor, locks.LOCK_EX)
         try:
@@ -29,9 +30,9 @@ def scratch_folder() -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def clear_abandoned() -> None:
-    for folder in _root().glob("*"):
-        with suppress(FileNotFoundError), opened(folder) as descriptor:
+def clear_abandoned(within: Path | None = None) -> None:
+    for folder in (within or _root()).glob(f"{PREFIX}*"):
+        with suppress(FileNotFoundError, PermissionError), opened(folder) as descriptor:
             is_new = os.fstat(descriptor).st_mtime > time.time() - LOCKED_WITHIN_S
             if not is_new and locks.lock(descriptor, locks.LOCK_EX | locks.LOCK_NB):
                 shutil.rmtree(folder, ignore_errors=True)

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from django.apps import apps
 
 from apps.catalog.storage import media
-from apps.catalog.storage.checksums import checksum_in, sha256_of
+from apps.catalog.storage.checksums import is_altered
 from apps.curation.backups import leftovers, orphans
-from apps.curation.backups.inventory import named_files
+from apps.curation.backups.inventory import named_files, sha256_of_stored
 from apps.curation.backups.threads import in_threads
 from apps.jobs.progress import Progress
 from apps.jobs.running import release_abandoned
-
-EMPTY = sha256_of([])
 
 
 @dataclass
@@ -52,14 +50,3 @@ def check_files(progress: Progress, *, delete_orphans: bool = False) -> Findings
     left = set(found) - set(deleted) - in_hand
     findings.orphaned = sorted(file.name for file in left)
     return findings
-
-
-def is_altered(name: str, sha256: str) -> bool:
-    return sha256 == EMPTY or not sha256.startswith(checksum_in(name))
-
-
-def sha256_of_stored(name: str) -> str | None:
-    try:
-        return sha256_of(media.chunks(name))
-    except FileNotFoundError:
-        return None

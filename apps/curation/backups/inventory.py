@@ -1,10 +1,11 @@
-"""The files that a database names."""
+"""The files that a database names, and what is stored under those names."""
 
 from collections.abc import Iterable
 
 from django.db.models import FileField, Model
 
-from apps.catalog.storage import GRAPH_UPLOADS, UPLOADS
+from apps.catalog.storage import GRAPH_UPLOADS, UPLOADS, media
+from apps.catalog.storage.checksums import sha256_of
 
 
 def named_files(models: Iterable[type[Model]]) -> dict[str, str]:
@@ -17,6 +18,13 @@ def named_files(models: Iterable[type[Model]]) -> dict[str, str]:
                 kind = str(model._meta.verbose_name)
                 names.update((name, f"{kind} {pk}") for name, pk in rows.iterator() if name)
     return names
+
+
+def sha256_of_stored(name: str) -> str | None:
+    try:
+        return sha256_of(media.chunks(name))
+    except FileNotFoundError:
+        return None
 
 
 def is_upload(name: str) -> bool:
