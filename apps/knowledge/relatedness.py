@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from apps.catalog.json_rows import json_rows
 from apps.catalog.models import Credit, Place
 from apps.jobs.batches import batches
 from apps.knowledge.graph.atlas import Level
@@ -55,7 +56,7 @@ class Relatedness:
         self.graph_keys: set[str] = set()
         for ids in batches(self.musician_ids, 5000):
             links = Link.objects.filter(musician__in=ids, profile__isnull=False).order_by()
-            for pk, profile, keys in links.values_list("musician", "profile", "keys"):
+            for pk, profile, keys in json_rows(links, "musician", "profile", "keys"):
                 profiles[pk] = MusicianProfile.from_json(profile)
                 self.graph_keys.update(keys)
         self._with_added_facts = set()
@@ -95,7 +96,7 @@ def places_by_area() -> dict[str, list[int]]:
     """Return the ids of the places at each site and in each town, by its key."""
     found = defaultdict(list)
     links = Link.objects.filter(subject=Subject.PLACE, profile__isnull=False).order_by()
-    for pk, profile in links.values_list("place", "profile").iterator():
+    for pk, profile in json_rows(links, "place", "profile"):
         found[_key(pk)].append(pk)
         for stop in PlaceProfile.from_json(profile).stops:
             if stop.level in (Level.SITE, Level.TOWN):

@@ -10,6 +10,7 @@ import numpy as np
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
+from apps.catalog.json_rows import json_rows
 from apps.catalog.models import Place, Track
 from apps.tagging.agreement import NO, YES, Basis, Evidence, Flags, without_prompting
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
@@ -67,7 +68,7 @@ def load_profiles(
             evidence = evidence.filter(**{f"{kind}__in": item_ids})
         else:
             evidence = evidence.exclude(**{kind: None})
-        return [record for record in evidence.values_list(kind, *fields) if record[0] in row_of]
+        return [record for record in json_rows(evidence, kind, *fields) if record[0] in row_of]
 
     def count(records: Sequence[tuple[Any, ...]], field: int) -> NDArray[np.int32]:
         """Count how often each item's records list each tag."""

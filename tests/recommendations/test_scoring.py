@@ -109,7 +109,7 @@ def test_combined_agrees_with_the_plain_way_in_any_order(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_reading_only_the_heads_gives_the_order_of_a_full_sort(seed, monkeypatch):
-    monkeypatch.setattr(borda, "FIRST_DEPTH", 1 + seed % 7)
+    monkeypatch.setattr(borda, "DEPTH_PER_ROOT", 1 + seed % 3)
     random, tracks, places, related, credits = random_case(seed)
     space, everyone = TagSpace(ProfileGroups(tracks), places), np.arange(300)
     counted = count(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from apps.catalog.names import fold
@@ -14,6 +15,8 @@ class Period(NamedTuple):
     styles: tuple[str, ...]
     genres: tuple[str, ...]
 
+
+REMEMBERED = 20_000  # Styles and genres.
 
 _SEPARATOR = re.compile(r"[,;/|+]| and (?![Cc]rafts)")
 _REVIVED = re.compile(r"\b(?:neo|revival)")
@@ -37,12 +40,14 @@ class Eras:
         self.periods = sorted(periods)
         styles = [(style_key(s), s, period) for period in self.periods for s in period.styles]
         self._styles = sorted(styles, key=lambda entry: -len(entry[0]))
+        self.of_style = lru_cache(REMEMBERED)(self._of_style)
+        self.of_genre = lru_cache(REMEMBERED)(self._of_genre)
         self._genres: dict[str, list[tuple[str, Period]]] = {}
         for period in self.periods:
             for genre in period.genres:
                 self._genres.setdefault(genre_key(genre), []).append((genre, period))
 
-    def of_style(self, text: str) -> list[tuple[str, Period]]:
+    def _of_style(self, text: str) -> list[tuple[str, Period]]:
         """Return each style that a text names, with its era.
 
         The longest name wins, and a revival is never taken for the style that it revives.
@@ -56,7 +61,7 @@ class Eras:
                     break
         return found
 
-    def of_genre(self, text: str) -> list[tuple[str, Period]]:
+    def _of_genre(self, text: str) -> list[tuple[str, Period]]:
         """Return our name for a genre, with each of its eras.
 
         The whole name must match, since Baroque pop is not Baroque music. Only a class of people

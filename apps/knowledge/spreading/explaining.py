@@ -11,7 +11,7 @@ from apps.knowledge.spreading.profiles import PLACE, Statement, Tie
 from apps.knowledge.spreading.scoring import FADE_YEARS, Scored
 
 # Each suits a band as well as a person.
-VERBS = {
+VERBS: dict[str, str] = {
     Relation.BORN_IN: "was born in",
     Relation.PREMIERED_IN: "had a work premiered in",
     Relation.BURIED_IN: "was buried in",
@@ -66,7 +66,6 @@ def route_to(scored: Scored, node: str) -> list[str]:
 
 def _location_paths(scored: Scored, index: int) -> Iterator[Path]:
     musician = scored.scorer.musicians[index]
-    levels = {stop.key: stop.level for stop in scored.place.stops}
     best: dict[str, tuple[float, str, str, Tie]] = {}
     for tie in musician.ties:
         for key, name, steps in tie.areas:
@@ -75,12 +74,12 @@ def _location_paths(scored: Scored, index: int) -> Iterator[Path]:
                 if weight > best.get(tie.kind, (0,))[0]:
                     best[tie.kind] = weight, key, name, tie
     for weight, key, name, tie in best.values():
-        sentence = f"{musician.name} {_tie_phrase(tie, name, levels[key])}"
+        sentence = f"{musician.name} {_tie_phrase(tie, name, scored.areas[key].level)}"
         yield Path(sentence, key, name, tie.relation, tie.statement, weight)
 
 
 def _tie_phrase(tie: Tie, shared: str, level: str) -> str:
-    verb, where = VERBS.get(Relation(tie.relation), tie.relation), tie.areas[0][1]
+    verb, where = VERBS.get(tie.relation, tie.relation), tie.areas[0][1]
     if _UNLABELLED.fullmatch(where):
         if not _UNLABELLED.fullmatch(shared):
             return f"{verb} {shared}"

@@ -36,6 +36,7 @@ class Reached(NamedTuple):
 
     weight: float
     came_by: str
+    level: str
     stands_alone: bool
 
 
@@ -52,8 +53,8 @@ class _Fan(NamedTuple):
     """The edges from one node to musicians."""
 
     slots: NDArray[np.intp]
-    musicians: NDArray[np.intp]
     weights: Floats
+    musicians: NDArray[np.intp]  # Those whose edge weighs something.
 
 
 class Scorer:
@@ -72,27 +73,26 @@ class Scorer:
         )
         self._era_fits = {period: self._era_fit(period) for period in eras.periods}
 
-        # A slot is one way in which one musician can be tied. Within a musician they are in a
-        # fixed order, so that sums come out the same to the last bit.
-        owners: list[int] = []
+        # A slot is one way in which one musician can be tied: a cell of a (way, musician) table.
+        # Within a musician they are in a fixed order, so that sums are the same to the last bit.
+        self._ways = 0
         edges: dict[str | Period, dict[int, float]] = defaultdict(dict)
         for index, musician in enumerate(musicians):
-            for kind in sorted({tie.kind for tie in musician.ties}):
-                slot = len(owners)
-                owners.append(index)
-                for tie in musician.ties:
-                    for key, _, steps in tie.areas if tie.kind == kind else ():
-                        weight = self.tie_weight(tie, steps)
-                        edges[key][slot] = max(weight, edges[key].get(slot, 0))
-            if periods := {p for term in musician.genres for _, p in eras.of_genre(term.text)}:
-                for period in periods:
-                    edges[period][len(owners)] = self.genre_weight(index, period)
-                owners.append(index)
-        self._owners = np.array(owners, np.intp)
+            kinds = sorted({tie.kind for tie in musician.ties})
+            self._ways = max(self._ways, len(kinds) + bool(musician.genres))
+            for tie in musician.ties:
+                slot = kinds.index(tie.kind) * len(musicians) + index
+                for key, _, steps in tie.areas:
+                    edges[key][slot] = max(self.tie_weight(tie, steps), edges[key].get(slot, 0))
+            for period in {p for term in musician.genres for _, p in eras.of_genre(term.text)}:
+                edges[period][len(kinds) * len(musicians) + index] = self.genre_weight(
+                    index, period
+                )
         self._fans = {}
         for node, fan in edges.items():
             slots = np.fromiter(fan, np.intp)
-            self._fans[node] = _Fan(slots, self._owners[slots], np.fromiter(fan.values(), float))
+            strengths = np.fromiter(fan.values(), float)
+            self._fans[node] = _Fan(slots, strengths, slots[strengths > 0] % len(musicians))
 
     def tie_weight(self, tie: Tie, steps_up: int) -> float:
         return getattr(self.weights, tie.relation.replace(" ", "_")) * self.weights.step**steps_up
@@ -110,22 +110,19 @@ class Scorer:
             *((key, area.weight, area.stands_alone) for key, area in areas.items()),
             *((styled.period, self.weights.era, True) for styled in styles),
         ]
-        best = np.zeros(len(self._owners))
-        deserves = np.zeros(len(self.musicians), bool)
+        best = np.zeros(self._ways * len(self.musicians))
+        deserves = self._contemporaries(place, styles)
         for node, weight, stands_alone in nodes:
             if weight and (fan := self._fans.get(node)):
                 best[fan.slots] = np.maximum(best[fan.slots], weight * fan.weights)
                 if stands_alone:
-                    deserves[fan.musicians[fan.weights > 0]] = True
+                    deserves[fan.musicians] = True
 
-        fit = self._time_fit(place, styles)
-        if self.weights.time:
-            deserves |= fit == 1
-        best *= best
-        scores = np.sqrt(np.bincount(self._owners, best, len(self.musicians)), dtype=float)
-        scores *= deserves
-        scores *= self._standing
-        scores *= 1 + self.weights.time * fit
+        chosen = np.flatnonzero(deserves)
+        ways = best.reshape(self._ways, len(self.musicians)).take(chosen, axis=1)
+        strengths = np.sqrt((ways * ways).sum(axis=0)) * self._standing[chosen]
+        scores = np.zeros(len(self.musicians))
+        scores[chosen] = strengths * (1 + self.weights.time * self._time_fit(place, styles, chosen))
         return Scored(self, place, areas, styles, scores)
 
     def _reach(self, place: PlaceProfile) -> dict[str, Reached]:
@@ -148,6 +145,7 @@ class Scorer:
                 * getattr(weights, level)
                 / (1 + weights.hubs * math.log1p(size / HUB_SIZE)),
                 reached[key][1],
+                level,
                 level != Level.COUNTRY and (level != Level.REGION or size <= WIDE_REGION),
             )
             for key, _, level, size in place.stops
@@ -166,13 +164,23 @@ class Scorer:
                 found.setdefault(period, Styled(period, style, term, time_weight))
         return list(found.values())
 
-    def _time_fit(self, place: PlaceProfile, styles: list[Styled]) -> Floats:
-        if place.year is None:
-            fit = np.zeros(len(self.musicians))
-        else:
-            fit = year_fit(place.year, self._first, self._last)
+    def _contemporaries(self, place: PlaceProfile, styles: list[Styled]) -> NDArray[np.bool_]:
+        """Return who fits the place's time fully, which makes even a wide tie count."""
+        fits = np.zeros(len(self.musicians), bool)
+        if self.weights.time and place.year is not None:
+            fits = (self._first <= place.year) & (place.year <= self._last)
         for styled in styles:
-            np.maximum(fit, styled.time_weight * self._era_fits[styled.period], out=fit)
+            if self.weights.time and styled.time_weight == 1:
+                fits |= self._era_fits[styled.period] == 1
+        return fits
+
+    def _time_fit(self, place: PlaceProfile, styles: list[Styled], who: NDArray[np.intp]) -> Floats:
+        if place.year is None:
+            fit = np.zeros(len(who))
+        else:
+            fit = year_fit(place.year, self._first[who], self._last[who])
+        for styled in styles:
+            np.maximum(fit, styled.time_weight * self._era_fits[styled.period][who], out=fit)
         return fit
 
     def _era_fit(self, period: Period) -> Floats:
@@ -185,7 +193,7 @@ class Scorer:
 def year_fit(year: int, first: Floats | int, last: Floats | int) -> Floats:
     """Return 1 for a career that includes the year, falling to 0 at `FADE_YEARS` from it."""
     gap = np.maximum(first - year, year - last)
-    return np.clip(1 - gap / FADE_YEARS, 0, 1)
+    return 1 - np.minimum(np.maximum(gap, 0), FADE_YEARS) / FADE_YEARS
 
 
 @dataclass(frozen=True)

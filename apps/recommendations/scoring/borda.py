@@ -1,6 +1,7 @@
 """The paper's normalised Borda count, worked out only as far down as a list is read."""
 
 from collections.abc import Callable, Iterator, Sequence
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from apps.recommendations.scoring.jaccard import Scores
 
 # Sums that are equal on paper can differ in their last bits, which must not break a tie.
 DECIMALS = 12
-FIRST_DEPTH, DEEPENING = 1000, 4
+# Two unrelated rankings of N tracks share about d² / N of their first d, so d starts near √N.
+DEPTH_PER_ROOT, DEEPENING = 8, 4
 
 
 class Standing:
@@ -34,26 +36,25 @@ class Standing:
         self._order = keys & low  # Worst first.
         self._counts = np.zeros(len(keys) + 1, np.intp)  # Of the tracks before each group.
         groups.sizes.take(self._order).cumsum(out=self._counts[1:])
+        self.size = int(self._counts[-1])
 
         keys >>= bits
         is_edge = np.ones(len(keys) + 1, bool)
         np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
-        self._edges = np.flatnonzero(is_edge)  # Where each run of ties starts.
-        self._run = np.zeros(len(scores), np.int32)  # Counted from 1. 0 is unranked.
-        self._run[self._order] = is_edge[:-1].cumsum(dtype=np.int32)
+        edges = np.flatnonzero(is_edge)  # Of the runs of tied groups.
+        counts = self._counts.take(edges)
+        points = (counts[1:] + counts[:-1] + 1) / (2 * max(self.size, 1))
+        self._points = np.zeros(len(scores))
+        self._points[self._order] = points.repeat(edges[1:] - edges[:-1])
 
     def points(self, tracks: Indices) -> Scores:
-        return self._points(self._run.take(self.groups.of_track.take(tracks)))
+        return self._points.take(self.groups.of_track.take(tracks))
 
     def head(self, depth: int) -> tuple[Indices, float]:
         """Return at least the best `depth` tracks, and the most points that any other has."""
-        cut = max(int(self._counts.searchsorted(self._counts[-1] - depth, "right")) - 1, 0)
-        others = self._points(self._run[self._order[cut - 1 : cut]])[0] if cut else 0
-        return self.groups.members(self._order[cut:]), float(others)
-
-    def _points(self, runs: Indices) -> Scores:
-        before, through = (self._counts.take(self._edges.take(runs - step)) for step in (1, 0))
-        return (before + through + 1) / (2 * max(self._counts[-1], 1)) * (runs > 0)
+        cut = max(int(self._counts.searchsorted(self.size - depth, "right")) - 1, 0)
+        others = self._points.item(self._order[cut - 1]) if cut else 0
+        return self.groups.members(self._order[cut:]), others
 
 
 class Count(NamedTuple):
@@ -75,10 +76,11 @@ class Count(NamedTuple):
         This is Fagin's threshold algorithm: a track in no ranking's head has at most the sum of
         the points below those heads, so whatever beats that sum is in its final order.
         """
-        depth, ceiling = FIRST_DEPTH, np.inf
+        shortest = min(standing.size for standing, _ in self.standings)
+        depth, ceiling = DEPTH_PER_ROOT * isqrt(shortest + 100), np.inf
         while ceiling > 0:
             heads = [(*standing.head(depth), weight) for standing, weight in self.standings]
-            floor = np.round(sum(weight * others for _, others, weight in heads), DECIMALS)
+            floor = np.float64(sum(weight * others for _, others, weight in heads)).round(DECIMALS)
             tracks = np.concatenate([self.adjusted, *(head for head, _, _ in heads)])
             points = self.adjust(tracks, self.points(tracks))
             sure = np.flatnonzero((points > floor) & (points <= ceiling))

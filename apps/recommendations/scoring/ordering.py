@@ -54,8 +54,9 @@ def varied(
         # Tracks that were passed over, by their credits: each step then costs little however many.
         waiting: dict[Musicians, deque[tuple[int, int]]] = {}
         while True:
-            heard = list(chain.from_iterable(recent))
-            full = {musician for musician in heard if heard.count(musician) >= MAX_PER_MUSICIAN}
+            heard = sorted(chain.from_iterable(recent))
+            later = heard[MAX_PER_MUSICIAN - 1 :]
+            full = {one for one, other in zip(heard, later, strict=False) if one == other}
             free = [credits for credits in waiting if full.isdisjoint(credits)]
             while not free and (entry := next(upcoming, None)):
                 credits = () if entry[1] in pinned else musicians_of(entry[1])
