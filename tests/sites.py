@@ -82,10 +82,21 @@ class Site:
 
     @contextmanager
     def serving(self, *arguments):
-        log = self.folder / "serve.log"
+        with self.running("serve", "--port", "0", *arguments, until="password") as (process, log):
+            password = re.search(r"Password: (\S+)", log.read_text())
+            url = re.search(r"placemusic is at (http://[^/]+)", log.read_text())[1]
+            yield Server(process, log, url, password and password[1])
+
+    def working(self, *queues):
+        return self.running("worker", *queues, until="running the jobs")
+
+    @contextmanager
+    def running(self, command, *arguments, until):
+        """Start a command that runs until Ctrl-C, and wait for it to print `until`."""
+        log = self.folder / f"{command}{len([*self.folder.glob(f'{command}*.log')]) or ''}.log"
         with log.open("w") as output:
             process = subprocess.Popen(
-                self.command("serve", "--port", "0", *arguments),
+                self.command(command, *arguments),
                 cwd=self.folder,
                 env=self.env,
                 stdout=output,
@@ -94,11 +105,9 @@ class Site:
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         try:
-            wait_for(lambda: "password" in log.read_text().lower() or process.poll() is not None)
+            wait_for(lambda: until in log.read_text().lower() or process.poll() is not None)
             assert process.poll() is None, log.read_text()
-            password = re.search(r"Password: (\S+)", log.read_text())
-            url = re.search(r"http://[^/]+", log.read_text())[0]
-            yield Server(process, log, url, password and password[1])
+            yield process, log
         finally:
             process.send_signal(signal.SIGINT)
             process.wait(30)

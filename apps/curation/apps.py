@@ -9,6 +9,7 @@ class CurationConfig(AppConfig):
         import apps.curation.backups.leftovers
         import apps.curation.duplicates.jobs
         import apps.curation.history.models
+        import apps.curation.recovery
         import apps.curation.reviewing.receivers  # noqa: F401
         from apps.curation.roles.groups import after_migrations
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import Error, IntegrityError, connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
@@ -18,7 +18,9 @@ from apps.jobs.errors import Cancelled, ExpectedError
 from apps.jobs.heartbeat import HEARTBEAT_S, heartbeat, report, storable
 from apps.jobs.kinds import JobKind
 from apps.jobs.models import Job, Status
+from apps.jobs.outages import DISK_IS_FULL, database_is_lost, disk_is_full
 from apps.jobs.progress import Progress
+from apps.jobs.signals import job_interrupted
 from apps.jobs.transactions import out_of_turn
 from apps.jobs.workers import has_ended, worker_name
 
@@ -92,6 +94,7 @@ def release(jobs: QuerySet[Job], *, crashed: bool) -> None:
                 job.status, job.finished_at = Status.CRASHED, timezone.now()
                 job.failure = "The process that ran this job ended before the job did."
             job.save()
+            job_interrupted.send(sender=None, job=job)
 
 
 def release_abandoned() -> None:
@@ -141,7 +144,9 @@ def _execute(job: Job, progress: Progress) -> None:
         raise
     except BaseException as error:
         status, failure = Status.CRASHED, traceback.format_exc()
-        if job.queue and _was_cut_off(error):
+        if disk_is_full(error):
+            status, failure = Status.FAILED, DISK_IS_FULL
+        elif job.queue and database_is_lost(error):  # No fault of the job's, so it runs again.
             release(ours, crashed=True)
         raise
     finally:
@@ -152,11 +157,3 @@ def _execute(job: Job, progress: Progress) -> None:
             finished_at=timezone.now(),
             **report(progress),
         )
-
-
-def _was_cut_off(error: BaseException) -> bool:
-    """Did the database go away, as when it restarts? That is no fault of the job's."""
-    if not isinstance(error, Error):
-        return False
-    connection.close_if_unusable_or_obsolete()
-    return connection.connection is None

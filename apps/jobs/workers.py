@@ -15,12 +15,14 @@ def worker_name(pid: int) -> str:
 def has_ended(worker: str) -> bool:
     """Of a process on another machine, only its heartbeat tells."""
     machine, _, pid = worker.rpartition(":")
+    if machine != _machine():
+        return False
     try:
-        if machine == _machine():
-            os.kill(int(pid), 0)  # Signal 0 only asks whether the process exists.
+        os.kill(int(pid), 0)  # Signal 0 only asks whether the process exists.
+        # Where nobody reaps orphans, as in many containers, a dead one lingers.
+        return "(zombie)" in Path(f"/proc/{pid}/status").read_text()
     except OSError as error:
         return isinstance(error, ProcessLookupError)
-    return False
 
 
 @cache

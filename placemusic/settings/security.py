@@ -68,6 +68,7 @@ MIDDLEWARE = [
     "placemusic.monitoring.middleware.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "placemusic.protection.content_policy.ContentPolicyMiddleware",
+    "placemusic.outages.explain_outages",
     "placemusic.protection.bodies.BodyLimitMiddleware",
     "apps.api.middleware.api_requests",
     "whitenoise.middleware.WhiteNoiseMiddleware",

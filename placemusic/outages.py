@@ -1,0 +1,46 @@
+"""Saying so when a request failed for a full disk or a lost database. The log has the details."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django.core.signals import got_request_exception
+from django.dispatch import receiver
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.template.loader import render_to_string
+
+from apps.api.middleware import ROOT as API_ROOT
+from apps.jobs.outages import DISK_IS_FULL, database_is_lost, disk_is_full
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+DATABASE_IS_LOST = "The site cannot reach its database just now. Try again in a moment."
+TRY_AGAIN_AFTER_S = 5
+KEY = "placemusic.outage"
+
+
+def explain_outages(get_response: Handler) -> Handler:
+    def explain(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        if KEY not in request.META:
+            return response
+        status, code, detail = request.META[KEY]
+        headers = {"Retry-After": TRY_AGAIN_AFTER_S} if status == 503 else None
+        if request.path_info.startswith(API_ROOT):
+            return JsonResponse({"code": code, "detail": detail}, status=status, headers=headers)
+        page = render_to_string("outage.html", {"detail": detail})
+        return HttpResponse(page, status=status, headers=headers)
+
+    return explain
+
+
+@receiver(got_request_exception)
+def note_outage(request: HttpRequest, **details: Any) -> None:
+    if disk_is_full(error := sys.exception()):
+        request.META[KEY] = 507, "disk_full", DISK_IS_FULL
+        for handler in request.upload_handlers:  # Or a part of a file would go on taking room.
+            with suppress(OSError):
+                handler.upload_interrupted()
+    elif database_is_lost(error):
+        request.META[KEY] = 503, "unavailable", DATABASE_IS_LOST
