@@ -1,112 +1,91 @@
-"""Ranking beside the plain way, and each interface that gives a ranking.
+"""A full `rank` beside the plain way, and what is computed on request.
 
 python -m benchmarks.ranking [PLACES TRACKS]
 """
 
-import subprocess
 import sys
 import time
 from itertools import islice
-from statistics import median
 
-import httpx
 import numpy as np
 
 from benchmarks import catalogue
 from benchmarks.baselines import plain_ranking
+from benchmarks.measuring import at_each_size, cost_of, median_ms
 from tests.sites import Site
 
-SIZES = [(25, 400), (1000, 100_000)]
+SAMPLE = 200
 
 
-def median_ms(call, items):
-    times = []
-    for item in items:
-        start = time.perf_counter()
-        call(item)
-        times.append(time.perf_counter() - start)
-    return 1000 * median(times)
-
-
-def beside_the_plain_way():
+def plain_way():
+    """Return its CPU time a place. It is handed the spreading's result, and writes nothing."""
     from apps.catalog.models import Place
     from apps.recommendations.library import current_library
     from apps.recommendations.methods import rankers
-    from apps.recommendations.scoring.matching import Match
-    from apps.recommendations.scoring.ordering import best_first
+    from apps.recommendations.models import Method
 
     library = current_library()
-    space, credits = library.spaces["predicted"], library.tracks.credits
+    space, credits = library.space("predicted"), library.tracks.credits
     tracks = space.groups.tracks.astype(float)
-    sample = [(r, r.match.knowledge()) for r in rankers(library, list(Place.objects.all()[:100]))]
+    sample, took_s = list(rankers(library, list(Place.objects.all()[:SAMPLE]))), 0
+    for ranker in sample:
+        knowledge = credits.best(ranker.related.scores)[credits.of_track]
+        start = time.process_time()
+        scores = plain_ranking.combined(ranker.profile, tracks, space.weights, knowledge)
+        np.argpartition(-scores, 10)[:10]
+        took_s += time.process_time() - start
 
-    def ours(case):
-        scores = Match(case[0].profile, case[0].related.scores, credits).borda(space)
-        return list(islice(best_first(scores), 10))
-
-    def plain(case):
-        scores = plain_ranking.combined(case[0].profile, tracks, space.weights, case[1])
-        return np.argpartition(-scores, 10)[:10]
-
-    ours_ms, plain_ms = median_ms(ours, sample), median_ms(plain, sample)
-    print(
-        f"  combined top ten: {ours_ms:.2f} ms, plain {plain_ms:.2f} ms: {plain_ms / ours_ms:.1f}x"
-    )
+        best = np.argsort(-scores.round(12), kind="stable")[:10]
+        expected = [library.tracks.ids[row] for row in best if scores[row]]
+        assert [entry[0] for entry in islice(ranker.ranked(Method.COMBINED), 10)] == expected
+    print(f"  `combined` gives the plain way's top ten for all {len(sample)} places tried")
+    return 1000 * took_s / len(sample)
 
 
-def over_http(site):
-    from django.contrib.auth.models import User
-    from django.test import Client
+def on_request():
+    from apps.catalog.models import Genre, Place, Track
+    from apps.recommendations.answers import match, recommend
+    from apps.recommendations.models import Method
+    from apps.recommendations.suiting import places_for
+    from apps.recommendations.wishes import Wishes
+    from apps.tagging.models import Tag
 
-    from apps.catalog.models import Place
-    from apps.jobs.models import Job
-
-    Job.objects.all().delete()  # The made-up tracks have no audio to analyse.
-    key = site.run("create_api_key", "benchmark").stdout.strip()
-    (session := Client()).force_login(User.objects.create_superuser("benchmark"))
-    ids = list(Place.objects.values_list("pk", flat=True)[:25])
-    with (
-        site.serving() as server,
-        httpx.Client(
-            base_url=server.url,
-            headers={"Authorization": f"Api-Key {key}"},
-            cookies={"sessionid": session.cookies["sessionid"].value},
-            timeout=120,
-        ) as client,
-    ):
-        for path in [
-            "/api/v1/places/{}/recommendations/",
-            "/api/v1/places/{}/recommendations/?genres=Jazz",
-            "/api/v1/places/",
-            "/api/v1/tracks/",
-            "/tag/tracks/",
-            "/admin/",
-            "/admin/catalog/place/",
-            "/admin/catalog/place/{}/change/",
-            "/admin/catalog/track/",
-            "/admin/catalog/musician/",
-        ]:
-            took = median_ms(lambda url: client.get(url).raise_for_status(), map(path.format, ids))
-            print(f"  {path}: {took:.0f} ms", flush=True)
+    places, jazz = list(Place.objects.all()[:25]), list(Genre.objects.filter(name="Jazz"))
+    for name, call, items in [
+        ("stored list", recommend, places),
+        ("combined", lambda place: recommend(place, Method.COMBINED), places),
+        ("jazz only", lambda place: recommend(place, wishes=Wishes(jazz)), places),
+        ("leaning to jazz", lambda place: recommend(place, wishes=Wishes(jazz, lean=True)), places),
+        ("100 tracks", lambda place: recommend(place, limit=100), places),
+        ("a tag's music", lambda tag: match([tag]), Tag.objects.all()),
+        ("a track's places", places_for, Track.objects.all()[:25]),
+    ]:
+        print(f"  {name}: {median_ms(call, items):.1f} ms")
 
 
 def main(places, tracks):
-    print(f"{places:,} places, {tracks:,} tracks", flush=True)
     folder = catalogue.start_site()
     catalogue.fill(folder, places, tracks)
     site = Site(folder, PLACEMUSIC_DATA_DIR=str(folder))
-    for command in [("rank",), ("recommend", "Place 1"), ("export_places",), ("export_tracks",)]:
-        took = median_ms(lambda arguments: site.run(*arguments), [command])
-        print(f"  {command[0]}: {took / 1000:.1f} s", flush=True)
-    beside_the_plain_way()
-    over_http(site)
+    first = cost_of(site, "rank")
+
+    from apps.recommendations.models import Listing, Ranking
+
+    Ranking.objects.all().delete()  # So that every row is written again.
+    Listing.objects.all().delete()
+    full, plain_ms = cost_of(site, "rank", "--all"), plain_way()
+    print(f"  the plain way: {plain_ms:.2f} ms a place")
+    for name, cost in [("rank --all", full), ("the first rank, which also links", first)]:
+        each_ms = 1000 * cost.cpu_s / places
+        print(
+            f"  {name}: {cost}; {each_ms:.2f} ms a place, {each_ms / plain_ms:.2f} of the plain way"
+        )
+    for arguments in [(), ("--method", "combined")]:
+        print(
+            f"  recommend {' '.join(arguments)}: {cost_of(site, 'recommend', 'Place 1', *arguments)}"
+        )
+    on_request()
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        main(*map(int, sys.argv[1:]))
-    else:
-        for size in SIZES:
-            subprocess.run(
-                [sys.executable, "-m", "benchmarks.ranking", *map(str, size)], check=True
-            )
+    at_each_size(main, "benchmarks.ranking", sys.argv[1:], [(25, 400), (10_000, 100_000)])

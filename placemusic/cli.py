@@ -1,5 +1,6 @@
 """The entry point behind both `placemusic` and `manage.py`."""
 
+import gc
 import os
 import sys
 
@@ -20,6 +21,7 @@ NEED_NO_DATABASE = {
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # At Python's 700, collecting is a third of reading a catalogue.
     os.environ["DJANGO_SETTINGS_MODULE"] = "placemusic.settings"
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # CSV and JSON.
     os.environ.setdefault("PGAPPNAME", "placemusic")  # So `restore` sees who uses the database.

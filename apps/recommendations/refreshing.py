@@ -1,10 +1,12 @@
 """Keeping the stored rankings in step with their inputs."""
 
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from itertools import islice
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from apps.catalog.models import Place
 from apps.jobs.kinds import job
@@ -15,8 +17,8 @@ from apps.recommendations.models import Method, Ranking, Revision, StaleMark
 
 BATCH = 100  # An edit made during a long refresh waits for one batch at most.
 
-# Changes are gathered for ten times as long as the last refresh took, within these bounds.
-MIN_GATHER_S, MAX_GATHER_S = 3, 120
+# A refresh waits until nothing has changed for as long as the last one took, within these bounds.
+MIN_QUIET_S, MAX_GATHER_S = 3, 300
 
 
 @transaction.atomic
@@ -34,7 +36,10 @@ def mark_all() -> None:
         kind=rank.path, status=Status.SUCCEEDED, arguments__refresh=True
     ).first()
     took_s = last.duration.total_seconds() if last and last.duration else 0
-    rank.enqueue(refresh=True, delay_s=min(max(10 * took_s, MIN_GATHER_S), MAX_GATHER_S))
+    quiet = timedelta(seconds=min(max(took_s, MIN_QUIET_S), MAX_GATHER_S))
+    waiting = rank.enqueue(refresh=True, delay_s=quiet.total_seconds())
+    due_at = min(timezone.now() + quiet, waiting.created_at + timedelta(seconds=MAX_GATHER_S))
+    Job.objects.filter(pk=waiting.pk, status=Status.QUEUED).update(due_at=due_at)
 
 
 def awaits_refresh() -> bool:

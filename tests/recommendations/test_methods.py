@@ -1,9 +1,11 @@
 import io
 import json
 import random
+from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from apps.catalog import lookup
 from apps.catalog.models import Musician, Place, Sound, Track
@@ -177,13 +179,18 @@ def test_a_refresh_ranks_an_edited_place_once(church, monkeypatch):
     assert Job.objects.first().counts == {"ranked": 2}
 
 
-def test_changes_to_tracks_are_gathered_into_one_refresh(church):
+def test_changes_to_tracks_are_gathered_into_one_refresh(church, monkeypatch):
     Job.objects.all().delete()
-    for number in range(20):
-        make_track(f"New {number}", tags="Calm Spiritual")
+    start = timezone.now()
+    for number in range(100):  # One by one, over more than three minutes.
+        monkeypatch.setattr(timezone, "now", lambda n=number: start + timedelta(seconds=2 * n))
+        make_track(f"New {number}", tags="Calm Spiritual" * (number < 20))
         announce(tracks_changed)
+        assert Job.objects.get(kind=refreshing.rank.path).due_at > timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: start + timedelta(hours=1))
+    announce(tracks_changed)  # Changes without end do not put it off for ever.
     job = Job.objects.get(kind=refreshing.rank.path)
-    assert job.due_at > job.created_at
+    assert job.due_at == job.created_at + timedelta(minutes=5)
     run_jobs(refreshing.rank)
     assert len(titles(church)) == 10
     assert not refreshing.is_stale(church)

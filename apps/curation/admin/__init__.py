@@ -1,4 +1,5 @@
 from apps.curation.admin import (  # noqa: F401
+    feedback,
     history,
     judgements,
     listings,

@@ -22,6 +22,7 @@ from apps.recommendations.refreshing import awaits_refresh, is_stale
 SIDE_BY_SIDE, WAITING = "side-by-side", "waiting"
 COMPARED_METHODS = [method for method in Method if method != Method.GENRE]
 COMPARED_TRACKS = 5
+SHOWN_FEEDBACK = 5
 # With more, the graph's panel shows a change only after the refresh, as the music does.
 MAX_MUSICIANS_READ_AFRESH = 1000
 
@@ -40,6 +41,8 @@ def music(place: Place, view: str = Method.CURATED) -> dict[str, Any]:
     if answer.method == Method.CURATED:
         rules = Rule.objects.filter(Q(place=place) | Q(place=None))
         context["rules"] = rules.select_related("place", *Rule.TARGETS)[:20]
+        said = place.feedback.select_related("track").order_by("-callers", "pk")
+        context["feedback"] = said[:SHOWN_FEEDBACK]
         context["shown_ids"] = ",".join(str(result.track.pk) for result in answer.results)
         if listing and (old := listing.served_ids if listing.approved else listing.previous_ids):
             titles = titles_of(old + listing.latest_ids)

@@ -20,6 +20,10 @@ class Command(BaseCommand):
         parser.add_argument("place", help="a name or an id")
         parser.add_argument("--method", choices=Method.values, default=Method.CURATED.value)
         parser.add_argument("--genres", default="", help="only these, with commas between")
+        parser.add_argument(
+            "--lean", action="store_true", help="favour the genres, and mix others in"
+        )
+        parser.add_argument("--playable", action="store_true", help="only tracks that are cleared")
         parser.add_argument("--limit", type=positive, default=DEFAULT_LIMIT)
         parser.add_argument("--seed", type=int, default=0, help="for the genre method's order")
         parser.add_argument("--json", action="store_true")
@@ -32,7 +36,8 @@ class Command(BaseCommand):
             raise ExpectedError(error) from error
         if is_stale(place):  # No worker may be running, and an outdated answer would be wrong.
             self.run(rank, refresh=True)
-        answer = recommend(place, Method(method), limit=limit, wishes=Wishes(genres, seed=seed))
+        wishes = Wishes(genres, lean=options["lean"], playable=options["playable"], seed=seed)
+        answer = recommend(place, Method(method), limit=limit, wishes=wishes)
         self.stdout.write(as_json(answer) if options["json"] else as_text(answer))
 
 
