@@ -50,7 +50,7 @@ def itinerary_of(stops: Sequence[Stop], route: Sequence[Point], speed_km_h: floa
     measured = Route(line)
     spots = [Spot(0, 0), *measured.spots(points, PASSING_M), Spot(measured.length_m, 0)]
     ways_m = [
-        max(straight_m, end.along_m - start.along_m + _detour_m(start.off_m) + _detour_m(end.off_m))
+        max(straight_m, abs(end.along_m - start.along_m) + _detours_m(start.off_m, end.off_m))
         for straight_m, (start, end) in zip([*ways_m, 0.0], pairwise(spots), strict=True)
     ]
     points = [near(point, line[0][1]) for point in points]
@@ -90,5 +90,5 @@ def point_of(place: Place) -> Point:
     return place.latitude, place.longitude
 
 
-def _detour_m(off_m: float) -> float:
-    return max(off_m - PASSING_M, 0)
+def _detours_m(*offs_m: float) -> float:
+    return sum(max(off_m - PASSING_M, 0) for off_m in offs_m)

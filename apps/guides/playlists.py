@@ -5,7 +5,6 @@ longitude), and longitudes count on past 180°, so that a map can draw them as t
 """
 
 from dataclasses import dataclass
-from math import ceil
 
 from apps.catalog.models import Place
 from apps.guides.itineraries import Itinerary, itinerary_of
@@ -78,10 +77,8 @@ class Playlist:
             return "No cleared track suits the places on this walk."
         if not self.silence_s:
             return None
-        return (
-            f"There is too little music for this walk: {ceil(self.silence_s / 60)} of its "
-            f"{ceil(self.duration_s / 60)} minutes are silent, as no track plays twice."
-        )
+        silent, whole = (max(round(s / 60), 1) for s in (self.silence_s, self.duration_s))
+        return f"There is too little music for this walk: {silent} of {whole} minutes are silent."
 
 
 def playlist_for(walk: Walk, wishes: Wishes = NO_WISHES) -> Playlist:
@@ -89,7 +86,7 @@ def playlist_for(walk: Walk, wishes: Wishes = NO_WISHES) -> Playlist:
 
 
 def public_itinerary(walk: Walk) -> Itinerary:
-    stops = [stop for stop in walk.stops.select_related("place") if stop.is_public]
+    stops = [stop for stop in walk.stops.all() if stop.is_public]
     return itinerary_of(stops, walk.route, walk.speed_km_h)
 
 

@@ -1,4 +1,5 @@
 from datetime import date, datetime, time, timedelta
+from typing import Literal
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -73,7 +74,7 @@ class Bundle(models.Model):
         return self.walk.name if self.walk else self.city
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> Literal["walk", "city"]:
         return "walk" if self.walk_id else "city"
 
     @property

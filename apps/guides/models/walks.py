@@ -4,7 +4,7 @@ from django.db import models
 from apps.catalog.models import Item, Place
 from apps.catalog.names import slug_of
 
-DEFAULT_SPEED_KM_H = 4.5
+MIN_SPEED_KM_H, DEFAULT_SPEED_KM_H, MAX_SPEED_KM_H = 1, 4.5, 30
 DEFAULT_VISIT_S = 5 * 60
 MAX_VISIT_S = 4 * 3600
 
@@ -20,7 +20,7 @@ class Walk(Item):
     speed_km_h = models.FloatField(
         "walking speed (km/h)",
         default=DEFAULT_SPEED_KM_H,
-        validators=[MinValueValidator(1), MaxValueValidator(30)],
+        validators=[MinValueValidator(MIN_SPEED_KM_H), MaxValueValidator(MAX_SPEED_KM_H)],
     )
     route = models.JSONField(
         default=list,
@@ -42,6 +42,11 @@ class Walk(Item):
         return slug_of(self.name, self.pk)
 
 
+class StopManager(models.Manager["Stop"]):
+    def get_queryset(self) -> models.QuerySet["Stop"]:
+        return super().get_queryset().select_related("place")  # A stop is nothing without it.
+
+
 class Stop(models.Model):
     walk = models.ForeignKey(Walk, models.CASCADE, related_name="stops")
     place = models.ForeignKey(Place, models.CASCADE, related_name="stops")
@@ -51,6 +56,8 @@ class Stop(models.Model):
         validators=[MaxValueValidator(MAX_VISIT_S)],
         help_text="How long the visit takes, in seconds. With 0 the walk only passes by.",
     )
+
+    objects = StopManager()
 
     class Meta:
         default_permissions = ()

@@ -57,16 +57,22 @@ class Route:
         where it began, and a way back may be the way there.
         """
         along, off = self._nearest(_vectors(points))
-        totals = off + radius_m
+        # The least cost of laying the points so far, by the step on which the last of them lies.
+        costs, before = np.zeros_like(off), np.zeros(off.shape, np.intp)
+        steps = np.arange(len(self._steps))
         for row in range(len(points)):
-            totals[row, _passes(off[row], radius_m)] = 0
+            costs[row] = off[row] + radius_m
+            costs[row, _passes(off[row], radius_m)] = 0
             if row:
-                totals[row] += np.minimum.accumulate(totals[row - 1])
-        spots, step, limit_m = [], len(self._steps) - 1, self.length_m
+                least = np.r_[np.inf, np.minimum.accumulate(costs[row - 1])[:-1]]
+                where_least = np.maximum.accumulate(np.where(costs[row - 1] < least, steps, 0))
+                turning_back = costs[row - 1] + (along[row - 1] - along[row]).clip(0)
+                costs[row] += np.minimum(least, turning_back)
+                before[row] = np.where(least <= turning_back, np.r_[0, where_least[:-1]], steps)
+        spots, step = [], costs[-1].argmin() if points else 0
         for row in reversed(range(len(points))):
-            step = int(totals[row, : step + 1].argmin())
-            limit_m = min(float(along[row, step]), limit_m)
-            spots.append(Spot(limit_m, float(off[row, step])))
+            spots.append(Spot(float(along[row, step]), float(off[row, step])))
+            step = before[row, step]
         return spots[::-1]
 
     def _nearest(self, vectors: Metres, steps: slice = slice(None)) -> tuple[Metres, Metres]:

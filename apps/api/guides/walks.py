@@ -1,0 +1,196 @@
+from typing import IO, Any
+
+from django.db import transaction
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from msgspec import Struct
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from apps.api.errors import TooLarge
+from apps.api.finding import published_places
+from apps.api.guides import requests
+from apps.api.models import Scope
+from apps.api.paging import paginate
+from apps.api.parsing import JsonParser, UploadParser
+from apps.api.rendering import GeoJsonRenderer, JsonRenderer
+from apps.api.shapes.common import Page, Url, origin_of
+from apps.api.views.writing import values_of
+from apps.guides import exports, gpx
+from apps.guides.documents import WalkPlaylist, document_of
+from apps.guides.editing import save_walk, stops_at
+from apps.guides.finding import matching
+from apps.guides.itineraries import PASSING_M, Itinerary, checked_itinerary
+from apps.guides.models import Stop, Walk
+from apps.guides.models.walks import DEFAULT_VISIT_S
+from apps.guides.playlists import playlist_along, public_itinerary
+from apps.recommendations.wishes import NO_WISHES, Wishes
+
+JSON, MULTIPART = JsonParser.media_type, UploadParser.media_type
+WRITABLE = ("name", "description", "speed_km_h")
+
+
+class M3uRenderer(JsonRenderer):
+    """Only lets a caller ask for the format, which `exports` writes."""
+
+    media_type = exports.FORMATS["m3u"].media_type
+    format = "m3u"
+
+
+class GpxParser(UploadParser):
+    def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
+        if int(parser_context["request"].META["CONTENT_LENGTH"]) > gpx.MAX_BYTES + 100_000:
+            raise TooLarge(f"A GPX file may have at most {gpx.MAX_BYTES:,} bytes.")
+        return super().parse(stream, media_type, parser_context)
+
+
+PLAYLISTS = {
+    (200, JSON): WalkPlaylist,
+    (200, GeoJsonRenderer.media_type): OpenApiTypes.OBJECT,
+    (200, M3uRenderer.media_type): OpenApiTypes.STR,
+}
+
+
+class WalkSummary(Struct):
+    id: int
+    name: str
+    description: str
+    url: Url
+    page_url: Url
+    place_ids: list[int]
+    distance_m: float
+    duration_s: float
+
+    @classmethod
+    def of(cls, walk: Walk, origin: str) -> "WalkSummary":
+        itinerary = public_itinerary(walk)
+        return cls(
+            walk.pk,
+            walk.name,
+            walk.description,
+            url=origin + reverse("walk-detail", args=[walk.pk]),
+            page_url=origin + walk.get_absolute_url(),
+            place_ids=[stop.place_id for stop in itinerary.stops],
+            distance_m=round(itinerary.distance_m, 1),
+            duration_s=round(itinerary.duration_s, 1),
+        )
+
+
+class WalkPage(Page):
+    results: list[WalkSummary]
+
+
+def published_walks() -> QuerySet[Walk]:
+    return Walk.objects.filter(is_published=True)
+
+
+class WalkView(APIView):
+    parser_classes = [JsonParser, GpxParser]
+    exported_by = ("GET", "HEAD")
+
+    def get_renderers(self) -> list[Any]:
+        others = [GeoJsonRenderer(), M3uRenderer()] * (self.request.method in self.exported_by)
+        return [JsonRenderer(), *others]
+
+    def read_into(self, walk: Walk, as_json: Any, as_upload: Any) -> Itinerary:
+        """Change the walk as the body says, without saving it, and return its checked way."""
+        is_upload = self.request.content_type.startswith(MULTIPART)
+        sent = values_of(as_upload if is_upload else as_json, self.request)
+        for field in sent.keys() & WRITABLE:
+            setattr(walk, field, sent[field])
+        walk.mark_edited(sent)
+        if file := sent.get("gpx"):
+            walk.route = gpx.read_route(file.name, file)
+            passing_m = sent.get("passing_m", PASSING_M)
+            stops = gpx.stops_along(walk.route, passing_m, sent.get("visit_s", DEFAULT_VISIT_S))
+        elif "stops" in sent:
+            visits = [(s["place_id"], s.get("visit_s", DEFAULT_VISIT_S)) for s in sent["stops"]]
+            walk.route, stops = [], stops_at(visits, published_places())
+        else:
+            return checked_itinerary(public_itinerary(walk).stops, walk.route, walk.speed_km_h)
+        return checked_itinerary(stops, walk.route, walk.speed_km_h)
+
+    def playlist(self, walk: Walk, itinerary: Itinerary, wishes: Wishes = NO_WISHES) -> Any:
+        origin = origin_of(self.request)
+        playlist = playlist_along(itinerary, wishes)
+        document = document_of(walk, playlist, lambda track: origin + track.audio_path)
+        suffix = self.request.accepted_renderer.format
+        return Response(document) if suffix == "json" else exports.download(document, suffix)
+
+
+class WalkList(WalkView):
+    exported_by = ()
+
+    @extend_schema(operation_id="walks_list", parameters=[requests.ListOptions], responses=WalkPage)
+    def get(self, request: Request) -> Response:
+        """The published walks, by name."""
+        search = requests.ListOptions.of(request).get("search", "")
+        ids, links = paginate(
+            request, matching(published_walks().values_list("pk", "name"), search)
+        )
+        stops = Prefetch("stops", Stop.objects.defer("place__description"))
+        walks = published_walks().filter(pk__in=ids).prefetch_related(stops)
+        return Response(WalkPage(*links, [WalkSummary.of(w, origin_of(request)) for w in walks]))
+
+    @extend_schema(
+        request={JSON: requests.WalkBody, MULTIPART: requests.GpxWalkBody},
+        responses={201: WalkPlaylist},
+    )
+    def post(self, request: Request) -> Response:
+        """Add a published walk, from stops or from a GPX file."""
+        walk = Walk()
+        itinerary = self.read_into(walk, requests.WalkBody, requests.GpxWalkBody)
+        save_walk(walk, itinerary.stops)
+        response = self.playlist(walk, itinerary)
+        response.status_code = 201
+        response["Location"] = origin_of(request) + reverse("walk-detail", args=[walk.pk])
+        return response
+
+
+class WalkDetail(WalkView):
+    @extend_schema(parameters=[requests.PlaylistOptions], responses=PLAYLISTS)
+    def get(self, request: Request, id: int) -> HttpResponseBase:
+        """The walk with its playlist, as JSON, GeoJSON or M3U."""
+        walk = get_object_or_404(published_walks(), pk=id)
+        asked, itinerary = requests.PlaylistOptions.of(request), public_itinerary(walk)
+        if "speed_km_h" in asked:
+            walk.speed_km_h = asked["speed_km_h"]
+            itinerary = checked_itinerary(itinerary.stops, walk.route, walk.speed_km_h)
+        return self.playlist(walk, itinerary, asked["wishes"])
+
+    @extend_schema(
+        request={JSON: requests.WalkBody, MULTIPART: requests.GpxWalkBody}, responses=WalkPlaylist
+    )
+    def patch(self, request: Request, id: int) -> Response:
+        """Change the fields that are sent. `stops` or `gpx` replaces both stops and route."""
+        walk = get_object_or_404(published_walks(), pk=id)
+        itinerary = self.read_into(walk, requests.WalkBody, requests.GpxWalkBody)
+        is_rerouted = bool({"stops", "gpx"} & set(request.data))
+        with transaction.atomic():
+            get_object_or_404(published_walks().select_for_update(), pk=id)  # Still so by now?
+            if is_rerouted:
+                save_walk(walk, itinerary.stops)
+            else:  # Its stops at drafts stay.
+                walk.save(update_fields=[*WRITABLE, "edited"])
+        return self.playlist(walk, itinerary)
+
+
+class AdHocPlaylist(WalkView):
+    required_scope = Scope.READ
+    exported_by = ("POST",)
+
+    @extend_schema(
+        parameters=[requests.WishesOptions],
+        request={JSON: requests.StopsBody, MULTIPART: requests.GpxBody},
+        responses=PLAYLISTS,
+    )
+    def post(self, request: Request) -> HttpResponseBase:
+        """A playlist for your own stops or GPX file. Nothing of it is stored or logged."""
+        wishes, walk = requests.WishesOptions.of(request)["wishes"], Walk(name="Walk")
+        itinerary = self.read_into(walk, requests.StopsBody, requests.GpxBody)
+        return self.playlist(walk, itinerary, wishes)

@@ -1,0 +1,1 @@
+from apps.guides.admin import bundles, walks  # noqa: F401

@@ -1,0 +1,110 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, QuerySet, Value
+from django.db.models.functions import Concat
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path
+from unfold.admin import ModelAdmin
+
+from apps.catalog.mapping import markers_response
+from apps.catalog.models import Place
+from apps.guides import exports
+from apps.guides.admin.walk_form import WalkForm, describe
+from apps.guides.documents import document_of
+from apps.guides.editing import save_walk
+from apps.guides.finding import matching
+from apps.guides.models import Walk
+from apps.guides.playlists import playlist_for
+
+FOUND_AT_ONCE = 10
+
+
+@admin.register(Walk)
+class WalkAdmin(ModelAdmin):
+    form = WalkForm
+    list_display = ["name", "stop_count", "is_published"]
+    list_filter = ["is_published"]
+    search_fields = ["name"]
+    view_on_site = False
+    change_form_outer_after_template = "guides/playlist.html"
+
+    class Media:
+        css = {"all": ["guides/admin.css"]}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Walk]:
+        walks = super().get_queryset(request).annotate(stop_count=Count("stops"))
+        return walks.defer("route").order_by("name", "pk")
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        about = ("Walk", {"fields": ["name", "description", ("speed_km_h", "is_published")]})
+        if obj and not self.has_change_permission(request, obj):
+            return [about]
+        route = [("gpx", "passing_m"), *["forget_route"] * bool(obj and obj.route)]
+        return [about, (None, {"fields": ["itinerary"]}), ("Route", {"fields": route})]
+
+    def save_model(self, request: HttpRequest, obj: Walk, form: Any, change: bool) -> None:
+        obj.mark_edited(form.changed_data)
+        save_walk(obj, form.stops)
+        if not form.stops:
+            messages.warning(request, "The route passes no published place. Add stops on the map.")
+
+    def response_post_save_add(self, request: HttpRequest, obj: Walk) -> HttpResponse:
+        """Stay with a new walk, as its playlist shows only once it is saved."""
+        return redirect("admin:guides_walk_change", obj.pk)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        if context["original"]:
+            walk = Walk.objects.get(pk=context["original"].pk)  # Without a refused form's values.
+            context |= {
+                "walk": walk,
+                "playlist": playlist_for(walk),
+                "left_out": [stop for stop in walk.stops.all() if not stop.is_public],
+                "formats": exports.FORMATS,
+            }
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # Its bundle is part of a walk, and needs no permission of its own.
+        listed, counts, needed, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, needed & {self.opts.verbose_name}, protected
+
+    def get_urls(self) -> list[URLPattern]:
+        wrap = self.admin_site.admin_view
+        return [
+            path("places/", wrap(self.places_view), name="guides_walk_places"),
+            path(
+                "<int:walk_id>/export.<suffix>", wrap(self.export_view), name="guides_walk_export"
+            ),
+            *super().get_urls(),
+        ]
+
+    def places_view(self, request: HttpRequest) -> HttpResponse:
+        """Give the editor the places in a map's box, or those that a search finds."""
+        if not (self.has_add_permission(request) or self.has_change_permission(request)):
+            raise PermissionDenied
+        places = Place.objects.exclude(latitude=None)
+        if "search" not in request.GET:
+            return markers_response(places, request.GET, Place.get_absolute_url)
+        names = places.values_list("pk", Concat("name", Value(" "), "city"))
+        found = matching(names, request.GET["search"])[:FOUND_AT_ONCE]
+        return JsonResponse({"results": [*map(describe, places.filter(pk__in=found))]})
+
+    def export_view(self, request: HttpRequest, walk_id: int, suffix: str) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if suffix not in exports.FORMATS:
+            raise Http404
+        walk = get_object_or_404(Walk, pk=walk_id)
+        document = document_of(
+            walk, playlist_for(walk), lambda track: request.build_absolute_uri(track.audio_path)
+        )
+        return exports.download(document, suffix)
+
+    @admin.display(description="Stops", ordering="stop_count")
+    def stop_count(self, walk: Any) -> int:
+        return walk.stop_count
