@@ -2,11 +2,14 @@
 
 import hashlib
 import uuid
+from datetime import timedelta
 
 import numpy as np
 import soundfile
+from django.utils import timezone
 
 from apps.catalog.models import Credit, Genre, Musician, Place, Rights, Role, Track
+from apps.guides.bundles.jobs import update_bundles
 from apps.jobs.models import Job, Status
 from apps.jobs.running import run_queued
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
@@ -84,6 +87,9 @@ def write_tune(path, seed=0, seconds=4.0, rate=22050):
 def run_jobs(*kinds):
     """Run the waiting jobs, of these kinds or of any, and those that they ask for, as a worker."""
     waiting = Job.objects.filter(status=Status.QUEUED).order_by("pk")
+    # Each run asks for the next renewal of the bundles, days ahead.
+    soon = timezone.now() + timedelta(minutes=1)
+    waiting = waiting.exclude(kind=update_bundles.path, due_at__gt=soon)
     if kinds:
         waiting = waiting.filter(kind__in=[kind.path for kind in kinds])
     while job := waiting.first():

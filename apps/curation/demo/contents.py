@@ -28,6 +28,11 @@ def places() -> list[dict[str, Any]]:
     return _read("places")["place"]
 
 
+def walks() -> list[dict[str, Any]]:
+    """Return each walk's fields, and its stops as [place's name, seconds] pairs."""
+    return _read("walks")["walk"]
+
+
 def musicians() -> dict[str, dict[str, str]]:
     return _read("musicians")
 

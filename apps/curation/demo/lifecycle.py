@@ -10,6 +10,7 @@ from apps.curation.demo.contents import FACTS_SOURCE
 from apps.curation.demo.loading import load_demo, obstacle
 from apps.curation.demo.ownership import untouched
 from apps.curation.models import Demo
+from apps.guides.models import Walk
 from apps.knowledge.sources import remove_source
 
 
@@ -46,6 +47,9 @@ def remove_demo() -> Counter[str]:
     demo.save()
 
     counts: Counter[str] = Counter()
+    walks = Walk.objects.filter(is_demo=True)  # First: a walk that stays keeps its places.
+    counts["walks removed"] = walks.filter(edited=[]).delete()[1].get(Walk._meta.label, 0)
+    counts["walks kept"] = walks.count()
     for model in (Place, Track, Musician):  # Musicians last: the tracks that stay keep theirs.
         name = model._meta.verbose_name_plural
         counts[f"{name} removed"] = untouched(model).delete()[1].get(model._meta.label, 0)

@@ -17,6 +17,8 @@ from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.curation.demo import contents
 from apps.curation.demo.contents import Piece
 from apps.curation.models import Demo
+from apps.guides.editing import save_walk
+from apps.guides.models import Stop, Walk
 from apps.jobs.batches import batches
 from apps.jobs.errors import ExpectedError
 from apps.jobs.kinds import job
@@ -66,6 +68,12 @@ def _add_places(demo: Demo, progress: Progress) -> None:
         words = fields.pop("tags")
         _label(Place.objects.create(is_demo=True, **fields), words)
         progress.count("places")
+    for fields in contents.walks():
+        stops = [
+            Stop(place=Place.objects.get(name=name), visit_s=visit_s)
+            for name, visit_s in fields.pop("stops")
+        ]
+        save_walk(Walk(is_demo=True, **fields), stops)
     # The file is small enough to import under the lock, so no removal can come between.
     import_file(contents.FACTS, Progress(), name=contents.FACTS_SOURCE)
     demo.stage = Demo.Stage.RENDERING

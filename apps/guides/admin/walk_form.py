@@ -16,7 +16,13 @@ from apps.guides.editing import stops_at
 from apps.guides.gpx import MAX_PASSING_M, MIN_PASSING_M, read_route, stops_along
 from apps.guides.itineraries import MAX_STOPS, PASSING_M, checked_itinerary
 from apps.guides.models import Stop, Walk
-from apps.guides.models.walks import DEFAULT_VISIT_S, MAX_VISIT_S
+from apps.guides.models.walks import (
+    DEFAULT_SPEED_KM_H,
+    DEFAULT_VISIT_S,
+    MAX_SPEED_KM_H,
+    MAX_VISIT_S,
+    MIN_SPEED_KM_H,
+)
 from apps.guides.planning.lines import unwrapped
 from apps.jobs.errors import ExpectedError
 
@@ -72,6 +78,14 @@ class StopsWidget(forms.Widget):
 
 
 class WalkForm(forms.ModelForm):
+    # The model checks its limits only after `clean`, which divides by it.
+    speed_km_h = forms.FloatField(
+        label="Walking speed (km/h)",
+        initial=DEFAULT_SPEED_KM_H,
+        min_value=MIN_SPEED_KM_H,
+        max_value=MAX_SPEED_KM_H,
+        widget=widgets.UnfoldAdminDecimalFieldWidget,
+    )
     itinerary = forms.CharField(label="Stops", required=False, widget=StopsWidget)
     gpx = forms.FileField(
         label="GPX file",

@@ -8,6 +8,7 @@ from apps.curation.demo import contents, loading
 from apps.curation.demo.lifecycle import demo_is_present, remove_demo, request_demo
 from apps.curation.demo.loading import load_demo
 from apps.curation.models import Demo
+from apps.guides.models import Walk
 from apps.jobs.models import Job, Status
 from apps.jobs.progress import Progress
 from apps.knowledge.models import AddedFact, Fact, Link, Source
@@ -22,7 +23,7 @@ from tests.factories import decide, judge, make_place, make_track, predict, run_
 pytestmark = pytest.mark.django_db
 
 PIECES = contents.pieces()[:6]
-WHOLE = {"places removed": 25, "tracks removed": 6, "musicians removed": 5}
+WHOLE = {"walks removed": 2, "places removed": 25, "tracks removed": 6, "musicians removed": 5}
 
 
 @dataclass
@@ -210,6 +211,17 @@ def test_removal_keeps_a_touched_track_with_its_audio_and_any_musician_still_cre
     assert set(Musician.objects.all()) == {kept.musicians.get(), own.musicians.get()}
     assert stored_files(settings) == {settings.MEDIA_ROOT / kept.audio.name}
     assert Track.objects.get(pk=kept.pk).is_demo
+
+
+def test_removal_keeps_a_changed_walk_with_its_places(demo):
+    changed, _ = Walk.objects.all()
+    changed.mark_edited(["name"])
+    changed.save()
+
+    remove_demo()
+
+    assert Walk.objects.get() == changed
+    assert list(Place.objects.order_by("stops__position")) == [s.place for s in changed.stops.all()]
 
 
 def test_removal_keeps_a_pinned_track_but_not_a_banned_one(demo):
