@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.utils import timezone
 
@@ -19,6 +18,7 @@ from apps.curation.backups import orphans
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
+from apps.jobs.signals import job_interrupted
 
 STORING_JOBS = orphans.AUDIO_JOBS | {
     "apps.game.jobs.restock_clips",
@@ -39,11 +39,10 @@ def clear_up(progress: Progress, since: str, until: str) -> None:
         clear_up.enqueue(delay_s=min(waited_s / 2, LONGEST_WAIT_S), since=since, until=until)
 
 
-@receiver(post_save, sender=Job)
-def request_clearing_up(instance: Job, created: bool, update_fields: Any, **details: Any) -> None:
-    """A job's whole row is saved again only when it is taken from a process that has ended."""
-    if instance.kind in STORING_JOBS and instance.started_at and not (created or update_fields):
-        clear_up.enqueue(since=instance.started_at.isoformat(), until=timezone.now().isoformat())
+@receiver(job_interrupted)
+def request_clearing_up(job: Job, **details: Any) -> None:
+    if job.kind in STORING_JOBS and job.started_at:
+        clear_up.enqueue(since=job.started_at.isoformat(), until=timezone.now().isoformat())
 
 
 def awaiting_clearing_up(files: Iterable[StoredFile]) -> set[StoredFile]:

@@ -1,0 +1,49 @@
+"""The first release's site, and ways to look at all that a site holds."""
+
+import base64
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from django.apps import apps
+
+from apps.catalog.audio.probing import content_hash, probe
+from apps.catalog.audio.storing import new_track
+from apps.catalog.storage import media
+from tests.factories import write_tune
+from tests.sites import Site
+
+FIRST_SCHEMA = Path(__file__).with_name("first_schema")
+FIRST = json.loads((FIRST_SCHEMA / "site.json").read_text(encoding="utf-8"))
+FIRST_FILES = {name: base64.b64decode(content) for name, content in FIRST["files"].items()}
+
+
+def first_release_site(folder):
+    site = Site(folder)
+    for name, content in FIRST_FILES.items():
+        (path := site.data_dir / "media" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    with closing(sqlite3.connect(site.data_dir / "db.sqlite3")) as database:
+        database.executescript((FIRST_SCHEMA / "site.sql").read_text(encoding="utf-8"))
+    return site
+
+
+def stored_track(folder, seed=0, *, save=True):
+    path = write_tune(folder / f"{seed}.wav", seed, seconds=1, rate=8000)
+    track = new_track(probe(path, content_hash(path)))
+    track.rights = "cleared"
+    if save:
+        track.save()
+    return track
+
+
+def all_rows():
+    return {
+        model._meta.db_table: list(model._base_manager.order_by("pk").values())
+        for model in apps.get_models(include_auto_created=True)
+    }
+
+
+def all_files():
+    return {file.name: b"".join(media.chunks(file.name)) for file in media.walk()}
