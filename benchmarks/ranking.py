@@ -81,9 +81,8 @@ def main(places, tracks):
             f"  {name}: {cost}; {each_ms:.2f} ms a place, {each_ms / plain_ms:.2f} of the plain way"
         )
     for arguments in [(), ("--method", "combined")]:
-        print(
-            f"  recommend {' '.join(arguments)}: {cost_of(site, 'recommend', 'Place 1', *arguments)}"
-        )
+        cost = cost_of(site, "recommend", "Place 1", *arguments)
+        print(f"  {' '.join(['recommend', *arguments])}: {cost}")
     on_request()
 
 

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Role
+from apps.catalog.saving import upsert
 from apps.jobs.batches import batches
 from apps.jobs.progress import Progress
 from apps.knowledge.graph.atlas import Atlas, Level
@@ -198,9 +199,9 @@ def _save(links: list[Link], owner: str, owners: QuerySet[Place] | QuerySet[Musi
     with transaction.atomic():
         # A curator may have deleted some while they were being linked.
         remaining = set(owners.filter(pk__in=ids).values_list("pk", flat=True))
-        Link.objects.bulk_create(
+        upsert(
+            Link,
             [link for link, pk in zip(links, ids, strict=True) if pk in remaining],
-            update_conflicts=True,
-            unique_fields=[owner, "subject"],
-            update_fields=["name", "outcome", "keys", "candidates", "profile", "stamp"],
+            on=[owner, "subject"],
+            update=["name", "outcome", "keys", "candidates", "profile", "stamp"],
         )

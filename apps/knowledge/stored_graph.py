@@ -24,6 +24,7 @@ class StoredGraph(Graph):
     def __init__(self) -> None:
         self._sources = dict(Source.objects.live().values_list("pk", "name"))
         self._rejected = {fact.as_stored for fact in RejectedFact.objects.all()}
+        self._cursor = connection.cursor()  # Opening one costs more than a look-up.
         self._entity = lru_cache(ENTITIES_KEPT)(self._load)
         self.version = repr((sorted(self._sources.items()), sorted(self._rejected)))
 
@@ -57,6 +58,5 @@ class StoredGraph(Graph):
     def _rows(self, query: str, *parameters: str) -> list[tuple[int, str, str]]:
         if self.is_empty:
             return []
-        with connection.cursor() as cursor:
-            cursor.execute(query, parameters)
-            return [row for row in cursor.fetchall() if row[0] in self._sources]
+        self._cursor.execute(query, parameters)
+        return [row for row in self._cursor.fetchall() if row[0] in self._sources]

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.catalog.models import Place
+from apps.catalog.saving import upsert
 from apps.catalog.signals import announce
 from apps.jobs.errors import ExpectedError
 from apps.recommendations import sql
@@ -48,9 +49,7 @@ def follow(rankings: Sequence[Ranking], tagged_place_ids: Collection[int]) -> No
         if listing.served_ids != before:
             changed.append(listing)
     fields = ["has_tags", "latest_ids", "previous_ids", "changed_at", "approved", "needs_review"]
-    Listing.objects.bulk_create(
-        listings, update_conflicts=True, unique_fields=["place"], update_fields=fields
-    )
+    upsert(Listing, listings, on=["place"], update=fields)
     _record_served(changed)
     announce(lists_changed, place_ids=[listing.pk for listing in listings])
 

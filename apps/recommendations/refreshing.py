@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.catalog.models import Place
+from apps.catalog.saving import upsert
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
@@ -104,11 +105,6 @@ def _store(rankings: list[Ranking], tagged_ids: set[int], marks: list[StaleMark]
     places = Place.objects.filter(pk__in={ranking.place_id for ranking in rankings})
     still_there = set(places.select_for_update().values_list("pk", flat=True))
     rankings = [ranking for ranking in rankings if ranking.place_id in still_there]
-    Ranking.objects.bulk_create(
-        rankings,
-        update_conflicts=True,
-        unique_fields=["place"],
-        update_fields=["entries", "missing", "rules_stamp"],
-    )
+    upsert(Ranking, rankings, on=["place"], update=["entries", "missing", "rules_stamp"])
     listings.follow(rankings, tagged_ids)
     StaleMark.objects.filter(pk__in=[mark.pk for mark in marks]).delete()

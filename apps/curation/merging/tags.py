@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from django.db import transaction
 
+from apps.catalog.saving import save_all
 from apps.curation.history.recording import merging
 from apps.curation.merging.relations import repoint
-from apps.curation.sheets.saving import save_all
 from apps.jobs.batches import batches
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 from apps.tagging.models.evidence import Evidence

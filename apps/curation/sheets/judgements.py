@@ -7,13 +7,13 @@ from functools import cache
 
 from apps.catalog import lookup
 from apps.catalog.names import tidy
+from apps.catalog.saving import save_all
 from apps.catalog.sheets import CellError, Layout, Problems, Sheet, parse_sheet
 from apps.curation.sheets.changes import (
     all_or_nothing,
     check_length,
     note_ignored,
 )
-from apps.curation.sheets.saving import save_all
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.models import Judgement

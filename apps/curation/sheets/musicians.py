@@ -3,6 +3,7 @@
 from apps.catalog import cells
 from apps.catalog.models import Musician
 from apps.catalog.names import tidy
+from apps.catalog.saving import save_all
 from apps.catalog.sheets import CellError, Layout, Problems, parse_sheet
 from apps.catalog.signals import announce, tracks_changed
 from apps.curation.sheets.changes import (
@@ -13,7 +14,6 @@ from apps.curation.sheets.changes import (
     report,
 )
 from apps.curation.sheets.credits import Musicians
-from apps.curation.sheets.saving import save_all
 from apps.jobs.progress import Progress
 
 COLUMNS = {

@@ -4,6 +4,7 @@ from collections import defaultdict
 from uuid import UUID
 
 from apps.catalog.models import Place
+from apps.catalog.saving import save_all
 from apps.catalog.sheets import CellError, Layout, Problems, Sheet, parse_sheet
 from apps.catalog.signals import announce_places
 from apps.curation.sheets.changes import (
@@ -15,7 +16,6 @@ from apps.curation.sheets.changes import (
 )
 from apps.curation.sheets.place_identity import PlaceIndex, signature
 from apps.curation.sheets.place_rows import COLUMNS, REQUIRED, PlaceRow, read_rows
-from apps.curation.sheets.saving import save_all
 from apps.jobs.progress import Progress
 from apps.tagging.models import Decision, Tag
 from apps.tagging.signals import announce_all_labels

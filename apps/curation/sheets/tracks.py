@@ -16,12 +16,12 @@ from apps.catalog.audio.folders import SUFFIXES
 from apps.catalog.audio.probing import content_hash, probe
 from apps.catalog.audio.storing import new_track
 from apps.catalog.models import Credit, Genre, Musician, Rights, Role, Track
+from apps.catalog.saving import save_all
 from apps.catalog.sheets import CellError, Layout, Problems, read_file
 from apps.catalog.signals import announce, tracks_changed
 from apps.curation.sheets.bundles import rows_of_bundle
 from apps.curation.sheets.changes import Change, all_or_nothing, check_length, report
 from apps.curation.sheets.credits import Genres, Musicians
-from apps.curation.sheets.saving import save_all
 from apps.curation.sheets.track_rows import TrackRow, rows_of_folder, rows_of_sheet
 from apps.jobs.batches import batches
 from apps.jobs.errors import ExpectedError
