@@ -8,8 +8,10 @@ from apps.catalog.sendfile import SendfileMiddleware
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "placemusic.settings")
 
-pages = SendfileMiddleware(WSGIMiddleware(get_wsgi_application()))  # type: ignore[arg-type]
+views = WSGIMiddleware(get_wsgi_application())  # type: ignore[arg-type]
 
-from apps.game.sockets.routing import sockets  # noqa: E402  It needs Django to be set up.
+from apps.game.sockets.routing import sockets  # noqa: E402  These need Django to be set up.
+from placemusic.protection.bodies import AwaitSmallBodies  # noqa: E402
 
+pages = AwaitSmallBodies(SendfileMiddleware(views))  # type: ignore[arg-type]
 application = ProtocolTypeRouter({"http": pages, "websocket": sockets})
