@@ -1,11 +1,16 @@
-"""The music on a place's page: what can be played comes first."""
+"""The music on a place's page, and the places on a song's."""
 
 from dataclasses import dataclass
 
-from apps.catalog.models import Place
+from apps.catalog.models import Place, Track
 from apps.recommendations.answers import Recommendation, recommend
+from apps.recommendations.cards import cards_of
 from apps.recommendations.models import Listing
+from apps.recommendations.rules import rules_for
 from apps.recommendations.wishes import Wishes
+from apps.visitors.directory import published_places
+
+PLACES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -23,3 +28,13 @@ def music_for(place: Place) -> Music:
     if uncleared and not Listing.objects.filter(place=place, approved__isnull=False).exists():
         playable = recommend(place, wishes=Wishes(playable=True)).results
     return Music(playable, uncleared, answer.missing)
+
+
+def places_playing(track: Track) -> list[Place]:
+    """Return some places whose list has the track. A ban counts before the lists have caught up."""
+    listed = published_places().filter(listing__tracks=track).only("name", "city", "kind")
+    places = list(listed[: 4 * PLACES_SHOWN])
+    if not places or not (cards := list(cards_of([track.pk]).values())):
+        return []
+    ruled = zip(places, rules_for([place.pk for place in places]), strict=True)
+    return [place for place, rules in ruled if not rules.banned_among(cards)][:PLACES_SHOWN]

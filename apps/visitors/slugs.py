@@ -11,16 +11,12 @@ from django.shortcuts import redirect
 
 from apps.catalog.models import Place
 from apps.catalog.names import slug_of
+from apps.catalog.previewing import may_preview
 from apps.guides.models import Walk
 
 View = Callable[..., HttpResponse]
 
 _TRAILING_ID = re.compile(r"(?:^|-)([0-9]{1,18})$")
-
-
-def may_preview(request: HttpRequest, model: type[Place | Walk]) -> bool:
-    user, app, name = request.user, model._meta.app_label, model._meta.model_name
-    return user.is_staff and any(user.has_perm(f"{app}.{may}_{name}") for may in ("view", "change"))
 
 
 def by_slug(model: type[Place | Walk]) -> Callable[[View], View]:

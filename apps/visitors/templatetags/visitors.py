@@ -5,10 +5,11 @@ from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html
 
-from apps.catalog.models import Place
+from apps.catalog.models import Place, Track
 from apps.catalog.names import slug_of
 from apps.recommendations.nearby import Spot, show_distance
 from apps.visitors.contours import contours
+from apps.visitors.music import places_playing
 
 register = template.Library()
 
@@ -18,6 +19,11 @@ PALETTES = ["violet", "sea", "wine", "forest", "night", "ember"]  # See visitors
 @register.inclusion_tag("visitors/artwork.html")
 def artwork(seed: int) -> dict[str, Any]:
     return {"contours": contours(random.Random(seed))}
+
+
+@register.inclusion_tag("visitors/where_it_plays.html")
+def where_it_plays(track: Track) -> dict[str, Any]:
+    return {"places": places_playing(track)}
 
 
 @register.filter

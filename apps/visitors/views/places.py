@@ -6,12 +6,13 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.catalog.models import Place
+from apps.catalog.previewing import may_preview
 from apps.recommendations.nearby import Spot, nearest
 from apps.visitors import verdicts
 from apps.visitors.directory import published_places, published_walks
 from apps.visitors.forms import VerdictForm
 from apps.visitors.music import music_for
-from apps.visitors.slugs import by_slug, may_preview
+from apps.visitors.slugs import by_slug
 
 NEARBY_M = 25_000
 NEARBY_SHOWN = 4

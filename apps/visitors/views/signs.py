@@ -19,7 +19,7 @@ from apps.visitors.slugs import by_slug
 class Sign:
     item: Place | Walk
     site_url: str
-    heading: str = ""
+    heading: str
 
     @property
     def url(self) -> str:
@@ -37,7 +37,7 @@ class Sign:
 @require_safe
 @by_slug(Place)
 def place_sign(request: HttpRequest, place: Place) -> HttpResponse:
-    return _sheets(request, place, [(place, "")])
+    return _sheets(request, place, [(place, place.whereabouts)])
 
 
 @require_safe

@@ -7,10 +7,11 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from apps.catalog.mapping import tiles
+from apps.catalog.previewing import may_preview
 from apps.guides.models import Walk
 from apps.guides.playlists import playlist_for
 from apps.visitors.directory import published_walks
-from apps.visitors.slugs import by_slug, may_preview
+from apps.visitors.slugs import by_slug
 
 PAGE_SIZE = 20
 

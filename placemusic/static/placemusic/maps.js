@@ -2,6 +2,8 @@
 export const read = (id) => JSON.parse(document.getElementById(id).textContent);
 
 const CELL_PX = 48;
+const CLOSEST_PX = 36;
+const NAME_PX = [100, 48];
 const MAX_CELLS_ACROSS = 16;
 
 /** Open a map. Its element has the class "is-bare" while there are no tiles to be had. */
@@ -23,7 +25,7 @@ export const beside = (longitude, [lat, lng]) => [lat, lng + 360 * Math.round((l
 
 /** Make a round marker, which a click, Enter or the space bar opens. */
 export function roundMarker(at, { title, text = "", className = "pm-cluster", size = 32, open }) {
-  const icon = L.divIcon({ className, html: Object.assign(document.createElement("span"), { textContent: text }), iconSize: size });
+  const icon = L.divIcon({ className, html: Object.assign(document.createElement("span"), { textContent: text }), iconSize: [size, size] });
   const marker = L.marker(at, { icon, title });
   marker.on("add", () => marker.getElement().setAttribute("aria-label", title));
   return marker.on("click", open).on("keypress", ({ originalEvent }) => {
@@ -41,16 +43,29 @@ export function showClusters(map, bounds, { ask, choose }) {
   const layer = L.layerGroup().addTo(map);
   let latest;
 
-  function draw(result) {
-    const { position, count, name } = result;
-    const at = beside(map.getCenter().lng, position);
+  // Neighbouring cells' markers may overlap. The larger then stands for both.
+  function spaced(results) {
+    const kept = [];
+    for (const result of results.sort((a, b) => b.count - a.count)) {
+      const at = beside(map.getCenter().lng, result.position);
+      const pixel = map.project(at);
+      const other = kept.find((other) => other.pixel.distanceTo(pixel) < CLOSEST_PX);
+      if (other) other.count += result.count;
+      else kept.push({ ...result, at, pixel });
+    }
+    return kept;
+  }
+
+  function draw(result, _, all) {
+    const { at, pixel, count, name } = result;
+    const isCrowded = all.some((other) => other !== result && L.point(NAME_PX).contains(other.pixel.subtract(pixel)));
     const open = () => {
       if (count > 1 && map.getZoom() < map.getMaxZoom()) map.setView(at, map.getZoom() + 2);
-      else choose(result, at);
+      else choose(result);
     };
     const looks = count > 1
       ? { title: `${name} and ${count - 1} more`, text: count }
-      : { title: name, className: "pm-cluster is-single", size: 24 };
+      : { title: name, className: `pm-cluster is-single ${isCrowded ? "" : "has-room"}`, size: 24 };
     roundMarker(at, { ...looks, open }).addTo(layer);
   }
 
@@ -62,7 +77,7 @@ export function showClusters(map, bounds, { ask, choose }) {
     const answer = await request.then((response) => response.ok && response.json()).catch(() => null);
     if (!answer || request !== latest) return;
     layer.clearLayers();
-    answer.results.forEach(draw);
+    spaced(answer.results).forEach(draw);
   }
 
   const { south, west, north, east } = bounds;

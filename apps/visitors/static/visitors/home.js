@@ -11,7 +11,7 @@ const showDot = dotOn(map);
 // A position, or a view around it, goes in a body: an address would reach logs and the history.
 const post = (url, body) => fetch(url, { method: "POST", body });
 
-function offer({ name, url, count }, at) {
+function offer({ name, url, count, at }) {
   const link = Object.assign(document.createElement("a"), { href: url, textContent: name });
   L.popup(at, { content: link, closeButton: false, offset: [0, -4] }).openOn(map);
   if (count > 1) list({ latitude: at[0], longitude: L.latLng(at).wrap().lng, is_marker: true }).catch(apologise);
@@ -37,7 +37,7 @@ async function locate() {
   button.ariaDisabled = "true";
   status.textContent = "Finding where you are…";
   try {
-    const options = { enableHighAccuracy: true, timeout: 15_000, maximumAge: 30_000 };
+    const options = { enableHighAccuracy: true, timeout: 15_000 };
     const { coords } = await new Promise((...callbacks) => navigator.geolocation.getCurrentPosition(...callbacks, options));
     const { latitude, longitude } = coords;
     await list({ latitude, longitude });

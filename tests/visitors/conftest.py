@@ -1,0 +1,82 @@
+import socket
+import threading
+
+import pytest
+import uvicorn
+from django.core.files import File
+
+from apps.guides.models import Stop, Walk
+from apps.recommendations.refreshing import mark_all, rank
+from tests.factories import make_place, make_track, run_jobs, write_tune
+from tests.sites import wait_for
+
+# Each is about 550 m north of the one before.
+PLACES = {
+    "St. Émile's Chapel": ("Calm Spiritual", 48.200),
+    "Fairground": ("Bouncy Bright", 48.205),
+    "Old Keep": ("Dark Heavy", 48.210),
+}
+LONGITUDE = 16.37
+TRACKS = {
+    "Hymn": "Calm Spiritual",
+    "Psalm": "Calm Spiritual Tender",
+    "Lullaby": "Calm",
+    "Polka": "Bouncy Bright",
+    "Galop": "Bouncy",
+    "Dirge": "Dark Heavy",
+    "March": "Heavy",
+}
+
+
+def rank_all():
+    mark_all()
+    run_jobs(rank)
+
+
+def make_walk(name, places, visit_s=60, **fields):
+    walk = Walk.objects.create(name=name, **fields)
+    for position, place in enumerate(places):
+        Stop.objects.create(walk=walk, place=place, position=position, visit_s=visit_s)
+    return walk
+
+
+class Town:
+    """Three places on one walk, each with music of its own."""
+
+    def __init__(self):
+        self.chapel, self.fair, self.keep = self.places = [
+            make_place(name, tags, latitude=latitude, longitude=LONGITUDE, city="Wien")
+            for name, (tags, latitude) in PLACES.items()
+        ]
+        self.tracks = {
+            title: make_track(title, f"Composer of {title}", tags=tags, licence="CC0")
+            for title, tags in TRACKS.items()
+        }
+        # At this speed the ways are as short as the visits, so that each stop has music.
+        self.walk = make_walk("Up the hill", self.places, speed_km_h=30)
+        rank_all()
+
+
+@pytest.fixture
+def town(db):
+    return Town()
+
+
+@pytest.fixture
+def url(town, tmp_path):
+    """The address of the real ASGI application, serving the town and its audio from a thread."""
+    from placemusic.asgi import application
+
+    with write_tune(tmp_path / "tune.wav", seconds=30, rate=8000).open("rb") as tune:
+        for track in town.tracks.values():
+            track.playable_audio.save("tune.wav", File(tune), save=False)
+            type(track).objects.filter(pk=track.pk).update(playable_audio=track.playable_audio.name)
+    config = uvicorn.Config(application, lifespan="off", log_config=None, access_log=False)
+    server = uvicorn.Server(config)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        wait_for(lambda: server.started)
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        thread.join()

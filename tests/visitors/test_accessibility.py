@@ -1,0 +1,71 @@
+"""axe finds nothing serious on any public page, in light or dark, and none scrolls sideways."""
+
+import io
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.core.files.base import ContentFile
+from PIL import Image
+from playwright.sync_api import expect
+
+from apps.catalog.models import Picture
+from tests.recommendations.similarity.evidence import describe
+from tests.visitors.conftest import LONGITUDE
+
+SERIOUS = """async () => {
+    const rules = {"target-size": {enabled: true}};
+    const { violations } = await axe.run({resultTypes: ["violations"], preload: false, rules});
+    return violations
+        .filter(({ impact }) => ["serious", "critical"].includes(impact))
+        .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`));
+}"""
+
+
+@pytest.fixture
+def paths(town, url):
+    """Each page, with the button that brings out the rest of it."""
+    image = io.BytesIO()
+    Image.new("RGB", (30, 20), "white").save(image, "PNG")
+    for _ in range(2):
+        file = ContentFile(image.getvalue(), "a.png")
+        Picture.objects.create(place=town.fair, image=file, credit="A painter")
+    for track in town.tracks.values():
+        describe(track, genre="folk")
+    walk = town.walk.get_absolute_url()
+    return {
+        "/": "Near me",
+        "/?search=nowhere": None,
+        town.chapel.get_absolute_url(): "Play its music",
+        town.fair.get_absolute_url(): None,
+        town.chapel.get_absolute_url() + "sign/": None,
+        "/walks/": None,
+        walk: "Start the walk",
+        walk + "signs/": None,
+        "/tracks/?search=folk": None,
+        f"/tracks/{town.tracks['Hymn'].pk}/": None,
+        "/play/": None,
+        "/play/leaderboard/": None,
+        "/tag/places/": None,
+        "/tag/tracks/": None,
+        "/nothing/": None,
+    }
+
+
+def test_every_public_page_is_accessible(url, paths, page):
+    page.set_viewport_size({"width": 320, "height": 700})
+    page.context.grant_permissions(["geolocation"])
+    page.context.set_geolocation({"latitude": 48.2, "longitude": LONGITUDE})
+    axe_script, findings = Axe().axe_script, []
+    for path, button in paths.items():
+        assert page.goto(url + path).status == (404 if path == "/nothing/" else 200)
+        if button:
+            page.get_by_role("button", name=button).click()
+            expect(page.locator(".dock, #near h2")).to_be_visible()
+        page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+        page.evaluate(axe_script)  # Through the debugger, which no content policy binds.
+        for scheme in ["light", "dark"]:
+            page.emulate_media(color_scheme=scheme)
+            findings += [f"{path} in {scheme}, {found}" for found in page.evaluate(SERIOUS)]
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            findings.append(f"{path} scrolls sideways")
+    assert findings == []

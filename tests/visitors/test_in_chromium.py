@@ -1,0 +1,230 @@
+"""A visitor with a phone, whose position is simulated."""
+
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from apps.catalog.models import Place, Track
+from apps.recommendations.models import Feedback
+from tests.visitors.conftest import LONGITUDE
+
+IS_PLAYING = (
+    "(audio => !audio.paused && audio.readyState > 2)(document.querySelector('.dock audio'))"
+)
+REFUSE_ONCE = """() => {
+    const audio = document.querySelector(".dock audio");
+    audio.play = () => (delete audio.play, Promise.reject(new DOMException("", "NotAllowedError")));
+}"""
+
+
+@pytest.fixture
+def phone(url, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    return page
+
+
+def stand_at(page, latitude, accuracy=10):
+    page.context.grant_permissions(["geolocation"])
+    position = {"latitude": latitude, "longitude": LONGITUDE, "accuracy": accuracy}
+    page.context.set_geolocation(position)
+
+
+def expect_playing(page, titles):
+    expect(page.locator(".dock .title")).to_have_text(re.compile(titles))
+    page.wait_for_function(f"() => {IS_PLAYING}")
+
+
+def test_near_me_finds_places_and_explains_why_not(town, url, phone):
+    addresses = []
+    phone.on("request", lambda request: addresses.append(request.url))
+    phone.goto(url)
+    near_me, near = phone.get_by_role("button", name="Near me"), phone.locator("#near")
+
+    phone.context.grant_permissions([])
+    near_me.click()
+    expect(phone.get_by_role("status")).to_contain_text("not allowed to share your position")
+
+    stand_at(phone, 47.1234)
+    near_me.click()
+    expect(near).to_contain_text("No place is within 5 km")
+
+    stand_at(phone, 48.2094)
+    near_me.click()
+    expect(near.get_by_role("link")).to_have_text(["Old Keep", "Fairground", town.chapel.name])
+    expect(near.get_by_role("heading", name="Near you")).to_be_focused()
+    expect(near.get_by_role("listitem").first).to_contain_text("70 m")
+    assert not [address for address in addresses if "?" in address]
+
+    phone.evaluate("Object.defineProperty(window, 'isSecureContext', {value: false})")
+    near_me.click()
+    expect(phone.get_by_role("status")).to_contain_text("only to secure (https) sites")
+
+
+def test_the_map_leads_to_a_place_when_its_tiles_fail(town, url, settings, phone):
+    settings.MAP_TILE_URL = url + "/no-tiles/{z}/{x}/{y}.png"
+    with phone.expect_response(re.compile("/no-tiles/")) as tile:
+        phone.goto(url)
+    assert tile.value.status == 404
+    expect(phone.get_by_text("No street map is available")).to_be_visible()
+    phone.get_by_role("button", name="Fairground").press("Enter")
+    phone.locator(".map").get_by_role("link", name="Fairground").press("Enter")
+    expect(phone.get_by_role("heading", level=1)).to_have_text("Fairground")
+
+
+@pytest.fixture
+def uneven(town, url):
+    """The hymn is loud, the psalm's file is lost, and the lullaby is quiet."""
+    for title, loudness_lufs in [("Hymn", -2), ("Lullaby", -22)]:
+        Track.objects.filter(title=title).update(loudness_lufs=loudness_lufs)
+    Path(town.tracks["Psalm"].playable_audio.path).unlink()
+    yield
+    assert list(Feedback.objects.values_list("track__title", "suits")) == [("Hymn", 1)]
+
+
+def test_the_player_plays_on_at_one_loudness_while_a_visitor_answers(town, url, uneven, phone):
+    phone.goto(url + town.chapel.get_absolute_url())
+    audio = phone.locator(".dock audio")
+    phone.get_by_role("button", name="Play its music").click()
+    expect_playing(phone, "Hymn")
+    assert audio.evaluate("audio => audio.volume") == pytest.approx(0.1)
+    assert phone.evaluate("navigator.mediaSession.metadata.artist") == "Composer of Hymn"
+
+    phone.get_by_role("button", name=re.compile("Suits ?: Hymn")).click()
+    expect(phone.get_by_role("button", pressed=True)).to_contain_text("Hymn")
+    expect_playing(phone, "Hymn")
+
+    phone.get_by_role("slider").press("End")
+    expect_playing(phone, "Lullaby")
+    expect(phone.locator(".dock")).to_contain_text("“Psalm” could not be played")
+    assert audio.evaluate("audio => audio.volume") == 1
+
+    phone.get_by_role("button", name="Pause Lullaby").click()
+    expect(phone.get_by_role("button", name="Play its music")).to_be_visible()
+
+
+def test_searching_listening_and_answering_need_no_script(town, url, page):
+    plain = page.context.browser.new_page(java_script_enabled=False)
+    plain.goto(url)
+    expect(plain.get_by_role("button", name="Near me")).to_be_hidden()
+    plain.get_by_role("searchbox").fill("emiles")
+    plain.get_by_role("searchbox").press("Enter")
+    expect(plain.get_by_role("heading", name="1 place for")).to_be_visible()
+    plain.get_by_role("link", name="Chapel").click()
+    expect(plain.locator("audio[controls]:visible")).to_have_count(3)
+    plain.get_by_role("button", name="Does not suit").first.click()
+    expect(plain.get_by_role("button", pressed=True)).to_contain_text("Does not suit: Hymn")
+
+
+def test_a_walk_changes_its_music_as_the_visitor_arrives(town, url, phone):
+    status, dock = phone.locator("#walk-status"), phone.locator(".dock")
+    phone.clock.install()
+    stand_at(phone, 48.2001)
+    phone.goto(url + town.walk.get_absolute_url(), wait_until="networkidle")
+    sent = []
+    phone.on("request", lambda request: sent.append(request.url))
+
+    def arrive_at(latitude):
+        dot = phone.locator(".you")
+        before = dot.get_attribute("d")
+        stand_at(phone, latitude)
+        expect(dot).not_to_have_attribute("d", before)
+        phone.clock.run_for(6000)
+
+    phone.get_by_role("button", name="Start the walk").click()
+    expect_playing(phone, "Hymn|Psalm|Lullaby")
+    arrive_at(48.1999)
+    expect(status).to_contain_text("Stop 1 of 3")
+
+    stand_at(phone, 48.205, accuracy=800)
+    expect(status).to_contain_text("too vague")
+    phone.clock.run_for(6000)
+    expect(phone.locator(".stop[aria-current]")).to_contain_text("Chapel")
+
+    arrive_at(48.2048)
+    expect(status).to_have_text("Stop 2 of 3: Fairground. Next: Old Keep.")
+    expect_playing(phone, "Polka|Galop")
+
+    phone.evaluate(REFUSE_ONCE)
+    arrive_at(48.2101)
+    expect(dock).to_contain_text("Tap play to carry on")
+    dock.get_by_role("button", name="Play", exact=True).click()
+    expect_playing(phone, "Dirge|March")
+    assert {address for address in sent if not re.search("/audio/|/static/", address)} == set()
+
+
+def test_a_walk_is_followed_by_hand_without_a_position(town, url, phone):
+    phone.context.grant_permissions([])
+    phone.goto(url + town.walk.get_absolute_url())
+    phone.get_by_role("button", name="Start the walk").click()
+    expect(phone.locator("#walk-status")).to_contain_text("Tap “I am here” at each stop")
+    phone.get_by_role("button", name=re.compile("I am here ?: Old Keep")).click()
+    expect_playing(phone, "Dirge|March")
+
+
+# Stops and visitors stand along a line, in metres. A visitor's step is (where, accuracy, seconds).
+ARRIVALS = {
+    "a stray position is ignored": ([0, 500], [(0, 9, 9), (500, 9, 2), (0, 9, 9)], [0]),
+    "a vague position is ignored": ([0, 500], [(0, 9, 9), (500, 300, 60)], [0]),
+    "a fair position gets more room": ([0, 500], [(0, 9, 9), (420, 60, 9)], [0, 1]),
+    "overlapping stops do not flap": (
+        [0, 30],
+        [(0, 20, 9), (17, 20, 9), (28, 20, 9), (5, 20, 60), (30, 20, 9)],
+        [0, 1],
+    ),
+    "a loop does not end at its start": ([0, 500, 0], [(5, 9, 60)], [0]),
+    "a loop ends": ([0, 500, 0], [(5, 9, 9), (500, 9, 9), (5, 9, 60)], [0, 1, 2]),
+    "a later stop is passed": ([0, 900, 400], [(0, 9, 9), (400, 9, 15), (900, 9, 9)], [0, 1]),
+    "a stop is left out": ([0, 400, 900], [(0, 9, 9), (900, 9, 30)], [0, 2]),
+    "a walk is joined midway": ([0, 400, 900], [(400, 9, 9), (900, 9, 9)], [1, 2]),
+    "a stop reached early comes again in its turn": (
+        [0, 900, 400],
+        [(0, 9, 9), (400, 9, 60), (900, 9, 9), (400, 9, 9)],
+        [0, 2, 1, 2],
+    ),
+    "the visitor outranks the device until they move": (
+        [0, 500],
+        [(500, 9, 9), 0, (500, 9, 60), (250, 9, 1), (500, 9, 9)],
+        [1, 0, 1],
+    ),
+}
+FOLLOW = """async ([stops, steps]) => {
+    const arrivals = new (await import("/static/visitors/arrival.js")).Arrivals();
+    const reached = [];
+    let second = 0;
+    for (const step of steps) {
+        if (!Array.isArray(step)) {
+            arrivals.insist(step);
+            reached.push(step);
+            continue;
+        }
+        const [where, accuracy, seconds] = step;
+        const distances = stops.map((stop) => Math.abs(stop - where));
+        for (const end = second + seconds; second < end; second++) {
+            reached.push(arrivals.observe(distances, accuracy, 1000 * second));
+        }
+    }
+    return reached.filter((stop) => stop !== null);
+}"""
+
+
+def test_arrivals_withstand_jitter_loops_and_short_cuts(url, page):
+    page.goto(url + "/walks/")
+    reached = {name: page.evaluate(FOLLOW, list(case[:2])) for name, case in ARRIVALS.items()}
+    assert reached == {name: case[2] for name, case in ARRIVALS.items()}
+
+
+@pytest.fixture
+def long_names(town):
+    Place.objects.filter(pk=town.keep.pk).update(name="Wm " * 100, city="Wm " * 60)
+
+
+def test_each_sign_is_printed_on_one_sheet_without_the_warning(town, url, long_names, page):
+    page.goto(f"{url}{town.walk.get_absolute_url()}signs/")
+    warning = page.get_by_text("works only on this computer")
+    expect(warning).to_be_visible()
+    page.emulate_media(media="print")
+    expect(warning).to_be_hidden()
+    for paper in ["A4", "Letter", "A6"]:
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 4, paper

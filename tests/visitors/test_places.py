@@ -1,0 +1,177 @@
+import re
+
+import pytest
+from django.contrib.auth.models import Permission
+from django.test import Client
+
+from apps.catalog.models import Picture, Place, Rights, Track
+from apps.recommendations import listings
+from apps.recommendations.answers import DEFAULT_LIMIT
+from apps.recommendations.models import Feedback, Rule
+from apps.visitors import verdicts
+from tests.factories import make_place, make_track
+from tests.visitors.conftest import rank_all
+
+pytestmark = pytest.mark.django_db
+
+
+def playable(response):
+    return re.findall(r'data-title="([^"]+)"', response.text)
+
+
+def withhold(*titles):
+    Track.objects.filter(title__in=titles).update(rights=Rights.WITHHELD)
+
+
+def test_a_place_shows_its_picture_music_reasons_credits_and_surroundings(client, town):
+    Picture.objects.create(place=town.chapel, image="a.jpg", credit="A painter, CC BY")
+    response = client.get(town.chapel.get_absolute_url())
+    assert playable(response) == ["Hymn", "Psalm", "Lullaby"]
+    for text in [
+        "Picture: A painter, CC BY",
+        "Shares Spiritual and Calm",
+        "“Hymn” by Composer of Hymn (CC0)",
+        town.walk.get_absolute_url(),
+        town.fair.get_absolute_url(),
+        "560 m",
+    ]:
+        assert text in response.text
+
+
+def test_pages_take_no_more_queries_for_more_tracks(client, town, django_assert_max_num_queries):
+    for number in range(DEFAULT_LIMIT):
+        make_track(f"Chant {number}", f"Monk {number}", tags="Calm Spiritual")
+    rank_all()
+    with django_assert_max_num_queries(8):
+        assert len(playable(client.get(town.chapel.get_absolute_url()))) == DEFAULT_LIMIT
+    with django_assert_max_num_queries(1):
+        client.get(town.chapel.get_absolute_url() + "sign/")
+
+
+def test_lifted_rights_and_bans_apply_on_the_next_request(client, town):
+    withhold("Hymn")
+    Rule.objects.create(kind="ban", track=town.tracks["Psalm"], reason="No")
+    response = client.get(town.chapel.get_absolute_url())
+    assert playable(response) == ["Lullaby"]
+    assert response.text.index("Lullaby") < response.text.index("Hymn")
+    assert town.tracks["Hymn"].audio_path not in response.text
+    assert "Psalm" not in response.text
+    assert "no-cache" in response["Cache-Control"]
+
+
+def test_playable_music_is_found_below_a_list_of_uncleared_tracks(client, town, admin_user):
+    for number in range(DEFAULT_LIMIT):
+        make_track(f"Chant {number}", tags="Calm Spiritual", rights=Rights.WITHHELD)
+    withhold("Hymn", "Psalm")
+    rank_all()
+    assert playable(client.get(town.chapel.get_absolute_url())) == ["Lullaby"]
+
+    listings.approve(town.chapel, admin_user)
+    response = client.get(town.chapel.get_absolute_url())
+    assert playable(response) == []
+    assert "We may not play these recordings" in response.text
+
+
+def test_only_curators_are_told_what_a_place_without_music_lacks(client, admin_client):
+    url = make_place().get_absolute_url()
+    assert "No music yet" in client.get(url).text
+    assert "import some tracks" not in client.get(url).text
+    assert "import some tracks" in admin_client.get(url).text
+
+
+def test_users_text_stays_text(client, town):
+    markup = '"><script>alert(1)</script>'
+    Place.objects.update(name=markup, city=markup, kind=markup, description=markup)
+    Track.objects.update(title=markup, attribution=markup)
+    place_url, walk_url = Place.objects.first().get_absolute_url(), town.walk.get_absolute_url()
+    for url in ["/", place_url, place_url + "sign/", walk_url, walk_url + "signs/"]:
+        text = client.get(url).text
+        assert "&lt;script&gt;alert" in text
+        assert "<script>alert" not in text
+
+
+@pytest.mark.parametrize("page", ["", "sign/"])
+def test_an_old_slug_an_id_and_a_bare_name_lead_to_the_place(client, page):
+    place = make_place("St. Thomas Church")
+    for slug in [f"old-name-{place.pk}", place.pk, "st-thomas-church", "St-Thomas-Church"]:
+        assert client.get(f"/places/{slug}/{page}").url == place.get_absolute_url() + page
+
+
+def test_a_name_that_ends_in_a_number_is_not_taken_for_an_id(client):
+    other = make_place("Museum")
+    pier = make_place(f"Pier {other.pk}")
+    assert client.get(f"/places/pier-{other.pk}/").url == pier.get_absolute_url()
+
+
+def test_a_name_in_another_script_has_an_address(client):
+    assert "清水寺" in client.get(make_place("清水寺").get_absolute_url()).text
+
+
+@pytest.mark.parametrize("slug", ["twin", "nowhere", "0", f"x-{10**18 - 1}", f"x-{10**30}"])
+def test_a_slug_that_fits_no_place_or_several_is_not_found(client, slug):
+    make_place("Twin")
+    make_place("Twin")
+    assert client.get(f"/places/{slug}/").status_code == 404
+
+
+def test_a_draft_is_seen_only_by_staff_who_may_view_places(client, django_user_model):
+    draft = make_place("Secret", is_published=False)
+    url = draft.get_absolute_url()
+    staff = django_user_model.objects.create_user("staff", is_staff=True)
+    for path in [url, url + "sign/", f"/places/{draft.pk}/", "/places/secret/"]:
+        assert client.get(path).status_code == 404
+    client.force_login(staff)
+    assert client.get(url).status_code == 404
+    staff.user_permissions.add(Permission.objects.get(codename="view_place"))
+    assert "This place is a draft" in client.get(url).text
+
+
+def test_a_song_lists_the_published_places_where_it_may_play(client, town):
+    hymn, link = town.tracks["Hymn"], town.chapel.get_absolute_url()
+    assert link in client.get(f"/tracks/{hymn.pk}/").text
+    ban = Rule.objects.create(kind="ban", place=town.chapel, track=hymn, reason="No")
+    assert link not in client.get(f"/tracks/{hymn.pk}/").text
+    ban.delete()
+    Place.objects.update(is_published=False)
+    assert link not in client.get(f"/tracks/{hymn.pk}/").text
+
+
+class TestFeedback:
+    @pytest.fixture
+    def answer(self, town):
+        def post(client, suits="yes", track=town.tracks["Hymn"].pk, **extra):
+            fields = {"track": track, "suits": suits}
+            return client.post(f"/places/{town.chapel.pk}/feedback/", fields, **extra)
+
+        return post
+
+    def counts(self):
+        return list(Feedback.objects.values_list("suits", "does_not_suit", "callers"))
+
+    def test_an_answer_is_shown_again_and_replaces_the_last(self, client, answer):
+        answer(client, "yes")
+        page = answer(client, "no", follow=True).text
+        assert re.findall(r'value="(\w+)" aria-pressed="true"', page) == ["no"]
+        assert self.counts() == [(0, 1, 1)]
+
+    def test_browsers_at_one_address_are_one_caller(self, answer):
+        for address in ["192.0.2.1", "192.0.2.1", "192.0.2.2"]:
+            answer(Client(REMOTE_ADDR=address))
+        assert self.counts() == [(3, 0, 2)]
+        assert "192.0.2" not in str(list(Feedback.objects.get().opinions.values()))
+
+    def test_an_address_is_limited_whatever_its_cookies(self, answer, monkeypatch):
+        monkeypatch.setattr(verdicts, "MAX_PER_HOUR", 1)
+        answer(Client())
+        refusal = answer(Client())
+        assert (refusal.status_code, refusal["Retry-After"].isdigit()) == (429, True)
+        assert "too many" in answer(Client(), HTTP_ACCEPT="application/json").json()["message"]
+        assert self.counts() == [(1, 0, 1)]
+
+    def test_a_forged_or_malformed_answer_and_one_for_a_draft_are_refused(self, client, answer):
+        assert answer(Client(enforce_csrf_checks=True)).status_code == 403
+        for fields in [{"suits": "maybe"}, {"track": 10**30}, {"track": "\0"}, {"track": ""}]:
+            assert answer(client, **fields).status_code == 400
+        Place.objects.update(is_published=False)
+        assert answer(client).status_code == 404
+        assert self.counts() == []

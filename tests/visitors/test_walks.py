@@ -1,0 +1,44 @@
+import pytest
+
+from apps.catalog.models import Place, Rights, Track
+from apps.guides.models import Walk
+from tests.factories import make_track
+from tests.visitors.conftest import make_walk
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_walk_leaves_out_drafts_and_uncleared_tracks(client, town):
+    Place.objects.filter(pk=town.fair.pk).update(is_published=False)
+    Track.objects.filter(title="Hymn").update(rights=Rights.WITHHELD)
+    text = client.get(town.walk.get_absolute_url()).text
+    assert "2 stops" in text
+    assert "“Psalm” by Composer of Psalm (CC0)" in text
+    for hidden in ["Fairground", "48.205", "Hymn"]:
+        assert hidden not in text
+
+
+def test_a_draft_walk_is_only_previewed(client, admin_client, town):
+    url = town.walk.get_absolute_url()
+    assert client.get("/walks/up-the-hill/").url == url
+    Walk.objects.update(is_published=False)
+    assert client.get(url).status_code == client.get(url + "signs/").status_code == 404
+    assert "This walk is a draft" in admin_client.get(url).text
+
+
+def test_a_walk_without_stops_or_music_says_so(client, town):
+    assert "no stops yet" in client.get(make_walk("Nowhere", []).get_absolute_url()).text
+    Track.objects.update(rights=Rights.WITHHELD)
+    text = client.get(town.walk.get_absolute_url()).text
+    assert "no music that we may play" in text
+    assert "Start the walk" not in text
+
+
+def test_a_longer_walk_takes_no_more_queries(client, town, django_assert_max_num_queries):
+    make_track("Chant", tags="Calm")
+    longer = make_walk("Round and round", town.places * 4)
+    client.get(longer.get_absolute_url())
+    with django_assert_max_num_queries(99) as short:
+        client.get(town.walk.get_absolute_url())
+    with django_assert_max_num_queries(len(short)):
+        assert "12 stops" in client.get(longer.get_absolute_url()).text
