@@ -93,14 +93,14 @@ def public_itinerary(walk: Walk) -> Itinerary:
 def playlist_along(itinerary: Itinerary, wishes: Wishes = NO_WISHES) -> Playlist:
     ways_m, ways_s = itinerary.ways_m, itinerary.ways_s
     if not itinerary.stops:
-        silent = Part(0, ways_s[0], ways_m[0], [], ways_s[0])
+        silent = Part(0.0, ways_s[0], ways_m[0], [], ways_s[0])
         return Playlist([], silent, itinerary.line, itinerary.distance_m, itinerary.duration_s)
 
     from apps.guides.repertoire import Repertoire  # Here, to keep numpy out of start-up.
 
     # The ending is one more way, with the last place's music and no visit.
     place_ids = [stop.place.pk for stop in itinerary.stops + itinerary.stops[-1:]]
-    visits_s = [*(stop.visit_s for stop in itinerary.stops), 0]
+    visits_s = [*(float(stop.visit_s) for stop in itinerary.stops), 0.0]
     repertoire = Repertoire(place_ids, wishes)
     stages = repertoire.stages(place_ids, ways_s, visits_s)
 
@@ -110,7 +110,7 @@ def playlist_along(itinerary: Itinerary, wishes: Wishes = NO_WISHES) -> Playlist
     ):
         music = repertoire.at[place_id]
         parts.append(_part(clock_s, stage.way_s, way_m, way, music))
-        parts.append(_part(clock_s + stage.way_s, stage.visit_s, 0, visit, music))
+        parts.append(_part(clock_s + stage.way_s, stage.visit_s, 0.0, visit, music))
         clock_s += stage.duration_s
     stops = [
         PlaylistStop(stop.place, point, way, visit)

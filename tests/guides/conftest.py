@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.api.conftest import api, writer  # noqa: F401
+from tests.api.conftest import api, served, writer  # noqa: F401
 from tests.guides.factories import east, make_tracks, make_walk, place_at
 
 

@@ -48,12 +48,13 @@ def test_the_mood_changes_more_gently_than_with_each_places_top_tracks_in_order(
     tracks, stages = made_up_walk(seed)
     slots = slots_of(sequence(stages))
 
-    def roughness(played):
-        return mean(mood_change(one.mood, other.mood) for one, other in pairwise(played))
+    def changes(played):
+        return np.array([mood_change(one.mood, other.mood) for one, other in pairwise(played)])
 
-    plain = roughness(top_tracks_in_order(stages))
-    assert roughness([tracks[slot.track_id] for slot in slots]) < 0.95 * plain
-    assert sum(s.play_s for s in slots) == pytest.approx(sum(s.duration_s for s in stages), abs=90)
+    ours, plain = changes(tracks[s.track_id] for s in slots), changes(top_tracks_in_order(stages))
+    assert ours.mean() < 0.9 * plain.mean()
+    assert (ours**2).mean() < 0.8 * (plain**2).mean()  # Jumps count most.
+    assert sum(s.play_s for s in slots) == pytest.approx(sum(s.duration_s for s in stages), abs=120)
     assert mean(slot.play_s < tracks[slot.track_id].duration_s for slot in slots) < 0.1
 
 

@@ -1,8 +1,8 @@
 """Putting a walk's tracks in order, on its clock.
 
 A visit opens with its pins, or else with its place's best track. Every other track is the cheapest
-of the place's best few that are left, by the costs below: so the way to a place leads from the last
-mood to the one that the visit opens with, and ends on time.
+of the place's best few that are left, by the costs below: so each way and visit leads from the last
+mood towards the one that the next visit opens with, and ends on time.
 """
 
 from collections import Counter
@@ -18,10 +18,10 @@ CHOICE = 20
 SLACK_S = 20  # No track starts with less than this left, and such a pause is no lack of music.
 MAX_LATE_S = 60  # How long a visit's music may wait for the last track to end.
 
-# A complete change of mood costs 1.
-LAST_CHOICE_COST = 0.4
-MINUTE_OFF_COST = 0.3
-CUT_COST = 1
+# A change of mood costs its square, at most 1: two small steps are cheaper than one jump.
+LAST_CHOICE_COST = 0.1
+MINUTE_OFF_COST = 0.1
+CUT_COST = 0.6
 SAME_MUSICIAN_COST = 1  # For their third track in ten.
 
 
@@ -36,7 +36,7 @@ class Filling:
     """The tracks that start on the way or in a visit, and how much of that time is left silent."""
 
     slots: list[Slot] = field(default_factory=list)
-    silence_s: float = 0
+    silence_s: float = 0.0
 
 
 def mood_change(one: frozenset[int], other: frozenset[int]) -> float:
@@ -66,12 +66,13 @@ class _Sequencer:
             opening = _opening(stage, share)
             self.taken -= {candidate.track_id for candidate in share if candidate not in opening}
             self.clock_s = max(self.clock_s, start_s)
+            onward = self.shares[number + 1][:1] if number + 1 < len(self.stages) else []
             if stage.visit_s:
-                way = self._fill(number, start_s, arrival_s, [], towards=opening[:1])
+                way = self._fill(number, start_s, arrival_s, [], opening[:1])
                 self.clock_s = max(self.clock_s, arrival_s if way.silence_s else 0)
-                yield way, self._fill(number, arrival_s, end_s, opening, is_visit=True)
+                yield way, self._fill(number, arrival_s, end_s, opening, onward, is_visit=True)
             else:
-                yield self._fill(number, start_s, end_s, opening), Filling()
+                yield self._fill(number, start_s, end_s, opening, onward), Filling()
 
     def _fill(
         self,
@@ -79,8 +80,8 @@ class _Sequencer:
         start_s: float,
         end_s: float,
         opening: Sequence[Candidate],
+        towards: Sequence[Candidate],
         *,
-        towards: Sequence[Candidate] = (),
         is_visit: bool = False,
     ) -> Filling:
         filling, first = Filling(), list(opening)
@@ -128,10 +129,10 @@ class _Sequencer:
         heard = Counter(pk for recent in self.played[-9:] for pk in recent.musicians)
         for rank, (candidate, play_s) in enumerate(zip(choices, plays_s, strict=True)):
             left_s = end_s - self.clock_s - play_s
-            nearness = 1 - max(left_s, 0) / (end_s - start_s)
+            pull = (1 - max(left_s, 0) / (end_s - start_s)) ** 3  # Weak until near the end.
             yield (
-                sum(mood_change(last.mood, candidate.mood) for last in self.played[-1:])
-                + sum(nearness * mood_change(candidate.mood, goal.mood) for goal in towards)
+                sum(mood_change(last.mood, candidate.mood) ** 2 for last in self.played[-1:])
+                + sum(pull * mood_change(candidate.mood, goal.mood) ** 2 for goal in towards)
                 + LAST_CHOICE_COST * rank / CHOICE
                 + MINUTE_OFF_COST * min(_misfit_s(left_s, candidate, choices) / 60, 2)
                 + CUT_COST * (play_s < candidate.duration_s)
