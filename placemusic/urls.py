@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from placemusic.monitoring.views import healthz, metrics
+from placemusic.protection.shortcuts import view_on_site
 
 admin.autodiscover()
 admin.site.index_title = "Home"
@@ -10,6 +11,7 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("metrics", metrics, name="metrics"),
     path("admin/home/", include("apps.curation.urls")),
+    path("admin/r/<path:content_type_id>/<path:object_id>/", admin.site.admin_view(view_on_site)),
     path("admin/", admin.site.urls),
     path("api/v1/", include("apps.api.urls")),
     path("play/", include("apps.game.urls")),
