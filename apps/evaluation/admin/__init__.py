@@ -1,0 +1,1 @@
+from apps.evaluation.admin import offline, participants, studies  # noqa: F401

@@ -1,0 +1,69 @@
+"""Becoming a participant, being known again, and being erased."""
+
+import hashlib
+import secrets
+
+from django.db import transaction
+from django.db.models import F
+
+from apps.catalog.callers import count_call
+from apps.catalog.signals import announce
+from apps.evaluation.models import Participant, Study
+from apps.game.models import Player
+from apps.jobs.errors import ExpectedError
+from apps.tagging.models import Judgement
+from apps.tagging.signals import labels_changed
+
+MAX_ENROLMENTS_PER_HOUR = 100  # From one address, in one study: a classroom shares one.
+KEY_PATTERN = r"\A[0-9a-f]{40}\Z"
+
+
+def new_key() -> str:
+    return secrets.token_hex(20)
+
+
+def participant_with(study: Study, key: str) -> Participant | None:
+    return study.participants.filter(key_hash=_hashed(key)).first() if key else None
+
+
+def enrol(study: Study, key: str, address_hash: str, *, is_preview: bool) -> Participant:
+    """Record a consent. The key comes with the form, so sending that twice enrols one person."""
+    if participant := participant_with(study, key):
+        return participant
+    if count_call(f"study:{study.pk}:{address_hash}", MAX_ENROLMENTS_PER_HOUR, 3600):
+        raise ExpectedError("Too many people have joined from your network. Come back in an hour.")
+    defaults = {"address_hash": "" if study.is_supervised else address_hash}
+    return study.participants.get_or_create(
+        key_hash=_hashed(key), defaults=defaults | {"is_preview": is_preview}
+    )[0]
+
+
+def lock(participant: Participant) -> Participant | None:
+    """Take the study's lock, under which steps are dealt and answered and people are erased.
+
+    Return the participant as they are now, unless they are gone.
+    """
+    study = Study.objects.select_for_update(no_key=True).filter(pk=participant.study_id).first()
+    return study.participants.filter(pk=participant.pk).first() if study else None
+
+
+@transaction.atomic
+def erase(participant: Participant) -> None:
+    """Delete a participant's answers, their votes for tags and their words in the game."""
+    from apps.game import moderation  # Here, to keep the game's engine out of start-up.
+
+    if (found := lock(participant)) is None:
+        return
+    judgements = Judgement.objects.filter(source=Judgement.Source.STUDY, tagger=found.tagger)
+    if track_ids := list(judgements.values_list("track", flat=True)):
+        judgements.delete()
+        announce(labels_changed, place_ids=[], track_ids=track_ids)
+    if not found.is_preview:
+        Study.objects.filter(pk=found.study_id).update(erased=F("erased") + 1)
+    for player in Player.objects.filter(pk=found.player_id or 0):
+        moderation.erase(player)
+    found.delete()
+
+
+def _hashed(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Are these songs alike? (Olivier, Waselewsky and Pinkwart, sections 4 and 5.)"""

@@ -1,0 +1,34 @@
+// Counts the seconds of each track that were really played. Seeking past a stretch adds nothing.
+const form = document.getElementById("step");
+
+const tracks = [...form.querySelectorAll(".audio")].map((box) => {
+  const audio = box.querySelector("audio");
+  const field = box.querySelector("input");
+  const note = box.querySelector(".heard");
+  const requiredS = Number(box.dataset.requiredS);
+  const beforeReloadS = Number(field.value) || Number(sessionStorage.getItem(audio.src));
+  const leftS = () => Math.ceil(requiredS - Number(field.value));
+
+  function count() {
+    let playedS = beforeReloadS;
+    for (let n = 0; n < audio.played.length; n++) playedS += audio.played.end(n) - audio.played.start(n);
+    field.value = playedS.toFixed(1);
+    sessionStorage.setItem(audio.src, field.value);
+    if (requiredS) note.textContent = leftS() > 0 ? `Listen for ${leftS()} more s` : "✓ Heard";
+  }
+
+  // So that no track is preferred for being louder. A player can only turn down.
+  audio.volume = Math.min(10 ** (Number(box.dataset.gainDb) / 20), 1);
+  audio.addEventListener("timeupdate", count);
+  audio.addEventListener("error", () => {
+    note.textContent = "This track could not be played. Reload the page, or skip it.";
+  });
+  count();
+  return { leftS };
+});
+
+form.addEventListener("submit", (event) => {
+  if (event.submitter?.name === "skip" || tracks.every((track) => track.leftS() <= 0)) return;
+  event.preventDefault();
+  document.getElementById("listen-first").textContent = "Please listen a little longer before you answer.";
+});

@@ -1,0 +1,139 @@
+"""The participants' pages."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from apps.catalog.callers import address_hash_of
+from apps.catalog.sendfile import sendfile
+from apps.catalog.views import AUDIO_TYPES
+from apps.evaluation import enrolment, kinds, stepping
+from apps.evaluation.forms import ConsentForm, StepForm
+from apps.evaluation.kinds.blacklist.asking import PlayForm
+from apps.evaluation.models import Hearing, Step
+from apps.evaluation.stimuli import playable_tracks
+from apps.evaluation.visits import PREVIEW_KEY, Visit
+from apps.game.players import end_invitation
+from apps.jobs.errors import ExpectedError
+
+get_or_post = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@never_cache
+@get_or_post
+def study(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = Visit.to(request, slug)
+    participant = visit.participant
+    if not visit.is_running and not (participant and participant.finished_at):
+        return _page(visit, "closed")
+    if participant is None:
+        return _consent(visit)
+    if request.method == "POST":
+        refused = stepping.submit(participant, request.POST)
+        return _step(visit, refused) if refused else redirect(visit.study)
+    end_invitation(request.session)
+    if form := stepping.current_form(participant):
+        return _step(visit, form)
+    finished = visit.holder_of(visit.key)
+    return _page(visit, "finished", finished=finished) if finished else redirect(visit.study)
+
+
+@never_cache
+@get_or_post
+def resume(request: HttpRequest, slug: str) -> HttpResponse:
+    """Following a link changes nothing by itself: someone else may be using this browser."""
+    visit, key = Visit.to(request, slug), request.GET.get("key", "")
+    holder = visit.holder_of(key)
+    if holder and (request.method == "POST" or holder == visit.participant):
+        return visit.remember(redirect(visit.study), key)
+    return _page(visit, "resume", status=200 if holder else 404, holder=holder)
+
+
+@never_cache
+@get_or_post
+def withdraw(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = Visit.to(request, slug)
+    if request.method != "POST":
+        return _page(visit, "withdraw") if visit.participant else redirect(visit.study)
+    if visit.participant:
+        enrolment.erase(visit.participant)
+    elif not visit.key:  # Without their cookie, nothing was erased, and no page may say so.
+        return redirect(visit.study)
+    return visit.forget(render(request, "evaluation/erased.html", {"study": visit.study}))
+
+
+@require_POST
+def leave(request: HttpRequest, slug: str) -> HttpResponse:
+    """End a preview, or free a shared computer for the next participant."""
+    visit = Visit.to(request, slug)
+    if not visit.is_preview:
+        return visit.forget(redirect(visit.study))
+    if visit.participant:
+        enrolment.erase(visit.participant)
+    del request.session[PREVIEW_KEY]
+    return visit.forget(redirect("admin:evaluation_study_change", visit.study.pk))
+
+
+@require_safe
+def audio(request: HttpRequest, slug: str, step_id: int, position: int) -> HttpResponse:
+    """Send a track of the step that is open, and note when that was first done."""
+    visit = Visit.to(request, slug)
+    if visit.participant is None or not visit.is_running:
+        raise Http404
+    hearings = Hearing.objects.filter(
+        step=step_id,
+        position=position,
+        step__participant=visit.participant,
+        step__status=Step.Status.OPEN,
+    )
+    hearing = get_object_or_404(hearings)
+    file = get_object_or_404(playable_tracks(), pk=hearing.track_id).playable_audio
+    if hearing.fetched_at is None:
+        Hearing.objects.filter(pk=hearing.pk, fetched_at=None).update(fetched_at=timezone.now())
+    return sendfile(file, AUDIO_TYPES[PurePath(str(file)).suffix])
+
+
+@never_cache
+@get_or_post
+def game(request: HttpRequest, slug: str) -> HttpResponse:
+    """Say how much of a game is left to play. Pressing Play posts here, and takes the seat."""
+    visit = Visit.to(request, slug)
+    form = stepping.open_form(visit.participant) if visit.participant else None
+    if not isinstance(form, PlayForm) or not visit.is_running:
+        return JsonResponse({"reason": "This game is over. Reload the page."}, status=409)
+    if request.method == "POST":
+        form.invite(request)
+    return JsonResponse(form.standing())
+
+
+def _consent(visit: Visit) -> HttpResponse:
+    asking, request = kinds.asking(visit.study), visit.request
+    if visit.study.stimuli.exists() and not asking.playable(visit.study):
+        return _page(visit, "closed")
+    form, status = ConsentForm(request.POST if "key" in request.POST else None), 200
+    if form.is_valid():
+        key = form.cleaned_data["key"]
+        try:
+            enrolment.enrol(visit.study, key, address_hash_of(request), is_preview=visit.is_preview)
+            return visit.remember(redirect(visit.study), key)
+        except ExpectedError as error:
+            form.add_error(None, str(error))
+            status = 429
+    context = {"form": form, "key": enrolment.new_key(), "instructions": asking.INSTRUCTIONS}
+    return _page(visit, "consent", status=status, **context)
+
+
+def _step(visit: Visit, form: StepForm) -> HttpResponse:
+    context = form.context(visit.request)
+    follows_withdrawal = stepping.follows_withdrawal(form.step)
+    return _page(visit, form.template, form=form, follows_withdrawal=follows_withdrawal, **context)
+
+
+def _page(visit: Visit, name: str, status: int = 200, **context: Any) -> HttpResponse:
+    context |= {"visit": visit, "study": visit.study}
+    return render(visit.request, f"evaluation/{name}.html", context, status=status)
