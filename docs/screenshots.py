@@ -9,6 +9,12 @@ from playwright.sync_api import sync_playwright
 from tests.sites import ROOT, Site, log_in
 
 
+def shoot_phone(browser, url):
+    page = browser.new_page(viewport={"width": 390, "height": 860})
+    page.goto(f"{url}/places/st-thomas-church/", wait_until="networkidle")
+    page.screenshot(path=ROOT / "docs/images/visitor.png")
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         models = str(ROOT / ".cache/models")
@@ -29,6 +35,7 @@ def main():
             page.goto(f"{server.url}/admin/catalog/place/?q=Thomas")
             page.get_by_role("link", name="St. Thomas Church").click()
             shoot("place")
+            shoot_phone(browser, server.url)
 
 
 if __name__ == "__main__":

@@ -69,3 +69,6 @@ def test_every_public_page_is_accessible(url, paths, page):
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             findings.append(f"{path} scrolls sideways")
     assert findings == []
+
+    page.evaluate("document.querySelector('main').append(document.createElement('button'))")
+    assert page.evaluate(SERIOUS) == ["button-name: button"]  # The check can fail.
