@@ -58,6 +58,15 @@ RULES = [
     ("/play/enrol/", NOBODY, ANYONE),
     ("/play/clips/{game}/1/", GUEST, NOBODY),
     ("/play/leaderboard/", ANYONE, NOBODY),
+    # Participants
+    ("/study/open/", ANYONE, ANYONE),
+    ("/study/open/resume/?key=unknown", NOBODY, NOBODY),
+    ("/study/open/resume/?key={private_link}", ANYONE, ANYONE),
+    ("/study/open/withdraw/", ANYONE, ANYONE),
+    ("/study/open/leave/", NOBODY, ANYONE),
+    ("/study/open/game/", ANYONE, ANYONE),
+    ("/study/open/audio/{step}/1/", GUEST, NOBODY),
+    ("/study/unopened/", NOBODY, NOBODY),
     # The API
     ("/api/v1/docs/", ANYONE, NOBODY),
     ("/api/v1/schema/", ANYONE, NOBODY),
@@ -137,4 +146,12 @@ RULES = [
     ("/admin/guides/walk/places/?search=church", CURATORS, CURATORS),
     ("/admin/guides/walk/{walk}/export.m3u", RESEARCHERS, RESEARCHERS),
     ("/admin/guides/bundle/{bundle}/download/", RESEARCHERS, RESEARCHERS),
+    # Research
+    ("/admin/evaluation/study/{study}/open/", NOBODY, RESEARCHERS),
+    ("/admin/evaluation/study/{study}/close/", NOBODY, RESEARCHERS),
+    ("/admin/evaluation/study/{study}/preview/", NOBODY, RESEARCHERS),
+    ("/admin/evaluation/study/{study}/adopt/", NOBODY, CURATORS),
+    ("/admin/evaluation/study/{study}/report/", RESEARCHERS, NOBODY),
+    ("/admin/evaluation/study/{study}/print/", RESEARCHERS, NOBODY),
+    ("/admin/evaluation/study/{study}/data/", RESEARCHERS, NOBODY),
 ]

@@ -11,11 +11,14 @@ from apps.catalog.models import Genre, Musician, Picture, Place
 from apps.catalog.storage import media
 from apps.curation.history.models import Edit
 from apps.curation.live.models import Errand
+from apps.evaluation import enrolment, lifecycle, stepping
+from apps.evaluation.models import Hearing, OfflineReport, Study
 from apps.game import players
 from apps.game.engine.state import Deal, encode
 from apps.game.models import Block, Game, Lobby, Synonym, TrackWord
 from apps.guides.models import Bundle
 from apps.jobs.models import Job
+from apps.jobs.progress import Progress
 from apps.knowledge.models import AddedFact, RejectedFact, Source, Weighting
 from apps.recommendations import feedback, listings, refreshing
 from apps.recommendations.models import CategoryWeights, Rule
@@ -36,6 +39,7 @@ def build():
     objects |= _walks(place, objects["draft"]) | _game(track) | _records(place, track, musician)
     run_jobs(refreshing.rank)
     listings.approve(place, None)
+    objects |= _studies(key := enrolment.new_key())
 
     clients = {who: Client() for who in sorted(rules.ANYONE)}
     for who in rules.STAFF:
@@ -43,17 +47,18 @@ def build():
         user.groups.set(Group.objects.filter(name__iexact=who))
         clients[who].force_login(user)
     for who in rules.KEYS:
-        _, key = ApiKey.objects.create_key(
+        _, api_key = ApiKey.objects.create_key(
             name=MARKUP,
             can_read=who == "read key",
             can_give_feedback=who == "feedback key",
             can_write=who == "write key",
         )
-        clients[who].defaults["HTTP_AUTHORIZATION"] = f"Api-Key {key}"
+        clients[who].defaults["HTTP_AUTHORIZATION"] = f"Api-Key {api_key}"
+    clients["guest"].cookies["participant"] = key
     session = clients["guest"].session
     session[players.SESSION_KEY] = objects["player"].pk
     session.save()
-    return clients, {name: found.pk for name, found in objects.items()}
+    return clients, {name: found.pk for name, found in objects.items()} | {"private_link": key}
 
 
 def _stored(name):
@@ -109,6 +114,17 @@ def _game(track):
     Synonym.objects.create(word=MARKUP, means="word")
     Block.objects.create(text=f"blocked {MARKUP}")
     return {"game": game, "player": player}
+
+
+def _studies(key):
+    texts = dict.fromkeys(["title", "consent", "contact"], MARKUP)
+    Study.objects.create(title=SECRET, slug="unopened")
+    study = Study.objects.create(slug="open", methods=["tag", "curated"], **texts)
+    lifecycle.freeze(study.pk, Progress(), then_open=True)
+    study.refresh_from_db()
+    stepping.current_form(enrolment.enrol(study, key, "", is_preview=False))
+    OfflineReport.objects.create(places=1, tracks=1, list_length=1, figures={})
+    return {"study": study, "step": Hearing.objects.first().step}
 
 
 def _records(place, track, musician):
