@@ -1,4 +1,5 @@
 PYTHON ?= python3
+DATABASE ?= sqlite
 BIN := .venv/bin
 
 # Tests never download, so the pretrained models are fetched into the checkout first.
@@ -13,7 +14,7 @@ install: .venv/requirements.txt
 
 test: .venv/requirements-dev.txt
 	-$(CHECKOUT_STATE) $(BIN)/python manage.py fetch_models
-	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
+	PLACEMUSIC_TEST_DATABASE=$(DATABASE) $(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
 
 lint: .venv/requirements-dev.txt
 	$(BIN)/ruff check

@@ -32,14 +32,29 @@ def pytest_collection_modifyitems(config, items):
     """The run on PostgreSQL repeats only the tests that a database can make a difference to."""
 
     def is_repeated(item):
-        uses_database = "_django_db_helper" in item.fixturenames or item.get_closest_marker(
-            "django_db"
-        )
+        uses_database = "db" in item.fixturenames or item.get_closest_marker("django_db")
         return uses_database and not item.get_closest_marker("once")
 
     if connection.vendor == "postgresql":
         config.hook.pytest_deselected(items=[item for item in items if not is_repeated(item)])
         items[:] = filter(is_repeated, items)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _without_skipping((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _without_skipping((yield))
+
+
+def _without_skipping(report):
+    """CI has all that any test needs, so there a skip is a failure."""
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"It may not skip in CI: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(autouse=True)

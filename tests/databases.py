@@ -7,13 +7,15 @@ import hashlib
 import shutil
 import sqlite3
 import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import psycopg
 import pytest
 from django.contrib.contenttypes.models import ContentType
-from django.db import connection
+from django.db import connection, connections
 from filelock import FileLock
 
 from tests.sites import ROOT, Site
@@ -27,6 +29,20 @@ SCHEMA_SOURCES = [
     "placemusic/settings/__init__.py",
     "requirements.txt",
 ]
+
+
+def at_once(function, threads=4):
+    """Call a function from several connections together, and return the results."""
+    ready = threading.Barrier(threads)
+
+    def call(_):
+        with closing(connections["default"]):
+            connection.ensure_connection()
+            ready.wait()
+            return function()
+
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(call, range(threads)))
 
 
 @pytest.fixture(scope="session")
@@ -92,7 +108,8 @@ def django_db_setup(request):
         snapshot = SQLiteSnapshot(source, connection.settings_dict["NAME"])
     else:
         server = request.getfixturevalue("postgresql")
-        snapshot = PostgreSQLSnapshot(server.create("tests", server.template))
+        server.create("tests", server.template)
+        snapshot = PostgreSQLSnapshot(server.url("tests", user="postgres"))
         connection.settings_dict["PORT"] = server.port
     with closing(snapshot):
         yield snapshot

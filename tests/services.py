@@ -26,8 +26,8 @@ from tests.sites import Site, wait_for
 
 
 def missing(reason):
-    """Skip a test whose needs this machine lacks. CI has them all, so there it fails."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    """Skip a test whose needs this machine lacks. In CI, conftest.py makes any skip a failure."""
+    pytest.skip(reason)
 
 
 def free_port():
@@ -97,20 +97,28 @@ class PostgreSQL(Service):
         address = ["-h", "127.0.0.1", "-p", str(self.port)]
         return [self.programs / "postgres", "-D", "data", *address, *options]
 
-    def answers(self):
-        with suppress(psycopg.OperationalError), psycopg.connect(self.url("postgres")):
-            return True
+    def __enter__(self):
+        self.start()
+        self.administer("CREATE USER placemusic")  # With no more rights than a host would give.
+        return self
 
-    def url(self, name):
-        return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
+    def answers(self):
+        with suppress(psycopg.OperationalError):
+            return self.administer("SELECT 1")
+
+    def administer(self, sql):
+        with psycopg.connect(self.url("postgres", user="postgres"), autocommit=True) as server:
+            return server.execute(sql)
+
+    def url(self, name, user="placemusic"):
+        return f"postgresql://{user}@127.0.0.1:{self.port}/{name}"
 
     def new_database(self, *, migrated=False):
         """Return the URL of a database that nothing else uses."""
         return self.create(f"site_{next(self.numbers)}", self.template if migrated else "template1")
 
     def create(self, name, template):
-        with psycopg.connect(self.url("postgres"), autocommit=True) as server:
-            server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.administer(f"CREATE DATABASE {name} OWNER placemusic TEMPLATE {template}")
         return self.url(name)
 
     @cached_property

@@ -24,7 +24,7 @@ from placemusic.settings import DATABASES, services  # noqa: E402
 
 if os.environ.get("PLACEMUSIC_TEST_DATABASE") == "postgresql":
     # tests/databases.py starts the server, and fills in its port.
-    DATABASES["default"] |= services.postgresql("postgresql://postgres@127.0.0.1:1/tests")
+    DATABASES["default"] |= services.postgresql("postgresql://placemusic@127.0.0.1:1/tests")
 else:
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -9,10 +9,11 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import psycopg
 
 ROOT = Path(__file__).parent.parent
@@ -27,6 +28,13 @@ def wait_for(condition, timeout_s=90):
     return result
 
 
+def is_running(pid):
+    """Where nobody reaps orphans, a dead one lingers."""
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 @dataclass
 class Server:
     process: subprocess.Popen
@@ -35,8 +43,7 @@ class Server:
     password: str | None
 
     def worker_ids(self):
-        found = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True)
-        return [int(pid) for pid in found.stdout.split()]
+        return [child.pid for child in psutil.Process(self.process.pid).children()]
 
 
 class Site:

@@ -13,6 +13,13 @@ from psycopg.pq import TransactionStatus
 from psycopg.types.json import Jsonb
 from psycopg.types.string import StrDumperUnknown
 
+TEXT_FIELDS = ["CharField", "FileField", "SlugField", "TextField"]
+INTEGER_FIELDS = [
+    "IntegerField",
+    "PositiveIntegerField",
+    "PositiveSmallIntegerField",
+    "SmallIntegerField",
+]
 # PostgreSQL's text cannot hold NUL, which turns up in query strings, sheets and audio tags.
 INSTEAD_OF_NUL = "\N{REPLACEMENT CHARACTER}"
 NUL_IN_JSON = re.compile(r"(?<!\\)((?:\\\\)*)\\u0000")
@@ -31,6 +38,17 @@ class TextDumper(StrDumperUnknown):
 
 
 class DatabaseOperations(operations.DatabaseOperations):
+    def integer_field_range(self, internal_type: str) -> tuple[int, int]:
+        is_positive = internal_type.startswith("Positive")
+        return super().integer_field_range(
+            "PositiveBigIntegerField" if is_positive else "BigIntegerField"
+        )
+
+    def lookup_cast(self, lookup_type: str, internal_type: str | None = None) -> str:
+        """Our columns' own collation knows the capitals of A to Z alone."""
+        cast = super().lookup_cast(lookup_type, internal_type)
+        return cast.replace("UPPER(%s::text)", 'UPPER(%s::text COLLATE "default")')
+
     def adapt_json_value(self, value: Any, encoder: type[json.JSONEncoder] | None) -> Any:
         def dumps(value: Any) -> str:
             text = json.dumps(value, cls=encoder)
@@ -41,11 +59,17 @@ class DatabaseOperations(operations.DatabaseOperations):
 
 class DatabaseWrapper(base.DatabaseWrapper):
     ops_class = DatabaseOperations
-    # As on SQLite, forms and importers keep to a field's length, and its column takes any. So any
-    # embedded site can be moved here.
+    # As on SQLite, forms and importers keep to a field's limits, and its column takes anything.
+    # So any embedded site can be moved here.
     data_types = {
         **base.DatabaseWrapper.data_types,
-        **dict.fromkeys(["CharField", "FileField", "SlugField"], "varchar"),
+        **dict.fromkeys(TEXT_FIELDS, "text"),
+        **dict.fromkeys(INTEGER_FIELDS, "bigint"),
+    }
+    # Names sort alike on every server, whatever its locale, and so ties are broken alike.
+    data_types_suffix = {
+        **base.DatabaseWrapper.data_types_suffix,
+        **dict.fromkeys(TEXT_FIELDS, 'COLLATE "C"'),
     }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

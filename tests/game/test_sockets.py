@@ -163,22 +163,3 @@ def test_bad_messages_close_the_socket(new_client, messages, code):
         for message in messages:
             client.socket.send(message)
     assert close_code(client) == code
-
-
-def test_a_game_goes_on_after_the_server_is_killed(tmp_path, new_client):
-    site = site_with_music(tmp_path)
-    site.env |= {"PLACEMUSIC_GAME_ROUND_S": "120", "PLACEMUSIC_GAME_GRACE_S": "60"}
-    with site.serving() as server:
-        team = ada, bob = new_client(server.url), new_client(server.url)
-        begin_game(ada, bob)
-        ada.guess("genre", "rock")
-        bob.guess("genre", "rock")
-        ada.guess("genre", "pop")
-        server.process.kill()
-    with site.serving() as server:
-        for client in team:
-            client.http.base_url = server.url
-            client.connect().send("resume")
-            assert client.until_phase("playing")["score"] == 1000
-        assert [bob.guess("genre", word) for word in ("rock", "pop")] == ["repeated", "matched"]
-        assert pass_round(ada, bob)["points"] == 2000

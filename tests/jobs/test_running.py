@@ -1,15 +1,20 @@
+import errno
+import socket
 import subprocess
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
-from apps.jobs import running
+from apps.catalog.models import Place
+from apps.jobs import heartbeat, running, tasks
 from apps.jobs.errors import ExpectedError
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 from apps.jobs.workers import worker_name
+from tests.databases import at_once
+from tests.factories import make_place
 from tests.sites import wait_for
 
 pytestmark = pytest.mark.django_db
@@ -27,6 +32,11 @@ def count_sheep(progress, sheep=3, then=""):
     if then == "cancel":
         running.cancel(Job.objects.all())
         wait_for(progress.advance)
+    if then == "fill the disk":
+        raise OSError(errno.ENOSPC, "No space left on device")
+    if then == "oversleep":
+        Job.objects.update(status=Status.QUEUED)  # As a sweeper would, meanwhile.
+        make_place()
     if then == "watch":
         wait_for(lambda: Job.objects.filter(status=Status.RUNNING, done=sheep).exists())
 
@@ -105,6 +115,44 @@ def test_a_job_that_was_only_kept_from_beating_goes_on(monkeypatch):
     monkeypatch.setattr(running.time, "sleep", beat)
     woken = abandon(count_sheep.enqueue())
     assert (woken.status, woken.crashes) == (Status.RUNNING, 0)
+
+
+def test_a_run_that_was_given_up_on_writes_nothing_more(monkeypatch):
+    monkeypatch.setattr(heartbeat, "IN_DOUBT_AFTER_S", 0)
+    assert finished(count_sheep.enqueue(then="oversleep")).status == Status.QUEUED
+    assert not Place.objects.exists()
+
+
+def test_a_process_id_says_nothing_of_another_machine_of_the_same_name():
+    with subprocess.Popen(["true"]) as ended:
+        count_sheep.enqueue()
+    elsewhere = f"{socket.gethostname()}/00000000:{ended.pid}"
+    Job.objects.update(status=Status.RUNNING, worker=elsewhere, heartbeat_at=timezone.now())
+    running.release_abandoned()
+    assert Job.objects.get().status == Status.RUNNING
+
+
+def test_a_full_disk_is_a_failure_in_plain_words():
+    failed = finished(count_sheep.enqueue(then="fill the disk"))
+    assert (failed.status, "disk is full" in failed.failure) == (Status.FAILED, True)
+
+
+def test_several_dispatchers_send_a_job_once_and_several_workers_run_it_once(monkeypatch):
+    sent, runs = [], []
+    monkeypatch.setattr(tasks.run_job, "apply_async", lambda ids, **options: sent.extend(ids))
+    monkeypatch.setattr(Progress, "error", lambda self, message: runs.append(message))
+    ids = [count_sheep.enqueue(sheep=sheep).pk for sheep in range(5)]
+    at_once(lambda: tasks.dispatch([Queue.RANKING]))
+    assert sent == []
+    at_once(lambda: tasks.dispatch([Queue.ANALYSIS]))
+    assert sorted(sent) == ids
+    at_once(lambda: running.run_queued(ids[0]))
+    assert len(runs) == 1
+
+
+def test_arguments_may_be_long():
+    digits = [hash((number, 0)) for number in range(2000)]
+    assert count_sheep.enqueue(ids=digits) == count_sheep.enqueue(ids=digits)
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_visibly():
