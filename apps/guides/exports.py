@@ -41,8 +41,8 @@ def as_geojson(walk: WalkPlaylist) -> bytes:
     if len(walk.line) > 1:
         pieces = split_at_180([(latitude, longitude) for longitude, latitude in walk.line])
         lines = [[position(point) for point in piece] for piece in pieces]
-        geometry = ("MultiLineString", lines) if lines[1:] else ("LineString", lines[0])
-        features.append(_feature(*geometry, walk, leaving_out={"stops", "line"}, kind="route"))
+        shape, points = ("MultiLineString", lines) if lines[1:] else ("LineString", lines[0])
+        features.append(_feature(shape, points, walk, {"stops", "line"}, kind="route"))
     for number, stop in enumerate(walk.stops, start=1):
         point = [stop.longitude, stop.latitude]
         features.append(

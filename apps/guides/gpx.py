@@ -1,5 +1,6 @@
 """A GPX file's line, and the published places that it passes."""
 
+from itertools import pairwise
 from typing import IO
 
 from defusedxml.ElementTree import XMLParser
@@ -71,7 +72,9 @@ def read_route(name: str, file: IO[bytes]) -> list[Point]:
         line = parser.close()
     if not line:
         raise ExpectedError(f"{name}: it has no track or route of two or more points.")
-    return thinned(line, MAX_ROUTE_POINTS)
+    steady = thinned(line, MAX_POINTS)  # Without its jitter.
+    check_distance(sum(distance_m(*start, *end) for start, end in pairwise(steady)))
+    return thinned(steady, MAX_ROUTE_POINTS)
 
 
 def stops_along(route: list[Point], passing_m: float, visit_s: int) -> list[Stop]:
@@ -79,7 +82,6 @@ def stops_along(route: list[Point], passing_m: float, visit_s: int) -> list[Stop
     from apps.guides.planning.routes import Route  # Here, to keep numpy out of start-up.
 
     measured = Route(route)
-    check_distance(measured.length_m)
     reach_m = max(distance_m(*route[0], *point) for point in route) + passing_m
     latitudes, spans = box_around(*route[0], reach_m)
     within = Q(*(("longitude__range", span) for span in spans), _connector=Q.OR)

@@ -2,18 +2,23 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
+from apps.guides.planning.sequencing import SLACK_S, mood_change
 from apps.guides.planning.sharing import Candidate, Stage, share_out
 from apps.jobs.batches import batches
-from apps.recommendations.answers import Recommendation, answers_for
-from apps.recommendations.models import Method, Ranking
+from apps.recommendations.answers import Recommendation, answers_for, match
+from apps.recommendations.models import Listing, Method, Ranking
 from apps.recommendations.rules import rules_for
-from apps.recommendations.scoring.groups import clashing_tags
-from apps.recommendations.wishes import NO_WISHES, Wishes
+from apps.recommendations.scoring.groups import Flags, clashing_tags
+from apps.recommendations.wishes import EVEN, NO_WISHES, Wishes
 from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_opposed, load_profiles
 
 PLENTY = 2  # With twice the music that it needs, a stop has a choice of moods.
 MAX_DEPTH = 1600
+JUMP = 0.6  # A larger change of mood between two stops' best tracks gets a bridge.
+BRIDGES = 8
+BRIDGING = "eases the change of mood from the stop before"
 PINNED = "chosen by a curator"  # The reason that a pinned track is given.
 
 
@@ -28,9 +33,10 @@ class Repertoire:
         self._wishes, self._tags = replace(wishes, playable=True), profiles.tags
         self._rules = dict(zip(place_ids, rules_for(place_ids), strict=True))
         self._moods: dict[int, frozenset[int]] = {}
+        rows = dict(zip(place_ids, profiles.evidence.best, strict=True))
+        self._own_tags = {pk: _columns(row) for pk, row in rows.items()}
         self._clashing_tags = {
-            place_id: frozenset(clashing_tags(profile, opposed).nonzero()[0].tolist())
-            for place_id, profile in zip(place_ids, profiles.evidence.best, strict=True)
+            pk: _columns(clashing_tags(row, opposed)) for pk, row in rows.items()
         }
 
     def read(self, place_ids: Sequence[int], depth: int) -> set[int]:
@@ -59,6 +65,13 @@ class Repertoire:
             }
             depth *= 4
 
+        approved = Listing.objects.filter(place__in=place_ids).exclude(approved_at=None)
+        keep_to_lists = set(approved.values_list("place", flat=True))
+        for number, (before, stage) in enumerate(pairwise(stages.copy()), start=1):
+            if place_ids[number] not in keep_to_lists and _is_a_jump(before, stage):
+                bridges = self._bridges(place_ids[number - 1], place_ids[number])
+                stages[number] = replace(stage, bridges=bridges)
+
         tracks = {pk: result.track for found in self.at.values() for pk, result in found.items()}
         distinct = {rules.bans: rules for rules in self._rules.values()}
         banned = {bans: rules.banned_among(tracks.values()) for bans, rules in distinct.items()}
@@ -67,11 +80,26 @@ class Repertoire:
             for pk, stage in zip(place_ids, stages, strict=True)
         ]
 
+    def _bridges(self, from_id: int, to_id: int) -> list[Candidate]:
+        """In a large catalogue, a place's best tracks are all alike. Find some like both places."""
+        here, there = self._own_tags[from_id] - self._clashing_tags[to_id], self._own_tags[to_id]
+        if not (here - there and there):
+            return []
+        tags, wishes = [self._tags[n] for n in here | there], replace(self._wishes, balance=EVEN)
+        found = {r.track.pk: r for r in match(tags, limit=BRIDGES, wishes=wishes).results}
+        self._read_moods(set(found))
+        banned = self._rules[to_id].banned_among([result.track for result in found.values()])
+        barred = banned | self._clashing(to_id, found)
+        track_ids = [pk for pk in found if pk not in barred and self._moods[pk] & there]
+        for pk in track_ids:
+            self.at[to_id].setdefault(pk, found[pk]._replace(reasons=[BRIDGING]))
+        return [self._candidate(self.at[to_id][pk]) for pk in track_ids]
+
     def _read_moods(self, track_ids: set[int]) -> None:
         for batch in batches(track_ids - self._moods.keys(), MAX_IDS_IN_QUERY):
             rows = load_profiles("track", batch, self._tags).evidence.best
             for track_id, row in zip(batch, rows, strict=True):
-                self._moods[track_id] = frozenset(row.nonzero()[0].tolist())
+                self._moods[track_id] = _columns(row)
 
     def _clashing(self, place_id: int, track_ids: Collection[int]) -> frozenset[int]:
         """A ranking puts these last, and a long walk would get that far. A pin by name stays."""
@@ -80,13 +108,19 @@ class Repertoire:
         return frozenset(clashing) - {pk for kind, pk in pins if kind == "track"}
 
     def _candidates(self, place_id: int) -> list[Candidate]:
-        return [
-            Candidate(
-                track_id,
-                result.track.duration_s,
-                self._moods[track_id],
-                frozenset(result.track.musicians),
-                is_pinned=PINNED in result.reasons,
-            )
-            for track_id, result in self.at[place_id].items()
-        ]
+        return [self._candidate(result) for result in self.at[place_id].values()]
+
+    def _candidate(self, result: Recommendation) -> Candidate:
+        track, is_pinned = result.track, PINNED in result.reasons
+        musicians = frozenset(track.musicians)
+        return Candidate(track.pk, track.duration_s, self._moods[track.pk], musicians, is_pinned)
+
+
+def _is_a_jump(before: Stage, stage: Stage) -> bool:
+    if not (before.candidates and stage.candidates and stage.way_s > SLACK_S):
+        return False
+    return mood_change(before.candidates[0].mood, stage.candidates[0].mood) > JUMP
+
+
+def _columns(flags: Flags) -> frozenset[int]:
+    return frozenset(flags.nonzero()[0].tolist())

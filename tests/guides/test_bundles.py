@@ -23,6 +23,7 @@ from apps.jobs.progress import Progress
 from apps.recommendations.models import Rule
 from apps.recommendations.refreshing import mark_all, rank
 from apps.tagging.models import Tag
+from tests.buckets import bucket, s3_url  # noqa: F401
 from tests.factories import run_jobs
 from tests.guides.factories import east, place_at
 
@@ -111,6 +112,17 @@ def test_a_citys_bundle_has_its_published_places_and_only_cleared_tracks(town):
     }
     assert sum(name.startswith("audio/") for name in files) == 7
     assert bundle_for(city="ZÜRICH", country="CH") == Bundle.objects.get()
+
+
+def test_a_bundle_is_built_from_a_bucket_and_kept_there(db, bucket, settings, request):  # noqa: F811
+    bucket.use(settings)
+    town = request.getfixturevalue("town")
+    build(walk=town.walk)
+    Walk.objects.update(name="New Town")
+    bundle = update()
+    assert [file.name for file in bucket.storage.walk(Bundle.FOLDER)] == [bundle.file.name]
+    track = held(bundle).get()
+    assert unzip(bundle)[f"audio/{track.pk}.mp3"] == track.title.encode() * 100
 
 
 def ban(**target):

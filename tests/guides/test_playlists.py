@@ -101,6 +101,28 @@ def test_a_long_visit_reaches_below_the_stored_ranking(db):
     assert (len(set(ids(playlist))), playlist.missing) == (35, None)
 
 
+def test_a_track_like_both_places_bridges_two_moods_unless_a_curator_objects(db, admin_user):
+    park, crypt = (
+        place_at(east(0), "Park", "Bright Open"),
+        place_at(east(120), "Crypt", "Dark Cold"),
+    )
+    make_tracks(4, "Bright Open")
+    make_tracks(25, "Dark Cold")
+    (bridge,) = make_tracks(1, "Bright Open Dark Cold")
+    Rule.objects.create(kind="ban", place=park, track=bridge)
+    walk = make_walk(park, crypt, visit_s=60)
+
+    first, *others = playlist_for(walk).stops[1].way.tracks
+    assert first.track.pk == bridge.pk
+    assert all(cue.track.title.startswith("Dark Cold") for cue in others)
+
+    ban = Rule.objects.create(kind="ban", place=crypt, track=bridge)
+    assert bridge.pk not in ids(playlist_for(walk))
+    ban.delete()
+    approve(crypt, admin_user)
+    assert bridge.pk not in ids(playlist_for(walk))
+
+
 def test_a_listeners_wishes_apply(town):
     wishes = Wishes(genres=[Genre.objects.get(name="Classical")], exclude={town.sad[0].pk})
     assert set(ids(playlist_for(town.walk, wishes))) < {track.pk for track in town.sad[1:]}

@@ -91,7 +91,7 @@ def published_walks() -> QuerySet[Walk]:
 
 class WalkView(APIView):
     parser_classes = [JsonParser, GpxParser]
-    exported_by = ("GET", "HEAD")
+    exported_by: tuple[str, ...] = ("GET", "HEAD")
 
     def get_renderers(self) -> list[Any]:
         others = [GeoJsonRenderer(), M3uRenderer()] * (self.request.method in self.exported_by)

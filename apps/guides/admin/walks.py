@@ -42,7 +42,7 @@ class WalkAdmin(ModelAdmin):
         about = ("Walk", {"fields": ["name", "description", ("speed_km_h", "is_published")]})
         if obj and not self.has_change_permission(request, obj):
             return [about]
-        route = [("gpx", "passing_m"), *["forget_route"] * bool(obj and obj.route)]
+        route = ["gpx", "passing_m", *["forget_route"] * bool(obj and obj.route)]
         return [about, (None, {"fields": ["itinerary"]}), ("Route", {"fields": route})]
 
     def save_model(self, request: HttpRequest, obj: Walk, form: Any, change: bool) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -157,7 +158,7 @@ def _of_city(bundle: Bundle) -> Contents:
     have_more = repertoire.read(place_ids, count)
     # A pinned genre or musician can put tracks that clash at the top.
     repertoire.read([pk for pk in have_more if len(repertoire.at[pk]) < count], Ranking.DEPTH)
-    return Contents(bundle, {p: [*repertoire.at[p.pk].values()][:count] for p in places})
+    return Contents(bundle, {p: [*islice(repertoire.at[p.pk].values(), count)] for p in places})
 
 
 def _picture_path(picture: Picture) -> str:

@@ -5,7 +5,7 @@ from django.utils.http import content_disposition_header
 
 from apps.catalog.sendfile import sendfile
 from apps.catalog.storage import media
-from apps.guides.bundles.jobs import update_bundles
+from apps.guides.bundles.jobs import hurry
 from apps.guides.bundles.standing import Standing, Status, standing_of
 from apps.guides.models import Bundle
 
@@ -20,7 +20,7 @@ def inspect(bundle: Bundle) -> Standing:
     """Judge a bundle, and have it built again if it is wanting."""
     standing = standing_of(bundle)
     if standing.status in {Status.BUILDING, Status.WITHDRAWN}:
-        update_bundles.enqueue()
+        hurry()
     return standing
 
 
@@ -28,7 +28,7 @@ def send(bundle: Bundle) -> HttpResponse:
     if (standing := inspect(bundle)).status != Status.READY:
         raise NotReadyError(standing)
     if not media.exists(str(bundle.file)):  # Lost, or replaced this very moment.
-        update_bundles.enqueue()
+        hurry()
         raise NotReadyError(Standing(Status.BUILDING, "It is being built again."))
     response = sendfile(bundle.file, "application/zip")
     response["Content-Disposition"] = str(content_disposition_header(True, bundle.file_name))

@@ -17,7 +17,7 @@ from apps.guides.models import Bundle
 from apps.guides.models.bundles import end_of
 from apps.jobs.errors import ExpectedError
 from apps.jobs.kinds import job
-from apps.jobs.models import Queue
+from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 
 MAX_BYTES = 2 * 10**9  # Past 2 GiB, a zip needs extensions that some phones lack.
@@ -31,6 +31,13 @@ def note_change() -> None:
     """Something that a bundle may hold has changed. Such changes are gathered into one run."""
     if Bundle.objects.exists():
         update_bundles.enqueue(delay_s=GATHER_S)
+
+
+def hurry() -> None:
+    """Somebody is waiting for a bundle. After a failure, their polling must not repeat it hotly."""
+    last = Job.objects.filter(kind=update_bundles.path).exclude(finished_at=None).first()
+    has_failed = last and last.status in {Status.FAILED, Status.CRASHED}
+    update_bundles.enqueue(delay_s=GATHER_S if has_failed else 0)
 
 
 @job("Update offline bundles", Queue.IMPORTS)

@@ -87,8 +87,7 @@ class _Sequencer:
         filling, first = Filling(), list(opening)
         deadline_s = self._deadline_s(number + is_visit)
         while end_s - self.clock_s > (0 if first and not filling.slots else SLACK_S):
-            free = (c for c in self.stages[number].candidates if c.track_id not in self.taken)
-            if not (choices := [first.pop(0)] if first else list(islice(free, CHOICE))):
+            if not (choices := [first.pop(0)] if first else self._choices(number)):
                 filling.silence_s = end_s - max(self.clock_s, start_s)
                 break
             plays_s = [self._play_s(candidate, number, deadline_s) for candidate in choices]
@@ -100,6 +99,13 @@ class _Sequencer:
             self.clock_s += plays_s[best]
         self.taken -= {candidate.track_id for candidate in first}
         return filling
+
+    def _choices(self, number: int) -> list[Candidate]:
+        stage = self.stages[number]
+        free = (c for c in stage.candidates if c.track_id not in self.taken)
+        is_early = self.clock_s < self.starts_s[number] + stage.way_s / 2
+        bridges = [c for c in stage.bridges if is_early and c.track_id not in self.taken]
+        return [*islice(free, CHOICE), *bridges]
 
     def _deadline_s(self, number: int) -> float:
         """Return when music must make way for the first visit from this stage on."""

@@ -21,6 +21,7 @@ class Stage:
     visit_s: float
     candidates: Sequence[Candidate]
     barred: frozenset[int] = frozenset()  # Tracks of earlier stages that must end before it.
+    bridges: Sequence[Candidate] = ()  # Between two moods, for the first half of the way.
 
     @property
     def duration_s(self) -> float:
