@@ -75,7 +75,7 @@ class RdfFile:
         opener = next((o for magic, o in OPENERS.items() if start.startswith(magic)), open)
         with opener(self.path, "rb") as unpacked:
             limited = limits.LimitedStream(unpacked, self.path.stat().st_size)
-            stream = io.BufferedReader(limited, BLOCK_BYTES)
+            stream: io.BufferedReader = io.BufferedReader(limited, BLOCK_BYTES)
             if stream.peek(3).startswith(codecs.BOM_UTF8):
                 stream.read(3)
             yield stream
