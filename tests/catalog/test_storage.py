@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from botocore.stub import Stubber
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given
@@ -129,6 +130,14 @@ def test_a_bucket_out_of_reach_marks_no_track_as_unreadable(in_bucket, db):
     with pytest.raises(StorageError, match="cannot be used"):
         fingerprint_new_tracks(Progress())
     assert not Fingerprint.objects.exists()
+
+
+def test_a_bucket_that_refuses_is_a_passing_fault(in_bucket, browser):
+    address = song().audio_path
+    with Stubber(media.connection.meta.client) as server:
+        server.add_client_error("head_object", "403", http_status_code=403)
+        assert browser.get(address).status_code == 503
+    assert browser.get(address).content == SONG
 
 
 def test_every_job_works_from_a_bucket(in_bucket, admin_client, tmp_path, settings):

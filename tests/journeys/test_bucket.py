@@ -1,6 +1,5 @@
 """A web server and its workers that share no folder."""
 
-import io
 import subprocess
 from contextlib import ExitStack
 
@@ -30,7 +29,7 @@ def test_an_upload_is_imported_elsewhere_and_played_here(scaled_site, bucket, tm
             assert curator.post(url, data=fields | token, files=files).status_code == 302
 
         post("/admin/login/", username="admin", password=server.password)
-        audio = {"audio": (tune.name, io.BytesIO(tune.read_bytes()))}
+        audio = {"audio": (tune.name, tune.read_bytes())}
         post("/admin/catalog/track/add/", audio, licence="CC0")
         wait_for(lambda: web.query("select 1 from jobs_job where status = 'succeeded'"))
 
@@ -40,6 +39,10 @@ def test_an_upload_is_imported_elsewhere_and_played_here(scaled_site, bucket, tm
         assert (start.status_code, start.content) == (206, b"fLaC")
         web.query("update catalog_track set rights = 'withheld'")
         assert httpx.get(address, trust_env=False).status_code == 404
+
+        assert "and 2 files" in elsewhere.run("backup", "site.zip").stderr
+        refused = elsewhere.run("restore", "site.zip", "--overwrite", check=False)
+        assert "Stop them first" in refused.stderr
 
     assert web.run("check_data").stdout == "All is well. Files checked: 2.\n"
     for site in (web, elsewhere):

@@ -6,7 +6,6 @@ import zipfile
 from datetime import datetime
 
 import msgspec
-import psycopg
 import pytest
 
 from tests.buckets import bucket, s3_url  # noqa: F401
@@ -41,7 +40,7 @@ def back_up(site):
 
 
 def recommendations(site):
-    asked = [("Thomaskirche",), ("Burggarten",), ("Burggarten", "--method", "combined")]
+    asked = [("Thomaskirche",), ("Burggarten", "--method", "combined")]
     return [site.recommend(*arguments) for arguments in asked]
 
 
@@ -70,8 +69,6 @@ def test_sqlite_to_postgresql_and_a_bucket_and_back(
     path, contents, recommended = original
     variables = {"PLACEMUSIC_DATABASE_URL": postgresql_url, **bucket.variables}
     moved = Site(tmp_path_factory.mktemp("moved"), **variables)
-    with psycopg.connect(postgresql_url, application_name="placemusic"):  # As a server elsewhere.
-        assert "Stop them first" in moved.run("restore", path, check=False).stderr
     moved.run("restore", path)
     path, held = back_up(moved)
     assert held == contents

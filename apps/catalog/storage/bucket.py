@@ -39,6 +39,14 @@ class BucketStorage(MediaStorage, S3Storage):
         with self._reaching():
             S3Storage._save(self, name, File(content))
 
+    def exists(self, name: str) -> bool:
+        with self._reaching():
+            return super().exists(name)
+
+    def delete(self, name: str) -> None:
+        with self._reaching():
+            super().delete(name)
+
     def chunks(self, name: str) -> Iterator[bytes]:
         with self._reaching(), closing(self.bucket.Object(name).get()["Body"]) as body:
             yield from body.iter_chunks(CHUNK_BYTES)
@@ -60,9 +68,8 @@ class BucketStorage(MediaStorage, S3Storage):
                     yield StoredFile(found.key, found.size, found.last_modified)
 
     def delete_folder(self, folder: str) -> None:
-        with self._reaching():
-            for file in list(self.walk(folder)):
-                self.delete(file.name)
+        for file in list(self.walk(folder)):
+            self.delete(file.name)
 
     @contextmanager
     def local_paths(self, names: Sequence[str]) -> Iterator[list[Path]]:

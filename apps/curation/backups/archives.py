@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -13,6 +14,8 @@ from typing import IO, Any
 import msgspec
 
 from apps.catalog.formats.archives import DAMAGE
+from apps.catalog.storage.base import CHUNK_BYTES
+from apps.catalog.storage.checksums import sha256_of
 from apps.curation.backups import schema
 from apps.curation.backups.rows import Rows, columns_of
 from apps.jobs.errors import ExpectedError
@@ -162,7 +165,7 @@ def _check_members(
 
     for member in progress.over("Verifying the backup", manifest.sha256):
         with archive.open(member) as content:
-            if hashlib.file_digest(content, "sha256").hexdigest() != manifest.sha256[member]:  # type: ignore[arg-type]
+            if sha256_of(iter(partial(content.read, CHUNK_BYTES), b"")) != manifest.sha256[member]:
                 raise ExpectedError(f"{path} is damaged: {member} has been altered.")
 
 

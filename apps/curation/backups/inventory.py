@@ -25,6 +25,8 @@ def sha256_of_stored(name: str) -> str | None:
         return sha256_of(media.chunks(name))
     except FileNotFoundError:
         return None
+    except OSError:  # A file that its disk cannot read back is as good as empty.
+        return sha256_of([])
 
 
 def is_upload(name: str) -> bool:

@@ -18,6 +18,7 @@ from apps.curation.backups import orphans
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
+from apps.jobs.running import SILENT_AFTER
 from apps.jobs.signals import job_interrupted
 
 STORING_JOBS = orphans.AUDIO_JOBS | {
@@ -41,8 +42,10 @@ def clear_up(progress: Progress, since: str, until: str) -> None:
 
 @receiver(job_interrupted)
 def request_clearing_up(job: Job, **details: Any) -> None:
-    if job.kind in STORING_JOBS and job.started_at:
-        clear_up.enqueue(since=job.started_at.isoformat(), until=timezone.now().isoformat())
+    if job.kind in STORING_JOBS and job.started_at and job.heartbeat_at:
+        # It may have ended long ago, as in a restored backup. What came later is not its own.
+        until = min(timezone.now(), job.heartbeat_at + SILENT_AFTER)
+        clear_up.enqueue(since=job.started_at.isoformat(), until=until.isoformat())
 
 
 def awaiting_clearing_up(files: Iterable[StoredFile]) -> set[StoredFile]:

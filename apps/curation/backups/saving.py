@@ -42,7 +42,7 @@ def back_up(target: Path, progress: Progress) -> tuple[Path, Manifest]:
                 target = target.with_stem(f"{target.stem}-incomplete")
             move_into_place(draft, target)
     except OSError as error:
-        raise ExpectedError(f"The backup failed: {error.strerror}.") from error
+        raise ExpectedError(f"The backup failed: {error}") from error
     return target, manifest
 
 

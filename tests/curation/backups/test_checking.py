@@ -118,6 +118,16 @@ def test_what_a_killed_import_left_is_cleared_and_nothing_else(tmp_path):
     assert set(all_files()) == {of_a_lost_database, kept.audio.name}
 
 
+def test_a_job_that_died_long_ago_takes_no_later_file_with_it(tmp_path):
+    begin_import()
+    last_week = timezone.now() - timedelta(days=7)
+    Job.objects.update(started_at=last_week, heartbeat_at=last_week)
+    later = stored_track(tmp_path, save=False).audio.name
+    running.release(Job.objects.all(), crashed=True)
+    run_jobs(leftovers.clear_up)
+    assert faults() == [later]
+
+
 def test_clearing_up_waits_for_a_job_that_runs_again(tmp_path):
     job = begin_import(queue="imports")
     left = stored_track(tmp_path, save=False).audio.name
