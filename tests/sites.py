@@ -20,11 +20,11 @@ ROOT = Path(__file__).parent.parent
 MANAGE = (sys.executable, ROOT / "manage.py")
 
 
-def wait_for(condition, timeout_s=90):
+def wait_for(condition, timeout_s=90, every_s=0.1):
     deadline = time.monotonic() + timeout_s
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.1)
+        time.sleep(every_s)
     return result
 
 

@@ -3,11 +3,12 @@
 import errno
 import sqlite3
 
-from django.db import Error, connection
+from django.db import OperationalError, connection
 
 DISK_IS_FULL = "The server’s disk is full, so this could not be saved. Make room, and try again."
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 POSTGRESQL_FULL = "53100"
+POSTGRESQL_GONE = ("08", "57P")
 
 
 def disk_is_full(error: BaseException | None) -> bool:
@@ -20,8 +21,8 @@ def disk_is_full(error: BaseException | None) -> bool:
 
 
 def database_is_lost(error: BaseException | None) -> bool:
-    """Did its server go away, as when it restarts? If so, the next query connects anew."""
-    if not isinstance(error, Error) or connection.vendor == "sqlite":
+    """Did its server go away, as when it restarts, or turn the connection down?"""
+    if not isinstance(error, OperationalError) or connection.vendor == "sqlite":
         return False
-    connection.close_if_unusable_or_obsolete()
-    return connection.connection is None
+    state = getattr(error.__cause__, "sqlstate", None)  # None if no server was there to give one.
+    return state is None or state.startswith(POSTGRESQL_GONE)

@@ -144,6 +144,7 @@ def _execute(job: Job, progress: Progress) -> None:
         raise
     except BaseException as error:
         status, failure = Status.CRASHED, traceback.format_exc()
+        connection.close_if_unusable_or_obsolete()
         if disk_is_full(error):
             status, failure = Status.FAILED, DISK_IS_FULL
         elif job.queue and database_is_lost(error):  # No fault of the job's, so it runs again.

@@ -88,7 +88,7 @@ class Running(ExitStack):
 
     def upload_audio(self, paths):
         files = [("audio", (path.name, path.read_bytes())) for path in paths]
-        return self.post("/admin/catalog/track/add/", files, cleared="on")
+        return self.post("/admin/catalog/track/add/", files)
 
     def import_places(self, sheet):
         path = "/admin/catalog/place/import/"
@@ -96,20 +96,23 @@ class Running(ExitStack):
         token = re.search(r'name="confirmed" value="([^"]+)"', preview.text)[1]
         assert self.post(path, confirmed=token).status_code == 302
 
-    def hurry_until(self, condition):
-        """Wait, but not for the delays in which jobs gather changes."""
+    def wait_until_trapped(self):
+        def is_trapped():
+            if not self.trap.held:
+                self.hurry()
+            return self.trap.held
 
-        def hurry():
-            waiting = "status = 'queued' and due_at > created_at"
-            if self.site.query(f"select 1 from jobs_job where {waiting} and {UNFINISHED}"):
-                self.site.query(
-                    f"update jobs_job set due_at = created_at where {waiting} and {UNFINISHED}"
-                )
-
-        return wait_for(lambda: condition() or hurry(), timeout_s=300)
+        wait_for(is_trapped, timeout_s=600, every_s=0.3)
 
     def settle(self):
-        self.hurry_until(lambda: not self.site.query(f"select 1 from jobs_job where {UNFINISHED}"))
+        wait_for(lambda: not self.hurry(), timeout_s=600, every_s=0.3)
+
+    def hurry(self):
+        """Cut short the delays in which jobs gather changes, and return the unfinished jobs."""
+        jobs = self.site.query(f"select due_at > created_at from jobs_job where {UNFINISHED}")
+        if any(is_delayed for (is_delayed,) in jobs):
+            self.site.query(f"update jobs_job set due_at = created_at where {UNFINISHED}")
+        return jobs
 
     def music(self, place_id, app=None, **options):
         answer = (app or self.app).get(f"places/{place_id}/recommendations/", params=options)
@@ -123,7 +126,7 @@ class Running(ExitStack):
 
         def read():
             with self.new_app() as app:
-                while not stopping.wait(0.1):
+                while not stopping.wait(0.3):
                     for place_id in place_ids:
                         seen[place_id].add(self.music(place_id, app))
 

@@ -76,10 +76,10 @@ def kill_workers_during_analysis_and_training(running):
     site, trap = running.site, running.trap
     trap.set('INSERT INTO "tagging_storedanalysis"')
     assert running.upload_audio(tunes(site, range(6))).status_code == 302
-    running.hurry_until(lambda: trap.held)
+    running.wait_until_trapped()
     trap.set('INSERT INTO "tagging_modelversion"')  # The model's file is stored by then.
     trap.kill()
-    running.hurry_until(lambda: trap.held)
+    running.wait_until_trapped()
     trap.kill()
     running.settle()
     tagging = "select status, crashes from jobs_job where title = 'Tag tracks' order by id"
@@ -94,7 +94,7 @@ def kill_a_worker_during_ranking(running):
     with running.reading(place_ids) as seen:
         trap.set('INSERT INTO "recommendations_listing"')  # Rankings are written, not committed.
         running.import_places(places(seed=1))
-        running.hurry_until(lambda: trap.held)
+        running.wait_until_trapped()
         assert {pk: running.music(pk) for pk in place_ids} == before
         trap.kill()
         running.settle()
@@ -109,6 +109,8 @@ def kill_the_web_process_during_a_game_and_an_import(running, request):
     team = ada, bob = Client(running.web.url, "10.0.0.1"), Client(running.web.url, "10.0.0.2")
     for client in team:
         running.callback(client.close)
+    # The game gets one track, as cutting a clip from each would take longer than all else here.
+    site.query("update catalog_track set rights = 'cleared' where title = 'Tune 0'")
     begin_game(ada, bob)
     assert [client.guess("genre", "rock") for client in team] == ["kept", "matched"]
     assert ada.guess("genre", "pop") == "kept"
