@@ -1,12 +1,13 @@
-"""A new user's first minutes, in Chromium."""
+"""A new user's first minutes, in Chromium. Building the demo is slow, so one test does it all."""
 
 import httpx
 from playwright.sync_api import expect
 
+from tests.journeys.studies import run_every_kind_of_study
 from tests.sites import log_in
 
 
-def test_a_curator_hears_a_place_and_sees_a_new_tag_change_its_music(site, page, model_dir):
+def test_a_curator_hears_a_place_changes_its_music_and_runs_studies(site, page, model_dir):
     with site.serving("--demo") as server:
         log_in(page, server)
         expect(page.get_by_text("Hear a place")).to_be_visible()
@@ -39,6 +40,8 @@ def test_a_curator_hears_a_place_and_sees_a_new_tag_change_its_music(site, page,
         page.get_by_label("Calm").check()
         page.get_by_role("button", name="Save and next").click()
         expect(page.get_by_text("You have given 1 answer.")).to_be_visible()
+
+        run_every_kind_of_study(page, server)
 
         page.goto(f"{server.url}/admin/")
         page.get_by_role("link", name="Remove the demo").click()

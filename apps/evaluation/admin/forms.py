@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from apps.evaluation.models.studies import MAX_STIMULI
+from apps.evaluation.models.studies import MAX_STIMULI, paper_methods
 from apps.recommendations.models import CategoryWeights, Method
 from apps.recommendations.similarity.scoring.weights import PAPER_WEIGHTS
 
@@ -10,6 +10,7 @@ from apps.recommendations.similarity.scoring.weights import PAPER_WEIGHTS
 class StudyForm(forms.ModelForm):
     methods = forms.MultipleChoiceField(
         choices=Method.choices,
+        initial=paper_methods,
         required=False,
         widget=forms.CheckboxSelectMultiple({"class": "pm-choices"}),
         help_text="The paper compared all but Curated.",

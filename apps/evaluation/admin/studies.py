@@ -36,10 +36,14 @@ class StudyAdmin(RunningAdmin):
     list_filter = ["state", "kind"]
     search_fields = ["title", "slug"]
     autocomplete_fields = ["places"]
+    view_on_site = False  # It would make the researcher a participant. The panel has a preview.
+    warn_unsaved_form = True
     list_before_template = "evaluation/admin/introduction.html"
     change_form_outer_before_template = "evaluation/admin/panel.html"
+    # In JavaScript. Where the kind is read-only, the page has only that kind's fields.
     conditional_fields = {
-        name: " || ".join(f"kind == '{kind}'" for kind in Kind if name in DESIGN[kind])
+        name: f"typeof kind == 'undefined' || {[k.value for k in Kind if name in DESIGN[k]]}"
+        ".includes(kind)"
         for name in ALL_DESIGN
     }
 
@@ -69,13 +73,13 @@ class StudyAdmin(RunningAdmin):
     ) -> HttpResponse:
         if context["original"]:
             study = Study.objects.get(pk=context["original"].pk)  # As stored, not as typed.
-            stimuli = study.stimuli.count()
+            stimuli = study.stimuli.count() if study.frozen_at else 0
             context["panel"] = {
                 "study": study,
                 "job": jobs.last_drawing(study.pk) if study.is_draft else None,
                 "link": request.build_absolute_uri(study.get_absolute_url()),
                 "stimuli": stimuli,
-                "withdrawn": stimuli - len(kinds.asking(study).playable(study)),
+                "withdrawn": stimuli and stimuli - len(kinds.asking(study).playable(study)),
                 "people": participants(study).count(),
                 "finished": participants(study).exclude(finished_at=None).count(),
             }

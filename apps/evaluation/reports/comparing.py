@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from math import ceil
 
@@ -45,14 +46,16 @@ class Contest:
     arms: Mapping[str, Callable[[Step], list[bool]]]
     measure: str
 
+    @cached_property
+    def people(self) -> dict[str, tuple[list[float], list[int]]]:
+        return {arm: by_person(self.steps, accepted) for arm, accepted in self.arms.items()}
+
     def counts(self, arm: str) -> tuple[int, int]:
-        offers = [was_accepted for step in self.steps for was_accepted in self.arms[arm](step)]
-        return sum(offers), len(offers)
+        accepted, offered = self.people[arm]
+        return int(sum(accepted)), sum(offered)
 
     def estimates(self) -> dict[str, Estimate | None]:
-        return {
-            arm: clustered_proportion(*by_person(self.steps, of)) for arm, of in self.arms.items()
-        }
+        return {arm: clustered_proportion(*counted) for arm, counted in self.people.items()}
 
     def plot(self, title: str = "") -> Plot | None:
         return plots.bars(self.estimates(), self.measure, most=1, title=title)
@@ -87,8 +90,7 @@ class Contest:
         return Section("The paper’s test", text, Table(["Comparison", "z", "p"], rows))
 
     def _by_participant(self) -> Section:
-        people = {arm: by_person(self.steps, of) for arm, of in self.arms.items()}
-        family = {}
+        people, family = self.people, {}
         for one, other in self._pairs():
             totals = [a - b for a, b in zip(people[one][0], people[other][0], strict=True)]
             family[f"{one} − {other}"] = Differences(totals, people[one][1])

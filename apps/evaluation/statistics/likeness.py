@@ -3,6 +3,7 @@
 Similarities run from 0 to 100 here, as they do for participants.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from random import Random
@@ -22,14 +23,14 @@ def table_one_row(differences: Iterable[float]) -> tuple[int, int, int]:
     The paper's table is headed "<10%", but its text puts exactly 10 points in the first class.
     """
     sizes = [round(abs(difference), 6) for difference in differences]
-    classes = Counter((s > SATISFYING_WITHIN) + (s > STILL_SATISFYING_WITHIN) for s in sizes)
+    classes = Counter(bisect_left([SATISFYING_WITHIN, STILL_SATISFYING_WITHIN], s) for s in sizes)
     return classes[0], classes[1], classes[2]
 
 
 def concordance(system: Sequence[float], ratings: Sequence[float]) -> float:
     """Return Kendall's count of one person's pairs in the system's order, less those against it.
 
-    If their ratings have nothing to do with the system's figures, it is symmetrical about zero.
+    If their ratings have nothing to do with the system's figures, it is zero on average.
     """
     orders = [np.sign(np.subtract.outer(figures, figures)) for figures in (system, ratings)]
     return float((orders[0] * orders[1]).sum() / 2)

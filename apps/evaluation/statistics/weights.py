@@ -13,8 +13,7 @@ from apps.recommendations.similarity.scoring.words import weighted_mean
 
 FEWEST_PAIRS = 10
 FOLDS = 10
-# Towards the weights in use. It settles the scale, and the categories that the ratings say nothing
-# of, and is too weak to hold out against a few pairs that do.
+# Towards the weights in use. It settles the scale, and is too weak to hold out against the ratings.
 PULL = 0.1
 SMALLEST = 1e-4
 
@@ -56,7 +55,10 @@ def fit_and_validate(pairs: Sequence[RatedPair], current: Weights) -> Fit | None
 
 
 def fit(pairs: Sequence[RatedPair], current: Weights) -> dict[str, int]:
-    """Find, by least squares, the weights whose weighted means come nearest to the ratings."""
+    """Find, by least squares, the weights whose weighted means come nearest to the ratings.
+
+    A category that no pair has keeps its share.
+    """
     values = np.array([[pair.categories.get(name, 0) for name in current] for pair in pairs])
     known = np.array([[name in pair.categories for name in current] for pair in pairs])
     ratings = np.array([pair.rating for pair in pairs])
@@ -68,6 +70,8 @@ def fit(pairs: Sequence[RatedPair], current: Weights) -> dict[str, int]:
 
     # From halfway to even weights: at a weight of zero the search could not get going.
     found = least_squares(residuals, (start + 1 / len(start)) / 2, bounds=(SMALLEST, np.inf)).x
+    rated = known.any(axis=0)
+    found = np.where(rated, found / found[rated].sum() * (start[rated].sum() or 1), start)
     return dict(zip(current, (100 * found / found.sum()).round().astype(int).tolist(), strict=True))
 
 

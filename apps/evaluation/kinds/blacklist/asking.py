@@ -29,9 +29,9 @@ PLAY, QUESTIONNAIRE = "play", "questionnaire"
 PATIENCE = timedelta(seconds=LONGEST_WAIT_S)
 ORDINALS = ["first", "second"]
 QUESTIONS = {
-    "motivation": "How motivating was it?",
-    "usability": "How easy was it to use?",
-    "fun": "How much fun was it?",
+    "motivation": "Motivation: how well did it keep you going?",
+    "usability": "Usability: how well did it work for you?",
+    "fun": "Fun: how good was it to play?",
 }
 
 
@@ -58,7 +58,7 @@ class PlayForm(StepForm):
         # The last one in a lobby has nobody left to play with.
         is_overdue = self.open_for >= timedelta(minutes=self.study.play_minutes) + PATIENCE
         if is_done := self.played_s > 0 and (minutes <= 0 or is_overdue):
-            left = "You have played enough. Finish this round, and then continue."
+            left = "You have played enough of this one."
         elif minutes > 0:
             left = f"Play for {minutes} more minute{'s' * (minutes > 1)}. Waiting does not count."
         else:
@@ -121,7 +121,7 @@ class QuestionnaireForm(StepForm):
 
     def __init__(self, step: Step, data: Any = None) -> None:
         super().__init__(step, data)
-        grades = [(1, "1 good"), (2, "2"), (3, "3"), (4, "4"), (5, "5 bad")]
+        grades = [(grade, grade) for grade in range(1, 6)]
         for ordinal in ORDINALS:
             for name, label in QUESTIONS.items():
                 self.fields[f"{ordinal}_{name}"] = forms.TypedChoiceField(

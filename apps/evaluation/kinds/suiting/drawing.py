@@ -1,6 +1,7 @@
 """Choosing the places, and freezing what each method offers for them."""
 
 from collections import defaultdict
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -12,9 +13,9 @@ from apps.evaluation.stimuli import Drawn, playable_tracks, require_music, shuff
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 from apps.recommendations.answers import latest
-from apps.recommendations.cards import Card, cards_of
+from apps.recommendations.cards import cards_of
 from apps.recommendations.models import Method
-from apps.recommendations.rules import rules_for
+from apps.recommendations.rules import Rules, rules_for
 from apps.recommendations.wishes import Wishes
 
 MAX_PLACES_TRIED = 2000
@@ -35,6 +36,8 @@ def draw(study: Study, random: Random, progress: Progress) -> Drawn:
     bring_up_to_date(progress)
     genres = _genres(random) if Method.GENRE in study.methods else []
     pool = list(cards_of([pk for genre in genres for pk in genre["track_ids"]]).values())
+    # Most places have the same bans, and judging the tracks by a banned tag is slow.
+    banned_by = cache(lambda bans: Rules(bans=bans).banned_among(pool))
     is_chosen = study.places.exists()
     places = (study.places if is_chosen else Place.objects).filter(is_published=True)
     wanted = study.size or (MAX_STIMULI if is_chosen else study.stimuli_wanted)
@@ -44,7 +47,10 @@ def draw(study: Study, random: Random, progress: Progress) -> Drawn:
     for place_id in shuffled_ids(places, random)[:MAX_PLACES_TRIED]:
         if len(drawn.stimuli) < wanted and (place := places.filter(pk=place_id).first()):
             try:
-                drawn.stimuli.append(_stimulus(place, study.methods, pool))
+                banned = banned_by(rules_for([place.pk])[0].bans)
+                if pool and len(banned) == len(pool):
+                    raise UnservedError("Every track with a genre is banned here.")
+                drawn.stimuli.append(_stimulus(place, study.methods, banned))
                 progress.advance()
             except UnservedError as error:
                 reasons.append(f"{place}: {error}")
@@ -86,11 +92,8 @@ def _genres(random: Random) -> list[dict[str, Any]]:
     ]
 
 
-def _stimulus(place: Place, methods: list[str], pool: list[Card]) -> Stimulus:
+def _stimulus(place: Place, methods: list[str], banned: set[int]) -> Stimulus:
     offers = {method: _offer(place, Method(method)) for method in methods if method != Method.GENRE}
-    banned = rules_for([place.pk])[0].banned_among(pool)
-    if pool and len(banned) == len(pool):
-        raise UnservedError("every track with a genre is banned here.")
     content = {
         "place_id": place.pk,
         "whereabouts": place.whereabouts,

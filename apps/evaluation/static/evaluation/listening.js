@@ -1,5 +1,6 @@
 // Counts the seconds of each track that were really played. Seeking past a stretch adds nothing.
 const form = document.getElementById("step");
+const reminder = document.getElementById("listen-first");
 
 const tracks = [...form.querySelectorAll(".audio")].map((box) => {
   const audio = box.querySelector("audio");
@@ -30,5 +31,6 @@ const tracks = [...form.querySelectorAll(".audio")].map((box) => {
 form.addEventListener("submit", (event) => {
   if (event.submitter?.name === "skip" || tracks.every((track) => track.leftS() <= 0)) return;
   event.preventDefault();
-  document.getElementById("listen-first").textContent = "Please listen a little longer before you answer.";
+  reminder.textContent = "Please listen a little longer before you answer.";
 });
+form.addEventListener("play", () => (reminder.textContent = ""), true);
