@@ -52,7 +52,7 @@ class PlaceBody(TaggedBody, serializers.ModelSerializer[Place]):
     name = LineField(max_length=300)
     latitude = LatitudeField(required=False, allow_null=True)
     longitude = LongitudeField(required=False, allow_null=True)
-    city, style, kind = _line(200), _line(200), _line(200)
+    city, style, kind = _line(200), _line(200), _line(200)  # type: ignore[assignment]
     country = _line(100, help_text="A code or a name.")
     source_id = _line(200, help_text="Your own id for it, by which imports also find it.")
 

@@ -4,6 +4,7 @@ The database holds neither folded names nor settled profiles, so each process ke
 revision's token changes. They only narrow a query, so a stale one cannot show a draft.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -35,11 +36,11 @@ def place_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
         west, south, east, north = box
         spans = Q(*(("longitude__range", s) for s in longitude_spans(west, east)), _connector=Q.OR)
         places = places.filter(spans, latitude__range=(south, north))
-    for field in ("city", "kind"):
-        if text := options.get(field):
-            places = _spelt_like(places, field, text)
 
     wanted = []
+    for field in ("city", "kind"):
+        if text := options.get(field):
+            wanted.append(_places_by(PlacesRevision.current(), field).get(fold(text), set()))
     if text := options.get("search"):
         wanted.append(set(_holding(_place_names(PlacesRevision.current()), text)))
     if tags:
@@ -56,15 +57,17 @@ def track_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
     if musician_id := options.get("musician"):
         tracks = tracks.filter(pk__in=Credit.objects.filter(musician=musician_id).values("track"))
 
-    tagged = _tracks_with(tags) if tags else None
-    if not (text := options.get("search")):
-        return _among(tracks, tagged)
-    found = search(text).track_ids
-    if tagged is not None:
-        found = [pk for pk in found if pk in tagged]
+    if text := options.get("search"):
+        found = search(text).track_ids
+    elif tags:
+        found = _tracks_by_title(IndexRevision.current().token)
+    else:
+        return _among(tracks, None)
+    if tags:
+        found = list(filter(_tracks_with(tags).__contains__, found))
     if tracks.query.has_filters():
         allowed = set(_among(tracks.order_by(), set(found)))
-        found = [pk for pk in found if pk in allowed]
+        found = list(filter(allowed.__contains__, found))
     return found
 
 
@@ -84,12 +87,6 @@ def _among(items: QuerySet[Any], wanted_ids: set[int] | None) -> Ids:
     return [pk for pk in ids if pk in wanted_ids]
 
 
-def _spelt_like(places: QuerySet[Place], field: str, text: str) -> QuerySet[Place]:
-    """SQLite heeds accents, and ignores case only in ASCII."""
-    spellings, wanted = places.order_by().values_list(field, flat=True).distinct(), fold(text)
-    return places.filter(**{f"{field}__in": [one for one in spellings if fold(one) == wanted]})
-
-
 def _holding(names: list[tuple[int, str]], text: str) -> list[int]:
     for word in set(fold(text).split()):
         names = [entry for entry in names if word in entry[1]]
@@ -100,6 +97,19 @@ def _holding(names: list[tuple[int, str]], text: str) -> list[int]:
 def _place_names(token: UUID) -> list[tuple[int, str]]:
     places = Place.objects.order_by().values_list("pk", "name", "city")
     return [(pk, fold(f"{name} {city}")) for pk, name, city in places]
+
+
+@lru_cache(maxsize=2)
+def _places_by(token: UUID, field: str) -> dict[str, set[int]]:
+    ids = defaultdict(set)
+    for pk, text in Place.objects.order_by().values_list("pk", field):
+        ids[fold(text)].add(pk)
+    return ids
+
+
+@lru_cache(maxsize=1)
+def _tracks_by_title(token: UUID) -> list[int]:
+    return list(Track.objects.values_list("pk", flat=True))
 
 
 @lru_cache(maxsize=1)

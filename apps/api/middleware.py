@@ -6,6 +6,7 @@ its quickest views do.
 
 import logging
 from collections.abc import Callable
+from typing import cast
 from urllib.parse import parse_qsl
 
 from corsheaders.middleware import CorsMiddleware
@@ -21,21 +22,20 @@ from apps.api import errors
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 ROOT = "/api/v1/"
-DOCS = f"{ROOT}docs/"  # A page, which wants the headers of all pages.
 
 logger = logging.getLogger(__name__)
 
 
 def api_requests(get_response: Handler) -> Handler:
     def route(request: HttpRequest) -> HttpResponseBase:
-        if not request.path_info.startswith(ROOT) or request.path_info == DOCS:
+        if not request.path_info.startswith(ROOT):
             return get_response(request)
         response = _answer(request)
         # Django logs the request of every error, and its options may hold a listener's position.
         request.META["QUERY_STRING"] = ""
         return _with_cache_headers(request, response)
 
-    return CorsMiddleware(route)
+    return cast(Handler, CorsMiddleware(route))
 
 
 def _answer(request: HttpRequest) -> HttpResponseBase:
@@ -54,7 +54,7 @@ def _call_view(request: HttpRequest) -> HttpResponseBase:
         request.resolver_match = match = get_resolver().resolve(request.path_info)
     except Resolver404:
         if not is_valid_path(f"{request.path_info}/"):
-            raise exceptions.NotFound(f"There is no such address. See {DOCS}.") from None
+            raise exceptions.NotFound(f"There is no such address. See {ROOT}docs/.") from None
         address = request.get_full_path(force_append_slash=True)
         return HttpResponsePermanentRedirect(address, preserve_request=request.method != "GET")
     _refuse_unreadable(request)

@@ -1,10 +1,11 @@
 """What each endpoint takes in its query string."""
 
 from dataclasses import fields
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.fields import empty
 from rest_framework.request import Request
 
 from apps.api.fields import (
@@ -34,13 +35,18 @@ _WISHES = [field.name for field in fields(Wishes)]
 class Options(serializers.Serializer[Any]):
     @classmethod
     def of(cls, request: Request) -> dict[str, Any]:
-        return _reader(cls).run_validation(request.query_params)
+        sent = request.query_params
+        return _reader(cls, frozenset(cls._declared_fields.keys() & sent)).run_validation(sent)
 
 
-@cache
-def _reader(options: type[Options]) -> Options:
+@lru_cache(maxsize=256)
+def _reader(options: type[Options], sent: frozenset[str]) -> Options:
     """Validating keeps no state, and making a serializer costs more than a whole quick request."""
-    return options()
+    reader = options()
+    for name, field in list(reader.fields.items()):
+        if not (name in sent or field.required or field.default is not empty):
+            del reader.fields[name]
+    return reader
 
 
 def _limit(default: int = DEFAULT_LIMIT, most: int = MAX_LIMIT, of: str = "results") -> Any:

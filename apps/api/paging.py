@@ -30,7 +30,7 @@ class Paged(NamedTuple):
 
 def paginate(request: Request, everything: Any) -> Paged:
     pages = Pagination()
-    items = pages.paginate_queryset(everything, request) or []
+    items: list[Any] = pages.paginate_queryset(everything, request) or []
     assert pages.page is not None
     links = pages.page.paginator.count, pages.get_next_link(), pages.get_previous_link()
     return Paged(items, links)

@@ -10,6 +10,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_CLASSES": ["apps.api.keys.KeyThrottle"],
     "DEFAULT_PARSER_CLASSES": ["apps.api.parsing.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["apps.api.rendering.JsonRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "apps.api.rendering.Negotiation",
     "DEFAULT_PAGINATION_CLASS": "apps.api.paging.Pagination",
     "DEFAULT_SCHEMA_CLASS": "apps.api.schema.AutoSchema",
     "EXCEPTION_HANDLER": "apps.api.errors.handle",

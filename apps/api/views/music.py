@@ -2,7 +2,7 @@
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -63,7 +63,7 @@ class PlacesForTrack(APIView):
         found = places_for(get_object_or_404(Track, pk=id), **options.LimitOptions.of(request))
         places = Place.many([suited.place for suited in found.results], request)
         results = [
-            SuitedPlace(*astuple(place), suited.score, suited.reasons)
+            SuitedPlace(**asdict(place), score=suited.score, reasons=suited.reasons)
             for place, suited in zip(places, found.results, strict=True)
         ]
         return Response(SuitedPlaces(results, found.missing))
