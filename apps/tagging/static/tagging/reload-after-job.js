@@ -1,4 +1,0 @@
-// That module shows the job's progress, and finishes loading only when the job has finished.
-import "../jobs/refresh.js";
-
-location.reload();
