@@ -38,7 +38,7 @@ UNFOLD = {
     "SITE_TITLE": "placemusic",
     "SITE_HEADER": "placemusic",
     "SITE_SYMBOL": "music_note",
-    "SITE_URL": None,
+    "SITE_URL": "/",
     "DASHBOARD_CALLBACK": "apps.curation.home.dashboard",
     "SCRIPTS": [lambda request: static("placemusic/players.js")],
     "STYLES": [lambda request: static("placemusic/admin.css")],
@@ -76,6 +76,9 @@ UNFOLD = {
                 "Recommending",
                 ("Approved lists", "verified", "recommendations.listing"),
                 ("Pins and bans", "keep", "recommendations.rule"),
+                ("Feedback", "thumbs_up_down", "recommendations.feedback"),
+                ("Walks", "directions_walk", "guides.walk"),
+                ("Offline bundles", "download_for_offline", "guides.bundle"),
                 ("Similarity weights", "tune", "recommendations.categoryweights"),
             ),
             _models(

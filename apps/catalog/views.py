@@ -5,8 +5,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from apps.catalog.models import Picture, Track
+from apps.catalog.models import Picture, Place, Track
 from apps.catalog.names import tidy
+from apps.catalog.previewing import may_preview
 from apps.catalog.sendfile import sendfile
 
 AUDIO_TYPES = {
@@ -28,7 +29,7 @@ PICTURE_TYPES = {
 
 @require_safe
 def audio(request: HttpRequest, track_id: int) -> HttpResponse:
-    tracks = Track.objects.all() if _curates(request, "track") else Track.objects.cleared()
+    tracks = Track.objects.all() if may_preview(request, Track) else Track.objects.cleared()
     file = get_object_or_404(tracks, pk=track_id).playable_audio
     return sendfile(file, AUDIO_TYPES[PurePath(str(file)).suffix])
 
@@ -46,12 +47,7 @@ def download(request: HttpRequest, track_id: int) -> HttpResponse:
 @require_safe
 def picture(request: HttpRequest, picture_id: int) -> HttpResponse:
     pictures = Picture.objects.all()
-    if not _curates(request, "place"):
+    if not may_preview(request, Place):
         pictures = pictures.filter(place__is_published=True)
     file = get_object_or_404(pictures, pk=picture_id).image
     return sendfile(file, PICTURE_TYPES.get(PurePath(str(file)).suffix, "application/octet-stream"))
-
-
-def _curates(request: HttpRequest, model: str) -> bool:
-    user = request.user
-    return user.is_staff and any(user.has_perm(f"catalog.{a}_{model}") for a in ("view", "change"))

@@ -7,7 +7,7 @@ from itertools import pairwise
 from apps.guides.planning.sequencing import SLACK_S, mood_change
 from apps.guides.planning.sharing import Candidate, Stage, share_out
 from apps.jobs.batches import batches
-from apps.recommendations.answers import Recommendation, answers_for, match
+from apps.recommendations.answers import PINNED, Recommendation, answers_for, match
 from apps.recommendations.models import Listing, Method, Ranking
 from apps.recommendations.rules import rules_for
 from apps.recommendations.scoring.groups import Flags, clashing_tags
@@ -19,7 +19,6 @@ MAX_DEPTH = 1600
 JUMP = 0.6  # A larger change of mood between two stops' best tracks gets a bridge.
 BRIDGES = 8
 BRIDGING = "eases the change of mood from the stop before"
-PINNED = "chosen by a curator"  # The reason that a pinned track is given.
 
 
 class Repertoire:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 DEFAULT_LIMIT = 10
 # Until the next refresh, the library may offer tracks that are gone. Only so many are passed over.
 MAX_PASSED_OVER = 1000
+PINNED = "chosen by a curator"  # A pinned track's first reason.
 NOTHING_APPROVED_IS_LEFT = (
     "Every approved track was banned, deleted or found not to be music. Approve a new list."
 )

@@ -85,7 +85,8 @@ class Tracks:
         return allowed
 
     def _read_cleared(self) -> Flags:
-        return np.isin(self.ids, Track.objects.cleared().order_by().values_list("pk", flat=True))
+        cleared = Track.objects.cleared().order_by().values_list("pk", flat=True)
+        return np.isin(self.ids, list(cleared))
 
 
 class Library:

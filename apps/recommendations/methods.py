@@ -11,7 +11,7 @@ from django.utils.text import get_text_list
 from apps.catalog.models import Place
 from apps.jobs.batches import batches
 from apps.knowledge.relatedness import Related
-from apps.recommendations.answers import Entry
+from apps.recommendations.answers import PINNED, Entry
 from apps.recommendations.explaining import MAX_FACTS, NO_PLACE_TAGS, NO_TRACK_TAGS, TagReasons
 from apps.recommendations.library import Library, Profile
 from apps.recommendations.models import Feedback, Method, Ranking
@@ -179,7 +179,7 @@ class PlaceRanker:
         is_curated = method == Method.CURATED
         reasons = []
         if is_curated and any(row in rows for rows in self._pins):
-            reasons.append("chosen by a curator")
+            reasons.append(PINNED)
         if related:
             reasons += self._facts_about(row, related)
         if profile:

@@ -8,12 +8,13 @@ from django.utils.html import format_html
 from unfold import widgets
 from unfold.admin import TabularInline
 
+from apps.catalog.mapping import tiles
 from apps.catalog.models import Picture, Place
 from apps.catalog.signals import announce_places
 from apps.curation.admin.importing import ItemSheetForm, switch
 from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.listings import MAY_APPROVE, approve_all
-from apps.curation.admin.place_map import PlaceMapAdmin, tiles
+from apps.curation.admin.place_map import PlaceMapAdmin
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
 from apps.curation.attention import AttentionFilter
 from apps.curation.sheets.exports import PlaceExport
