@@ -51,8 +51,8 @@ class Site:
 
     def __init__(self, folder, program=MANAGE, database=None, **variables):
         self.folder, self.program, self.database = folder, list(program), database
-        self.data_dir = folder / "data"
-        self.env = {**os.environ, "PLACEMUSIC_DATA_DIR": str(self.data_dir), **variables}
+        self.env = {**os.environ, "PLACEMUSIC_DATA_DIR": str(folder / "data"), **variables}
+        self.data_dir = Path(self.env["PLACEMUSIC_DATA_DIR"])
 
     def command(self, *arguments):
         if self.database and not (self.data_dir / "db.sqlite3").exists():

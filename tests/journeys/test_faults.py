@@ -23,7 +23,7 @@ def running(request, model_dir):
     else:
         site = request.getfixturevalue("scaled_site")
         site.env |= request.getfixturevalue("bucket").variables
-    site.env |= {f"PLACEMUSIC_GAME_{name}_S": "600" for name in ("ROUND", "LOBBY", "GRACE")}
+    site.env |= {f"PLACEMUSIC_GAME_{name}_S": "180" for name in ("ROUND", "LOBBY", "GRACE")}
     with Running(site) as running:
         running.start()
         yield running

@@ -16,7 +16,7 @@ def test_web_processes_share_games_and_limits_and_outlast_their_services(
     scaled_site, redis_server, postgresql
 ):
     site = scaled_site
-    site.env |= {f"PLACEMUSIC_GAME_{name}_S": "600" for name in ("ROUND", "LOBBY", "GRACE")}
+    site.env |= {f"PLACEMUSIC_GAME_{name}_S": "180" for name in ("ROUND", "LOBBY", "GRACE")}
     write_tune(site.folder / "music/Tune.wav")
     site.run("import_tracks", "music", "--cleared")
     key = site.run("create_api_key", "app", "--rate=3").stdout.strip()
