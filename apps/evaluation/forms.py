@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from django import forms
 from django.http import HttpRequest
@@ -35,7 +35,7 @@ class Audio:
 
 
 class StepForm(forms.Form):
-    template: ClassVar[str]
+    template: str
     can_be_skipped = True
 
     def __init__(self, step: Step, data: Any = None) -> None:

@@ -124,11 +124,15 @@ def test_a_clear_winner_is_reported_overall_and_for_a_place():
     )
 
     sections = {section.title: section for section in report(study, {})}
-    assert sections["Which differences hold?"].finding == "Shown at the 5% level: Tag − Knowledge."
-    assert sections["The paper’s test"].table.rows == [("Tag − Knowledge", "6.93", "< 0.001")]
+    assert (
+        sections["Which differences hold?"].finding == "Shown at the 5% level: Tag over Knowledge."
+    )
+    assert sections["The paper’s test"].table.rows == [("Tag over Knowledge", "6.93", "< 0.001")]
     assert len(sections["By place"].plots) == 2
     place = str(study.stimuli.first().pk)
-    assert table(study, "The paper’s test", place=place) == {"Tag − Knowledge": ["4.90", "< 0.001"]}
+    assert table(study, "The paper’s test", place=place) == {
+        "Tag over Knowledge": ["4.90", "< 0.001"]
+    }
 
 
 def test_a_place_that_one_method_cannot_serve_is_left_out_with_the_reason():

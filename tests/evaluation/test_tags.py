@@ -52,7 +52,7 @@ def test_acceptance_is_reported_for_each_kind_and_the_answer_becomes_a_judgement
 
     acceptance = {kind: row[:3] for kind, row in table(study, "Acceptance").items()}
     assert acceptance == {"Predicted": [2, 3, "0.667"], "Random": [1, 3, "0.333"]}
-    assert table(study, "The paper’s test") == {"Predicted − Random": ["", "Too little data"]}
+    assert table(study, "The paper’s test") == {"Predicted over Random": ["", "Too little data"]}
     assert table(study, "How active participants were")["Of them, added by participants"] == [1]
     judgement = Judgement.objects.get(source="study")
     assert list(map(len, (judgement.offered, judgement.chosen, judgement.prompted))) == [24, 4, 6]

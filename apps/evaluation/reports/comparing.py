@@ -82,7 +82,7 @@ class Contest:
         counts, rows = {arm: self.counts(arm) for arm in self.arms}, []
         for one, other in self._pairs():
             z, p = z_test(counts[one], counts[other]) or (None, None)
-            rows.append((f"{one} − {other}", "" if z is None else f"{z:z.2f}", p_value(p)))
+            rows.append((f"{one} over {other}", "" if z is None else f"{z:z.2f}", p_value(p)))
         text = (
             "Two-proportion z-tests, two-sided and not corrected. They take every answer to be "
             "independent of every other, so trust the table above where the two disagree."
@@ -93,7 +93,7 @@ class Contest:
         people, family = self.people, {}
         for one, other in self._pairs():
             totals = [a - b for a, b in zip(people[one][0], people[other][0], strict=True)]
-            family[f"{one} − {other}"] = Differences(totals, people[one][1])
+            family[f"{one} over {other}"] = Differences(totals, people[one][1])
         offers_per_step = self.counts(next(iter(self.arms)))[1] // len(self.steps)
         return differences_section("Which differences hold?", family, per_answer=offers_per_step)
 

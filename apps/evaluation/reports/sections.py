@@ -24,7 +24,7 @@ class Link:
 @dataclass(frozen=True)
 class Table:
     headings: Sequence[str]
-    rows: Sequence[Sequence[str | int | Link]]
+    rows: Sequence[Sequence[object]]  # Text, counts and, first in a row, links.
 
 
 @dataclass(frozen=True)

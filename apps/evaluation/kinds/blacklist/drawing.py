@@ -8,8 +8,13 @@ from apps.game import clips
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 
+IN_GROUPS = (
+    "Partners are human, and those who play together count once in the tests. So the study needs "
+    "about eight separate pairs or groups, or more."
+)
+
 
 def draw(study: Study, random: Random, progress: Progress) -> Drawn:
     if not clips.playable_tracks().exists():
         raise ExpectedError(NOTHING_CLEARED)
-    return Drawn(notes=["Partners are human, so have participants come in twos or in groups."])
+    return Drawn(notes=[IN_GROUPS])

@@ -88,7 +88,7 @@ def _weights(study: Study, pairs: Sequence[Rated]) -> Section:
         return points(100 * value)
 
     total = sum(used.values())
-    rows: list[Sequence[str | int]] = [
+    rows: list[Sequence[object]] = [
         (name.capitalize(), round(100 * used[name] / total), weight)
         for name, weight in fit.weights.items()
     ]

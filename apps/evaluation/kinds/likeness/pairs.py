@@ -94,7 +94,7 @@ def _varied(candidates: list[Pair], count: int, random: Random) -> list[Pair]:
     """Take the best described, and among those the pairs whose tracks were taken least."""
     random.shuffle(candidates)
     uses: Counter[int] = Counter()
-    chosen = []
+    chosen: list[Pair] = []
     while candidates and len(chosen) < count:
         keys = [(p.categories_lacking, sum(uses[pk] for pk in p.ids)) for p in candidates]
         chosen.append(candidates.pop(keys.index(min(keys))))

@@ -84,7 +84,7 @@ def _mean_rating(pair: Rated) -> Estimate:
 
 
 def _by_participant(ratings: Sequence[Step]) -> Section:
-    """Per pair of pairs, concordance runs from -1 to 1. Here it is in points, like the bias."""
+    """Someone with n pairs adds n times their tau, so that each answer weighs the same."""
     people = [s for s in grouped(ratings, lambda step: step.participant_id).values() if s[1:]]
     orders = [
         200
@@ -94,8 +94,8 @@ def _by_participant(ratings: Sequence[Step]) -> Section:
     ]
     gaps = by_person(ratings, lambda step: [step.content["total"] - step.answer["overall"]])
     family = {
-        "In the system’s order − against it (%)": Differences(orders, list(map(len, people))),
-        "The system’s figure − the rating": Differences(*gaps),
+        "Agreement with the system’s order (%)": Differences(orders, list(map(len, people))),
+        "The system’s figure minus the rating": Differences(*gaps),
     }
     text = (
         "The first row asks whether a person puts their pairs in the system’s order (Kendall’s "
@@ -105,7 +105,7 @@ def _by_participant(ratings: Sequence[Step]) -> Section:
 
 
 def _table_one(pairs: Sequence[Rated]) -> Section:
-    rows: list[Sequence[str | int]] = [
+    rows: list[Sequence[object]] = [
         (str(s.label), *table_one_row(p.error for p in pairs if p.stimulus.group == s))
         for s in PairSet
     ]
