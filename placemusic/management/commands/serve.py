@@ -1,7 +1,9 @@
 import asyncio
+import ctypes
 import fcntl
 import gc
 import logging
+import platform
 import secrets
 import signal
 import socket
@@ -29,6 +31,7 @@ NEEDS_REDIS = (
     "Set it, or leave --processes out."
 )
 FINISH_REQUESTS_S = 2
+M_ARENA_MAX = -8  # From glibc's malloc.h.
 # At Python's 5 ms, a guess waits that long at each of its steps for any thread that is busy.
 SWITCH_THREADS_EVERY_S = 0.0003
 SOCKET_OPTIONS: dict[str, Any] = {
@@ -54,6 +57,7 @@ class Command(BaseCommand):
         parser.add_argument("--supervised", type=int, help=SUPPRESS)  # The listening socket.
 
     def handle(self, *, host: str, supervised: int | None, **options: Any) -> None:
+        share_one_heap()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             if supervised is not None:
@@ -133,6 +137,12 @@ def create_first_user() -> str | None:
     password = secrets.token_urlsafe(12)
     User.objects.create_superuser("admin", password=password)
     return password
+
+
+def share_one_heap() -> None:
+    """With a heap each, every thread that has read the catalogue would keep the room for it."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def is_on_every_address(listener: socket.socket) -> bool:
