@@ -57,6 +57,14 @@ PATHS = [
     "tags/",
     "genres/",
     "schema/",
+    # A path may be followed by a body to POST.
+    'walks/playlist/ {{"stops": [{{"place_id": {place}, "visit_s": 1800}}]}}',
+    'walks/ {{"name": "Walk", "stops": [{{"place_id": {place}, "visit_s": 1800}}]}}',
+    "walks/",
+    "walks/1/",
+    "bundles/",
+    'feedback/ {{"place_id": {place}, "track_id": {track}, "suits": true, "listener": "{lat}"}}',
+    'places/ {{"name": "New", "latitude": {lat}, "longitude": {lon}, "tags": ["Calm"]}}',
 ]
 
 
@@ -66,15 +74,16 @@ class Target:
     def __init__(self, pid, port, root, headers):
         self.process, self.port, self.root, self.headers = psutil.Process(pid), port, root, headers
 
-    def get_all(self, paths):
+    def ask(self, paths):
         """Return each answer with the seconds that it took, over one connection."""
         answers = []
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=300)) as connection:
             for path in paths:
                 start = time.perf_counter()
-                connection.request("GET", self.root + path, headers=self.headers)
+                address, _, sent = (self.root + path).partition(" ")
+                connection.request("POST" if sent else "GET", address, sent or None, self.headers)
                 body = (response := connection.getresponse()).read()
-                assert response.status == 200, (path, body)
+                assert response.status in (200, 201), (path, body)
                 answers.append((body, time.perf_counter() - start))
         return answers
 
@@ -82,7 +91,7 @@ class Target:
         """Return the process's CPU-seconds for these requests, and their answers."""
         before = sum(self.process.cpu_times()[:2])
         with ThreadPoolExecutor(connections) as pool:
-            lots = list(pool.map(self.get_all, [paths[n::connections] for n in range(connections)]))
+            lots = list(pool.map(self.ask, [paths[n::connections] for n in range(connections)]))
         return sum(self.process.cpu_times()[:2]) - before, [one for lot in lots for one in lot]
 
 
@@ -148,10 +157,11 @@ def each_endpoint(ours, *size):
 
 def measure(site, *size):
     site.query("DELETE FROM jobs_job")  # The made-up tracks have no audio to analyse.
-    key = site.run("create_api_key", "benchmark").stdout.strip()
+    key = site.run("create_api_key", "benchmark", "--scopes", "feedback,write").stdout.strip()
     with site.serving() as server, stock_server(site.data_dir / "db.sqlite3") as stock:
         port = int(server.url.rpartition(":")[2])
-        ours = Target(server.process.pid, port, "/api/v1/", {"Authorization": f"Api-Key {key}"})
+        headers = {"Authorization": f"Api-Key {key}", "Content-Type": "application/json"}
+        ours = Target(server.process.pid, port, "/api/v1/", headers)
         beside_the_stock_view(ours, stock, *size)
         each_endpoint(ours, *size)
 

@@ -109,6 +109,13 @@ UNFOLD = {
                 folded=True,
             ),
             _models(
+                "Research",
+                ("Studies", "science", "evaluation.study"),
+                ("Participants", "groups", "evaluation.participant"),
+                ("Offline reports", "analytics", "evaluation.offlinereport"),
+                folded=True,
+            ),
+            _models(
                 "Site",
                 ("API keys", "key", "api.apikey"),
                 ("Jobs", "manufacturing", "jobs.job"),
