@@ -16,7 +16,7 @@ admin.site.unregister(UnscopedKey)
 @admin.register(ApiKey)
 class ApiKeyAdmin(APIKeyModelAdmin, ModelAdmin):
     list_display: Any = ("name", "prefix", *ACCESS, "created", "expiry_date", "revoked")
-    list_filter: Any = ("revoked", "can_write")
+    list_filter = ("revoked", "can_write")  # type: ignore[assignment]
     fields = ("name", "prefix", *ACCESS, "expiry_date", "revoked")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
