@@ -13,6 +13,7 @@ from apps.recommendations.wishes import NO_WISHES, Wishes
 
 # The circle grows until it holds enough, so that a wide radius in a crowded city costs no more.
 FIRST_RADIUS_M, GROWTH = 2000, 16
+DOUBLING_FROM_M = 512_000  # Any faster, and the next box would hold a whole continent.
 
 # The order is that of the haversine, which rises with distance.
 NEAREST = """
@@ -82,7 +83,7 @@ def nearest(latitude: float, longitude: float, radius_m: float, count: int) -> l
         spots = [spot for spot in spots if spot.distance_m <= reach_m]
         if len(spots) == count or reach_m >= min(radius_m, geo.FARTHEST_M):
             return spots
-        reach_m = min(reach_m * GROWTH, radius_m)
+        reach_m = min(reach_m * GROWTH, max(2 * reach_m, DOUBLING_FROM_M), radius_m)
 
 
 def show_distance(distance_m: float) -> str:

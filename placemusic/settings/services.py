@@ -30,7 +30,7 @@ _SQLITE = {
         # A transaction that reads before it writes would fail at once, whatever the timeout.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=1073741824",
     },
 }
 DATABASES: dict[str, dict[str, Any]] = {
