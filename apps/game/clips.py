@@ -1,12 +1,14 @@
 """The stock of clips. It is cut ahead of play, from the tracks with the least data."""
 
 import uuid
+from contextlib import suppress
 from datetime import timedelta
 from random import Random
 from typing import Any
 
 from django.conf import settings
 from django.core.files.base import ContentFile
+from django.db import IntegrityError
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -62,13 +64,13 @@ def cut_clip(track: Track, random: Random) -> Clip:
     from apps.game.cutting import cut
 
     clip = Clip(track=track)
+    with suppress(UnreadableAudioError), media.local_path(str(track.audio)) as path:
+        clip.offset_s, mp3 = cut(path, track.duration_s, settings.GAME_ROUND_S, random)
+        clip.file.save(f"clips/{uuid.uuid4().hex}.mp3", ContentFile(mp3), save=False)
     try:
-        with media.local_path(str(track.audio)) as path:
-            clip.offset_s, mp3 = cut(path, track.duration_s, settings.GAME_ROUND_S, random)
-    except UnreadableAudioError:
         clip.save()
-    else:
-        clip.file.save(f"clips/{uuid.uuid4().hex}.mp3", ContentFile(mp3))
+    except IntegrityError:  # The track was deleted meanwhile.
+        clip.file.delete(save=False)
     return clip
 
 

@@ -41,6 +41,13 @@ def state_of(*players):
     return state
 
 
+def test_a_track_that_is_deleted_while_it_is_cut_leaves_no_clip(sounding_track, settings):
+    track = sounding_track("Gone")
+    track.pk += 1  # As good as deleted, with its audio still there to be read.
+    assert not clips.cut_clip(track, Random(0)).file
+    assert [*Clip.objects.all(), *settings.MEDIA_ROOT.glob("clips/*")] == []
+
+
 def test_clips_are_alike_in_size_and_carry_no_tags(tmp_path):
     with soundfile.SoundFile(tmp_path / "tagged.flac", "w", 48_000, 2) as tagged:
         tagged.title = "Secret Song"
