@@ -116,5 +116,5 @@ def test_an_administrator_adds_a_reviewer_on_one_page(client_of, client):
     passwords = dict.fromkeys(["password1", "password2"], "a long quiet walk")
     role = {"groups": Group.objects.get(name="Reviewer").pk, "is_staff": "on"}
     administrator.post(url, {"username": "rita", **passwords, **role})
-    assert client.login(username="rita", password="a long quiet walk")
+    client.post("/admin/login/", {"username": "rita", "password": "a long quiet walk"})
     assert client.get("/admin/home/review/places/").status_code == 200
