@@ -32,7 +32,9 @@ DISPOSABLE = {
     "recommendations.Ranking": Q(),
     "recommendations.Rule.track": Q(kind=Rule.Kind.BAN),  # Nobody bans a track to keep it.
     "tagging.Decision": Q(source=Decision.Source.DEMO),
-    "tagging.Judgement": Q(source__in=[Judgement.Source.GAME, Judgement.Source.SURVEY]),
+    "tagging.Judgement": Q(
+        source__in=[Judgement.Source.GAME, Judgement.Source.STUDY, Judgement.Source.SURVEY]
+    ),
     "tagging.Prediction": Q(),
 }
 
