@@ -5,6 +5,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from tests.accessibility import serious_findings
 from tests.journeys.test_game import PHONE, expect_round, press, say
 
 
@@ -39,6 +40,7 @@ def open_study(page, server, title, kind, fields, supervised=False):
 
 def go_on(tab, button="Continue"):
     assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
+    assert serious_findings(tab, ["light"]) == []
     with tab.expect_navigation():
         tab.get_by_role("button", name=button).click()
 

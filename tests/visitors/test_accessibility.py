@@ -3,22 +3,14 @@
 import io
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.core.files.base import ContentFile
 from PIL import Image
 from playwright.sync_api import expect
 
 from apps.catalog.models import Picture
+from tests.accessibility import serious_findings
 from tests.recommendations.similarity.evidence import describe
 from tests.visitors.conftest import LONGITUDE
-
-SERIOUS = """async () => {
-    const rules = {"target-size": {enabled: true}};
-    const { violations } = await axe.run({resultTypes: ["violations"], preload: false, rules});
-    return violations
-        .filter(({ impact }) => ["serious", "critical"].includes(impact))
-        .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`));
-}"""
 
 
 @pytest.fixture
@@ -55,20 +47,17 @@ def test_every_public_page_is_accessible(url, paths, page):
     page.set_viewport_size({"width": 320, "height": 700})
     page.context.grant_permissions(["geolocation"])
     page.context.set_geolocation({"latitude": 48.2, "longitude": LONGITUDE})
-    axe_script, findings = Axe().axe_script, []
+    findings = []
     for path, button in paths.items():
         assert page.goto(url + path).status == (404 if path == "/nothing/" else 200)
         if button:
             page.get_by_role("button", name=button).click()
             expect(page.locator(".dock, #near h2")).to_be_visible()
         page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
-        page.evaluate(axe_script)  # Through the debugger, which no content policy binds.
-        for scheme in ["light", "dark"]:
-            page.emulate_media(color_scheme=scheme)
-            findings += [f"{path} in {scheme}, {found}" for found in page.evaluate(SERIOUS)]
+        findings += [f"{path} {found}" for found in serious_findings(page)]
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             findings.append(f"{path} scrolls sideways")
     assert findings == []
 
     page.evaluate("document.querySelector('main').append(document.createElement('button'))")
-    assert page.evaluate(SERIOUS) == ["button-name: button"]  # The check can fail.
+    assert serious_findings(page, ["light"]) == ["in light, button-name: button"]  # It can fail.
