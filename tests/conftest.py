@@ -24,7 +24,7 @@ hypothesis_settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line(
-        "markers", "once: its cost is audio or models and not SQL, so it runs on SQLite alone"
+        "markers", "once: its cost is audio, models or big data and not SQL, so it runs on SQLite alone"
     )
 
 
@@ -33,7 +33,8 @@ def pytest_collection_modifyitems(config, items):
 
     def is_repeated(item):
         uses_database = "db" in item.fixturenames or item.get_closest_marker("django_db")
-        return uses_database and not item.get_closest_marker("once")
+        costs_more = "page" in item.fixturenames or item.get_closest_marker("once")
+        return uses_database and not costs_more
 
     if connection.vendor == "postgresql":
         config.hook.pytest_deselected(items=[item for item in items if not is_repeated(item)])

@@ -2,6 +2,8 @@
 
 import csv
 
+import pytest
+
 from apps.jobs.progress import Progress
 from apps.knowledge.acquiring import related_musicians
 from apps.knowledge.graph.musicians import span_of
@@ -12,6 +14,7 @@ from tests.factories import make_place, make_track
 from tests.knowledge.conftest import relate
 
 
+@pytest.mark.once
 def test_dbpedia(db, sample_data):
     for path in (sample_data / "dbpedia").glob("*.gz"):
         import_file(path, Progress())

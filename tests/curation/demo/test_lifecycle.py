@@ -71,6 +71,7 @@ def kill():
     raise KeyboardInterrupt
 
 
+@pytest.mark.once
 def test_the_demo_has_playable_model_labelled_music_and_knows_bachs_church():
     assert "loading" in load()
     run_jobs(rank)

@@ -37,6 +37,7 @@ def current_index():
         return index
 
 
+@pytest.mark.once
 def test_every_top_ten_on_cal500_equals_brute_force(sample_data):
     songs = defaultdict(lambda: defaultdict(dict))
     with (sample_data / "cal500/words.csv").open(encoding="utf-8") as file:

@@ -151,6 +151,7 @@ def test_the_page_plots_a_version_beside_the_previous_one(first, second, admin_c
     assert str(second) in admin_client.get(url("changelist")).text
 
 
+@pytest.mark.once
 def test_the_papers_tagger_is_compared_in_a_job_of_its_own(model_dir, admin_client):
     for seed in range(6):
         decide(recorded_track(seed, seconds=6), **{"accepted" if seed % 2 else "rejected": "Calm"})
