@@ -24,7 +24,7 @@ hypothesis_settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line(
-        "markers", "once: its cost is audio, models or big data and not SQL, so it runs on SQLite alone"
+        "markers", "once: its cost is audio, models or big data, so it runs on SQLite alone"
     )
 
 
