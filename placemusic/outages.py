@@ -1,4 +1,4 @@
-"""Saying so when a request failed for a full disk or a lost database. The log has the details."""
+"""Saying so when a request fails for a full disk, a lost database or lost storage."""
 
 import sys
 from collections.abc import Callable
@@ -11,11 +11,13 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.template.loader import render_to_string
 
 from apps.api.middleware import ROOT as API_ROOT
+from apps.catalog.storage.base import StorageError
 from apps.jobs.outages import DISK_IS_FULL, database_is_lost, disk_is_full
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 DATABASE_IS_LOST = "The site cannot reach its database just now. Try again in a moment."
+STORAGE_IS_LOST = "The site cannot reach its stored files just now. Try again in a moment."
 TRY_AGAIN_AFTER_S = 5
 KEY = "placemusic.outage"
 
@@ -44,3 +46,5 @@ def note_outage(request: HttpRequest, **details: Any) -> None:
                 handler.upload_interrupted()
     elif database_is_lost(error):
         request.META[KEY] = 503, "unavailable", DATABASE_IS_LOST
+    elif isinstance(error, StorageError):
+        request.META[KEY] = 503, "unavailable", STORAGE_IS_LOST

@@ -11,6 +11,7 @@ from rest_framework.serializers import as_serializer_error
 from rest_framework.settings import api_settings
 
 from apps.api.rendering import encode
+from apps.catalog.storage.base import StorageError
 from apps.jobs.errors import ExpectedError
 
 SCHEMA = {
@@ -79,6 +80,8 @@ def _as_refusal(error: Exception) -> exceptions.APIException | None:
             return exceptions.PermissionDenied(*error.args[:1])
         case django_exceptions.ValidationError():
             return exceptions.ValidationError(as_serializer_error(error))
+        case StorageError():  # No fault of the caller's.
+            return None
         case ExpectedError():
             return exceptions.ValidationError(str(error))
         case django_exceptions.RequestDataTooBig():

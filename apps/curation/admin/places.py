@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Any
 
 from django.contrib import admin
@@ -11,6 +12,7 @@ from unfold.admin import TabularInline
 from apps.catalog.mapping import tiles
 from apps.catalog.models import Picture, Place
 from apps.catalog.signals import announce_places
+from apps.catalog.storage.base import StorageError
 from apps.curation.admin.importing import ItemSheetForm, switch
 from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.listings import MAY_APPROVE, approve_all
@@ -77,6 +79,18 @@ class PlaceAdmin(PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin):
         if place := context["original"]:
             context |= music(place)
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
+        """If a picture cannot be stored, nothing is saved, so the ones before it must go too."""
+        new = [one.instance for one in formset if "image" in one.changed_data]
+        try:
+            super().save_formset(request, form, formset, change)
+        except StorageError:
+            with suppress(StorageError):
+                for picture in new:
+                    if picture.image and picture.image._committed:
+                        picture.image.delete(save=False)
+            raise
 
     def has_approve_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(MAY_APPROVE)
