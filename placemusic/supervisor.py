@@ -12,6 +12,8 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from django import db
 from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
 from apps.jobs import running
@@ -24,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 TICK_S = 0.1
 TIDY_EVERY_S = 10
+SESSIONS_AT_ONCE = 900  # So that years of ended sessions keep no writer waiting.
 RESTART_AFTER_S = 2  # A process that cannot start must not take a core by trying.
 
 
@@ -83,6 +86,15 @@ def end_with_supervisor() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def tidy() -> None:
+    running.release_abandoned()
+    running.forget_old()
+    prune_broker()
+    ended = Session.objects.filter(expire_date__lt=timezone.now())
+    if keys := list(ended.values_list("pk", flat=True)[:SESSIONS_AT_ONCE]):
+        ended.filter(pk__in=keys).delete()
+
+
 @contextmanager
 def supervising(children: Collection[Child]) -> Iterator[None]:
     """Any number of supervisors may hand out the jobs of one queue."""
@@ -97,9 +109,7 @@ def supervising(children: Collection[Child]) -> Iterator[None]:
                     child.revive()
                 if queues and time.monotonic() > tidy_at:
                     tidy_at = time.monotonic() + TIDY_EVERY_S
-                    running.release_abandoned()
-                    running.forget_old()
-                    prune_broker()
+                    tidy()
                 if queues:
                     dispatch(queues)
 
