@@ -67,7 +67,11 @@ def add_place(values: Values, author: Program) -> Place:
 def change_place(place: Place, values: Values, author: Program) -> None:
     with recording(Place, [place.pk], author, Reason.FORM):
         place.refresh_from_db()  # Now that it is locked.
-        if _set_fields(place, values) or "tags" in values:
+        changed = _set_fields(place, values)
+        if "source_id" in changed and place.source_id:  # Or no import could tell the two apart.
+            for twin in Place.objects.filter(source_id=place.source_id)[:1]:
+                raise AlreadyHereError(twin)
+        if changed or "tags" in values:
             _save(place, values.get("tags"))
             announce_places([place.pk])
 

@@ -52,6 +52,14 @@ def test_a_place_that_is_already_here_is_not_added_twice(writer):
     assert refusal(post(writer, "places/", name="Old Mill")) == (400, "invalid", "name")
 
 
+def test_a_change_cannot_take_another_places_source_id(writer):
+    address = post(writer, "places/", **MILL, source_id="m1")["Location"]
+    path = f"places/{make_place(source_id='c1').pk}/"
+    reply = patch(writer, path, source_id="m1")
+    assert (refusal(reply), reply["Location"]) == ((409, "conflict"), address)
+    assert [patch(writer, path, source_id=own).status_code for own in ("c1", "")] == [200, 200]
+
+
 def test_a_change_outlives_an_import_and_can_be_reverted(writer, admin_user):
     sheet = b"name,latitude,longitude,kind,tags\nOld Mill,51.31,12.35,mill,Calm"
     import_places("places.csv", sheet, Progress())

@@ -72,5 +72,6 @@ class PlaceDetail(PlaceView):
         place, author = Place.objects.filter(pk=id).first(), author_of(request)
         if not (place and (place.is_published or author.has_edited(place))):
             raise NotFound("No Place matches the given query.")
-        change_place(place, values_of(PlaceBody, request), author)
+        with refusing_twins(request):
+            change_place(place, values_of(PlaceBody, request), author)
         return Response(shapes.Place.many([place], request)[0])
