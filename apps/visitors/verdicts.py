@@ -18,7 +18,8 @@ def seconds_to_wait(request: HttpRequest) -> int:
 
 def give(request: HttpRequest, place: Place, track: Track, *, suits: bool) -> None:
     listener = request.session.setdefault("listener", secrets.token_hex(16))
-    caller = f"visitor:{address_hash_of(request)}"
+    # A phone's address keeps changing, and must not give it a new voice each time.
+    caller = request.session.setdefault("caller", f"visitor:{address_hash_of(request)}")
     feedback.record(place, track, suits=suits, caller=caller, listener=listener)
     others = [v for v in request.session.get("verdicts", []) if v[:2] != [place.pk, track.pk]]
     request.session["verdicts"] = [*others, [place.pk, track.pk, suits]][-MAX_REMEMBERED:]

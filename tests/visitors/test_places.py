@@ -160,6 +160,11 @@ class TestFeedback:
         assert self.counts() == [(3, 0, 2)]
         assert "192.0.2" not in str(list(Feedback.objects.get().opinions.values()))
 
+    def test_a_browser_that_changes_its_address_is_still_one_caller(self, client, answer):
+        for number in range(5):
+            answer(client, "no" if number else "yes", REMOTE_ADDR=f"192.0.2.{number}")
+        assert self.counts() == [(0, 1, 1)]
+
     def test_an_address_is_limited_whatever_its_cookies(self, answer, monkeypatch):
         monkeypatch.setattr(verdicts, "MAX_PER_HOUR", 1)
         answer(Client())
