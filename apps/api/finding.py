@@ -12,9 +12,9 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from apps.api.models import PlacesRevision
+from apps.catalog.finding import holding, search_places
 from apps.catalog.geo import longitude_spans
-from apps.catalog.models import Credit, Genre, Musician, Place, Track
+from apps.catalog.models import Credit, Genre, Musician, Place, PlacesRevision, Track
 from apps.catalog.names import fold
 from apps.recommendations.models import IndexRevision
 from apps.recommendations.similarity.answers import search
@@ -42,7 +42,7 @@ def place_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
         if text := options.get(field):
             wanted.append(_places_by(PlacesRevision.current(), field).get(fold(text), set()))
     if text := options.get("search"):
-        wanted.append(set(_holding(_place_names(PlacesRevision.current()), text)))
+        wanted.append(set(search_places(text, ("name", "city"))))
     if tags:
         tagged = _places_by_tag(PlacesRevision.current())
         wanted += [tagged.get(tag.pk, set()) for tag in tags]
@@ -73,7 +73,7 @@ def track_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
 
 def musician_ids(options: Mapping[str, Any]) -> Ids:
     if text := options.get("search"):
-        return _holding(_musician_names(IndexRevision.current().token), text)
+        return holding(_musician_names(IndexRevision.current().token), text)
     return _among(Musician.objects.all(), None)
 
 
@@ -85,18 +85,6 @@ def _among(items: QuerySet[Any], wanted_ids: set[int] | None) -> Ids:
     if len(wanted_ids) <= MAX_IDS_IN_QUERY:
         return list(ids.filter(pk__in=wanted_ids))
     return [pk for pk in ids if pk in wanted_ids]
-
-
-def _holding(names: list[tuple[int, str]], text: str) -> list[int]:
-    for word in set(fold(text).split()):
-        names = [entry for entry in names if word in entry[1]]
-    return [pk for pk, _ in names]
-
-
-@lru_cache(maxsize=1)
-def _place_names(token: UUID) -> list[tuple[int, str]]:
-    places = Place.objects.order_by().values_list("pk", "name", "city")
-    return [(pk, fold(f"{name} {city}")) for pk, name, city in places]
 
 
 @lru_cache(maxsize=2)

@@ -1,5 +1,3 @@
-import uuid
-
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
@@ -49,19 +47,3 @@ def scopes_of(can_read: bool, can_give_feedback: bool, can_write: bool) -> list[
 
 
 _SCOPES = tuple(Scope)
-
-
-class PlacesRevision(models.Model):
-    """One row. Processes keep places' names and tags in memory until its token changes."""
-
-    token = models.UUIDField(default=uuid.uuid4)
-
-    class Meta:
-        default_permissions = ()
-
-    def __str__(self) -> str:
-        return f"Places' revision {self.token}"
-
-    @classmethod
-    def current(cls) -> uuid.UUID:
-        return cls.objects.get_or_create(pk=1)[0].token

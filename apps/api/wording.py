@@ -9,8 +9,9 @@ from rest_framework.request import Request
 from apps.catalog.lookup import Lookup
 from apps.catalog.names import fold
 from apps.tagging.models import Tag
+from apps.tagging.models.evidence import Kind
 from apps.tagging.models.vocabulary import Translation
-from apps.tagging.profiles import Kind, load_profiles
+from apps.tagging.profiles import load_profiles
 from apps.tagging.translating import tag_names
 
 

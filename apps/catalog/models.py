@@ -108,6 +108,26 @@ class Place(Item):
         return ", ".join(filter(None, [self.city, self.country and self.get_country_display()]))
 
 
+class PlacesRevision(models.Model):
+    """One row. Processes keep places' names and tags in memory until its token changes."""
+
+    token = models.UUIDField(default=uuid.uuid4)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Places' revision {self.token}"
+
+    @classmethod
+    def current(cls) -> uuid.UUID:
+        return cls.objects.get_or_create(pk=1)[0].token
+
+    @classmethod
+    def renew(cls) -> None:
+        cls.objects.update(token=uuid.uuid4())
+
+
 def picture_path(picture: "Picture", file_name: str) -> str:
     return f"pictures/{uuid.uuid4().hex}{PurePath(file_name).suffix.lower()}"
 
@@ -117,6 +137,11 @@ class Picture(models.Model):
     image = models.ImageField(
         upload_to=picture_path,
         validators=[FileExtensionValidator(["avif", "gif", "jpeg", "jpg", "png", "webp"])],
+    )
+    scaled_image = models.FileField(
+        blank=True,
+        editable=False,
+        help_text="The same file, or a lighter copy. Empty until a job has looked.",
     )
     caption = models.CharField(max_length=300, blank=True)
     credit = models.CharField(max_length=300, help_text="Who made it, and under which licence.")

@@ -1,6 +1,6 @@
 """Writing many rows at once. `bulk_create` spends most of its time compiling each value to SQL."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -46,6 +46,21 @@ def upsert(model: type[M], items: Sequence[M], *, on: Sequence[str], update: Seq
     _insert(model, fields, items, f"ON CONFLICT ({unique}) DO UPDATE SET {changes}")
 
 
+def update_json(model: type[M], names: Sequence[str], rows: Mapping[int, Sequence[Any]]) -> None:
+    """Give each row, by its id, these values of its JSON fields of these names."""
+    changes = ", ".join(f'"{name}" = %s' for name in names)
+    with connections[router.db_for_write(model)].cursor() as cursor:
+        cursor.executemany(
+            f'UPDATE "{model._meta.db_table}" SET {changes} WHERE id = %s',
+            [(*map(_json, values), pk) for pk, values in rows.items()],
+        )
+
+
+def _json(value: Any) -> str | None:
+    """This encoder is some ten times faster than the standard one."""
+    return None if value is None else msgspec.json.encode(value).decode()
+
+
 def _insert(model: type[M], fields: Fields, items: Sequence[M], ending: str) -> list[Any]:
     database = connections[router.db_for_write(model)]
     names = ", ".join(f'"{field.column}"' for field in fields)
@@ -72,6 +87,5 @@ def _values(
     if type(field) in _PLAIN:
         return values
     if type(field) is models.JSONField and not field.encoder:
-        # This encoder is some ten times faster than the standard one.
-        return [None if value is None else msgspec.json.encode(value).decode() for value in values]
+        return map(_json, values)
     return [field.get_db_prep_save(field.pre_save(item, True), database) for item in items]

@@ -49,5 +49,6 @@ def picture(request: HttpRequest, picture_id: int) -> HttpResponse:
     pictures = Picture.objects.all()
     if not may_preview(request, Place):
         pictures = pictures.filter(place__is_published=True)
-    file = get_object_or_404(pictures, pk=picture_id).image
+    found = get_object_or_404(pictures, pk=picture_id)
+    file = found.scaled_image or found.image
     return sendfile(file, PICTURE_TYPES.get(PurePath(str(file)).suffix, "application/octet-stream"))

@@ -1,5 +1,6 @@
 """The stock of clips. It is cut ahead of play, from the tracks with the least data."""
 
+import gc
 import uuid
 from contextlib import suppress
 from datetime import timedelta
@@ -67,6 +68,7 @@ def cut_clip(track: Track, random: Random) -> Clip:
     with suppress(UnreadableAudioError), media.local_path(str(track.audio)) as path:
         clip.offset_s, mp3 = cut(path, track.duration_s, settings.GAME_ROUND_S, random)
         clip.file.save(f"clips/{uuid.uuid4().hex}.mp3", ContentFile(mp3), save=False)
+    gc.collect(1)  # PyAV's resamplers are cycles, which hold some 10 MB until they are collected.
     try:
         clip.save()
     except IntegrityError:  # The track was deleted meanwhile.

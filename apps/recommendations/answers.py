@@ -91,10 +91,11 @@ def answers_for(
         found = _read(place_ids, limit, wishes, approved)
     if others := [pk for pk in place_ids if pk not in found]:
         from apps.recommendations.library import current_library  # Stored answers need no numpy.
-        from apps.recommendations.methods import rankers
+        from apps.recommendations.methods import USE_KNOWLEDGE, rankers
 
         places = list(Place.objects.filter(pk__in=others).order_by())
-        for place, ranker in zip(places, rankers(current_library(), places), strict=True):
+        theirs = rankers(current_library(), places, with_graph=method in USE_KNOWLEDGE)
+        for place, ranker in zip(places, theirs, strict=True):
             found[place.pk] = _compute(ranker, method, limit, wishes)
     return [found.get(pk) or Answer(method, [], "This place was deleted.") for pk in place_ids]
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from apps.catalog.models import Credit, Genre, Place, Track
 from apps.knowledge.relatedness import Relatedness, places_by_area
+from apps.recommendations.following import Follower, may_lag
 from apps.recommendations.models import Revision
 from apps.recommendations.rules import Target
 from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices, ProfileGroups
@@ -21,6 +22,9 @@ from apps.tagging.models import Tag
 from apps.tagging.profiles import load_opposed, load_profiles
 
 Profile = Literal["human", "predicted", "best"]
+
+# A larger catalogue takes too long to read again while a request waits.
+TRACKS_READ_AT_ONCE = 20_000
 
 
 class Tracks:
@@ -50,7 +54,12 @@ class Tracks:
                 credited[row] += (index,)
                 self._rows_of_musician[musician_id].append(row)
         self.credits = CreditGroups(credited)
-        self.relatedness = Relatedness(list(index_of))
+        self._musician_ids = list(index_of)
+
+    @cached_property
+    def relatedness(self) -> Relatedness:
+        """Read when first asked for, as the methods that compare only tags do without it."""
+        return Relatedness(self._musician_ids)
 
     def named_by(self, target: Target) -> Indices:
         """Return the rows of the tracks that a rule is about."""
@@ -104,12 +113,31 @@ class Library:
 
 
 def current_library() -> Library:
-    revision = Revision.current()
+    """In a web process, a large one may be some seconds behind the last refresh."""
+    if library := follower.latest:
+        return library
+    library = _newest()
+    if may_lag.is_set() and len(library.tracks.ids) > TRACKS_READ_AT_ONCE:
+        follower.start(library)
+    return library
+
+
+def _newest() -> Library:
     with _loading:
+        revision = Revision.current()
         return _library(revision.tracks, revision.places)
 
 
+def _newest_made_ready() -> Library:
+    """Also read what would otherwise be left to the first request for the default method."""
+    library = _newest()
+    _ = library.tracks.relatedness, library.space("best")
+    library.tracks.meeting(Wishes(playable=True))
+    return library
+
+
 _loading = threading.Lock()  # Requests that arrive together wait for one load.
+follower = Follower(_newest_made_ready)
 
 
 @lru_cache(maxsize=1)

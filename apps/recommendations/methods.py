@@ -42,7 +42,7 @@ class PlaceRanker:
     library: Library
     name: str
     profile: Flags
-    related: Related | None  # None for a list of tags, which is nowhere.
+    related: Related | None  # None for a list of tags, or if no method will use the graph.
     rules: Rules
     shifts: Mapping[int, float] = field(default_factory=dict)  # By the track's row.
 
@@ -203,7 +203,9 @@ class PlaceRanker:
         return self._facts[musician]
 
 
-def rankers(library: Library, places: Sequence[Place]) -> Iterator[PlaceRanker]:
+def rankers(
+    library: Library, places: Sequence[Place], *, with_graph: bool = True
+) -> Iterator[PlaceRanker]:
     tracks, place_ids = library.tracks, [place.pk for place in places]
     profiles = load_profiles("place", place_ids, tracks.tags).evidence.best
     shifts: dict[int, dict[int, float]] = {pk: {} for pk in place_ids}
@@ -211,8 +213,9 @@ def rankers(library: Library, places: Sequence[Place]) -> Iterator[PlaceRanker]:
     for place_id, track_id, shift in feedback.values_list("place", "track", "shift"):
         if track_id in tracks.row_of:
             shifts[place_id][tracks.row_of[track_id]] = shift
+    spread = tracks.relatedness.for_places(places) if with_graph else [None] * len(places)
     for place, profile, related, rules in zip(
-        places, profiles, tracks.relatedness.for_places(places), rules_for(place_ids), strict=True
+        places, profiles, spread, rules_for(place_ids), strict=True
     ):
         yield PlaceRanker(library, place.name, profile, related, rules, shifts[place.pk])
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
@@ -14,8 +14,7 @@ from apps.catalog.json_rows import json_rows
 from apps.catalog.models import Place, Track
 from apps.tagging.agreement import NO, YES, Basis, Evidence, Flags, without_prompting
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
-
-Kind = Literal["place", "track"]
+from apps.tagging.models.evidence import Kind
 
 MAX_IDS_IN_QUERY = 900  # For more items than this, read every row and pick them out.
 

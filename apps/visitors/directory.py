@@ -1,9 +1,8 @@
-"""What visitors may browse and search."""
+"""What visitors may browse."""
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 
 from apps.catalog.models import Place
-from apps.catalog.names import fold
 from apps.guides.models import Stop, Walk
 
 
@@ -22,13 +21,3 @@ def published_walks() -> QuerySet[Walk]:
         .annotate(stop_count=Subquery(counts), city=Subquery(stops.values("place__city")[:1]))
         .filter(is_published=True, stop_count__isnull=False)
     )
-
-
-def search(text: str) -> list[int]:
-    """Return the places whose name, city or kind holds every word, whatever case and accents."""
-    words = set(fold(text).split())
-    return [
-        pk
-        for pk, *fields in published_places().values_list("pk", "name", "city", "kind")
-        if all(map(fold(" ".join(fields)).__contains__, words))
-    ]

@@ -88,11 +88,13 @@ def test_curators_facts_survive_a_reimport(state, changes):
     assert len(changes) == 4
 
 
-def test_the_export_holds_the_catalogue_and_its_links(state):
+@pytest.mark.parametrize("kind", ["turtle", "nt", "xml", "json-ld"])
+def test_the_export_holds_the_catalogue_and_its_links(state, kind):
     state(BACH)
     make_track('Air "G"', composer="J.S. Bach")
     make_place(city="Leipzig", year=-38, latitude=0, longitude=0)
-    graph = rdflib.Graph().parse(data=output("export_graph"))
+    make_place("Typed by hand", iri="see: 100% [sic]")
+    graph = rdflib.Graph().parse(data=output("export_graph", "--format", kind), format=kind)
     dbr = rdflib.Namespace("http://dbpedia.org/resource/")
     assert (None, rdflib.OWL.sameAs, dbr.Johann_Sebastian_Bach) in graph
     assert {'Air "G"', "-0038", str(dbr.Leipzig)} <= set(map(str, graph.objects()))

@@ -87,3 +87,16 @@ def test_one_address_cannot_flood_the_survey(monkeypatch):
     monkeypatch.setattr(answers, "MAX_ANSWERS_PER_HOUR", 2)
     track = make_track()
     assert [answer(Client(), track).status_code for _ in range(3)] == [200, 200, 429]
+
+
+def test_the_short_cut_to_an_unjudged_item_gives_what_counting_would(monkeypatch):
+    places = [make_place(f"Place {n}", pk=1 + 4999 * n) for n in range(60)]
+    judge(places[0], "Calm")
+
+    def asked():
+        return [answers.next_item("place", answers.Tagger(str(n)), []) for n in range(30)]
+
+    quickly = asked()
+    monkeypatch.setattr(answers, "IDS_TRIED", 0)
+    assert quickly == asked()
+    assert len(set(quickly)) > 10

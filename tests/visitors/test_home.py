@@ -64,6 +64,7 @@ def test_the_home_page_takes_a_fixed_number_of_queries(client, django_assert_num
         home = client.get("/")
     assert len(listed(home)) == WALKS_SHOWN + PAGE_SIZE
     assert "See every walk" in home.text
+    client.get("/?search=first")  # It reads the names, which are then kept.
     with django_assert_num_queries(3):
         assert listed(client.get("/?search=hut&page=2")) == [f"Hut {PAGE_SIZE}"]
     with django_assert_num_queries(2):

@@ -83,11 +83,13 @@ def write_workbook(title: str, rows: Iterable[Sequence[object]]) -> bytes:
         # A workbook has a hidden guard of its own, which outlasts an edit of the cell.
         guarded = bool(FORMULA.match(value)) and not value.startswith("''")
         text = ILLEGAL_CHARACTERS_RE.sub("", value.removeprefix("'") if guarded else value)
+        if not (guarded or text.startswith(("=", "#"))):  # Else it is taken for a formula or error.
+            return text or None
         written = WriteOnlyCell(sheet, text)
         written.data_type = "s"
         if guarded:
             written.quotePrefix = True
-        return written if text else None
+        return written
 
     for row in rows:
         sheet.append([cell(value) for value in row])

@@ -52,4 +52,6 @@ class RightsForm(forms.Form):
         values = {name: value for name, value in self.cleaned_data.items() if value}
         if values.pop("never_expires", False):
             values["rights_until"] = None
+        elif last_day := values.get("rights_until"):
+            values["rights_until"] = last_day.isoformat()  # A job's arguments are JSON.
         return values

@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import uuid4
 
 from django.contrib import admin, messages
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
@@ -23,6 +24,9 @@ from apps.curation.duplicates.jobs import dismiss
 from apps.curation.duplicates.models import Fingerprint
 from apps.curation.rights import set_rights
 from apps.curation.sheets.exports import TrackExport
+from apps.jobs.progress import Progress
+
+RIGHTS_SET_AT_ONCE = 2000
 
 
 class CreditInline(TabularInline):
@@ -107,9 +111,18 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
             help_text = "What you leave empty stays as it is. A later import keeps what you set."
             return ask(self, request, form, title=title, help=help_text, button="Set rights")
         track_ids = list(tracks.values_list("pk", flat=True))
-        set_rights(track_ids, form.values(), request.user)
-        count = len(track_ids)
-        messages.success(request, f"The rights of {count:,} track{pluralize(count)} are set.")
+        arguments = {
+            "track_ids": track_ids,
+            "values": form.values(),
+            "author_id": request.user.pk,
+            "batch": uuid4().hex,
+        }
+        if (count := len(track_ids)) <= RIGHTS_SET_AT_ONCE:
+            set_rights.function(Progress(), **arguments)
+            messages.success(request, f"The rights of {count:,} track{pluralize(count)} are set.")
+        else:
+            set_rights.enqueue(**arguments)
+            messages.success(request, f"A job is setting the rights of these {count:,} tracks.")
         return None
 
     @admin.action(description="These are not duplicates", permissions=["change"])

@@ -22,6 +22,7 @@ from apps.jobs.running import SILENT_AFTER
 from apps.jobs.signals import job_interrupted
 
 STORING_JOBS = orphans.AUDIO_JOBS | {
+    "apps.catalog.pictures.scale_pictures",
     "apps.game.jobs.restock_clips",
     "apps.tagging.autotag.jobs.autotag",
 }

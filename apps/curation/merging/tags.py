@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence, Set
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import transaction
 
-from apps.catalog.saving import save_all
+from apps.catalog.json_rows import json_rows
+from apps.catalog.saving import update_json
 from apps.curation.history.recording import merging
 from apps.curation.merging.relations import repoint
 from apps.jobs.batches import batches
@@ -15,7 +16,7 @@ from apps.tagging.models.evidence import Evidence
 from apps.tagging.models.vocabulary import MergedWord
 from apps.tagging.signals import announce_all_labels
 
-EvidenceT = TypeVar("EvidenceT", bound=Evidence)
+Ids = list[int]
 
 SAVED_AT_ONCE = 1000
 
@@ -38,41 +39,41 @@ def merge_tags(survivor: Tag, others: Sequence[Tag], author: Any) -> None:
 
 def _rewrite_evidence(survivor_id: int, other_ids: Set[int]) -> None:
     """Evidence holds tags as lists of ids, which no foreign key leads to."""
+    merged_keys = {str(pk) for pk in (survivor_id, *other_ids)}
 
-    def renamed(tag_ids: list[int]) -> list[int]:
-        return sorted({survivor_id if tag_id in other_ids else tag_id for tag_id in tag_ids})
+    def renamed(tag_ids: Ids) -> Ids:
+        ids = set(tag_ids)
+        return sorted(ids if ids.isdisjoint(other_ids) else ids - other_ids | {survivor_id})
 
-    def judgement(row: Judgement) -> None:
-        row.offered, row.chosen = renamed(row.offered), renamed(row.chosen)
-        row.prompted = row.prompted and renamed(row.prompted)
+    def judgement(offered: Ids, chosen: Ids, prompted: Ids | None) -> tuple[Any, ...]:
+        return renamed(offered), renamed(chosen), prompted and renamed(prompted)
 
-    def decision(row: Decision) -> None:
-        row.accepted = renamed(row.accepted)
-        row.rejected = [pk for pk in renamed(row.rejected) if pk not in row.accepted]
+    def decision(accepted: Ids, rejected: Ids) -> tuple[Any, ...]:
+        accepted = renamed(accepted)
+        return accepted, [pk for pk in renamed(rejected) if pk not in accepted]
 
-    def prediction(row: Prediction) -> None:
-        row.predicted = renamed(row.predicted)
-        keys = row.probabilities.keys() & {str(pk) for pk in (survivor_id, *other_ids)}
-        if keys:
-            row.probabilities[str(survivor_id)] = max(map(row.probabilities.pop, keys))
+    def prediction(predicted: Ids, probabilities: dict[str, float]) -> tuple[Any, ...]:
+        if keys := probabilities.keys() & merged_keys:
+            probabilities[str(survivor_id)] = max(map(probabilities.pop, keys))
+        return renamed(predicted), probabilities
 
-    _rewrite(Judgement, judgement, ["offered", "chosen"], other_ids)
-    _rewrite(Decision, decision, ["accepted", "rejected"], other_ids)
-    _rewrite(Prediction, prediction, ["predicted"], other_ids)
+    _rewrite(Judgement, judgement, ["offered", "chosen"], ["prompted"], other_ids)
+    _rewrite(Decision, decision, ["accepted", "rejected"], [], other_ids)
+    _rewrite(Prediction, prediction, ["predicted"], ["probabilities"], other_ids)
 
 
 def _rewrite(
-    model: type[EvidenceT], change: Callable[[EvidenceT], None], lists: list[str], tag_ids: Set[int]
+    model: type[Evidence],
+    change: Callable[..., tuple[Any, ...]],
+    lists: list[str],
+    others: list[str],
+    tag_ids: Set[int],
 ) -> None:
-    """Change the rows that have one of the tags in one of these lists."""
-    rows = model._default_manager.all()
+    """Change these lists and other fields, in the rows that have one of the tags in a list."""
+    rows = model._default_manager.order_by()
     row_ids = [
-        pk
-        for pk, *held in rows.values_list("pk", *lists).iterator()
-        if not tag_ids.isdisjoint(chain(*held))
+        pk for pk, *held in json_rows(rows, "id", *lists) if not tag_ids.isdisjoint(chain(*held))
     ]
     for ids in batches(row_ids, SAVED_AT_ONCE):
-        batch = list(rows.filter(pk__in=ids))
-        for row in batch:
-            change(row)
-        save_all(model, batch)
+        batch = json_rows(rows.filter(pk__in=ids), "id", *lists, *others)
+        update_json(model, [*lists, *others], {pk: change(*values) for pk, *values in batch})

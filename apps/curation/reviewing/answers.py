@@ -14,8 +14,8 @@ from apps.curation.reviewing.models import Question
 from apps.curation.reviewing.queue import awaiting_review
 from apps.tagging.decisions import decide
 from apps.tagging.models import Prediction, Tag
-from apps.tagging.models.evidence import about
-from apps.tagging.profiles import Kind, ProfileTag, kind_of, load_profiles, profile_of
+from apps.tagging.models.evidence import Kind, about
+from apps.tagging.profiles import ProfileTag, kind_of, load_profiles, profile_of
 
 LOOK_AHEAD = 20  # The stored order may list a few items that were settled since it was made.
 

@@ -12,7 +12,7 @@ from apps.curation.history.reverting import RevertError
 from apps.curation.reviewing import answers
 from apps.curation.reviewing.queue import MODELS, awaiting_review
 from apps.tagging.models import Tag
-from apps.tagging.profiles import Kind
+from apps.tagging.models.evidence import Kind
 
 MAX_SKIPS_REMEMBERED = 500
 

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,10 +14,16 @@ from apps.catalog.formats.workbooks import write_workbook
 from apps.catalog.models import Credit, Musician, Place, Role, Track
 from apps.catalog.sheets import escape
 from apps.tagging.agreement import Basis
-from apps.tagging.profiles import Kind, load_profiles
+from apps.tagging.models.evidence import Kind
+from apps.tagging.profiles import load_profiles
 
 
 class Export(resources.ModelResource):
+    def iter_queryset(self, queryset: QuerySet[Any]) -> Iterator[Any]:
+        """Yield named tuples: making model instances would be most of the work."""
+        columns = [field.attribute for field in self.get_export_fields() if field.attribute]
+        return queryset.prefetch_related(None).values_list(*columns, named=True).iterator(2000)
+
     def export_resource(self, instance: Any, *args: Any, **kwargs: Any) -> list[object]:
         return [_cell(read(instance)) for read in self._readers]
 
@@ -23,7 +31,8 @@ class Export(resources.ModelResource):
     def _readers(self) -> list[Callable[[Any], Any]]:
         """The library would look each column's reader up again for every cell."""
         return [
-            getattr(self, f"dehydrate_{self.get_field_name(field)}", field.get_value)
+            getattr(self, f"dehydrate_{self.get_field_name(field)}", None)
+            or attrgetter(field.attribute)
             for field in self.get_export_fields()
         ]
 
@@ -39,11 +48,13 @@ class TaggedExport(Export):
 
     def iter_queryset(self, queryset: QuerySet[Any]) -> Iterator[Any]:
         self.profiles = load_profiles(self.kind, list(queryset.values_list("pk", flat=True)))
+        self._names = [tag.name for tag in self.profiles.tags]
         # An item added since the profiles were read waits for the next export.
-        return (item for item in queryset.iterator(2000) if item.pk in self.profiles.row_of)
+        return (item for item in super().iter_queryset(queryset) if item.id in self.profiles.row_of)
 
-    def dehydrate_profile(self, item: Place | Track) -> str:
-        return ";".join(entry.tag.name for entry in self.profiles.of(item.pk))
+    def dehydrate_profile(self, item: Any) -> str:
+        flags = self.profiles.evidence.best[self.profiles.row_of[item.id]]
+        return ";".join(compress(self._names, flags.tolist()))
 
 
 class PlaceExport(TaggedExport):
@@ -57,9 +68,9 @@ class PlaceExport(TaggedExport):
             *("description", "tags", "profile", "iri", "is_published", "source_id", "uuid"),
         )
 
-    def dehydrate_tags(self, place: Place) -> str:
+    def dehydrate_tags(self, place: Any) -> str:
         """An import takes this cell as the curator's word, so it holds nobody else's."""
-        by_curator = all(entry.basis == Basis.CURATOR for entry in self.profiles.of(place.pk))
+        by_curator = all(entry.basis == Basis.CURATOR for entry in self.profiles.of(place.id))
         return self.dehydrate_profile(place) if by_curator else ""
 
 
@@ -82,13 +93,13 @@ class TrackExport(TaggedExport):
         credits = Credit.objects.filter(track__in=queryset.values("pk"))
         for track_id, role, name in credits.values_list("track", "role", "musician__name"):
             self.credited[track_id, role].append(name)
-        return queryset.prefetch_related(None).select_related("genre")
+        return queryset
 
-    def dehydrate_artist(self, track: Track) -> str:
-        return "; ".join(self.credited.get((track.pk, Role.PERFORMER), ()))
+    def dehydrate_artist(self, track: Any) -> str:
+        return "; ".join(self.credited.get((track.id, Role.PERFORMER), ()))
 
-    def dehydrate_composer(self, track: Track) -> str:
-        return "; ".join(self.credited.get((track.pk, Role.COMPOSER), ()))
+    def dehydrate_composer(self, track: Any) -> str:
+        return "; ".join(self.credited.get((track.id, Role.COMPOSER), ()))
 
 
 class MusicianExport(Export):
@@ -99,6 +110,8 @@ class MusicianExport(Export):
 
 def _cell(value: object) -> object:
     """Numbers stay numbers: as text they would follow the locale, and -3.7 would need a guard."""
+    if isinstance(value, str):
+        return escape(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     return value if isinstance(value, int | float) else escape(str(value or ""))

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator
+from heapq import heappop, heappush
 from itertools import chain, cycle
 
 import numpy as np
@@ -12,6 +13,7 @@ WINDOW = 10
 MAX_PER_MUSICIAN = 2
 
 Musicians = tuple[int, ...]
+Turn = tuple[int, int]  # A position in a tier, and the track there.
 
 
 def best_first(scores: Scores) -> Iterator[int]:
@@ -51,21 +53,29 @@ def varied(
     recent: deque[Musicians] = deque(maxlen=WINDOW - 1)
     for tier in tiers:
         upcoming = enumerate(tier)
-        # Tracks that were passed over, by their credits: each step then costs little however many.
-        waiting: dict[Musicians, deque[tuple[int, int]]] = {}
+        # Tracks that were passed over, each under a musician for whom it waits: a step then costs
+        # little, however many there are.
+        waiting: dict[int, list[Turn]] = {}
         while True:
             heard = sorted(chain.from_iterable(recent))
             later = heard[MAX_PER_MUSICIAN - 1 :]
             full = {one for one, other in zip(heard, later, strict=False) if one == other}
-            free = [credits for credits in waiting if full.isdisjoint(credits)]
-            while not free and (entry := next(upcoming, None)):
-                credits = () if entry[1] in pinned else musicians_of(entry[1])
-                waiting.setdefault(credits, deque()).append(entry)
-                free = [credits] if full.isdisjoint(credits) else []
-            if not waiting:
-                break
-            credits = min(free or waiting, key=lambda credits: waiting[credits][0])
-            yield (track := waiting[credits].popleft()[1])
-            recent.append(musicians_of(track))
-            if not waiting[credits]:
-                del waiting[credits]
+            for turn in chain(_earliest_first(waiting, but_for=full), upcoming):
+                if turn[1] in pinned or not (overheard := full.intersection(musicians_of(turn[1]))):
+                    break
+                heappush(waiting.setdefault(min(overheard), []), turn)
+            else:
+                if not waiting:
+                    break
+                turn = next(_earliest_first(waiting))
+            yield turn[1]
+            recent.append(musicians_of(turn[1]))
+
+
+def _earliest_first(heaps: dict[int, list[Turn]], but_for: Container[int] = ()) -> Iterator[Turn]:
+    while keys := [key for key in heaps if key not in but_for]:
+        key = min(keys, key=lambda key: heaps[key][0])
+        turn = heappop(heaps[key])
+        if not heaps[key]:
+            del heaps[key]
+        yield turn

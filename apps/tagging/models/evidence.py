@@ -4,12 +4,14 @@ A row holds its tags as JSON lists of ids. Evidence is always read an item at a 
 once, and a row for each tag would make every import and refresh 24 times the work.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 from django.db import models
 from django.db.models import Q
 
 from apps.catalog.models import Place, Track
+
+Kind = Literal["place", "track"]
 
 
 class Evidence(models.Model):

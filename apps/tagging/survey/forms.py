@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from apps.tagging.models import Tag
-from apps.tagging.profiles import Kind
+from apps.tagging.models.evidence import Kind
 from apps.tagging.survey.answers import open_to_taggers
 
 

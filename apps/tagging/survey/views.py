@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods
 from apps.catalog.callers import address_hash_of
 from apps.catalog.models import Place, Track
 from apps.tagging.models import Judgement, Tag
-from apps.tagging.profiles import Kind
+from apps.tagging.models.evidence import Kind
 from apps.tagging.survey import answers
 from apps.tagging.survey.answers import Tagger
 from apps.tagging.survey.forms import AnswerForm

@@ -10,15 +10,17 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
+from apps.catalog.finding import search_places
 from apps.catalog.mapping import bounds_of, markers_response, tiles
 from apps.catalog.models import Place
 from apps.catalog.names import tidy
 from apps.recommendations.nearby import nearest
-from apps.visitors.directory import published_places, published_walks, search
+from apps.visitors.directory import published_places, published_walks
 from apps.visitors.forms import PositionForm
 
 PAGE_SIZE = 20
 MAX_SEARCH_LENGTH = 200
+SEARCHED = ("name", "city", "kind")
 WALKS_SHOWN = 5
 NEAR_M = 5000
 NEAR_SHOWN, FAR_SHOWN = 10, 3
@@ -27,7 +29,9 @@ NEAR_SHOWN, FAR_SHOWN = 10, 3
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     text = tidy(request.GET.get("search", "")[:MAX_SEARCH_LENGTH])
-    place_ids = search(text) if text else published_places().values_list("pk", flat=True)
+    place_ids = (
+        search_places(text, SEARCHED) if text else published_places().values_list("pk", flat=True)
+    )
     page: Page[Any] = Paginator(place_ids, PAGE_SIZE).get_page(request.GET.get("page"))
     places = published_places().filter(pk__in=list(page)).only("name", "city", "kind")
     bounds = bounds_of(places) if text else None

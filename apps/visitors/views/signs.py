@@ -2,6 +2,7 @@
 
 import ipaddress
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -13,6 +14,8 @@ from django.views.decorators.http import require_safe
 from apps.catalog.models import Place
 from apps.guides.models import Walk
 from apps.visitors.slugs import by_slug
+
+CODES_KEPT = 1000  # Each takes some milliseconds to draw, and a few kilobytes.
 
 
 @dataclass(frozen=True)
@@ -27,11 +30,16 @@ class Sign:
 
     @property
     def code(self) -> SafeString:
-        import segno
+        return _code_for(self.url)
 
-        # Level Q still scans with a quarter of it dirty or torn.
-        code = segno.make_qr(self.url, error="q")
-        return mark_safe(code.svg_inline(omitsize=True, svgclass=None, lineclass=None))
+
+@lru_cache(maxsize=CODES_KEPT)
+def _code_for(url: str) -> SafeString:
+    import segno
+
+    # Level Q still scans with a quarter of it dirty or torn.
+    code = segno.make_qr(url, error="q")
+    return mark_safe(code.svg_inline(omitsize=True, svgclass=None, lineclass=None))
 
 
 @require_safe

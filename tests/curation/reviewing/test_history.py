@@ -4,8 +4,10 @@ import pytest
 
 from apps.catalog.models import Genre, Musician, Place, Track
 from apps.curation.admin import history
+from apps.curation.admin import tracks as track_admin
 from apps.curation.history.models import Edit
 from apps.curation.history.reverting import revert_edits
+from apps.curation.rights import set_rights
 from apps.curation.sheets.places import import_places
 from apps.curation.sheets.tracks import update_tracks
 from apps.jobs.progress import Progress
@@ -136,3 +138,18 @@ def test_a_large_bulk_edit_is_reverted_by_a_job(curator, monkeypatch):
     act(curator, "revert_selected", [last], f"?batch={last.batch}", select_across="1")
     run_jobs(revert_edits)
     assert Track.objects.cleared().filter(rights_until__year=2100, edited=[]).count() == 2
+
+
+def test_the_rights_of_many_tracks_are_set_by_jobs_and_the_last_request_stands(
+    curator, monkeypatch
+):
+    monkeypatch.setattr(track_admin, "RIGHTS_SET_AT_ONCE", 1)
+    tracks = [make_track(title) for title in "AB"]
+    for rights in ("withheld", "cleared", "withheld"):
+        page = act(
+            curator, "set_rights", tracks, asked="yes", rights=rights, rights_until="2100-01-01"
+        )
+        assert "A job is setting the rights of these 2 tracks" in page.text
+    run_jobs(set_rights)
+    assert Track.objects.filter(rights="withheld", rights_until=date(2100, 1, 1)).count() == 2
+    assert Edit.objects.filter(author__username="curator").count() == 6

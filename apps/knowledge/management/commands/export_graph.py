@@ -3,7 +3,7 @@ from typing import Any
 
 from apps.jobs.commands import BaseCommand
 from apps.jobs.progress import Progress
-from apps.knowledge.exporting import catalogue_graph
+from apps.knowledge.exporting import FORMATS, catalogue_as
 from apps.knowledge.linking import link_catalogue
 
 
@@ -11,10 +11,8 @@ class Command(BaseCommand):
     help = "Write the catalogue, and its links to the knowledge graph, as RDF on stdout."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "--format", choices=["turtle", "nt", "xml", "json-ld"], default="turtle"
-        )
+        parser.add_argument("--format", choices=list(FORMATS), default="turtle")
 
     def handle(self, **options: Any) -> None:
         link_catalogue(Progress())
-        self.stdout.write(catalogue_graph().serialize(format=options["format"]))
+        self.stdout.write(catalogue_as(options["format"]))

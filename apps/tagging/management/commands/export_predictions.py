@@ -1,4 +1,5 @@
 import csv
+import io
 from typing import Any
 
 from apps.catalog.sheets import escape
@@ -16,11 +17,12 @@ class Command(BaseCommand):
             .order_by("track__file_name", "track__audio_hash")
             .values_list("track__file_name", "probabilities")
         )
-        writer = csv.writer(self.stdout, lineterminator="\n")
-        writer.writerow(["track", "tag", "probability"])
+        self.stdout.write("track,tag,probability")
         for file_name, probabilities in predictions.iterator():
-            writer.writerows(
-                [escape(file_name), word, probabilities[key]]
+            track, lines = escape(file_name), io.StringIO()  # One write for all its rows.
+            csv.writer(lines, lineterminator="\n").writerows(
+                [track, word, probabilities[key]]
                 for key, word in words.items()
                 if key in probabilities
             )
+            self.stdout.write(lines.getvalue(), ending="")

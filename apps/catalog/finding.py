@@ -1,0 +1,34 @@
+"""Searching places by their words.
+
+The database holds no folded text, so each process keeps it until the revision's token changes.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from uuid import UUID
+
+from apps.catalog.models import Place, PlacesRevision
+from apps.catalog.names import fold
+
+Texts = Sequence[tuple[int, str]]  # Ids, each with its folded text.
+
+
+def search_places(text: str, fields: tuple[str, ...]) -> list[int]:
+    """Return, by name, the published places that hold every word in these fields.
+
+    One may have become a draft a moment ago, so filter them again when reading their rows.
+    """
+    return holding(_place_texts(PlacesRevision.current(), fields), text)
+
+
+def holding(texts: Texts, text: str) -> list[int]:
+    """Return the ids of the texts that hold every word, whatever case and accents."""
+    for word in set(fold(text).split()):
+        texts = [entry for entry in texts if word in entry[1]]
+    return [pk for pk, _ in texts]
+
+
+@lru_cache(maxsize=2)
+def _place_texts(token: UUID, fields: tuple[str, ...]) -> Texts:
+    places = Place.objects.filter(is_published=True).values_list("pk", *fields)
+    return [(pk, fold(" ".join(texts))) for pk, *texts in places]
