@@ -14,10 +14,11 @@ CITIES = 500
 STYLES = ["Gothic", "Baroque", "Neoclassical", "Art Nouveau", "Contemporary", ""]
 
 
-def start_site():
-    """Set Django up on an empty site, and return its data folder."""
-    folder = Path(tempfile.mkdtemp(prefix="placemusic-benchmark-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+def start_site(folder=None):
+    """Set Django up on this site or on an empty one, and return its data folder."""
+    if folder is None:
+        folder = Path(tempfile.mkdtemp(prefix="placemusic-benchmark-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
     os.environ["PLACEMUSIC_DATA_DIR"] = str(folder)
     os.environ["DJANGO_SETTINGS_MODULE"] = "placemusic.settings"
     django.setup()
@@ -60,15 +61,22 @@ def graph(musicians, random):
         )
 
 
-def fill(folder, places, tracks, seed=0):
-    """Add places, and tracks without audio whose musicians are in a graph. A tenth are judged."""
+def fill(folder, places, tracks, seed=0, *, lumpy=False):
+    """Add places, and tracks without audio whose musicians are in a graph. A tenth are judged.
+
+    They are spread evenly, or with `lumpy` as in `lumps.py`.
+    """
     from apps.catalog.models import Credit, Genre, Musician, Rights, Track
     from apps.curation.sheets.places import import_places
     from apps.jobs.progress import Progress
     from apps.knowledge.sources import import_file
     from apps.tagging.models import Decision, Prediction, Tag
+    from benchmarks import lumps
 
     random = np.random.default_rng(seed)
+    if lumpy:
+        lumps.fill(folder, places, tracks, random)
+        return
     import_places("places.csv", place_sheet(places, random).encode(), Progress())
     musicians = Musician.objects.bulk_create(
         Musician(name=f"Musician {n}", iri=f"http://dbpedia.org/resource/Musician_{n}")

@@ -41,11 +41,11 @@ def median_ms(call, items):
 
 
 def at_each_size(main, module, arguments, sizes):
-    """Call `main(places, tracks)` at the size that is asked for, or at each in a new process."""
+    """Call `main(places, tracks, ...)` at the size asked for, or at each in a new process."""
     if arguments:
-        places, tracks = map(int, arguments)
-        print(f"{places:,} places, {tracks:,} tracks", flush=True)
-        main(places, tracks)
+        places, tracks, *options = arguments
+        print(f"{int(places):,} places, {int(tracks):,} tracks", *options, flush=True)
+        main(int(places), int(tracks), *options)
     else:
         for size in sizes:
             subprocess.run([sys.executable, "-m", module, *map(str, size)], check=True)

@@ -1,10 +1,11 @@
 """A full `rank` beside the plain way, and what is computed on request.
 
-python -m benchmarks.ranking [PLACES TRACKS]
+python -m benchmarks.ranking [PLACES TRACKS [--lumpy]]
 """
 
 import sys
 import time
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -23,6 +24,7 @@ def plain_way():
     from apps.recommendations.library import current_library
     from apps.recommendations.methods import rankers
     from apps.recommendations.models import Method
+    from apps.recommendations.rules import Rules
 
     library = current_library()
     space, credits = library.space("predicted"), library.tracks.credits
@@ -37,7 +39,8 @@ def plain_way():
 
         best = np.argsort(-scores.round(12), kind="stable")[:10]
         expected = [library.tracks.ids[row] for row in best if scores[row]]
-        assert [entry[0] for entry in islice(ranker.ranked(Method.COMBINED), 10)] == expected
+        ours = replace(ranker, rules=Rules()).ranked(Method.COMBINED)
+        assert [entry[0] for entry in islice(ours, 10)] == expected
     print(f"  `combined` gives the plain way's top ten for all {len(sample)} places tried")
     return 1000 * took_s / len(sample)
 
@@ -63,9 +66,9 @@ def on_request():
         print(f"  {name}: {median_ms(call, items):.1f} ms")
 
 
-def main(places, tracks):
+def main(places, tracks, *options):
     folder = catalogue.start_site()
-    catalogue.fill(folder, places, tracks)
+    catalogue.fill(folder, places, tracks, lumpy="--lumpy" in options)
     site = Site(folder, PLACEMUSIC_DATA_DIR=str(folder))
     first = cost_of(site, "rank")
 
@@ -87,4 +90,5 @@ def main(places, tracks):
 
 
 if __name__ == "__main__":
-    at_each_size(main, "benchmarks.ranking", sys.argv[1:], [(25, 400), (10_000, 100_000)])
+    sizes = [(25, 400), (10_000, 100_000), (10_000, 100_000, "--lumpy")]
+    at_each_size(main, "benchmarks.ranking", sys.argv[1:], sizes)

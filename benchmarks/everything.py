@@ -1,0 +1,109 @@
+"""Every command, job and page at three sizes of a lumpy catalogue, the worst growth first.
+
+    python -m benchmarks.everything [--only PATTERN] [--sizes NAME...] [--keep FOLDER] [--all]
+
+Times are CPU time, with start-up for commands and jobs. "Growth" is the large site's time over the
+medium's, and over ten if the work itself is tenfold: 1 is in step with the work. A page's "(first)"
+row is what a new process spends once. The API's endpoints are in api.py.
+"""
+
+import argparse
+import gc
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from benchmarks import catalogue
+from benchmarks.whole import pages, site, work
+from tests.sites import Site
+
+SIZES = {"demo": (25, 62), "medium": (1000, 10_000), "large": (10_000, 100_000)}
+WORST_SHOWN = 25
+FLOOR_S = 0.005  # Added to each time, so that a tiny one's noise is no growth.
+SLOW_PAGE_S = 0.25
+
+
+def build(options):
+    site.build(catalogue.start_site(options.folder / "data").parent, *SIZES[options.sizes[0]])
+
+
+def measure(options):
+    data = catalogue.start_site(options.folder / "data")
+    os.chdir(options.folder)
+    world, is_wanted = json.loads(Path("world.json").read_text()), re.compile(options.only).search
+    with Path("rows.jsonl").open("w", buffering=1) as rows:
+        for part in (
+            pages.measure(world, is_wanted),
+            work.measure(Site(data.parent, PLACEMUSIC_DATA_DIR=str(data)), world["ids"], is_wanted),
+        ):
+            for row in part:
+                print(json.dumps(row), file=rows)
+
+
+def rows_at(size, keep, only):
+    """Build the site unless it was kept, and time a copy of it."""
+
+    def run(step, folder):
+        arguments = ["--step", step, "--folder", folder, "--sizes", size, "--only", only]
+        subprocess.run([sys.executable, "-m", __spec__.name, *arguments], check=True)
+
+    built, copy = keep / size, keep / f"{size}-timed"
+    if not (built / "world.json").exists():
+        shutil.rmtree(built, ignore_errors=True)
+        built.mkdir(parents=True)
+        run("build", built)
+    shutil.rmtree(copy, ignore_errors=True)
+    run("measure", shutil.copytree(built, copy))
+    rows = map(json.loads, (copy / "rows.jsonl").read_text().splitlines())
+    return {row["name"]: row for row in rows}
+
+
+def growth(smaller, larger):
+    ratio = (larger["cpu_s"] + FLOOR_S) / (smaller["cpu_s"] + FLOOR_S)
+    return ratio / 10 if larger.get("is_bulk") else ratio
+
+
+def report(by_size, show_all):
+    *_, smaller, larger = [*by_size.values()] * 2
+    worst_first = sorted(larger, key=lambda name: -growth(smaller[name], larger[name]))
+    print(f"{'CPU ms':58}", *(f"{size:>7}" for size in by_size), "Growth")
+    shown = 0
+    for position, name in enumerate(worst_first):
+        if show_all or position < WORST_SHOWN or larger[name]["cpu_s"] > SLOW_PAGE_S:
+            times = (f"{1000 * rows[name]['cpu_s']:7.0f}" for rows in by_size.values())
+            grown = f"{growth(smaller[name], larger[name]):6.1f}"
+            print(f"{name[:58]:58}", *times, grown, larger[name].get("note", ""))
+            shown += 1
+    print(f"{len(larger) - shown} more rows grow less, and take under {SLOW_PAGE_S} s.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="time the rows whose names this matches")
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    parser.add_argument("--keep", type=Path, help="keep the sites here, for the next run")
+    parser.add_argument("--all", action="store_true", help="show the quick rows too")
+    parser.add_argument("--step", help=argparse.SUPPRESS)
+    parser.add_argument("--folder", type=Path, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.step:
+        gc.set_threshold(20_000)  # As the site does.
+        return {"build": build, "measure": measure}[options.step](options)
+    with tempfile.TemporaryDirectory(prefix="placemusic-benchmark-") as scratch:
+        keep = (options.keep or Path(scratch)).resolve()
+        with ThreadPoolExecutor(2) as pool:  # The largest takes as long as the others together.
+            timing = {
+                size: pool.submit(rows_at, size, keep, options.only) for size in options.sizes[::-1]
+            }
+        by_size = {size: timing[size].result() for size in options.sizes}
+    return report(by_size, options.all)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,173 @@
+"""Every command and every job, each in a new process. One that is not listed here is an error."""
+
+import gc
+import io
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from uuid import uuid4
+
+from benchmarks import lumps
+from benchmarks.measuring import cost_of
+
+# In this order, on one site. With True the work grows with the catalogue; with False it should not.
+COMMANDS = [
+    ("check", False),
+    ("create_api_key app", False),
+    ("fetch_models", False),
+    ("recommend {place}", False),
+    ("recommend {place} --method tag", True),
+    ("recommend {place} --method combined", True),
+    (f"related_musicians {lumps.RESOURCE}Town_0", True),
+    ("export_places", True),
+    ("export_tracks", True),
+    ("export_predictions", True),
+    ("export_graph", True),
+    ("check_data --delete-orphans", True),
+    ("backup backup.zip", True),
+    ("restore backup.zip --overwrite", True),
+    ("rank", False),
+    ("rank --all", True),
+    ("compare_methods --places 20", True),
+    ("evaluate_tagger tunes labels.csv", False),
+    ("import_tags tags.csv", True),
+    ("import_places places.csv", True),
+    ("import_graph other.ttl", True),
+    ("import_tracks tunes", False),
+]
+# Where these are timed instead.
+ELSEWHERE = {
+    **dict.fromkeys(["serve", "worker"], "api.py and mixed_load.py"),
+    **dict.fromkeys(["rank", "compare_methods"], "its command"),
+    **dict.fromkeys(["import_places", "import_tracks", "import_judgements"], "its command"),
+    "import_files": "its command",
+    **dict.fromkeys(["autotag", "compare_with_paper"], "autotag.py: training takes minutes"),
+    "load_demo": "nowhere: it only runs on an empty site",
+    "run_errand": "nowhere: it waits for an outside service",
+}
+
+
+def job_arguments(ids):
+    """Return, for each job, whether it grows with the catalogue, and what makes its arguments."""
+    from django.contrib.auth.models import User
+    from django.core.files import File
+    from django.utils import timezone
+    from PIL import Image
+
+    from apps.catalog.models import Picture, Place, Track
+    from apps.catalog.storage import GRAPH_UPLOADS, media
+    from apps.curation.history.models import Edit
+    from apps.curation.sheets import uploads
+    from apps.evaluation.models import Study
+    from apps.game.jobs import request_recount
+    from apps.guides.models import Bundle
+    from apps.knowledge.sources import retire_source
+
+    author = {"author_id": User.objects.get(username="curator").pk}
+    track_ids = Track.objects.values_list("pk", flat=True)
+
+    def upload(*paths):
+        with ExitStack() as stack:
+            return uploads.keep(File(stack.enter_context(p.open("rb")), p.name) for p in paths)
+
+    def sheet():
+        return {"model": "track", "upload": upload(Path("titles.csv"))}
+
+    def graph():
+        with Path("graph.ttl").open("rb") as file:
+            media.put(stored := f"{GRAPH_UPLOADS}/graph.ttl", file)
+        return {"stored": stored, "name": "uploaded", "file_name": "graph.ttl"}
+
+    def study():
+        return {"study_id": Study.objects.create(slug="timed").pk, "then_open": False}
+
+    def bundles():
+        Bundle.objects.create(walk_id=ids["walk"])
+        Bundle.objects.create(city=Place.objects.get(pk=ids["place"]).city)
+
+    def picture():
+        Image.effect_noise((4000, 3000), 20).convert("RGB").save(photo := io.BytesIO(), "JPEG")
+        Picture.objects.create(place_id=ids["place"], image=File(photo, "photo.jpg"))
+
+    def rights():
+        values = {"licence": "CC0"}
+        return {"track_ids": list(track_ids), "values": values, "batch": uuid4().hex, **author}
+
+    def edits():
+        latest = Edit.objects.order_by("-pk").values_list("pk", flat=True)
+        return {"edit_ids": list(latest[:50]), **author}
+
+    def now():
+        return timezone.now().isoformat()
+
+    return {
+        "order_queue": (True, lambda: {"kind": "track"}),
+        "find_duplicates": (True, dict),
+        "suggest_place_tags": (True, dict),
+        "draw_stimuli": (True, study),
+        "update_bundles": (True, bundles),
+        "restock_clips": (False, dict),
+        "count_words": (True, lambda: request_recount(list(track_ids)[::100])),
+        "tidy_up": (False, dict),
+        "clear_up": (False, lambda: {"since": now(), "until": now()}),
+        "preview_uploaded_sheet": (True, sheet),
+        "import_uploaded_sheet": (True, sheet),
+        "import_uploaded_audio": (False, lambda: {"upload": upload(*Path("uploads").iterdir())}),
+        "import_upload": (True, graph),
+        "sweep": (True, lambda: retire_source("uploaded") and None),
+        "set_rights": (True, rights),
+        "revert_edits": (False, edits),
+        "scale_pictures": (False, picture),
+    }
+
+
+def jobs():
+    """Return every kind of job by its name. The URLs import each module that has one."""
+    from django.urls import get_resolver
+
+    from apps.jobs.kinds import JobKind
+
+    assert get_resolver().url_patterns
+    return {kind.function.__name__: kind for kind in gc.get_objects() if type(kind) is JobKind}
+
+
+def measure(site, ids, is_wanted):
+    from django.core.management import get_commands
+    from django.db import connection
+
+    kinds, arguments = jobs(), job_arguments(ids)
+    ours = {name for name, app in get_commands().items() if app.startswith(("apps.", "placemusic"))}
+    listed = {*ELSEWHERE, *arguments, *(line.split()[0] for line, _ in COMMANDS)}
+    assert not (untimed := {*ours, *kinds} - listed), f"List {untimed} in {__file__}."
+
+    connection.close()  # `restore` refuses a database that is in use.
+    for line, is_bulk in COMMANDS:
+        if is_wanted(name := f"placemusic {line.replace(lumps.RESOURCE, '')}"):
+            yield _row(name, cost_of(site, *line.format_map(ids).split()), is_bulk)
+    for name, (is_bulk, make) in arguments.items():
+        if name in kinds and is_wanted(f"job {name}"):
+            job = kinds[name].enqueue(**make() or {})
+            run = f"from apps.jobs.running import run_queued; run_queued({job.pk})"
+            cost = cost_of(site, "shell", "--no-imports", "--command", run)
+            job.refresh_from_db()
+            assert job.status == "succeeded", (name, job.status, job.failure)
+            yield _row(f"job {name}", cost, is_bulk)
+    if is_wanted("merging two tags"):
+        yield {"name": "merging two tags", "cpu_s": _merge_tags(), "is_bulk": True}
+
+
+def _merge_tags():
+    """The only edit of a whole table that is made inside a request."""
+    from django.contrib.auth.models import User
+
+    from apps.curation.merging.tags import merge_tags
+    from apps.tagging.models import Tag
+
+    survivor, other = Tag.objects.filter(name__in=["Calm", "Serene"])
+    started = time.process_time()
+    merge_tags(survivor, [other], User.objects.get(username="curator"))
+    return time.process_time() - started
+
+
+def _row(name, cost, is_bulk):
+    return {"name": name, "cpu_s": cost.cpu_s, "is_bulk": is_bulk, "note": f"{cost.peak_mb:.0f} MB"}
