@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from apps.catalog.models import Place, Track
 from apps.recommendations.models import Feedback
-from tests.visitors.conftest import LONGITUDE
+from tests.factories import make_place
+from tests.visitors.conftest import LONGITUDE, make_walk, rank_all
 
 IS_PLAYING = (
     "(audio => !audio.paused && audio.readyState > 2)(document.querySelector('.dock audio'))"
@@ -117,6 +118,14 @@ def test_searching_listening_and_answering_need_no_script(town, url, page):
     expect(plain.get_by_role("button", pressed=True)).to_contain_text("Does not suit: Hymn")
 
 
+def walk_to(page, latitude):
+    dot = page.locator(".you")
+    before = dot.get_attribute("d")
+    stand_at(page, latitude)
+    expect(dot).not_to_have_attribute("d", before)
+    page.clock.run_for(6000)
+
+
 def test_a_walk_changes_its_music_as_the_visitor_arrives(town, url, phone):
     status, dock = phone.locator("#walk-status"), phone.locator(".dock")
     phone.clock.install()
@@ -125,16 +134,9 @@ def test_a_walk_changes_its_music_as_the_visitor_arrives(town, url, phone):
     sent = []
     phone.on("request", lambda request: sent.append(request.url))
 
-    def arrive_at(latitude):
-        dot = phone.locator(".you")
-        before = dot.get_attribute("d")
-        stand_at(phone, latitude)
-        expect(dot).not_to_have_attribute("d", before)
-        phone.clock.run_for(6000)
-
     phone.get_by_role("button", name="Start the walk").click()
     expect_playing(phone, "Hymn|Psalm|Lullaby")
-    arrive_at(48.1999)
+    walk_to(phone, 48.1999)
     expect(status).to_contain_text("Stop 1 of 3")
 
     stand_at(phone, 48.205, accuracy=800)
@@ -142,16 +144,49 @@ def test_a_walk_changes_its_music_as_the_visitor_arrives(town, url, phone):
     phone.clock.run_for(6000)
     expect(phone.locator(".stop[aria-current]")).to_contain_text("Chapel")
 
-    arrive_at(48.2048)
+    walk_to(phone, 48.2048)
     expect(status).to_have_text("Stop 2 of 3: Fairground. Next: Old Keep.")
     expect_playing(phone, "Polka|Galop")
 
     phone.evaluate(REFUSE_ONCE)
-    arrive_at(48.2101)
+    walk_to(phone, 48.2101)
     expect(dock).to_contain_text("Tap play to carry on")
     dock.get_by_role("button", name="Play", exact=True).click()
     expect_playing(phone, "Dirge|March")
     assert {address for address in sent if not re.search("/audio/|/static/", address)} == set()
+
+
+@pytest.fixture
+def silent_stop(town):
+    """No music suits the stop after the fair."""
+    grave = make_place("Grave", "Sad", latitude=48.2075, longitude=LONGITUDE)
+    rank_all()
+    return make_walk("By the grave", [town.chapel, town.fair, grave, town.keep], speed_km_h=30)
+
+
+def test_a_stop_keeps_to_its_own_music_while_the_visitor_stays(silent_stop, url, phone):
+    def hear_out(count):
+        """Return the titles that follow by themselves."""
+        ended = "audio => audio.dispatchEvent(new Event('ended'))"
+        title, audio = phone.locator(".dock .title"), phone.locator(".dock audio")
+        return [audio.evaluate(ended) and title.text_content() for _ in range(count)]
+
+    phone.clock.install()
+    stand_at(phone, 48.2001)
+    phone.goto(url + silent_stop.get_absolute_url())
+    phone.get_by_role("button", name="Start the walk").click()
+    walk_to(phone, 48.1999)
+    assert set(hear_out(8)) <= {"Hymn", "Psalm", "Lullaby"}
+
+    walk_to(phone, 48.2025)
+    assert set(hear_out(8)[3:]) <= {"Polka", "Galop"}
+
+    walk_to(phone, 48.205)
+    expect_playing(phone, "Polka|Galop")
+    walk_to(phone, 48.2075)
+    assert not phone.evaluate(IS_PLAYING)
+    walk_to(phone, 48.2087)
+    expect_playing(phone, "Dirge|March")
 
 
 def test_a_walk_is_followed_by_hand_without_a_position(town, url, phone):

@@ -35,6 +35,11 @@ export class Arrivals {
     return stop;
   }
 
+  /** Did the last position that was good enough lie at this stop? */
+  isAt(stop) {
+    return this.#within.includes(stop);
+  }
+
   /** "I am here" outranks the device, until that says the visitor has moved on. */
   insist(stop) {
     this.#arrive(stop);

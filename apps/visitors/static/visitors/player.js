@@ -14,6 +14,8 @@ export class Player {
   #audio;
   #queue = [];
   #repeats = false;
+  #after;
+  #isHushed = false;
   #row;
   #failures = 0;
   #fade;
@@ -30,7 +32,7 @@ export class Player {
     for (const name of ["play", "pause", "emptied"]) audio.addEventListener(name, () => this.#showState());
     for (const name of ["timeupdate", "durationchange"]) audio.addEventListener(name, () => this.#showTime());
     audio.addEventListener("playing", () => this.#onPlaying());
-    audio.addEventListener("ended", () => this.#fade || this.#step(1));
+    audio.addEventListener("ended", () => this.#fade || this.#onEnded());
     audio.addEventListener("error", () => this.#onError());
 
     this.#part(".toggle").addEventListener("click", () => this.toggle());
@@ -51,18 +53,21 @@ export class Player {
     return this.#row;
   }
 
-  /** Play `queue` from `row`. Call it straight from a tap, the first time. */
-  play(queue, { row = queue[0], place, repeats = false }) {
-    [this.#queue, this.#place, this.#repeats, this.#failures] = [queue, place, repeats, 0];
+  /**
+   * Play `queue` from `row`. Call it straight from a tap, the first time.
+   * `after`, if given, chooses the row that follows one that has ended, or none.
+   */
+  play(queue, { row = queue[0], place, repeats = false, after }) {
+    [this.#queue, this.#place, this.#repeats, this.#after, this.#failures] = [queue, place, repeats, after, 0];
     this.#load(row);
     this.resume();
   }
 
   /** Fade into another queue. A visitor who has paused finds it waiting, and still paused. */
-  changeTo(queue, { place, repeats }) {
-    [this.#queue, this.#place, this.#repeats] = [queue, place, repeats];
-    const hasStalled = this.#audio.ended || this.#audio.error;
-    if (hasStalled) return this.play(queue, { place, repeats });
+  changeTo(queue, { place, repeats, after }) {
+    [this.#queue, this.#place, this.#repeats, this.#after] = [queue, place, repeats, after];
+    const hasStalled = this.#audio.ended || this.#audio.error || this.#isHushed;
+    if (hasStalled) return this.play(queue, { place, repeats, after });
     if (queue[0] === this.#row && !this.#fade) return;
     if (this.#audio.paused) return this.#load(queue[0]);
     const [from, startedAt] = [this.#audio.volume, performance.now()];
@@ -90,7 +95,14 @@ export class Player {
     this.#audio.pause();
   }
 
+  /** Be silent until the next `changeTo`. */
+  hush() {
+    this.#isHushed ||= !this.#audio.paused;
+    this.pause();
+  }
+
   async resume() {
+    this.#isHushed = false;
     if (this.#audio.error) this.#audio.load();
     try {
       await this.#audio.play();
@@ -132,6 +144,14 @@ export class Player {
   #back() {
     if (this.#audio.currentTime > RESTART_AFTER_S) this.#audio.currentTime = 0;
     else this.#step(-1);
+  }
+
+  #onEnded() {
+    if (!this.#after) return this.#step(1);
+    const row = this.#after(this.#row);
+    if (!row) return;
+    this.#load(row);
+    this.resume();
   }
 
   #onPlaying() {

@@ -13,7 +13,7 @@ const player = new Player(document.querySelector(".dock"));
 const arrivals = new Arrivals();
 const map = openPageMap();
 const showDot = dotOn(map);
-let watch, position, wakeLock;
+let watch, position, wakeLock, hushedAt;
 
 L.polyline(shape.line, { className: "route", interactive: false, weight: 4 }).addTo(map);
 map.fitBounds([...shape.line, ...shape.stops], { maxZoom: 17, padding: [40, 40], animate: false });
@@ -29,12 +29,30 @@ const stops = [...document.querySelectorAll(".stop")].map((element, index) => {
   marker.setZIndexOffset(-index).addTo(map);
   const [visit, onward] = [rowsOf(element, ".visit"), rowsOf(element, ".onward")];
   // In a short visit no track starts: the last one of the way there runs on.
-  const queue = [...(visit.length ? visit : before.slice(-1)), ...onward];
+  const own = visit.length ? visit : before.slice(-1);
   before = onward;
-  return { element, name, marker, queue };
+  const isSilent = !own.length && "lacksMusic" in element.dataset;
+  return { element, name, marker, own, onward, isSilent, queue: [...own, ...onward] };
 });
 
-const music = (index) => ({ place: stops[index].name, repeats: index < stops.length - 1 });
+// The way on has the next stop's music, which may clash with this one's. So each keeps to its own:
+// a stop's repeats while the visitor stays, and the way's until they arrive.
+function music(index) {
+  const { name, own, onward, queue } = stops[index];
+  if (index === stops.length - 1) return { place: name };
+  const after = (row) => {
+    if (row !== own.at(-1)) return queue[queue.indexOf(row) + 1] ?? onward[0];
+    const stays = position ? arrivals.isAt(index) : !onward.length;
+    return stays ? own[0] : onward[0];
+  };
+  return { place: name, repeats: true, after };
+}
+
+function changeTo(index) {
+  hushedAt = stops[index].isSilent && arrivals.isAt(index) ? index : undefined;
+  if (hushedAt === index) player.hush();
+  else if (stops[index].queue.length) player.changeTo(stops[index].queue, music(index));
+}
 
 function say(text) {
   for (const status of document.querySelectorAll("#walk-status, .dock .progress")) {
@@ -63,9 +81,10 @@ function look() {
   if (!position) return;
   const here = L.latLng(position.latitude, position.longitude);
   const index = arrivals.observe(shape.stops.map((point) => here.distanceTo(point)), position.accuracy, Date.now());
-  if (index === null) return;
-  mark();
-  if (stops[index].queue.length) player.changeTo(stops[index].queue, music(index));
+  if (index !== null) {
+    mark();
+    changeTo(index);
+  } else if (hushedAt === arrivals.current && !arrivals.isAt(hushedAt)) changeTo(hushedAt);
 }
 
 function onPosition({ coords }) {
@@ -113,7 +132,7 @@ start?.addEventListener("click", () => {
   if (player.row) player.resume();
   else {
     const opening = [...approach, ...stops.find(({ queue }) => queue.length)?.queue ?? []];
-    player.play([...new Set(opening)], { ...music(0), repeats: true });
+    player.play([...new Set(opening)], { place: stops[0].name, repeats: true });
   }
   sayWhere();
   follow();
@@ -128,4 +147,4 @@ stops.forEach(({ element, queue }, index) => {
   });
   for (const row of playableIn(element)) player.listen(row, queue, music(index));
 });
-for (const row of approach) player.listen(row, approach, music(0));
+for (const row of approach) player.listen(row, approach, { place: stops[0].name, repeats: true });
