@@ -1,13 +1,16 @@
 import hashlib
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from starlette.testclient import TestClient
 
 from apps.catalog.models import Place
 from apps.guides import gpx
+from apps.guides.bundles import jobs, subjects
 from apps.guides.bundles.jobs import update_bundles
 from apps.guides.models import Bundle, Walk
 from placemusic.asgi import application
@@ -132,3 +135,32 @@ def test_a_bundle_needs_one_published_subject(town, api):
     for body in [{}, both, elsewhere, {"walk_id": draft.pk}, {"city": "Atlantis"}]:
         assert refusal(post(api, "bundles/", **body))[0] == 400
     assert not Bundle.objects.exists()
+
+
+@pytest.mark.parametrize("limit", ["count", "size"])
+def test_apps_cannot_use_up_the_curators_room(town, api, admin_client, monkeypatch, limit):
+    post(api, "bundles/", city="Zurich")
+    if limit == "count":
+        monkeypatch.setattr(subjects, "MAX_BUNDLES", 1)
+        assert "A curator can make this one" in post(api, "bundles/", walk_id=town.walk.pk).text
+    else:
+        run_jobs(update_bundles)
+        Bundle.objects.update(size_bytes=jobs.MAX_TOTAL_BYTES)
+    admin_client.post("/admin/guides/bundle/add/", {"walk": town.walk.pk, "tracks_per_place": 5})
+    run_jobs(update_bundles)
+    assert listed(api, "bundles/", "status") == ["ready", "ready"]
+
+
+def test_an_apps_bundle_goes_once_nobody_wants_it(town, api, admin_client):
+    def left_after_a_month(action):
+        Bundle.objects.exclude(asked_on=None).update(asked_on=timezone.localdate() - timedelta(31))
+        action()
+        update_bundles.enqueue()
+        run_jobs(update_bundles)
+        return listed(api, "bundles/", "kind")
+
+    city = post(api, "bundles/", city="Zurich").json()
+    post(api, "bundles/", walk_id=town.walk.pk)
+    assert left_after_a_month(lambda: api.get(city["url"])) == ["city"]
+    admin_client.post(f"/admin/guides/bundle/{city['id']}/change/", {"tracks_per_place": 5})
+    assert left_after_a_month(lambda: None) == ["city"]

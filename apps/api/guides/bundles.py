@@ -24,7 +24,7 @@ from apps.api.shapes.common import Page, Url, origin_of
 from apps.api.views.writing import values_of
 from apps.guides.bundles import delivery
 from apps.guides.bundles.standing import Status
-from apps.guides.bundles.subjects import bundle_for
+from apps.guides.bundles.subjects import bundle_for, note_asking
 from apps.guides.finding import matching
 from apps.guides.models import Bundle
 
@@ -92,6 +92,11 @@ def public_bundles() -> QuerySet[Bundle]:
     return bundles.select_related("walk").defer("walk__route", "walk__description")
 
 
+def asked_for(pk: int) -> Bundle:
+    note_asking(bundle := get_object_or_404(public_bundles(), pk=pk))
+    return bundle
+
+
 class BundleList(APIView):
     required_scope = Scope.READ
 
@@ -115,9 +120,11 @@ class BundleList(APIView):
                 walk = published_walks().filter(pk=sent["walk_id"]).first()
                 if walk is None:
                     raise ValidationError({"walk_id": ["There is no such walk."]})
-            bundle = bundle_for(walk, sent.get("city", ""), sent.get("country", "").upper())
+            city, country = sent.get("city", ""), sent.get("country", "").upper()
+            bundle = bundle_for(walk, city, country, by_app=True)
             if bundle.pk is None:
                 bundle.save()
+            note_asking(bundle)
         shape = OfflineBundle.of(bundle, request)
         is_coming = shape.status in {Status.BUILDING, Status.WITHDRAWN}
         return Response(shape, 202 if is_coming else 200, headers={"Location": shape.url})
@@ -127,7 +134,7 @@ class BundleDetail(APIView):
     @extend_schema(responses=OfflineBundle)
     def get(self, request: Request, id: int) -> Response:
         """Its status is judged at each request, by the rights and bans of that moment."""
-        return Response(OfflineBundle.of(get_object_or_404(public_bundles(), pk=id), request))
+        return Response(OfflineBundle.of(asked_for(id), request))
 
 
 class BundleDownload(APIView):
@@ -139,7 +146,7 @@ class BundleDownload(APIView):
     )
     def get(self, request: Request, id: int) -> HttpResponse:
         """The zip. 409 says that there is none yet, and 410 that it was withdrawn or replaced."""
-        bundle = get_object_or_404(public_bundles(), pk=id)
+        bundle = asked_for(id)
         version = requests.DownloadOptions.of(request).get("version", bundle.version)
         if version != bundle.version:
             raise Withdrawn("This is not the bundle's current version. Ask for the bundle again.")

@@ -38,7 +38,7 @@ class BundleForm(forms.ModelForm):
 @admin.register(Bundle)
 class BundleAdmin(ModelAdmin):
     form = BundleForm
-    list_display = ["name", "kind", "state", "size", "expires_on"]
+    list_display = ["name", "kind", "state", "size", "expires_on", "asked_on"]
     list_select_related = ["walk"]
     list_per_page = 25
     search_fields = ["city", "walk__name"]
@@ -57,7 +57,9 @@ class BundleAdmin(ModelAdmin):
         return ["walk", "city", "country", *built] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Bundle, form: Any, change: bool) -> None:
-        obj.save(update_fields=form.changed_data if change else None)  # The rest is the job's.
+        obj.asked_on = None  # If an app made it, it is a curator's from now on.
+        own = [*form.changed_data, "asked_on"]  # The rest is the job's.
+        obj.save(update_fields=own if change else None)
         update_bundles.enqueue()
 
     def get_urls(self) -> list[URLPattern]:

@@ -13,6 +13,7 @@ from apps.catalog.storage.scratch import scratch_folder
 from apps.guides.bundles.contents import Contents, contents_of
 from apps.guides.bundles.packing import check_size, pack
 from apps.guides.bundles.standing import fault_of
+from apps.guides.bundles.subjects import no_room, unwanted
 from apps.guides.models import Bundle
 from apps.guides.models.bundles import end_of
 from apps.jobs.errors import ExpectedError
@@ -21,7 +22,7 @@ from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 
 MAX_BYTES = 2 * 10**9  # Past 2 GiB, a zip needs extensions that some phones lack.
-MAX_TOTAL_BYTES = 20 * 10**9
+MAX_TOTAL_BYTES = 10 * 10**9  # Of curators' bundles, and as much again of apps'.
 GATHER_S = 30
 RENEWAL = timedelta(days=7)  # So a download lasts at least this long, where rights allow it.
 RETRY_S = 600
@@ -45,6 +46,7 @@ def update_bundles(progress: Progress) -> None:
     """Build the bundles that are new, differ from what they should hold, or are running out."""
     wait_s: float | None = RETRY_S
     try:
+        unwanted().delete()
         _delete_orphans()
         done: set[int] = set()
         # One that is asked for meanwhile goes next, as it has no file.
@@ -90,11 +92,9 @@ def _is_renewable(bundle: Bundle, contents: Contents) -> bool:
 
 def _build(bundle: Bundle, contents: Contents, progress: Progress) -> None:
     """Store the new file, point the row at it, and only then delete the old."""
-    others = Bundle.objects.exclude(pk=bundle.pk).aggregate(size=Sum("size_bytes", default=0))
+    others = bundle.peers.aggregate(size=Sum("size_bytes", default=0))
     if others["size"] + check_size(contents, MAX_BYTES) > MAX_TOTAL_BYTES:
-        raise ExpectedError(
-            f"A site's bundles may take {MAX_TOTAL_BYTES / 10**9:g} GB. A curator must delete one."
-        )
+        raise no_room(bundle, f"{MAX_TOTAL_BYTES / 10**9:g} GB of bundles")
     expires_on = contents.expires_on
     edition = {"version": bundle.version + 1, "built_at": timezone.now(), "expires_on": expires_on}
     with scratch_folder() as folder:
@@ -113,8 +113,8 @@ def _build(bundle: Bundle, contents: Contents, progress: Progress) -> None:
         failure="",
         **edition,
     )
-    if unwanted := str(bundle.file) if is_current else name:
-        media.delete(unwanted)
+    if outdated := str(bundle.file) if is_current else name:
+        media.delete(outdated)
 
 
 def _delete_orphans() -> None:

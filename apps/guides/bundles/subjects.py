@@ -1,13 +1,17 @@
 """Asking for the bundle of a walk or a city."""
 
+from datetime import timedelta
+
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from apps.catalog.models import Place
 from apps.catalog.names import fold
 from apps.guides.models import Bundle, Walk
 from apps.jobs.errors import ExpectedError
 
-MAX_BUNDLES = 200
+MAX_BUNDLES = 200  # Of curators, and as many again of apps.
+UNWANTED_AFTER = timedelta(days=30)  # By then every copy of it has expired.
 
 
 def places_in(city: str, country: str) -> QuerySet[Place]:
@@ -18,7 +22,9 @@ def places_in(city: str, country: str) -> QuerySet[Place]:
     return places.filter(country__in=[country, ""]) if country else places
 
 
-def bundle_for(walk: Walk | None = None, city: str = "", country: str = "") -> Bundle:
+def bundle_for(
+    walk: Walk | None = None, city: str = "", country: str = "", *, by_app: bool = False
+) -> Bundle:
     """Return the one bundle of a walk or a city. It is not saved if it is new."""
     if bool(walk) == bool(city):
         raise ExpectedError("Choose a walk or a city, but not both.")
@@ -28,9 +34,27 @@ def bundle_for(walk: Walk | None = None, city: str = "", country: str = "") -> B
         bundle = Bundle.objects.filter(walk=walk).first() or Bundle(walk=walk)
     else:
         bundle = _of_city(city, country)
-    if bundle.pk is None and Bundle.objects.count() >= MAX_BUNDLES:
-        raise ExpectedError(f"A site may have {MAX_BUNDLES} bundles. A curator must delete one.")
+    if bundle.pk is None:
+        bundle.asked_on = timezone.localdate() if by_app else None
+        if bundle.peers.exclude(pk__in=unwanted()).count() >= MAX_BUNDLES:
+            raise no_room(bundle, f"{MAX_BUNDLES} bundles")
     return bundle
+
+
+def no_room(bundle: Bundle, limit: str) -> ExpectedError:
+    if bundle.asked_on:
+        return ExpectedError(f"Apps may ask for {limit} in all. A curator can make this one.")
+    return ExpectedError(f"Curators may keep {limit} in all. A curator must delete one.")
+
+
+def note_asking(bundle: Bundle) -> None:
+    """An app still wants it. This writes once a day at most."""
+    if bundle.asked_on not in {None, today := timezone.localdate()}:
+        Bundle.objects.filter(pk=bundle.pk).exclude(asked_on=None).update(asked_on=today)
+
+
+def unwanted() -> QuerySet[Bundle]:
+    return Bundle.objects.filter(asked_on__lt=timezone.localdate() - UNWANTED_AFTER)
 
 
 def _of_city(city: str, country: str) -> Bundle:

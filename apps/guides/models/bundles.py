@@ -34,6 +34,12 @@ class Bundle(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(10)],
         help_text="For a city. A walk's bundle holds its playlist.",
     )
+    asked_on = models.DateField(
+        "last asked for",
+        null=True,
+        editable=False,
+        help_text="Only if an app made it. Then it is deleted once apps have stopped asking.",
+    )
 
     # The job writes the rest.
     file = models.FileField(upload_to=FOLDER, max_length=200, editable=False)
@@ -76,6 +82,11 @@ class Bundle(models.Model):
     @property
     def kind(self) -> Literal["walk", "city"]:
         return "walk" if self.walk_id else "city"
+
+    @property
+    def peers(self) -> models.QuerySet["Bundle"]:
+        """Those that share its limits. Anyone can get at an app's key, so apps have their own."""
+        return Bundle.objects.exclude(pk=self.pk).filter(asked_on__isnull=self.asked_on is None)
 
     @property
     def file_name(self) -> str:
