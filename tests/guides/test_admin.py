@@ -99,3 +99,8 @@ def test_a_curator_makes_a_bundle_and_cannot_download_it_once_withdrawn(town, ad
 
     refused = admin_client.get(f"{BUNDLES}{city.pk}/download/", follow=True)
     assert "no longer cleared" in refused.text
+
+
+def test_deleting_a_place_names_the_walks_that_lose_a_stop(town, admin_client):
+    page = admin_client.get(f"/admin/catalog/place/{town.fair.pk}/delete/")
+    assert "Fair, on the walk Old Town" in page.text

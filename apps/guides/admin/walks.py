@@ -63,7 +63,7 @@ class WalkAdmin(ModelAdmin):
             context |= {
                 "walk": walk,
                 "playlist": playlist_for(walk),
-                "left_out": [stop for stop in walk.stops.all() if not stop.is_public],
+                "left_out": [stop.place for stop in walk.stops.all() if not stop.is_public],
                 "formats": exports.FORMATS,
             }
         return super().render_change_form(request, context, *args, **kwargs)

@@ -67,7 +67,7 @@ class Stop(models.Model):
         ]
 
     def __str__(self) -> str:
-        return str(self.place)
+        return f"{self.place}, on the walk {self.walk}"
 
     @property
     def is_public(self) -> bool:
