@@ -22,6 +22,7 @@ DEFAULT_LIMIT = 10
 # Until the next refresh, the library may offer tracks that are gone. Only so many are passed over.
 MAX_PASSED_OVER = 1000
 PINNED = "chosen by a curator"  # A pinned track's first reason.
+CLASHING = "comes last"  # How a clashing track's last reason begins.
 NOTHING_APPROVED_IS_LEFT = (
     "Every approved track was banned, deleted or found not to be music. Approve a new list."
 )
@@ -42,6 +43,10 @@ class Recommendation(NamedTuple):
     track: Card
     score: float
     reasons: list[str]
+
+    @property
+    def clashes(self) -> bool:
+        return any(reason.startswith(f"{CLASHING}:") for reason in self.reasons[-1:])
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from apps.recommendations.answers import CLASHING
 from apps.recommendations.scoring.groups import Flags, clashing_tags
 from apps.recommendations.scoring.jaccard import Scores
 from apps.tagging.models import Tag
@@ -36,7 +37,7 @@ class TagReasons:
         if not (clashes := [tag for tag in self._clashing if track[tag]]):
             return []
         against = [tag for tag in self._own if self._opposed[tag, clashes].any()]
-        return [f"comes last: it is {self._names(clashes)}, and the place {self._names(against)}"]
+        return [f"{CLASHING}: it is {self._names(clashes)}, and the place {self._names(against)}"]
 
     def _names(self, tags: list[int]) -> str:
         *others, last = [self._tags[tag].name for tag in tags]

@@ -11,23 +11,31 @@ from apps.recommendations.wishes import Wishes
 from apps.visitors.directory import published_places
 
 PLACES_SHOWN = 5
+ALL_CLASH = "Every track on its list clashes with it. Add music, or pin a track."
 
 
 @dataclass(frozen=True)
 class Music:
     playable: list[Recommendation]
     uncleared: list[Recommendation]  # Named, and never heard.
-    missing: str | None  # Why there is neither, in words for a curator.
+    missing: str  # If there is neither: why, in words for a curator.
 
 
 def music_for(place: Place) -> Music:
-    """Fill the gaps that uncleared tracks leave, but add nothing to a list that was approved."""
+    """The page plays unattended, so leave out what clashes, and fill uncleared tracks' gaps.
+
+    A list that was approved stays as it is.
+    """
     answer = recommend(place)
-    playable = [result for result in answer.results if result.track.is_cleared]
-    uncleared = [result for result in answer.results if not result.track.is_cleared]
-    if uncleared and not Listing.objects.filter(place=place, approved__isnull=False).exists():
-        playable = recommend(place, wishes=Wishes(playable=True)).results
-    return Music(playable, uncleared, answer.missing)
+    results = answer.results
+    playable = [result for result in results if result.track.is_cleared]
+    is_flawless = playable == results and not any(result.clashes for result in results)
+    if not (is_flawless or Listing.objects.filter(place=place, approved__isnull=False).exists()):
+        if playable != results:
+            playable = recommend(place, wishes=Wishes(playable=True)).results
+        playable, results = ([r for r in some if not r.clashes] for some in (playable, results))
+    uncleared = [result for result in results if not result.track.is_cleared]
+    return Music(playable, uncleared, answer.missing or ALL_CLASH)
 
 
 def places_playing(track: Track) -> list[Place]:

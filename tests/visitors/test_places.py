@@ -72,6 +72,24 @@ def test_playable_music_is_found_below_a_list_of_uncleared_tracks(client, town, 
     assert "We may not play these recordings" in response.text
 
 
+def test_a_clashing_track_plays_only_from_an_approved_list(client, admin_client, admin_user):
+    memorial = make_place("Memorial", "Sad Dark")
+    url = memorial.get_absolute_url()
+    make_track("Disco", tags="Bouncy Dark")
+    make_track("Other", tags="Calm")
+    rank_all()
+    assert "Every track on its list clashes" in admin_client.get(url).text
+
+    for number in range(DEFAULT_LIMIT):
+        make_track(f"Lament {number}", tags="Sad", rights=Rights.WITHHELD)
+    rank_all()
+    assert playable(client.get(url)) == []
+
+    Track.objects.filter(title__startswith="Lament").delete()
+    listings.approve(memorial, admin_user)
+    assert playable(client.get(url)) == ["Disco"]
+
+
 def test_only_curators_are_told_what_a_place_without_music_lacks(client, admin_client):
     url = make_place().get_absolute_url()
     assert "No music yet" in client.get(url).text
