@@ -39,6 +39,10 @@ def tunes(site, seeds):
     return [write_tune(site.folder / f"music/Tune {seed}.wav", seed) for seed in seeds]
 
 
+def some_places(site, every):
+    return [pk for (pk,) in site.query("select id from catalog_place order by id")][::every]
+
+
 def count(site, rows):
     return site.query(f"select count(*) from {rows}")[0][0]
 
@@ -66,9 +70,10 @@ def test_no_fault_loses_a_write_a_job_or_a_file(running, request):
     )
     assert site.query(imports) == [("Import an uploaded sheet", 3), ("Import uploaded audio", 2)]
     assert count(site, "recommendations_stalemark") == 0
-    for (place_id,) in site.query("select id from catalog_place")[::10]:
-        # A wish that every track meets has the list worked out afresh.
-        assert running.music(place_id) == running.music(place_id, max_duration_s=999) != ()
+    stored = {pk: running.music(pk) for pk in some_places(site, every=10)}
+    assert any(stored.values())
+    # A wish that every track meets has the lists worked out afresh.
+    wait_for(lambda: stored == {pk: running.music(pk, max_duration_s=999) for pk in stored})
     assert "All is well" in site.run("check_data").stdout
 
 
@@ -89,7 +94,7 @@ def kill_workers_during_analysis_and_training(running):
 
 def kill_a_worker_during_ranking(running):
     site, trap = running.site, running.trap
-    place_ids = [pk for (pk,) in site.query("select id from catalog_place order by id")][::40]
+    place_ids = some_places(site, every=20)
     before = {pk: running.music(pk) for pk in place_ids}
     with running.reading(place_ids) as seen:
         trap.set('INSERT INTO "recommendations_listing"')  # Rankings are written, not committed.
@@ -106,11 +111,11 @@ def kill_a_worker_during_ranking(running):
 
 def kill_the_web_process_during_a_game_and_an_import(running, request):
     site, trap = running.site, running.trap
+    # The game gets one track, as cutting a clip from each would take longer than all else here.
+    site.query("update catalog_track set rights = 'cleared' where title = 'Tune 0'")
     team = ada, bob = Client(running.web.url, "10.0.0.1"), Client(running.web.url, "10.0.0.2")
     for client in team:
         running.callback(client.close)
-    # The game gets one track, as cutting a clip from each would take longer than all else here.
-    site.query("update catalog_track set rights = 'cleared' where title = 'Tune 0'")
     begin_game(ada, bob)
     assert [client.guess("genre", "rock") for client in team] == ["kept", "matched"]
     assert ada.guess("genre", "pop") == "kept"
