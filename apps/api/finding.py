@@ -12,7 +12,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from apps.catalog.finding import holding, search_places
+from apps.catalog.finding import holding, published_places, search_places
 from apps.catalog.geo import longitude_spans
 from apps.catalog.models import Credit, Genre, Musician, Place, PlacesRevision, Track
 from apps.catalog.names import fold
@@ -22,10 +22,6 @@ from apps.tagging.models import Tag
 from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_profiles
 
 Ids = Sequence[int] | QuerySet[Any, int]
-
-
-def published_places() -> QuerySet[Place]:
-    return Place.objects.filter(is_published=True)
 
 
 def place_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:

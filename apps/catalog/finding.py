@@ -1,16 +1,22 @@
-"""Searching places by their words.
+"""The published places, and searching by words.
 
 The database holds no folded text, so each process keeps it until the revision's token changes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from uuid import UUID
+
+from django.db.models import QuerySet
 
 from apps.catalog.models import Place, PlacesRevision
 from apps.catalog.names import fold
 
 Texts = Sequence[tuple[int, str]]  # Ids, each with its folded text.
+
+
+def published_places() -> QuerySet[Place]:
+    return Place.objects.filter(is_published=True)
 
 
 def search_places(text: str, fields: tuple[str, ...]) -> list[int]:
@@ -28,7 +34,12 @@ def holding(texts: Texts, text: str) -> list[int]:
     return [pk for pk, _ in texts]
 
 
+def matching(names: Iterable[tuple[int, str]], text: str) -> list[int]:
+    """The same, for a few names that are not yet folded."""
+    return holding([(pk, fold(name)) for pk, name in names], text)
+
+
 @lru_cache(maxsize=2)
 def _place_texts(token: UUID, fields: tuple[str, ...]) -> Texts:
-    places = Place.objects.filter(is_published=True).values_list("pk", *fields)
+    places = published_places().values_list("pk", *fields)
     return [(pk, fold(" ".join(texts))) for pk, *texts in places]

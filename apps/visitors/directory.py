@@ -2,12 +2,7 @@
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 
-from apps.catalog.models import Place
 from apps.guides.models import Stop, Walk
-
-
-def published_places() -> QuerySet[Place]:
-    return Place.objects.filter(is_published=True)
 
 
 def published_walks() -> QuerySet[Walk]:

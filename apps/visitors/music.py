@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from apps.catalog.finding import published_places
 from apps.catalog.models import Place, Track
 from apps.recommendations.answers import Recommendation, recommend
 from apps.recommendations.cards import cards_of
 from apps.recommendations.models import Listing
 from apps.recommendations.rules import rules_for
 from apps.recommendations.wishes import Wishes
-from apps.visitors.directory import published_places
 
 PLACES_SHOWN = 5
 ALL_CLASH = "Every track on its list clashes with it. Add music, or pin a track."

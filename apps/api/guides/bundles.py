@@ -22,10 +22,10 @@ from apps.api.paging import paginate
 from apps.api.rendering import JsonRenderer
 from apps.api.shapes.common import Page, Url, origin_of
 from apps.api.views.writing import values_of
+from apps.catalog.finding import matching
 from apps.guides.bundles import delivery
 from apps.guides.bundles.standing import Status
 from apps.guides.bundles.subjects import bundle_for, note_asking
-from apps.guides.finding import matching
 from apps.guides.models import Bundle
 
 ZIP = "application/zip"

@@ -13,7 +13,6 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.api.errors import TooLarge
-from apps.api.finding import published_places
 from apps.api.guides import requests
 from apps.api.models import Scope
 from apps.api.paging import paginate
@@ -21,10 +20,10 @@ from apps.api.parsing import JsonParser, UploadParser
 from apps.api.rendering import GeoJsonRenderer, JsonRenderer
 from apps.api.shapes.common import Page, Url, origin_of
 from apps.api.views.writing import values_of
+from apps.catalog.finding import matching, published_places
 from apps.guides import exports, gpx
 from apps.guides.documents import WalkPlaylist, document_of
 from apps.guides.editing import save_walk, stops_at
-from apps.guides.finding import matching
 from apps.guides.itineraries import PASSING_M, Itinerary, checked_itinerary
 from apps.guides.models import Stop, Walk
 from apps.guides.models.walks import DEFAULT_VISIT_S

@@ -6,11 +6,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.api.bodies import FeedbackBody
-from apps.api.finding import published_places
 from apps.api.keys import caller_of
 from apps.api.models import Scope
 from apps.api.views.writing import values_of
 from apps.catalog.callers import count_call, hash_address
+from apps.catalog.finding import published_places
 from apps.catalog.models import Track
 from apps.recommendations.feedback import record
 

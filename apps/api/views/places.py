@@ -15,6 +15,7 @@ from apps.api.rendering import GeoJsonRenderer, JsonRenderer
 from apps.api.shapes import places as shapes
 from apps.api.views.writing import author_of, created, refusing_twins, values_of
 from apps.api.wording import Wording
+from apps.catalog.finding import published_places
 from apps.catalog.models import Place
 from apps.curation.editing import add_place, change_place
 
@@ -22,7 +23,7 @@ JSON, GEOJSON = JsonRenderer.media_type, GeoJsonRenderer.media_type
 
 
 def published_place(pk: int) -> Place:
-    return get_object_or_404(finding.published_places(), pk=pk)
+    return get_object_or_404(published_places(), pk=pk)
 
 
 class PlaceView(APIView):
@@ -46,7 +47,7 @@ class PlaceList(PlaceView):
         options = PlaceOptions.of(request)
         tags = Wording(request).read(options["tags"]) if "tags" in options else []
         ids, links = paginate(request, finding.place_ids(options, tags))
-        places = shapes.Place.many(list(finding.published_places().filter(pk__in=ids)), request)
+        places = shapes.Place.many(list(published_places().filter(pk__in=ids)), request)
         if self.wants_geojson:
             features = list(map(shapes.PlaceFeature.of, places))
             return Response(shapes.PlaceFeaturePage(*links, "FeatureCollection", features))

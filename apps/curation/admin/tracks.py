@@ -25,6 +25,7 @@ from apps.curation.duplicates.models import Fingerprint
 from apps.curation.rights import set_rights
 from apps.curation.sheets.exports import TrackExport
 from apps.jobs.progress import Progress
+from apps.recommendations.templatetags.tracks import clock
 
 RIGHTS_SET_AT_ONCE = 2000
 
@@ -111,7 +112,7 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
             help_text = "What you leave empty stays as it is. A later import keeps what you set."
             return ask(self, request, form, title=title, help=help_text, button="Set rights")
         track_ids = list(tracks.values_list("pk", flat=True))
-        arguments = {
+        arguments: dict[str, Any] = {
             "track_ids": track_ids,
             "values": form.values(),
             "author_id": request.user.pk,
@@ -154,7 +155,7 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
 
     @admin.display
     def length(self, track: Track) -> str:
-        return "{}:{:02}".format(*divmod(round(track.duration_s), 60))
+        return clock(track.duration_s)
 
     @admin.display
     def loudness(self, track: Track) -> str:

@@ -81,7 +81,6 @@ def place_page(request: HttpRequest, place_id: int) -> HttpResponse:
         recording = offer["recording"]
         offer["track_id"] = tracks.get(recording["file_name"])
         offer["is_open"] = licences.is_open(recording["licence"])
-        offer["length"] = "{}:{:02}".format(*divmod(round(recording["duration_s"]), 60))
     return _page(
         request,
         "place",

@@ -9,13 +9,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from unfold.admin import ModelAdmin
 
+from apps.catalog.finding import matching
 from apps.catalog.mapping import markers_response
 from apps.catalog.models import Place
 from apps.guides import exports
 from apps.guides.admin.walk_form import WalkForm, describe
 from apps.guides.documents import document_of
 from apps.guides.editing import save_walk
-from apps.guides.finding import matching
 from apps.guides.models import Walk
 from apps.guides.playlists import playlist_for
 

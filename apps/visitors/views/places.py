@@ -5,11 +5,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
+from apps.catalog.finding import published_places
 from apps.catalog.models import Place
 from apps.catalog.previewing import may_preview
 from apps.recommendations.nearby import Spot, nearest
 from apps.visitors import verdicts
-from apps.visitors.directory import published_places, published_walks
+from apps.visitors.directory import published_walks
 from apps.visitors.forms import VerdictForm
 from apps.visitors.music import music_for
 from apps.visitors.slugs import by_slug
