@@ -55,7 +55,7 @@ def test_an_imported_recording_is_recommended_by_the_next_ranking(services, pala
     run_jobs(rank)
     run("tracks", offers=found)
     run_jobs(rank)
-    assert [result.track for result in recommend(palace).results] == [Track.objects.get()]
+    assert [result.track.pk for result in recommend(palace).results] == [Track.objects.get().pk]
 
 
 def test_only_an_open_licence_clears_a_track(services, offers, tune):
