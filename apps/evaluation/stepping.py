@@ -40,10 +40,10 @@ def current_form(participant: Participant) -> StepForm | None:
 
 @transaction.atomic
 def submit(participant: Participant, data: Any) -> StepForm | None:
-    """Save an answer, or return its form with the errors. One for a past step changes nothing."""
+    """Save an answer, or return its form with the errors. One for any other step changes nothing."""
     locked = lock(participant)
     form = open_form(locked, data) if locked else None
-    if form is None or data.get("step") != str(form.step.number):
+    if form is None or data.get("step") != str(form.step.pk):
         return None
     if not form.may_be_shown():
         _end(form.step, Step.Status.WITHDRAWN)

@@ -73,8 +73,8 @@ class Person:
         return self.page.text
 
     def answer(self, **data):
-        number = re.search(r'name="step" value="(\d+)"', self.page.text)[1]
-        self.page = self.client.post(self.url, {"step": number, **data}, follow=True)
+        step_id = re.search(r'name="step" value="(\d+)"', self.page.text)[1]
+        self.page = self.client.post(self.url, {"step": step_id, **data}, follow=True)
         return self.page.text
 
     def tick(self, *titles):

@@ -47,7 +47,7 @@ def take_part(study, people, answer):
     for number in range(people):
         person = enrolment.enrol(study, str(number), str(number), is_preview=False)
         while form := stepping.current_form(person):
-            assert not stepping.submit(person, {"step": str(form.step.number), **answer(form)})
+            assert not stepping.submit(person, {"step": str(form.step.pk), **answer(form)})
 
 
 def rated_pairs(random, weights, pairs, raters=5):

@@ -60,13 +60,22 @@ def test_one_address_can_enrol_only_so_fast(study, client, monkeypatch):
 
 def test_a_double_submit_counts_once_and_does_not_answer_the_next_step(study):
     ada = Person(study)
-    at_once(lambda data: stepping.submit(ada.participant, data), [QueryDict("step=1&ticked=1")] * 4)
+    sent = QueryDict(f"step={ada.step.pk}&ticked=1")
+    at_once(lambda data: stepping.submit(ada.participant, data), [sent] * 4)
     ada.answer(ticked=[2])
     assert list(Step.objects.values_list("status", "answer")) == [
         ("answered", {"ticked": [1]}),
         ("open", {}),
     ]
     assert Judgement.objects.count() == 1
+
+
+def test_a_page_left_open_does_not_answer_for_the_browsers_next_participant(study):
+    ada = Person(study)
+    ada.withdraw()
+    bob = Person(study, client=ada.client)
+    ada.answer(ticked=[1])
+    assert (bob.step.number, Judgement.objects.count()) == (1, 0)
 
 
 def test_people_who_come_together_are_spread_evenly(study):
