@@ -17,7 +17,10 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
+
+from filelock import FileLock
 
 from benchmarks import catalogue
 from benchmarks.whole import pages, site, work
@@ -29,39 +32,48 @@ FLOOR_S = 0.005  # Added to each time, so that a tiny one's noise is no growth.
 SLOW_PAGE_S = 0.25
 
 
-def build(options):
-    site.build(catalogue.start_site(options.folder / "data").parent, *SIZES[options.sizes[0]])
+def step(name, folder, size, only):
+    """Build the site in this folder, or time one part of it. Each needs a process of its own."""
+    gc.set_threshold(20_000)  # As the site does.
+    data = catalogue.start_site(folder / "data")
+    if name == "build":
+        site.build(folder, *SIZES[size])
+        return
+    os.chdir(folder)
+    world, is_wanted = json.loads(Path("world.json").read_text()), re.compile(only).search
+    if name == "pages":
+        rows = pages.measure(world, is_wanted)
+    else:
+        rows = work.measure(Site(folder, PLACEMUSIC_DATA_DIR=str(data)), world["ids"], is_wanted)
+    with Path("rows.jsonl").open("w", buffering=1) as file:
+        file.writelines(f"{json.dumps(row)}\n" for row in rows)
 
 
-def measure(options):
-    data = catalogue.start_site(options.folder / "data")
-    os.chdir(options.folder)
-    world, is_wanted = json.loads(Path("world.json").read_text()), re.compile(options.only).search
-    with Path("rows.jsonl").open("w", buffering=1) as rows:
-        for part in (
-            pages.measure(world, is_wanted),
-            work.measure(Site(data.parent, PLACEMUSIC_DATA_DIR=str(data)), world["ids"], is_wanted),
-        ):
-            for row in part:
-                print(json.dumps(row), file=rows)
-
-
-def rows_at(size, keep, only):
+def rows_of(size, part, keep, only):
     """Build the site unless it was kept, and time a copy of it."""
 
-    def run(step, folder):
-        arguments = ["--step", step, "--folder", folder, "--sizes", size, "--only", only]
+    def run(name, folder):
+        arguments = ["--step", name, "--folder", folder, "--sizes", size, "--only", only]
         subprocess.run([sys.executable, "-m", __spec__.name, *arguments], check=True)
 
-    built, copy = keep / size, keep / f"{size}-timed"
-    if not (built / "world.json").exists():
-        shutil.rmtree(built, ignore_errors=True)
-        built.mkdir(parents=True)
-        run("build", built)
+    built, copy = keep / size, keep / f"{size}-{part}"
+    with FileLock(keep / f"{size}.lock"):
+        if not (built / "world.json").exists():
+            shutil.rmtree(built, ignore_errors=True)
+            run("build", built)
     shutil.rmtree(copy, ignore_errors=True)
-    run("measure", shutil.copytree(built, copy))
+    run(part, shutil.copytree(built, copy))
+    print(f"Timed the {size} site's {part}.", file=sys.stderr)
     rows = map(json.loads, (copy / "rows.jsonl").read_text().splitlines())
     return {row["name"]: row for row in rows}
+
+
+def rows_by_size(sizes, keep, only):
+    """The largest site's work takes one core for as long as all the rest takes the other."""
+    *rest, longest = product(sizes, ["pages", "work"])
+    with ThreadPoolExecutor(2) as pool:
+        parts = {key: pool.submit(rows_of, *key, keep, only) for key in [longest, *rest]}
+    return {size: parts[size, "pages"].result() | parts[size, "work"].result() for size in sizes}
 
 
 def growth(smaller, larger):
@@ -93,16 +105,11 @@ def main():
     parser.add_argument("--folder", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.step:
-        gc.set_threshold(20_000)  # As the site does.
-        return {"build": build, "measure": measure}[options.step](options)
+        step(options.step, options.folder, options.sizes[0], options.only)
+        return
     with tempfile.TemporaryDirectory(prefix="placemusic-benchmark-") as scratch:
-        keep = (options.keep or Path(scratch)).resolve()
-        with ThreadPoolExecutor(2) as pool:  # The largest takes as long as the others together.
-            timing = {
-                size: pool.submit(rows_at, size, keep, options.only) for size in options.sizes[::-1]
-            }
-        by_size = {size: timing[size].result() for size in options.sizes}
-    return report(by_size, options.all)
+        (keep := (options.keep or Path(scratch)).resolve()).mkdir(parents=True, exist_ok=True)
+        report(rows_by_size(options.sizes, keep, options.only), options.all)
 
 
 if __name__ == "__main__":

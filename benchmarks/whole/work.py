@@ -27,13 +27,13 @@ COMMANDS = [
     ("backup backup.zip", True),
     ("restore backup.zip --overwrite", True),
     ("rank", False),
-    ("rank --all", True),
     ("compare_methods --places 20", True),
     ("evaluate_tagger tunes labels.csv", False),
     ("import_tags tags.csv", True),
     ("import_places places.csv", True),
     ("import_graph other.ttl", True),
     ("import_tracks tunes", False),
+    ("rank --all", True),  # The graph has changed, so it links everything too.
 ]
 # Where these are timed instead.
 ELSEWHERE = {
@@ -42,6 +42,7 @@ ELSEWHERE = {
     **dict.fromkeys(["import_places", "import_tracks", "import_judgements"], "its command"),
     "import_files": "its command",
     **dict.fromkeys(["autotag", "compare_with_paper"], "autotag.py: training takes minutes"),
+    "suggest_place_tags": "place_tags.py: reading 10,000 descriptions takes a minute",
     "load_demo": "nowhere: it only runs on an empty site",
     "run_errand": "nowhere: it waits for an outside service",
 }
@@ -101,10 +102,9 @@ def job_arguments(ids):
         return timezone.now().isoformat()
 
     return {
+        "draw_stimuli": (True, study),  # First, or it would wait for a refresh.
         "order_queue": (True, lambda: {"kind": "track"}),
         "find_duplicates": (True, dict),
-        "suggest_place_tags": (True, dict),
-        "draw_stimuli": (True, study),
         "update_bundles": (True, bundles),
         "restock_clips": (False, dict),
         "count_words": (True, lambda: request_recount(list(track_ids)[::100])),
