@@ -63,7 +63,10 @@ def script(state: State, glossary: Glossary, random: Random) -> tuple[Partner, l
     assert state.round is not None
     dealt, round_s = state.round.deal, state.terms.round_s
     earlier = Guess.objects.filter(
-        round__clip=dealt.clip_id, player__is_retracted=False, at_s__lt=round_s
+        round__clip=dealt.clip_id,
+        round__game__lobby__is_private=False,  # Erasing a study's player would miss the copies.
+        player__is_retracted=False,
+        at_s__lt=round_s,
     ).exclude(player__in=[seat.player_id for seat in state.seats if seat.player_id])
     performances: dict[tuple[int, int], list[Word]] = defaultdict(list)
     for guess in earlier.values_list("round", "player", "category", "text", "at_s"):

@@ -15,7 +15,7 @@ from apps.game import clips, dealing
 from apps.game.cutting import cut
 from apps.game.engine.state import Seat
 from apps.game.matching import Glossary
-from apps.game.models import Clip, TrackWord
+from apps.game.models import Clip, Lobby, TrackWord
 from apps.jobs.progress import Progress
 from tests.factories import make_track, write_tune
 from tests.game.factories import make_clip, make_player, new_state, record_round, start_round
@@ -135,6 +135,15 @@ def test_a_stand_in_replays_another_player_on_that_clip_or_is_the_bot(db):
     bob.is_retracted = True
     bob.save()
     assert script()[0] == "bot"
+
+
+def test_what_was_typed_in_a_private_lobby_is_never_replayed(db):
+    track = make_track()
+    record_round(track, {make_player(): "swing, bop, cool"}, clip=make_clip(track))
+    Lobby.objects.update(is_private=True)
+    state = state_of(make_player())
+    start_round(state, deal=dealing.deal(state, Random(0)))
+    assert dealing.script(state, Glossary(), Random(0))[0] == "bot"
 
 
 def test_the_stock_follows_need_and_worn_clips_are_pruned(sounding_track, monkeypatch):
