@@ -20,7 +20,7 @@ PREFIXES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "rdfs": vocabulary.RDFS,
     "schema": "https://schema.org/",
-    "wgs": "https://www.w3.org/2003/01/geo/wgs84_pos#",
+    "wgs": "http://www.w3.org/2003/01/geo/wgs84_pos#",
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
 FORMATS = {

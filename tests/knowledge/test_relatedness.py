@@ -98,6 +98,7 @@ def test_the_export_holds_the_catalogue_and_its_links(state, kind):
     dbr = rdflib.Namespace("http://dbpedia.org/resource/")
     assert (None, rdflib.OWL.sameAs, dbr.Johann_Sebastian_Bach) in graph
     assert {'Air "G"', "-0038", str(dbr.Leipzig)} <= set(map(str, graph.objects()))
+    assert (None, rdflib.URIRef("http://www.w3.org/2003/01/geo/wgs84_pos#lat"), None) in graph
 
 
 def sentences(place):
