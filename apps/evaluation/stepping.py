@@ -40,7 +40,7 @@ def current_form(participant: Participant) -> StepForm | None:
 
 @transaction.atomic
 def submit(participant: Participant, data: Any) -> StepForm | None:
-    """Save an answer, or return its form with the errors. One for any other step changes nothing."""
+    """Save an answer, or return its form with the errors. One for another step changes nothing."""
     locked = lock(participant)
     form = open_form(locked, data) if locked else None
     if form is None or data.get("step") != str(form.step.pk):

@@ -133,6 +133,9 @@ def test_a_clear_winner_is_reported_overall_and_for_a_place():
     assert table(study, "The paper’s test", place=place) == {
         "Tag over Knowledge": ["4.90", "< 0.001"]
     }
+    participation = report(study, {"place": place})[-1]
+    assert participation.text.startswith("In the whole study")
+    assert ("Steps answered", 24) in participation.table.rows
 
 
 def test_a_place_that_one_method_cannot_serve_is_left_out_with_the_reason():

@@ -38,5 +38,8 @@ def _participation(study: Study) -> Section:
         )
     if played_s := list(filter(None, heard_s)):
         rows.append(("Median listening to a played track", f"{median(played_s):.1f} s"))
-    text = "Every answered step counts, also of those who did not finish. Previews never count."
+    text = (
+        "In the whole study. Every answered step counts, also of those who did not finish. "
+        "Previews never count."
+    )
     return Section("Participation", " ".join([text, *study.notes]), Table(["Count", "Value"], rows))

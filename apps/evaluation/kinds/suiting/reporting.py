@@ -24,7 +24,8 @@ def sections(study: Study, query: Mapping[str, str]) -> list[Section]:
         return no_answers()
     by_place = grouped(steps, lambda step: str(step.stimulus_id))
     if theirs := by_place.get(query.get("place", "")):
-        heading = Section(f"One place: {theirs[0].stimulus}", "Only its sessions count below.")
+        text = "Only its sessions count in the plot and the tests."
+        heading = Section(f"One place: {theirs[0].stimulus}", text)
         return [heading, *_contest(study, theirs).sections("Method", DEFINITION)]
     places = [_contest(study, theirs) for theirs in by_place.values()]
     return [*_contest(study, steps).sections("Method", DEFINITION), _by_place(places)]
