@@ -76,21 +76,27 @@ def rows_by_size(sizes, keep, only):
     return {size: parts[size, "pages"].result() | parts[size, "work"].result() for size in sizes}
 
 
-def growth(smaller, larger):
-    ratio = (larger["cpu_s"] + FLOOR_S) / (smaller["cpu_s"] + FLOOR_S)
-    return ratio / 10 if larger.get("is_bulk") else ratio
+def growths(by_size):
+    """Compare the last two sizes, row by row."""
+    *_, smaller, larger = [*by_size] * 2
+    more_work = SIZES[larger][1] / SIZES[smaller][1]
+    return {
+        name: (row["cpu_s"] + FLOOR_S)
+        / (by_size[smaller][name]["cpu_s"] + FLOOR_S)
+        / (more_work if row.get("is_bulk") else 1)
+        for name, row in by_size[larger].items()
+    }
 
 
 def report(by_size, show_all):
-    *_, smaller, larger = [*by_size.values()] * 2
-    worst_first = sorted(larger, key=lambda name: -growth(smaller[name], larger[name]))
+    growth, (*_, larger) = growths(by_size), by_size.values()
+    worst_first = sorted(growth, key=growth.get, reverse=True)
     print(f"{'CPU ms':58}", *(f"{size:>7}" for size in by_size), "Growth")
     shown = 0
     for position, name in enumerate(worst_first):
         if show_all or position < WORST_SHOWN or larger[name]["cpu_s"] > SLOW_PAGE_S:
             times = (f"{1000 * rows[name]['cpu_s']:7.0f}" for rows in by_size.values())
-            grown = f"{growth(smaller[name], larger[name]):6.1f}"
-            print(f"{name[:58]:58}", *times, grown, larger[name].get("note", ""))
+            print(f"{name[:58]:58}", *times, f"{growth[name]:6.1f}", larger[name].get("note", ""))
             shown += 1
     print(f"{len(larger) - shown} more rows grow less, and take under {SLOW_PAGE_S} s.")
 
