@@ -44,7 +44,8 @@ def requests(world):
     for address, readers in pages:
         who = next((who for who in clients if who in readers), None)
         if who and not address.startswith("/api/"):  # See api.py.
-            get = partial(clients[who].get, address.format_map(ids), follow=True)
+            path = address.replace("church-{place}", "place-0-{place}")  # Spare it a redirect.
+            get = partial(clients[who].get, path.format_map(ids), follow=True)
             yield address, "/export/" in address, get
     for address, form in POSTS.items():
         form = {name: str(value).format_map(ids) for name, value in form.items()}
