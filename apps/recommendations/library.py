@@ -33,11 +33,12 @@ class Tracks:
     def __init__(self) -> None:
         music = Track.objects.music().order_by()
         rows = sorted(music.values_list("audio_hash", "pk", "genre", "duration_s"))
-        self.ids = [row[1] for row in rows]
+        self.ids = ids = [row[1] for row in rows]
         self.row_of = {track_id: row for row, track_id in enumerate(self.ids)}
         self.genre_ids = np.array([row[2] or 0 for row in rows], np.int64)
         self._durations_s = np.array([row[3] for row in rows])
-        self._cleared_on = lru_cache(maxsize=1)(lambda day: self._read_cleared())
+        # No cache refers to `self`, so that an outdated library is freed at once.
+        self._cleared_on = lru_cache(maxsize=1)(lambda day: _cleared(ids))
 
         self.tags = list(Tag.objects.active())
         self.opposed = load_opposed(self.tags)
@@ -93,9 +94,9 @@ class Tracks:
             allowed[[self.row_of[pk] for pk in wishes.exclude if pk in self.row_of]] = False
         return allowed
 
-    def _read_cleared(self) -> Flags:
-        cleared = Track.objects.cleared().order_by().values_list("pk", flat=True)
-        return np.isin(self.ids, list(cleared))
+
+def _cleared(track_ids: Sequence[int]) -> Flags:
+    return np.isin(track_ids, list(Track.objects.cleared().order_by().values_list("pk", flat=True)))
 
 
 class Library:
