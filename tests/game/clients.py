@@ -15,7 +15,7 @@ class Client:
 
     def __init__(self, url, address, nickname="", lobby="public"):
         self.lobby, self.ids, self.received, self.socket = lobby, count(1), [], None
-        self.opened = ExitStack()
+        self.state, self.opened = {}, ExitStack()
         self.http = httpx.Client(
             base_url=url, headers={"X-Forwarded-For": address}, timeout=TIMEOUT_S
         )
@@ -77,7 +77,9 @@ class Client:
 
 def begin_round(*team):
     for client in team:
-        client.until_phase("loading")
+        # One who missed some news gets the last round's reveal and the next round in one message.
+        if client.state.get("phase") != "loading":
+            client.until_phase("loading")
         client.send("ready", serial=client.serial)
     for client in team:
         client.until_phase("playing")

@@ -2,6 +2,7 @@ import errno
 import socket
 import subprocess
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
@@ -139,7 +140,8 @@ def test_a_full_disk_is_a_failure_in_plain_words():
 
 def test_several_dispatchers_send_a_job_once_and_several_workers_run_it_once(monkeypatch):
     sent, runs = [], []
-    monkeypatch.setattr(tasks.run_job, "apply_async", lambda ids, **options: sent.extend(ids))
+    task = SimpleNamespace(apply_async=lambda ids, **options: sent.extend(ids))
+    monkeypatch.setattr(tasks, "run_job", task)
     monkeypatch.setattr(Progress, "error", lambda self, message: runs.append(message))
     ids = [count_sheep.enqueue(sheep=sheep).pk for sheep in range(5)]
     at_once(lambda: tasks.dispatch([Queue.RANKING]))
