@@ -25,6 +25,7 @@ from random import Random
 
 import django
 import numpy as np
+import psutil
 import uvicorn
 
 from benchmarks import game_players
@@ -170,11 +171,16 @@ def main():
             players = game_players.enrol(server.url, options.players, downloads, Random(0))
             gc.freeze()
             with tagging_throughout() as is_tagging:
-                started = time.monotonic()
+                started, web = time.monotonic(), psutil.Process(server.process.pid)
+                before_s = sum(web.cpu_times()[:2])
                 game, echo = asyncio.run(measure(players, echo_url, options))
             print(
                 f"{options.players} players; the auto-tagger ran for {np.mean(is_tagging):.0%}"
                 f" of {time.monotonic() - started:.0f} s; load average {os.getloadavg()[0]:.1f}"
+            )
+            cores = (sum(web.cpu_times()[:2]) - before_s) / options.seconds
+            print(
+                f"The web process used {cores:.2f} cores and {web.memory_info().rss / 2**20:.0f} MB"
             )
             faults = audit(players)
         faults["server errors"] = server.log.read_text().count("Traceback")
