@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks import catalogue
 from benchmarks.baselines import plain_ranking
@@ -18,6 +19,7 @@ from tests.sites import Site
 SAMPLE = 200
 
 
+@threadpool_limits.wrap(1)  # Its idle threads would spin, and double its CPU time.
 def plain_way():
     """Return its CPU time a place. It is handed the spreading's result, and writes nothing."""
     from apps.catalog.models import Place

@@ -68,7 +68,7 @@ def test_a_second_answer_replaces_the_first_and_the_listener_is_not_named(place)
 def test_curators_see_the_answers_and_can_delete_them(place, admin_client):
     say(place, "A", True, callers=2)
     page = admin_client.get(f"/admin/catalog/place/{place.pk}/change/")
-    assert "2 say it suits, 0 that it does not" in page.text
+    assert "2 × “suits”, 0 × “does not suit”" in page.text
     address = "/admin/recommendations/feedback/"
     assert "Old Church" in admin_client.get(address, {"place": place.pk}).text
     admin_client.post(f"{address}{Feedback.objects.get().pk}/delete/", {"post": "yes"})
