@@ -13,15 +13,21 @@ from typing import Any
 
 from a2wsgi.wsgi import Body, build_environ
 from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
 from starlette.types import Message
 
 THREADS = 10
+# SQLite hands Python's lock to another thread at every row, so views that run side by side cost
+# half as much again. Each runs alone for this long, and the quick ones are done by then.
+HEAD_START_S = 0.01
 
 
 class ThreadedViews:
     def __init__(self, views: WSGIHandler) -> None:
         self.views = views
         self.threads = ThreadPoolExecutor(THREADS, "views")
+        self.starting = asyncio.Lock()
+        self.head_start_s = HEAD_START_S if connection.vendor == "sqlite" else 0
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         loop = asyncio.get_running_loop()
@@ -30,9 +36,10 @@ class ThreadedViews:
             asyncio.run_coroutine_threadsafe(send(message), loop).result()
 
         environ, run = build_environ(scope, Body(loop, receive)), contextvars.copy_context().run
-        for message in await loop.run_in_executor(
-            self.threads, run, self.answer, environ, send_now
-        ):
+        async with self.starting:
+            answer = loop.run_in_executor(self.threads, run, self.answer, environ, send_now)
+            await asyncio.wait([answer], timeout=self.head_start_s)
+        for message in await answer:
             await send(message)
 
     def answer(self, environ: Any, send_now: Callable[[Message], None]) -> list[Message]:
