@@ -56,6 +56,8 @@ class Tracks:
                 self._rows_of_musician[musician_id].append(row)
         self.credits = CreditGroups(credited)
         self._musician_ids = list(index_of)
+        self._named: dict[Target, Indices] = {}
+        self._spared: tuple[frozenset[Target], Flags] = frozenset(), np.ones(len(ids), bool)
 
     @cached_property
     def relatedness(self) -> Relatedness:
@@ -64,6 +66,21 @@ class Tracks:
 
     def named_by(self, target: Target) -> Indices:
         """Return the rows of the tracks that a rule is about."""
+        if target not in self._named:
+            self._named[target] = self._find(target)
+        return self._named[target]
+
+    def spared_by(self, bans: frozenset[Target]) -> Flags:
+        """Remember the last answer, as most places have only the bans for every place."""
+        last_bans, spared = self._spared
+        if bans != last_bans:
+            spared = np.ones(len(self.ids), bool)
+            for ban in bans:
+                spared[self.named_by(ban)] = False
+            self._spared = bans, spared
+        return spared
+
+    def _find(self, target: Target) -> Indices:
         match target:
             case "track", track_id if track_id in self.row_of:
                 return np.array([self.row_of[track_id]], np.intp)

@@ -121,7 +121,7 @@ class PlaceRanker:
             return standing.scores[standing.groups.of_track[rows]]
         points = count.points(rows)
         if method == Method.CURATED and self.shifts:
-            return shifted(points, np.array([self.shifts.get(row, 0) for row in rows.tolist()]))
+            return shifted(points, rows, self.shifts)
         return points
 
     def _order(self, count: Count, method: Method, wishes: Wishes) -> Iterator[int]:
@@ -159,10 +159,7 @@ class PlaceRanker:
             yield self.tracks.ids[row], float(scores[row]), [f"picked at random from {genre}"]
 
     def _allowed(self, wishes: Wishes) -> Flags:
-        allowed = self.tracks.meeting(wishes)
-        for ban in self.rules.bans:
-            allowed[self.tracks.named_by(ban)] = False
-        return allowed
+        return self.tracks.meeting(wishes) & self.tracks.spared_by(self.rules.bans)
 
     def _clash(self, rows: Indices) -> Flags:
         """A track that is pinned by name never clashes."""

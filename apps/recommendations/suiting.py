@@ -53,7 +53,7 @@ def places_for(track: Track, *, limit: int = 10) -> SuitedPlaces:
     places = list(Place.objects.filter(pk__in=rows).order_by("name", "pk"))
     related = list(relatedness.for_places(places))
 
-    each = Groups(range(len(places)))
+    each = Groups(np.arange(len(places)))
     by_tags = Standing(likeness[[rows[place.pk] for place in places]], each)
     by_facts = Standing(np.array([one.scores.max(initial=0) for one in related]), each)
     scores = Count([(by_tags, 1), (by_facts, 1)]).points(each.of_track).tolist()

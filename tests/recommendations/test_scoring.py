@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from apps.recommendations.scoring import borda, feedback
 from apps.recommendations.scoring.borda import Count, Standing
-from apps.recommendations.scoring.groups import CreditGroups, Groups, ProfileGroups
+from apps.recommendations.scoring.groups import CreditGroups, Groups, ProfileGroups, numbered
 from apps.recommendations.scoring.matching import TagSpace, overruled
 from apps.recommendations.scoring.ordering import best_first, leaning, varied
 from benchmarks.baselines import plain_ranking
@@ -24,8 +24,10 @@ def similarity(place, tracks, places=None):
 
 
 def borda_points(scores):
-    groups = Groups(scores.tolist())
-    return Standing(scores[groups.first_track].astype(float), groups).points(np.arange(len(scores)))
+    groups = Groups(numbered(scores.tolist()))
+    return Standing(scores[groups.first_tracks()].astype(float), groups).points(
+        np.arange(len(scores))
+    )
 
 
 def count(place, space, related, credits, facts=0.5):

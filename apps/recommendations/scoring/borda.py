@@ -8,6 +8,7 @@ import numpy as np
 
 from apps.recommendations.scoring.groups import Flags, Groups, Indices
 from apps.recommendations.scoring.jaccard import Scores
+from apps.recommendations.scoring.ordering import in_lots
 
 # Sums that are equal on paper can differ in their last bits, which must not break a tie.
 DECIMALS = 12
@@ -83,8 +84,8 @@ class Count(NamedTuple):
             floor = np.float64(sum(weight * others for _, others, weight in heads)).round(DECIMALS)
             tracks = np.concatenate([self.adjusted, *(head for head, _, _ in heads)])
             points = self.adjust(tracks, self.points(tracks))
-            sure = np.flatnonzero((points > floor) & (points <= ceiling))
-            sure = sure[keep(tracks[sure])]
-            tracks = tracks[sure][np.lexsort((tracks[sure], -points[sure]))]
-            yield from dict.fromkeys(tracks.tolist())  # A track can be in several heads.
+            for lot in in_lots(points, np.flatnonzero((points > floor) & (points <= ceiling))):
+                kept = lot[keep(tracks[lot])]
+                best = tracks[kept][np.lexsort((tracks[kept], -points[kept]))]
+                yield from dict.fromkeys(best.tolist())  # A track can be in several heads.
             depth, ceiling = depth * DEEPENING, floor

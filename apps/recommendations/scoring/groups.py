@@ -14,15 +14,16 @@ Indices = NDArray[np.intp]
 
 
 class Groups:
-    """Tracks, grouped by a key of each."""
+    """Tracks, by the number of each one's group."""
 
-    def __init__(self, keys: Iterable[Hashable]) -> None:
-        numbers: dict[Hashable, int] = {}
-        self.of_track = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
-        self.sizes = np.bincount(self.of_track, minlength=len(numbers))
-        self._members = np.argsort(self.of_track, kind="stable")
+    def __init__(self, of_track: Indices) -> None:
+        self.of_track = of_track
+        self.sizes = np.bincount(of_track)
+        self._members = np.argsort(of_track, kind="stable")
         self._starts = self.sizes.cumsum() - self.sizes
-        self.first_track = self._members[self._starts]
+
+    def first_tracks(self) -> Indices:
+        return self._members[self._starts]
 
     def members(self, groups: Indices) -> Indices:
         sizes = self.sizes[groups]
@@ -30,13 +31,18 @@ class Groups:
         return self._members[offsets + np.arange(len(offsets))]
 
 
+def numbered(keys: Iterable[Hashable]) -> Indices:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+
+
 class ProfileGroups(Groups):
     """The distinct rows of a (track, tag) array."""
 
     def __init__(self, tracks: Flags) -> None:
-        super().__init__(map(bytes, np.packbits(tracks, axis=1).tolist()))
+        super().__init__(numbered(map(bytes, np.packbits(tracks, axis=1).tolist())))
         self.tracks = tracks
-        self.profiles = np.ascontiguousarray(tracks[self.first_track].T)  # (tag, group)
+        self.profiles = np.ascontiguousarray(tracks[self.first_tracks()].T)  # (tag, group)
 
 
 def clashing_tags(place: Flags, opposed: Flags) -> Flags:
@@ -48,15 +54,17 @@ class CreditGroups(Groups):
     """The distinct sets of musicians, given as indices, that tracks credit."""
 
     def __init__(self, tracks: Sequence[Musicians]) -> None:
-        super().__init__(tracks)
+        super().__init__(numbered(tracks))
         self.tracks = tracks
-        credits = [tracks[track] for track in self.first_track.tolist()]
-        self._musicians = np.fromiter(chain.from_iterable(credits), np.intp)
+        credits = [tracks[track] for track in self.first_tracks().tolist()]
+        self._credits = Groups(np.fromiter(chain.from_iterable(credits), np.intp))  # By musician.
         self._groups = np.repeat(np.arange(len(credits)), [len(each) for each in credits])
 
     def best(self, relatedness: Scores) -> Scores:
         """Return, for each group, the score of its best-related musician."""
         scores = np.zeros(len(self.sizes))
-        related = np.flatnonzero((relatedness > 0).take(self._musicians))
-        np.maximum.at(scores, self._groups[related], relatedness[self._musicians[related]])
+        related = np.flatnonzero(relatedness[: len(self._credits.sizes)] > 0)
+        credits = self._credits.members(related)
+        musicians = self._credits.of_track.take(credits)
+        np.maximum.at(scores, self._groups.take(credits), relatedness.take(musicians))
         return scores

@@ -8,7 +8,7 @@ from apps.recommendations.scoring.borda import Count
 from apps.recommendations.scoring.groups import Flags, Indices, ProfileGroups
 from apps.recommendations.scoring.jaccard import Scores, jaccard, tag_weights
 
-PIN_STEP = 3  # More than any track's points.
+PIN_STEP = 3.0  # More than any track's points.
 FEWEST_POINTS = 1e-6
 
 
@@ -31,9 +31,13 @@ class TagSpace:
         return jaccard(place, self.weights, self._weighted, self._totals)
 
 
-def shifted(points: Scores, shifts: Scores) -> Scores:
+def shifted(points: Scores, tracks: Indices, shifts: Mapping[int, float]) -> Scores:
     """Add listeners' shifts, which bring no track into a ranking and take none out of it."""
-    return np.where(points > 0, np.maximum(points + shifts, FEWEST_POINTS), 0)
+    moved = np.flatnonzero(np.isin(tracks, list(shifts)) & (points > 0))
+    points = points.copy()
+    points[moved] += [shifts[track] for track in tracks[moved].tolist()]
+    points[moved] = np.maximum(points[moved], FEWEST_POINTS)
+    return points
 
 
 def overruled(
@@ -42,14 +46,17 @@ def overruled(
     """Apply the shifts, then raise each pin's tracks above those of later pins and the rest."""
     if not (pins or shifts):
         return count
-    lift, shift = np.zeros(size), np.zeros(size)
+    heights = np.zeros(size, np.min_scalar_type(len(pins)))
     for height, tracks in enumerate(reversed(pins), start=1):
-        lift[tracks] = height * PIN_STEP
-    shift[list(shifts)] = list(shifts.values())
-    return count._replace(
-        adjusted=np.concatenate([np.fromiter(shifts, np.intp), *pins]),
-        adjust=lambda tracks, points: shifted(points, shift[tracks]) + lift[tracks],
-    )
+        heights[tracks] = height
+
+    def adjust(tracks: Indices, points: Scores) -> Scores:
+        if shifts:
+            points = shifted(points, tracks, shifts)
+        return points + PIN_STEP * heights.take(tracks)
+
+    adjusted = np.concatenate([np.fromiter(shifts, np.intp), *pins])
+    return count._replace(adjusted=adjusted, adjust=adjust)
 
 
 def shuffled(allowed: Flags, seed: int) -> Scores:

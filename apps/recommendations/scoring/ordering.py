@@ -6,6 +6,7 @@ from heapq import heappop, heappush
 from itertools import chain, cycle
 
 import numpy as np
+from numpy.typing import NDArray
 
 from apps.recommendations.scoring.jaccard import Scores
 
@@ -17,17 +18,20 @@ Turn = tuple[int, int]  # A position in a tier, and the track there.
 
 
 def best_first(scores: Scores) -> Iterator[int]:
-    """Yield the indices that score above zero, best first; of equals, the lowest index first.
+    """Yield the indices that score above zero, best first; of equals, the lowest index first."""
+    for lot in in_lots(scores, np.flatnonzero(scores > 0)):
+        yield from lot[np.argsort(-scores[lot], kind="stable")].tolist()
 
-    Only as many are sorted as are asked for.
-    """
-    left, batch = np.flatnonzero(scores > 0), 128
-    while len(left):
+
+def in_lots(scores: Scores, left: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
+    """Split these indices into ever larger lots of ever lower scores, to sort only what is read."""
+    size = 128
+    while len(left) > size:
         values = scores[left]
-        cut = max(len(left) - batch, 0)
-        best = values >= np.partition(values, cut)[cut]
-        yield from left[best][np.argsort(-values[best], kind="stable")].tolist()
-        left, batch = left[~best], batch * 8
+        best = values >= np.partition(values, -size)[-size]
+        yield left[best]
+        left, size = left[~best], size * 8
+    yield left
 
 
 def leaning(favourites: Iterator[int], everyone: Iterator[int]) -> Iterator[int]:
