@@ -28,8 +28,8 @@ PLACES, TRACKS, TUNES = 1000, 10_000, 20
 VISITORS, TAGGERS = 2, 2
 PERIODS = 10
 MEMORY_JUDGED_FROM_S = 240  # A shorter run is mostly warming up.
-# Of the last third's median over the peak before it. Jobs come and go, and the catalogue grows.
-GREATEST_GROWTH = 1.05
+# Of the last third's peak over the peak before it. Jobs come and go, and the catalogue grows.
+GREATEST_GROWTH = 1.1
 
 
 def set_up(folder):
@@ -132,12 +132,12 @@ def report_latency(latencies_s):
 
 def report_memory(samples):
     """Print each process's peak in each tenth of the run, and return how many still grow."""
-    print("Peak MB in each tenth of the run, and the last third's median beside earlier peaks")
+    print("Peak MB in each tenth of the run, and the last third's peak beside the earlier one")
     growing = 0
     for name, megabytes in samples.items():
         peaks = [part.max() for part in np.array_split(megabytes, PERIODS)]
         third = len(megabytes) // 3
-        growth = np.median(megabytes[-third:]) / max(megabytes[:-third])
+        growth = max(megabytes[-third:]) / max(megabytes[:-third])
         growing += growth > GREATEST_GROWTH
         print(f"{name:10}{''.join(f'{peak:6.0f}' for peak in peaks)}{growth - 1:+8.1%}")
     return growing

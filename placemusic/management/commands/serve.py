@@ -1,9 +1,7 @@
 import asyncio
-import ctypes
 import fcntl
 import gc
 import logging
-import platform
 import secrets
 import signal
 import socket
@@ -24,6 +22,7 @@ from apps.curation.demo.lifecycle import request_demo
 from apps.jobs.commands import BaseCommand, positive
 from apps.jobs.errors import ExpectedError
 from apps.jobs.models import Queue
+from placemusic.memory import share_one_heap
 from placemusic.supervisor import Child, Worker, end_with_supervisor, supervising
 
 NEEDS_REDIS = (
@@ -31,7 +30,6 @@ NEEDS_REDIS = (
     "Set it, or leave --processes out."
 )
 FINISH_REQUESTS_S = 2
-M_ARENA_MAX = -8  # From glibc's malloc.h.
 # At Python's 5 ms, a guess waits that long at each of its steps for any thread that is busy.
 SWITCH_THREADS_EVERY_S = 0.0003
 SOCKET_OPTIONS: dict[str, Any] = {
@@ -137,12 +135,6 @@ def create_first_user() -> str | None:
     password = secrets.token_urlsafe(12)
     User.objects.create_superuser("admin", password=password)
     return password
-
-
-def share_one_heap() -> None:
-    """With a heap each, every thread that has read the catalogue would keep the room for it."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def is_on_every_address(listener: socket.socket) -> bool:

@@ -7,11 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from celery.exceptions import SecurityWarning
+from celery.signals import task_postrun
 
 from apps.jobs.commands import BaseCommand
 from apps.jobs.errors import ExpectedError
 from apps.jobs.models import Queue
 from placemusic.celery import app
+from placemusic.memory import give_back
 from placemusic.supervisor import Worker, end_with_supervisor, supervising
 
 
@@ -44,6 +46,7 @@ class Command(BaseCommand):
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load the whole admin.
         # Celery warns root users of what a message could run. Ours carry only a job's id.
         warnings.simplefilter("ignore", SecurityWarning)
+        task_postrun.connect(give_back)
         app.Worker(
             queues=[queue],
             hostname=f"{queue}@%h",
