@@ -9,6 +9,7 @@ import contextvars
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import lru_cache
 from typing import Any
 
 from a2wsgi.wsgi import Body, build_environ
@@ -26,7 +27,7 @@ class ThreadedViews:
     def __init__(self, views: WSGIHandler) -> None:
         self.views = views
         self.threads = ThreadPoolExecutor(THREADS, "views")
-        self.starting = asyncio.Lock()
+        self.starting = lru_cache(1)(lambda loop: asyncio.Lock())  # A lock serves one loop.
         self.head_start_s = HEAD_START_S if connection.vendor == "sqlite" else 0
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -36,7 +37,7 @@ class ThreadedViews:
             asyncio.run_coroutine_threadsafe(send(message), loop).result()
 
         environ, run = build_environ(scope, Body(loop, receive)), contextvars.copy_context().run
-        async with self.starting:
+        async with self.starting(loop):
             answer = loop.run_in_executor(self.threads, run, self.answer, environ, send_now)
             await asyncio.wait([answer], timeout=self.head_start_s)
         for message in await answer:
