@@ -81,13 +81,17 @@ def gather_users(site, server, tally, apps):
 
 
 def watch_memory(server, stopping):
-    """Return each process's resident megabytes, second by second."""
+    """Return each process's own megabytes, second by second.
+
+    Mapped files are left out, as the database's would count once for each connection.
+    """
     web = psutil.Process(server.process.pid)
     processes = {"web": web, **{child.cmdline()[-2]: child for child in web.children()}}
     samples = defaultdict(list)
     while not stopping.wait(1):
         for name, process in processes.items():
-            samples[name].append(process.memory_info().rss / 2**20)
+            memory = process.memory_info()
+            samples[name].append((memory.rss - memory.shared) / 2**20)
     return samples
 
 
