@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from apps.catalog import geo
 from apps.catalog.names import slug_of
@@ -26,28 +25,23 @@ NEAREST = """
 """
 
 
-class Spot(NamedTuple):
-    pk: int
-    name: str
-    city: str
-    latitude: float
-    longitude: float
-    distance_m: float
-
-
 @dataclass(frozen=True)
-class NearPlace:
+class Spot:
     pk: int
     name: str
     city: str
     latitude: float
     longitude: float
     distance_m: float
-    answer: Answer
 
     @property
     def slug(self) -> str:
         return slug_of(self.name, self.pk)
+
+
+@dataclass(frozen=True)
+class NearPlace(Spot):
+    answer: Answer
 
 
 @dataclass(frozen=True)
@@ -69,7 +63,8 @@ def nearby(
     if not (spots := nearest(latitude, longitude, radius_m, places)):
         return Nearby([], _why_nothing(latitude, longitude, radius_m))
     answers = answers_for([spot.pk for spot in spots], method, limit, wishes)
-    return Nearby([NearPlace(*spot, a) for spot, a in zip(spots, answers, strict=True)], None)
+    pairs = zip(spots, answers, strict=True)
+    return Nearby([NearPlace(**vars(spot), answer=answer) for spot, answer in pairs], None)
 
 
 def nearest(latitude: float, longitude: float, radius_m: float, count: int) -> list[Spot]:

@@ -5,9 +5,8 @@ from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html
 
-from apps.catalog.models import Place, Track
-from apps.catalog.names import slug_of
-from apps.recommendations.nearby import Spot, show_distance
+from apps.catalog.models import Track
+from apps.recommendations.nearby import show_distance
 from apps.visitors.contours import contours
 from apps.visitors.music import places_playing
 
@@ -50,11 +49,6 @@ def minutes(duration_s: float) -> str:
     """Return "25 min", "2 h" or "2 h 5 min"."""
     hours, rest = divmod(max(round(duration_s / 60), 1), 60)
     return " ".join(f"{count} {unit}" for count, unit in [(hours, "h"), (rest, "min")] if count)
-
-
-@register.filter
-def slug(item: Place | Spot) -> str:
-    return slug_of(item.name, item.pk)
 
 
 @register.filter
