@@ -10,6 +10,7 @@ from placemusic.settings.storage import *  # noqa: F403
 
 INSTALLED_APPS = [
     "placemusic",
+    "apps.core",
     "apps.jobs",
     "apps.catalog",
     "apps.tagging",
