@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from apps.catalog.json_rows import json_rows
 from apps.catalog.models import Credit, Place
@@ -21,6 +22,7 @@ from apps.knowledge.spreading.profiles import (
     Tie,
 )
 from apps.knowledge.spreading.scoring import Scored, Scorer
+from apps.knowledge.spreading.strengths import Ties, graph_ties
 from apps.knowledge.spreading.weights import Weights
 
 CURATOR = "a curator"
@@ -33,6 +35,10 @@ class Related:
     def __init__(self, scored: Scored) -> None:
         self.scored = scored
         self.scores = scored.scores
+
+    @cached_property
+    def ties(self) -> Ties:
+        return graph_ties(self.scored)
 
     def reasons(self, index: int) -> list[str]:
         """Return plain sentences on the musician at this index, the strongest first."""
@@ -50,7 +56,14 @@ class Relatedness:
     It never changes, so threads may share it.
     """
 
-    def __init__(self, musician_ids: Sequence[int], weights: Weights | None = None) -> None:
+    def __init__(
+        self,
+        musician_ids: Sequence[int],
+        weights: Weights | None = None,
+        *,
+        track_ids: Sequence[int] = (),
+    ) -> None:
+        self.track_ids = track_ids
         self.musician_ids = [int(pk) for pk in musician_ids]
         profiles: dict[int | None, MusicianProfile] = {}
         self.graph_keys: set[str] = set()

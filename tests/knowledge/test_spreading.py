@@ -20,6 +20,7 @@ from apps.knowledge.spreading.profiles import (
     Tie,
 )
 from apps.knowledge.spreading.scoring import Scorer
+from apps.knowledge.spreading.strengths import graph_ties
 from apps.knowledge.spreading.weights import Weights
 
 SAID = Statement("test")
@@ -75,6 +76,22 @@ def test_scores_worked_by_hand():
 
 def test_time_alone_and_a_country_alone_are_worth_nothing():
     assert not score(musician(first=1700), musician([("born in", "land")], 1900)).scores.any()
+
+
+def test_nearer_in_time_beats_merely_the_same_era():
+    firsts = [1700, 1735, 1770, 1600, 1900]  # The fourth is Baroque like the palace, the third not.
+    scores = score(*(musician([("born in", "city")], first) for first in firsts)).scores
+    assert (np.diff(scores) < 0).all()
+
+
+@given(st.lists(musicians, max_size=8))
+def test_each_related_musician_has_one_level_and_a_strength_up_to_one(group):
+    scored = score(*group)
+    own, city, distant, *_ = graph_ties(scored)
+    locals_ = [n for n, m in enumerate(group) if any(t.areas[0][0] == "city" for t in m.ties)]
+    assert (own.indices.tolist(), city.indices.tolist()) == ([], locals_)
+    assert sorted([*city.indices, *distant.indices]) == np.flatnonzero(scored.scores).tolist()
+    assert all(0 < strength <= 1 for strength in [*city.strengths, *distant.strengths])
 
 
 @given(st.lists(musicians, max_size=8), st.randoms())

@@ -8,7 +8,7 @@ from apps.knowledge.graph.atlas import Level
 from apps.knowledge.rdf.vocabulary import Relation
 from apps.knowledge.rdf.years import show_year
 from apps.knowledge.spreading.profiles import PLACE, Statement, Tie
-from apps.knowledge.spreading.scoring import FADE_YEARS, Scored
+from apps.knowledge.spreading.scoring import HALF_FIT_YEARS, Scored, year_fit
 
 # Each suits a band as well as a person.
 VERBS: dict[str, str] = {
@@ -129,7 +129,7 @@ def _time_path(scored: Scored, index: int) -> Path | None:
         gap, year = max(span.first_year - place.year, place.year - span.last_year), place.year
         name = "This place" if _UNLABELLED.fullmatch(place.name) else place.name
         sentence = f"{name} dates from {show_year(year)}, {'close to' if gap > 0 else 'in'}"
-        fit = 1 - max(gap, 0) / FADE_YEARS
+        fit = float(year_fit(year, span.first_year, span.last_year)) * (gap < HALF_FIT_YEARS)
         paths.append(Path(f"{sentence} {whose}", "year", show_year(year), span.shown, said, fit))
     for period, style, _, time_weight in scored.styles:
         paths.append(

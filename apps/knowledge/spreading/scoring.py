@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,8 +20,10 @@ Floats = NDArray[np.float64]
 HUB_SIZE = 50
 # A region with more musicians than this is, like a country, too wide to be a tie by itself.
 WIDE_REGION = 300
-# A career that ends or begins this far from a place's year has nothing of its time.
-FADE_YEARS = 30
+# A career that ends or begins this far from a place's year is half of its time.
+HALF_FIT_YEARS = 30
+# How much of its time being of its style's era makes up, if the place's own year is known.
+ERA_BESIDE_YEAR = 0.1
 # Sharing this many years with an era is being wholly of it.
 ERA_OVERLAP_YEARS = 15
 # A place built this long after its style's era is not of that time.
@@ -104,6 +106,13 @@ class Scorer:
     def era_fit(self, index: int, period: Period) -> float:
         return float(self._era_fits[period][index])
 
+    def tied_to(self, areas: Iterable[str]) -> NDArray[np.bool_]:
+        tied = np.zeros(len(self.musicians), bool)
+        for key in areas:
+            if fan := self._fans.get(key):
+                tied[fan.musicians] = True
+        return tied
+
     def score(self, place: PlaceProfile) -> "Scored":
         areas, styles = self._reach(place), self._styles(place)
         nodes: list[tuple[str | Period, float, bool]] = [
@@ -160,7 +169,7 @@ class Scorer:
                 if place.year is None:
                     time_weight = 1.0
                 else:
-                    time_weight = 0.5 * (place.year <= period.last_year + LATE_YEARS)
+                    time_weight = ERA_BESIDE_YEAR * (place.year <= period.last_year + LATE_YEARS)
                 found.setdefault(period, Styled(period, style, term, time_weight))
         return list(found.values())
 
@@ -175,13 +184,13 @@ class Scorer:
         return fits
 
     def _time_fit(self, place: PlaceProfile, styles: list[Styled], who: NDArray[np.intp]) -> Floats:
-        if place.year is None:
-            fit = np.zeros(len(who))
-        else:
-            fit = year_fit(place.year, self._first[who], self._last[who])
+        of_era = np.zeros(len(who))
         for styled in styles:
-            np.maximum(fit, styled.time_weight * self._era_fits[styled.period][who], out=fit)
-        return fit
+            np.maximum(of_era, styled.time_weight * self._era_fits[styled.period][who], out=of_era)
+        if place.year is None:
+            return of_era
+        near = year_fit(place.year, self._first[who], self._last[who])
+        return near + (1 - near) * of_era
 
     def _era_fit(self, period: Period) -> Floats:
         first, last = period.first_year, period.last_year
@@ -191,9 +200,9 @@ class Scorer:
 
 
 def year_fit(year: int, first: Floats | int, last: Floats | int) -> Floats:
-    """Return 1 for a career that includes the year, falling to 0 at `FADE_YEARS` from it."""
+    """Return 1 for a career that includes the year, and 1 / (1 + gap / 30) for any other."""
     gap = np.maximum(first - year, year - last)
-    return 1 - np.minimum(np.maximum(gap, 0), FADE_YEARS) / FADE_YEARS
+    return HALF_FIT_YEARS / (HALF_FIT_YEARS + np.maximum(gap, 0))
 
 
 @dataclass(frozen=True)
@@ -205,6 +214,11 @@ class Scored:
     areas: dict[str, Reached]
     styles: list[Styled]
     scores: Floats
+
+    def meeting_at(self, level: Level) -> NDArray[np.bool_]:
+        """Return which musicians are tied to one of the place's areas of this level."""
+        areas = self.areas.items()
+        return self.scorer.tied_to(key for key, a in areas if a.level == level and a.weight)
 
     def top(self, limit: int) -> list[int]:
         """Return the indices of the best related musicians. Equals go by name."""
