@@ -3,13 +3,13 @@
 The database holds no folded text, so each process keeps it until the revision's token changes.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from uuid import UUID
 
 from django.db.models import QuerySet
 
-from apps.catalog.models import Place, PlacesRevision
+from apps.catalog.models import Place, PlaceAlias, PlacesRevision
 from apps.catalog.names import fold
 
 Texts = Sequence[tuple[int, str]]  # Ids, each with its folded text.
@@ -17,6 +17,20 @@ Texts = Sequence[tuple[int, str]]  # Ids, each with its folded text.
 
 def published_places() -> QuerySet[Place]:
     return Place.objects.filter(is_published=True)
+
+
+def places_by_id(places: QuerySet[Place], ids: Collection[int]) -> dict[int, Place]:
+    """Like `in_bulk`, but the id of a place that was merged gives the one that was kept."""
+    found = places.in_bulk(ids)
+    if gone := set(ids) - found.keys():
+        merged = PlaceAlias.objects.filter(former_id__in=gone).values_list("former_id", "place")
+        survivors = places.in_bulk([pk for _, pk in merged])
+        found |= {former_id: survivors[pk] for former_id, pk in merged if pk in survivors}
+    return found
+
+
+def place_by_id(places: QuerySet[Place], pk: int) -> Place | None:
+    return places.filter(pk=pk).first() or places.filter(aliases__former_id=pk).first()
 
 
 def search_places(text: str, fields: tuple[str, ...]) -> list[int]:

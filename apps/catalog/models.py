@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any, Self
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.core.validators import FileExtensionValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
@@ -73,6 +74,8 @@ class Place(Item):
     source_id = models.CharField(max_length=200, blank=True, editable=False)
     # Its name and position as last imported: the same row finds it after a curator changed them.
     imported_as = models.TextField(blank=True, editable=False)
+    # Shared by the places that one import added, which tells a newer edition from another sheet.
+    import_batch = models.UUIDField(null=True, editable=False)
 
     class Meta:
         ordering = ["name", "pk"]
@@ -106,6 +109,37 @@ class Place(Item):
     @property
     def whereabouts(self) -> str:
         return ", ".join(filter(None, [self.city, self.country and self.get_country_display()]))
+
+
+class PlaceAlias(models.Model):
+    """Another way to mean a place: one that was merged into it, or a row that was taken for it."""
+
+    place = models.ForeignKey(Place, models.CASCADE, related_name="aliases")
+    former_id = models.BigIntegerField(
+        null=True, unique=True, help_text="The id of the place that was merged, as on its signs."
+    )
+    values = models.JSONField(encoder=DjangoJSONEncoder, help_text="By the fields of a place.")
+    import_batch = models.UUIDField(null=True, help_text="The import that brought it.")
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.values["name"])
+
+    @classmethod
+    def of(cls, other: Place, place: Place) -> Self:
+        values = {field.name: field.value_from_object(other) for field in Place._meta.fields}
+        former_id, batch = values.pop("id"), values.pop("import_batch")
+        values = {name: value for name, value in values.items() if value not in (None, "")}
+        return cls(place=place, former_id=former_id, values=values, import_batch=batch)
+
+    def as_place(self) -> Place:
+        """Return the other place as it was, for comparing and never for saving."""
+        fields = (field for field in Place._meta.fields if field.name in self.values)
+        values = {field.attname: field.to_python(self.values[field.name]) for field in fields}
+        return Place(pk=self.former_id, import_batch=self.import_batch, **values)
 
 
 class PlacesRevision(models.Model):
