@@ -64,6 +64,7 @@ def report(progress: Progress) -> dict[str, Any]:
         "counts": dict(progress.counts),
         "notes": [*map(storable, progress.notes)],
         "errors": [*map(storable, progress.errors)],
+        "links": [*progress.links],
     }
 
 

@@ -21,10 +21,20 @@ class JobKind:
     function: Callable[..., None]
     title: str
     queue: Queue
+    is_preview: bool = False
 
     @property
     def path(self) -> str:
         return f"{self.function.__module__}.{self.function.__name__}"
+
+    def fields(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Return what the row of a run with these arguments holds, whoever runs it."""
+        return {
+            "kind": self.path,
+            "title": self.title,
+            "arguments": arguments,
+            "is_preview": self.is_preview or arguments.get("dry_run", False),
+        }
 
     @transaction.atomic
     def enqueue(self, *, delay_s: float = 0, **arguments: Any) -> Job:
@@ -36,7 +46,7 @@ class JobKind:
         # The lock keeps the job from starting before the caller's changes can be seen.
         waiting = Job.objects.select_for_update().filter(kind=self.path, status=Status.QUEUED)
         job = waiting.filter(arguments=arguments).first() or Job.objects.create(
-            kind=self.path, arguments=arguments, title=self.title, queue=self.queue, due_at=due_at
+            **self.fields(arguments), queue=self.queue, due_at=due_at
         )
         if due_at < job.due_at:
             job.due_at = due_at
@@ -44,5 +54,7 @@ class JobKind:
         return job
 
 
-def job(title: str, queue: Queue) -> Callable[[Callable[..., None]], JobKind]:
-    return lambda function: JobKind(function, title, queue)
+def job(
+    title: str, queue: Queue, *, is_preview: bool = False
+) -> Callable[[Callable[..., None]], JobKind]:
+    return lambda function: JobKind(function, title, queue, is_preview)

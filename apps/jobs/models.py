@@ -32,6 +32,7 @@ class Job(models.Model):
         max_length=20, choices=Queue, blank=True, help_text="Empty when a command ran the job."
     )
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
+    is_preview = models.BooleanField(default=False, help_text="It only says what it would do.")
 
     stage = models.CharField(max_length=200, blank=True)
     done = models.PositiveBigIntegerField(default=0)
@@ -39,6 +40,7 @@ class Job(models.Model):
     counts = models.JSONField(default=dict, blank=True)
     notes = models.JSONField(default=list, blank=True)
     errors = models.JSONField(default=list, blank=True)
+    links = models.JSONField(default=list, blank=True)
     failure = models.TextField(blank=True)
 
     worker = models.CharField(max_length=300, blank=True)
@@ -68,7 +70,8 @@ class Job(models.Model):
 
     @property
     def summary(self) -> str:
-        return ", ".join(f"{number:,} {outcome}" for outcome, number in self.counts.items())
+        mood = "would be " if self.is_preview else ""
+        return ", ".join(f"{number:,} {mood}{outcome}" for outcome, number in self.counts.items())
 
     @property
     def duration(self) -> timedelta | None:

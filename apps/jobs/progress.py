@@ -3,13 +3,22 @@
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import TypeVar
+from typing import TypedDict, TypeVar
 
 from tqdm import tqdm
 
 from apps.jobs.errors import Cancelled
 
 T = TypeVar("T")
+
+
+class Link(TypedDict):
+    """The address is made when it is shown: loading the URLs would slow every command."""
+
+    label: str
+    view: str
+    args: list[int | str]
+    query: dict[str, int | str]
 
 
 class Progress:
@@ -22,6 +31,7 @@ class Progress:
         self.counts: Counter[str] = Counter()
         self.notes: list[str] = []
         self.errors: list[str] = []
+        self.links: list[Link] = []
         self.is_cancelled = False
 
     def begin(self, stage: str, total: int | None = None) -> None:
@@ -50,6 +60,10 @@ class Progress:
     def error(self, message: str) -> None:
         """Report one item that failed, while the rest go on."""
         self.errors.append(message)
+
+    def link(self, label: str, view: str, /, *args: int | str, **query: int | str) -> None:
+        """Lead from the job's page to what it made, or to the next step. `view` is a URL's name."""
+        self.links.append(Link(label=label, view=view, args=[*args], query=query))
 
     def _stop_if_cancelled(self) -> None:
         if self.is_cancelled:

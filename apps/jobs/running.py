@@ -55,9 +55,7 @@ def run_here(kind: JobKind, progress: Progress, **arguments: Any) -> Job:
     waiting = "Waiting for the same job to finish elsewhere"
     while True:
         with suppress(IntegrityError), transaction.atomic():
-            job = Job.objects.create(
-                kind=kind.path, title=kind.title, arguments=arguments, **_claim()
-            )
+            job = Job.objects.create(**kind.fields(arguments), **_claim())
             break
         if progress.stage != waiting:
             progress.begin(waiting)
