@@ -89,7 +89,7 @@ class EditAdmin(ReadOnly, NarrowingAdmin):
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)
         for edit in changelist.result_list:
-            edit.is_offered = edit.is_standing and may_revert(request.user, edit)
+            edit.is_offered = edit.can_be_reverted and may_revert(request.user, edit)
         return changelist
 
     def revert_view(self, request: HttpRequest, edit_id: int) -> HttpResponse:
@@ -122,6 +122,8 @@ class EditAdmin(ReadOnly, NarrowingAdmin):
 
     @admin.display
     def item(self, edit: Edit) -> str:
+        if edit.kind not in MODELS:
+            return edit.item_name
         page = reverse(
             f"admin:{edit.model._meta.app_label}_{edit.kind}_change", args=[edit.item_id]
         )

@@ -108,6 +108,7 @@ class ImportingAdmin(ModelAdmin):
         if form.is_valid():
             upload = uploads.keep([form.cleaned_data.pop("file")])
             arguments = {"model": self.opts.model_name, "upload": upload, **form.cleaned_data}
+            arguments["author_id"] = request.user.pk
             return self._start_preview(request, arguments)
         context = {"form": form, "help": self.import_help}
         return self.import_page(request, "curation/import.html", context)

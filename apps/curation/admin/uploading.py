@@ -49,7 +49,9 @@ class UploadMixin(ImportingAdmin):
             except StorageError as error:
                 form.add_error("audio", f"{error} Nothing was imported.")
             else:
-                job = jobs.import_uploaded_audio.enqueue(upload=upload, **form.cleaned_data)
+                job = jobs.import_uploaded_audio.enqueue(
+                    upload=upload, author_id=request.user.pk, **form.cleaned_data
+                )
                 return self.watch(request, job)
         context = {"title": "Add tracks", "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
         return self.import_page(request, "curation/upload.html", {"form": form, **context})

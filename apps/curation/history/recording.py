@@ -2,14 +2,40 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import transaction
 
+from apps.catalog.saving import save_all
 from apps.curation.history import snapshots
 from apps.curation.history.describing import Describer
-from apps.curation.history.models import Edit, Reason, Tracked
+from apps.curation.history.models import Edit, Reason, Tracked, is_reversible, kind_of
+from apps.jobs.batches import batches
+
+READ_AT_ONCE = 2000
+
+
+class CommandLine:
+    """The author of what a command does."""
+
+    pk = None
+
+    def get_username(self) -> str:
+        return "Command line"
+
+
+COMMAND_LINE = CommandLine()
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """An item at one moment. Without arguments, one that does not exist."""
+
+    name: str = ""
+    snapshot: snapshots.Snapshot = field(default_factory=dict)
+    marks: frozenset[str] = frozenset()
 
 
 @contextmanager
@@ -20,31 +46,21 @@ def recording(
     reason: Reason,
     batch: UUID | None = None,
 ) -> Iterator[None]:
-    """Lock up to a few thousand items, and record how the block changes each, by whatever means."""
-    items = model.objects.select_for_update().filter(pk__in=item_ids).order_by("pk")
+    """Lock the items, and record how the block changes each, by whatever means."""
     with transaction.atomic():
-        originals = list(items.all())
-        before = snapshots.take(model, originals)
-        marked = {item.pk: _marks(item) for item in originals}
+        parts = [(ids, _states(model, ids)) for ids in batches(sorted(item_ids), READ_AT_ONCE)]
         yield
-        results = list(items.all())
-        after = snapshots.take(model, results)
-
-        describer, batch, edits = Describer(model), batch or uuid4(), []
-        for item in results:
-            old, new = before[item.pk], after[item.pk]
-            pairs = {key: [old.get(key), new.get(key)] for key in old | new}
-            if changes := {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}:
-                edit = _new_edit(item, author, reason, changes=changes, batch=batch)
-                edit.lines = describer.lines(changes)
-                edit.marks = sorted(_marks(item) - marked[item.pk])
-                edits.append(edit)
-        Edit.objects.bulk_create(edits)
+        batch = batch or uuid4()
+        for ids, before in parts:
+            _record(model, before, _states(model, ids), author, reason, batch)
 
 
 @contextmanager
 def merging(survivor: Tracked, others: Collection[Tracked], author: Any) -> Iterator[None]:
-    """Record a merge on both sides, with all that the items that go had said of themselves."""
+    """Record a merge on both sides, with all that the items that go had said of themselves.
+
+    The batch's last edit is the survivor's, which is how a revert follows the merge.
+    """
     model, batch = type(survivor), uuid4()
     describer, held = Describer(model), snapshots.take(model, others)
     edits = []
@@ -53,24 +69,33 @@ def merging(survivor: Tracked, others: Collection[Tracked], author: Any) -> Iter
             {key: [value, None] for key, value in held[other.pk].items() if value}
         )
         into, taken = ["Merged into", "", str(survivor)], ["Merged with", "", str(other)]
-        edits.append(_new_edit(other, author, Reason.MERGE, batch=batch, lines=[into, *had]))
-        edits.append(_new_edit(survivor, author, Reason.MERGE, batch=batch, lines=[taken]))
+        edits.append(_edit_of(other, author, Reason.MERGE, batch=batch, lines=[into, *had]))
+        edits.append(_edit_of(survivor, author, Reason.MERGE, batch=batch, lines=[taken]))
     with recording(model, [survivor.pk], author, Reason.MERGE, batch):
         yield
     Edit.objects.bulk_create(edits)
 
 
 def note(items: Iterable[Tracked], author: Any, reason: Reason) -> None:
-    """Record that the items were added, or are about to be deleted."""
+    """Record that the items, all of one model, were added or are about to be deleted."""
     batch = uuid4()
-    Edit.objects.bulk_create(_new_edit(item, author, reason, batch=batch) for item in items)
+    for part in batches(items, READ_AT_ONCE):
+        model = type(part[0])
+        if not is_reversible(kind_of(model), reason):
+            save_all(Edit, (_edit_of(item, author, reason, batch=batch) for item in part))
+        elif reason == Reason.ADDITION:
+            _record(model, {}, _states(model, [item.pk for item in part]), author, reason, batch)
+        else:
+            _record(model, _states(model, [item.pk for item in part]), {}, author, reason, batch)
 
 
-def _new_edit(item: Tracked, author: Any, reason: Reason, **fields: Any) -> Edit:
+def new_edit(
+    kind: str, item_id: int, name: str, author: Any, reason: Reason, **fields: Any
+) -> Edit:
     return Edit(
-        kind=type(item).__name__.lower(),
-        item_id=item.pk,
-        item_name=str(item),
+        kind=kind,
+        item_id=item_id,
+        item_name=name[:500],
         author_id=author.pk,
         author_name=author.get_username(),
         reason=reason,
@@ -78,5 +103,40 @@ def _new_edit(item: Tracked, author: Any, reason: Reason, **fields: Any) -> Edit
     )
 
 
-def _marks(item: Tracked) -> set[str]:
-    return set(getattr(item, "edited", ()))
+def _edit_of(item: Tracked, author: Any, reason: Reason, **fields: Any) -> Edit:
+    return new_edit(kind_of(type(item)), item.pk, str(item), author, reason, **fields)
+
+
+def _states(model: type[Tracked], ids: Collection[int]) -> dict[int, State]:
+    rows = model._default_manager.select_for_update(of=["self"]).filter(pk__in=ids).order_by("pk")
+    items = list(rows.prefetch_related(*snapshots.NAMED_AFTER.get(model, ())))
+    taken = snapshots.take(model, items)
+    return {
+        item.pk: State(str(item), taken[item.pk], frozenset(getattr(item, "edited", ())))
+        for item in items
+    }
+
+
+def _record(
+    model: type[Tracked],
+    before: dict[int, State],
+    after: dict[int, State],
+    author: Any,
+    reason: Reason,
+    batch: UUID,
+) -> None:
+    describer, edits, absent = Describer(model), [], State()
+    for pk in before | after:
+        old, new = before.get(pk, absent), after.get(pk, absent)
+        changes = {
+            key: [old.snapshot.get(key), new.snapshot.get(key)]
+            for key in old.snapshot | new.snapshot
+            if old.snapshot.get(key) != new.snapshot.get(key)
+        }
+        if changes:
+            edit = new_edit(kind_of(model), pk, new.name or old.name, author, reason, batch=batch)
+            edit.changes, edit.lines = changes, describer.lines(changes)
+            edit.marks = sorted(new.marks - old.marks)
+            edit.lifted_marks = sorted(old.marks - new.marks)
+            edits.append(edit)
+    save_all(Edit, edits)

@@ -37,7 +37,10 @@ def revert(edit: Edit, author: Any) -> Tracked:
     """Restore what the edit changed, and only that. Refuse if any of it has changed again."""
     if not may_revert(author, edit):
         raise RevertError(edit, f"You may not change {edit.kind}s.")
-    if not Edit.objects.standing().filter(pk=edit.pk).update(is_reverted=True):
+    if not (
+        edit.can_be_reverted
+        and Edit.objects.filter(pk=edit.pk, is_reverted=False).update(is_reverted=True)
+    ):
         raise RevertError(edit, "It was reverted before, or is an addition, merge or deletion.")
     with recording(edit.model, [edit.item_id], author, Reason.REVERT):
         if (item := edit.model.objects.filter(pk=edit.item_id).first()) is None:

@@ -4,30 +4,63 @@ Its keys are the editable fields, the lists that belong to the item (credits, op
 translations), and "tag 7" for each tag that a curator has decided.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date
+from functools import cache
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import Field, QuerySet
+from django.db.models import Field, Model, QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Track
 from apps.curation.history.models import Tracked
+from apps.recommendations.models import Listing, Rule
 from apps.tagging.decisions import decide
-from apps.tagging.models import Decision, Tag
+from apps.tagging.models import Decision, Judgement, Tag
 from apps.tagging.models.vocabulary import Translation
 
 Snapshot = dict[str, Any]
 
 TAG_PREFIX = "tag "
+# No form has these fields, but an import changes them.
+IMPORTED_FIELDS = {"source_id", "is_demo"}
+# All that it takes to make a deleted rule again. Its id is what tells that it exists.
+RULE_FIELDS = {"id", "author", "created_at"}
+# The rest of a listing follows its ranking.
+APPROVAL_FIELDS = {"approved", "approved_by", "approved_at"}
+# Half of one position and half of another is nobody's position.
+POSITION = {"latitude", "longitude"}
+# The relations that an item's name is made of.
+NAMED_AFTER: dict[type[Model], list[str]] = {
+    Rule: ["place", *Rule.TARGETS],
+    Listing: ["place"],
+    Judgement: ["place", "track"],
+}
 
 
 def tag_id_of(key: str) -> int | None:
     return int(key.removeprefix(TAG_PREFIX)) if key.startswith(TAG_PREFIX) else None
 
 
-def editable_fields(model: type[Tracked]) -> dict[str, "Field[Any, Any]"]:
-    return {f.name: f for f in model._meta.concrete_fields if f.editable and not f.primary_key}
+def marks_of(keys: Iterable[str]) -> set[str]:
+    """Return what `Item.edited` calls these keys of a snapshot."""
+    return {"tags" if tag_id_of(key) else key for key in keys}
+
+
+def with_partners(keys: Iterable[str]) -> set[str]:
+    """Add the keys that change together with these, or not at all."""
+    found = set(keys)
+    return found.union(*(group for group in (POSITION, APPROVAL_FIELDS) if group & found))
+
+
+@cache
+def editable_fields(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
+    fields = model._meta.concrete_fields
+    if model is Listing:
+        return {f.name: f for f in fields if f.name in APPROVAL_FIELDS}
+    others = RULE_FIELDS if model is Rule else IMPORTED_FIELDS
+    return {f.name: f for f in fields if (f.editable and not f.primary_key) or f.name in others}
 
 
 def take(model: type[Tracked], items: Collection[Tracked]) -> dict[int, Snapshot]:
@@ -65,13 +98,10 @@ def take(model: type[Tracked], items: Collection[Tracked]) -> dict[int, Snapshot
 def restore(item: Tracked, values: Mapping[str, Any]) -> None:
     """Give the item these values of a snapshot. Raises ValidationError if they no longer fit."""
     fields = editable_fields(type(item))
-    if names := fields.keys() & values.keys():
-        for name in names:
-            setattr(item, fields[name].attname, fields[name].to_python(values[name]))
-        item.clean_fields(exclude={field.name for field in item._meta.fields} - names)
-        item.clean()
-        item.validate_constraints()
-        item.save()
+    if isinstance(item, Rule) and values.get("id", item.pk) is None:
+        item.delete()
+    elif names := fields.keys() & values.keys():
+        _restore_fields(item, {name: fields[name].to_python(values[name]) for name in names})
 
     if isinstance(item, Track) and "credits" in values:
         _require(Musician, {musician_id for musician_id, _ in values["credits"]})
@@ -97,10 +127,29 @@ def restore(item: Tracked, values: Mapping[str, Any]) -> None:
         decide(item, accepted, rejected, undecided)
 
 
+def _restore_fields(item: Tracked, values: Mapping[str, Any]) -> None:
+    fields, checked = editable_fields(type(item)), set()
+    for name, value in values.items():
+        if value is not None and (related := fields[name].related_model):
+            if related is User and not User.objects.filter(pk=value).exists():
+                value = None  # An account's work outlives it.
+            else:
+                _require(related, [value])
+        elif fields[name].editable and value not in (None, []):
+            checked.add(name)
+        setattr(item, fields[name].attname, value)
+    item.clean_fields(exclude={field.name for field in item._meta.fields} - checked)
+    item.clean()
+    item.validate_constraints()
+    item.save()
+    if "created_at" in values:  # Saving a new row has set it to now.
+        type(item)._default_manager.filter(pk=item.pk).update(created_at=values["created_at"])
+
+
 def _plain(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
-def _require(model: type[Musician | Tag], ids: Collection[int]) -> None:
-    if model.objects.filter(pk__in=ids).count() < len(ids):
-        raise ValidationError(f"It names a {model._meta.verbose_name} that was merged or deleted.")
+def _require(model: type[Model], ids: Collection[int]) -> None:
+    if model._default_manager.filter(pk__in=ids).count() < len(ids):
+        raise ValidationError(f"It names a {model._meta.verbose_name} that was deleted.")

@@ -1,17 +1,37 @@
-"""What an import does to each item, and the rule that a curator's edits outlive it."""
+"""What an import does to each item, and the rule that a person's decision outlives it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from django.db import models, transaction
+from django.db import models
 
-from apps.catalog.models import Item
+from apps.catalog.models import Item, Rights
+from apps.catalog.names import tidy
 from apps.catalog.sheets import CellError, Row, Sheet
+from apps.curation.history.imports import ImportRecord
+from apps.curation.history.models import Reason
+from apps.curation.history.snapshots import editable_fields
+from apps.curation.sheets.origins import Origin
 from apps.jobs.progress import Progress
 
 ItemT = TypeVar("ItemT", bound=Item)
+
+SAME_DEGREES = 1e-6  # About 10 cm: a spreadsheet may drop a position's last digits.
+EXAMPLES = 5
+
+# Each of a change's lists of fields that stay as they are, and how the report explains it.
+REMARKS = {
+    "colliding": "The sheet and someone here both changed the same field in {count} of them, and "
+    "the value here was kept: {examples}. Look at each, and edit it here or in a new export.",
+    "kept": "A curator's edits were kept in {count} of them: {examples}. "
+    "To replace those edits, import with the overwrite option.",
+    "guarded": "Rights that were stated before were kept in {count} of them: {examples}. "
+    "To change them, select the tracks and choose “Set rights, licence or expiry”.",
+    "outdated": "What was changed here since the export was kept in {count} of them: {examples}.",
+    "left": "An empty cell left a value as it is in {count} of them: {examples}. "
+    "To empty a field that may be empty, empty its cell in a new export.",
+}
 
 
 @dataclass
@@ -21,14 +41,21 @@ class Change(Generic[ItemT]):
     row_number: int
     item: ItemT
     overwrite: bool
-    is_exported: bool = False  # The row comes from our own export.
+    origin: Origin = field(default_factory=Origin)
     changed: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)
     before: dict[str, Any] = field(default_factory=dict)  # What the changed fields held.
+
+    # The fields that stay as they are, by why: see REMARKS.
+    colliding: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    guarded: list[str] = field(default_factory=list)
+    outdated: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.is_new = self.item.pk is None
-        if not self.is_exported:
+        self._edited = frozenset(self.item.edited)
+        if not self.origin.key:
             self._claim()
 
     def _claim(self) -> None:
@@ -41,22 +68,78 @@ class Change(Generic[ItemT]):
     def outcome(self) -> str:
         return "added" if self.is_new else "updated" if self.changed else "unchanged"
 
-    def allows(self, name: str) -> bool:
+    def allows(self, name: str, column: str = "") -> bool:
         """The row differs from the item in this field: may it change it?"""
-        if name in self.item.edited:
-            if not self.overwrite:
-                self.kept.append(name)
-                return False
+        if (refusals := self._refusals(name, column or name)) is not None:
+            refusals.append(name)
+            return False
+        if self.origin.is_correction and not self.is_new:
+            self.item.mark_edited([name])
+        elif name in self.item.edited:
             self.item.edited.remove(name)
         self.changed.append(name)
         self._claim()
         return True
 
+    def _refusals(self, name: str, column: str) -> list[str] | None:
+        """Return the list that says why the field stays, or None if the row may write it."""
+        origin = self.origin
+        if self.is_new or self.overwrite:
+            return None
+        if origin.seen is not None:
+            if not origin.has_edited(column):
+                return self.outdated
+            return self.colliding if column in origin.colliding and name not in origin.own else None
+        if name in self._edited:
+            return self.kept
+        # An export without its stamp may be older than the sheet that withheld the track.
+        if origin.key and name == "rights" and getattr(self.item, name) == Rights.WITHHELD:
+            return self.guarded
+        return None
+
+    def empties(self, name: str, column: str = "") -> bool:
+        """The item has a value in this field, and the row has none: may it empty it?"""
+        if (column := column or name) not in self.origin.blank or self.is_new:
+            return False
+        if self.origin.seen is None:
+            self.left.append(name)
+            return False
+        return self.allows(name, column)
+
     def merge(self, values: Mapping[str, Any]) -> None:
+        """Take all that the row says of the item's own fields."""
         for name, value in values.items():
-            if (held := getattr(self.item, name)) != value and self.allows(name):
-                self.before[name] = held
-                setattr(self.item, name, value)
+            if not _is_same(getattr(self.item, name), value) and self.allows(name):
+                self._set(name, value)
+        fields = editable_fields(type(self.item))
+        for name in self.origin.blank:
+            if name in values or name not in fields or getattr(self.item, name) in (None, ""):
+                continue
+            if not fields[name].blank:
+                self.left.append(name)
+            elif self.empties(name):
+                self._set(name, None if fields[name].null else "")
+
+    def _set(self, name: str, value: Any) -> None:
+        self.before[name] = getattr(self.item, name)
+        setattr(self.item, name, value)
+
+
+def _is_same(held: object, value: object) -> bool:
+    if held == value:
+        return True
+    if isinstance(held, str) and isinstance(value, str):
+        return tidy(held) == tidy(value)
+    if isinstance(held, float) and isinstance(value, float):
+        return abs(held - value) < SAME_DEGREES
+    return False
+
+
+def watch(record: ImportRecord, changes: Sequence[Change[Any]]) -> None:
+    """Have the history note what the stored items hold, before their changes are saved."""
+    updates = [change for change in changes if change.outcome == "updated"]
+    for reason, is_correction in [(Reason.IMPORT, False), (Reason.CORRECTION, True)]:
+        record.watch([c.item for c in updates if c.origin.is_correction == is_correction], reason)
 
 
 def read_values(
@@ -76,11 +159,6 @@ def check_length(model: type[models.Model], name: str, text: str) -> None:
         raise CellError(f"the {name} “{text[:30]}…” is longer than {limit} characters.")
 
 
-def all_or_nothing(*, dry_run: bool) -> AbstractContextManager[object]:
-    """A dry run only reads, so it takes no lock, and holds up nobody's edit."""
-    return nullcontext() if dry_run else transaction.atomic()
-
-
 def note_ignored(sheet: Sheet, progress: Progress) -> None:
     for note in sheet.notes:
         progress.note(f"{sheet.name}: {note}")
@@ -96,9 +174,18 @@ def some_of(items: Sequence[object], limit: int = 20) -> str:
 def report(changes: Sequence[Change[Any]], progress: Progress) -> None:
     for change in changes:
         progress.count(change.outcome)
-    if kept := [change for change in changes if change.kept]:
-        examples = "; ".join(f"{change.item} ({', '.join(change.kept)})" for change in kept[:5])
+    for name, remark in REMARKS.items():
+        if found := [change for change in changes if getattr(change, name)]:
+            # Each collision needs a look, so all of them are named.
+            shown = found if name == "colliding" else found[:EXAMPLES]
+            examples = (f"{c.item} ({', '.join(dict.fromkeys(getattr(c, name)))})" for c in shown)
+            progress.note(remark.format(count=f"{len(found):,}", examples="; ".join(examples)))
+
+
+def note_gone(names: Sequence[str], progress: Progress) -> None:
+    if names:
+        progress.count("skipped", len(names))
         progress.note(
-            f"A curator's edits were kept in {len(kept):,} of them: {examples}. "
-            "To replace those edits, import with the overwrite option."
+            f"Deleted or merged since the export, and not added again: {some_of(names)}. "
+            "To add them, import with the overwrite option."
         )

@@ -15,7 +15,8 @@ class Musicians:
         aliases = defaultdict(list)
         for musician_id, name in Alias.objects.values_list("musician", "name"):
             aliases[musician_id].append(fold(name))
-        for musician in Musician.objects.all():
+        self.by_id = Musician.objects.in_bulk()
+        for musician in self.by_id.values():
             for key in {fold(musician.name), musician.imported_as, *aliases[musician.pk]}:
                 self._by_name[key].append(musician)
 
@@ -30,6 +31,16 @@ class Musicians:
             ids = ", ".join(str(musician.pk) for musician in found)
             raise CellError(f"“{name}” fits several musicians ({ids}). Give them distinct names.")
         return found[0]
+
+    def note_renaming(self, musician: Musician) -> None:
+        """Refuse a name that is taken, since no sheet could then credit either of the two."""
+        namesakes = self._by_name[fold(musician.name)]
+        if not namesakes:
+            namesakes.append(musician)
+        elif musician not in namesakes:
+            raise CellError(
+                f"there is already a musician “{musician}”. If they are the same, merge them."
+            )
 
 
 class Genres:

@@ -1,7 +1,7 @@
 """The sheets that the admin and the commands export. Each imports again unchanged."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from itertools import compress
 from operator import attrgetter
@@ -11,8 +11,9 @@ from django.db.models import QuerySet
 from import_export import fields, resources
 
 from apps.catalog.formats.workbooks import write_workbook
-from apps.catalog.models import Credit, Musician, Place, Role, Track
+from apps.catalog.models import Credit, Item, Musician, Place, Role, Track
 from apps.catalog.sheets import escape
+from apps.curation.sheets import stamps
 from apps.tagging.agreement import Basis
 from apps.tagging.models.evidence import Kind
 from apps.tagging.profiles import load_profiles
@@ -24,17 +25,21 @@ class Export(resources.ModelResource):
         columns = [field.attribute for field in self.get_export_fields() if field.attribute]
         return queryset.prefetch_related(None).values_list(*columns, named=True).iterator(2000)
 
+    def get_export_headers(self, selected_fields: Any = None) -> list[str]:
+        return [*super().get_export_headers(selected_fields), stamps.COLUMN]
+
     def export_resource(self, instance: Any, *args: Any, **kwargs: Any) -> list[object]:
-        return [_cell(read(instance)) for read in self._readers]
+        cells = {column: _cell(read(instance)) for column, read in self._readers.items()}
+        return [*cells.values(), stamps.stamp(cells[stamps.KEYS[self._meta.model]], cells)]
 
     @cached_property
-    def _readers(self) -> list[Callable[[Any], Any]]:
+    def _readers(self) -> dict[str, Callable[[Any], Any]]:
         """The library would look each column's reader up again for every cell."""
-        return [
-            getattr(self, f"dehydrate_{self.get_field_name(field)}", None)
+        return {
+            field.column_name: getattr(self, f"dehydrate_{self.get_field_name(field)}", None)
             or attrgetter(field.attribute)
             for field in self.get_export_fields()
-        ]
+        }
 
     def workbook(self, queryset: QuerySet[Any] | None = None) -> bytes:
         dataset = self.export(queryset=queryset)
@@ -106,6 +111,17 @@ class MusicianExport(Export):
     class Meta:
         model = Musician
         fields = ("id", "name", "description", "iri")
+
+
+def stored_digests(model: type[Item], ids: Collection[int]) -> dict[int, stamps.Digests]:
+    """Return the digests of the cells that these items would be exported with now."""
+    exports: dict[type[Item], type[Export]] = {
+        Place: PlaceExport,
+        Track: TrackExport,
+        Musician: MusicianExport,
+    }
+    dataset = exports[model]().export(queryset=model._default_manager.filter(pk__in=ids))
+    return {cells["id"]: stamps.digests(cells) for cells in dataset.dict}
 
 
 def _cell(value: object) -> object:

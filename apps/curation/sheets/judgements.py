@@ -9,11 +9,8 @@ from apps.catalog import lookup
 from apps.catalog.names import tidy
 from apps.catalog.saving import save_all
 from apps.catalog.sheets import CellError, Layout, Problems, Sheet, parse_sheet
-from apps.curation.sheets.changes import (
-    all_or_nothing,
-    check_length,
-    note_ignored,
-)
+from apps.curation.history.imports import importing
+from apps.curation.sheets.changes import check_length, note_ignored
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.models import Judgement
@@ -39,6 +36,7 @@ def import_judgements(
     offered: str = "",
     layout: Layout | None = None,
     dry_run: bool = False,
+    author_id: int | None = None,
 ) -> None:
     """Add every judgement in the sheet, or none.
 
@@ -58,7 +56,7 @@ def import_judgements(
         raise ExpectedError(f"{name}: no row has a tag, so say which words were offered.")
 
     progress.begin("Saving judgements")
-    with all_or_nothing(dry_run=dry_run):
+    with importing(name, progress, author_id, dry_run=dry_run) as record:
         imported = Judgement.objects.filter(source=Judgement.Source.IMPORT)
         stored = {(j.place_id, j.track_id, j.tagger): j for j in imported}
         changed = []
@@ -80,6 +78,7 @@ def import_judgements(
                 progress.count("updated" if judgement.pk else "added")
                 changed.append(judgement)
         if changed and not dry_run:
+            record.watch([judgement for judgement in changed if judgement.pk])
             save_all(Judgement, changed)
             announce_all_labels(
                 places=any(j.place_id for j in changed), tracks=any(j.track_id for j in changed)

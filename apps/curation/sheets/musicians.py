@@ -2,18 +2,15 @@
 
 from apps.catalog import cells
 from apps.catalog.models import Musician
-from apps.catalog.names import tidy
+from apps.catalog.names import fold, tidy
 from apps.catalog.saving import save_all
-from apps.catalog.sheets import CellError, Layout, Problems, parse_sheet
+from apps.catalog.sheets import CellError, Layout, Problems, Row, Sheet, parse_sheet
 from apps.catalog.signals import announce, tracks_changed
-from apps.curation.sheets.changes import (
-    Change,
-    all_or_nothing,
-    note_ignored,
-    read_values,
-    report,
-)
+from apps.curation.history.imports import importing
+from apps.curation.sheets import stamps
+from apps.curation.sheets.changes import Change, note_gone, note_ignored, read_values, report, watch
 from apps.curation.sheets.credits import Musicians
+from apps.curation.sheets.origins import Origin, compare_origins, origin_of
 from apps.jobs.progress import Progress
 
 COLUMNS = {
@@ -21,8 +18,10 @@ COLUMNS = {
     "name": ["musician", "artist"],
     "description": [],
     "iri": ["graph iri", "uri", "wikidata", "qid"],
+    stamps.COLUMN: [],
 }
 REQUIRED = [["name"]]
+READERS = {"name": tidy, "description": lambda text: text.replace("\r\n", "\n"), "iri": cells.iri}
 
 
 def import_musicians(
@@ -33,32 +32,61 @@ def import_musicians(
     overwrite: bool = False,
     layout: Layout | None = None,
     dry_run: bool = False,
+    author_id: int | None = None,
 ) -> list[Change[Musician]]:
-    """Add or update musicians by name. The id only tells namesakes apart."""
+    """Add or update musicians. An export finds them by id, and so may rename them."""
     sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
     note_ignored(sheet, progress)
     problems = Problems(name)
     changes: dict[int, Change[Musician]] = {}
-    with all_or_nothing(dry_run=dry_run):
+    gone = []
+    with importing(name, progress, author_id, dry_run=dry_run) as record:
         musicians = Musicians()
+        origins = {row.number: origin_of(row, sheet, Musician) for row in sheet.rows}
+        compare_origins(origins.values(), Musician, author_id)
         for row in progress.over("Reading musicians", sheet.rows):
             with problems.at(row.number):
                 if "name" not in row.cells:
                     raise CellError("the musician has no name.")
-                row_id = row.cells.get("id", "")
-                musician = musicians.named(
-                    tidy(row.cells["name"]), [int(row_id)] if row_id.isdecimal() else []
-                )
-                if earlier := changes.get(id(musician)):
-                    raise CellError(f"“{musician}” is also in row {earlier.row_number}.")
-                is_exported = row_id == str(musician.pk)
-                change = Change(row.number, musician, overwrite, is_exported)
-                changes[id(musician)] = change
-                change.merge(read_values(row, Musician, {"description": str, "iri": cells.iri}))
+                if origins[row.number].is_gone and not overwrite:
+                    gone.append(row.cells["name"])
+                    continue
+                change = _merge(row, sheet, origins[row.number], musicians, overwrite=overwrite)
+                if (earlier := changes.setdefault(id(change.item), change)) is not change:
+                    raise CellError(f"“{change.item}” is also in row {earlier.row_number}.")
         problems.raise_any()
         changed = [c.item for c in changes.values() if c.outcome != "unchanged"]
         if changed and not dry_run:
+            watch(record, [*changes.values()])
             save_all(Musician, changed)
             announce(tracks_changed)
+    note_gone(gone, progress)
     report([*changes.values()], progress)
     return [*changes.values()]
+
+
+def _merge(
+    row: Row, sheet: Sheet, origin: Origin, musicians: Musicians, *, overwrite: bool
+) -> Change[Musician]:
+    values = read_values(row, Musician, READERS)
+    numbered = musicians.by_id.get(int(origin.key)) if origin.key.isdecimal() else None
+    if numbered and (origin.seen is not None or _is_unstamped_export(sheet, values, numbered)):
+        change = Change(row.number, numbered, overwrite, origin)
+        change.merge(values)
+        if "name" in change.changed:
+            musicians.note_renaming(numbered)
+        return change
+    musician = musicians.named(values.pop("name"), [numbered.pk] if numbered else [])
+    change = Change(row.number, musician, overwrite, Origin(origin.blank))
+    change.merge(values)
+    return change
+
+
+def _is_unstamped_export(sheet: Sheet, values: dict[str, str], musician: Musician) -> bool:
+    """Many files number their own rows, so a bare id must agree with the musician it names."""
+    if set(sheet.columns) != COLUMNS.keys() - {stamps.COLUMN}:
+        return False
+    same_surname = fold(values["name"]).split()[-1:] == fold(musician.name).split()[-1:]
+    return same_surname or any(
+        values.get(n) == getattr(musician, n) for n in ("iri", "description")
+    )

@@ -10,7 +10,9 @@ from apps.catalog import cells
 from apps.catalog.models import Place
 from apps.catalog.names import tidy
 from apps.catalog.sheets import CellError, Problems, Row, Sheet
+from apps.curation.sheets import stamps
 from apps.curation.sheets.changes import read_values, some_of
+from apps.curation.sheets.origins import Origin, origin_of
 from apps.jobs.progress import Progress
 from apps.tagging.words import Vocabulary
 
@@ -33,6 +35,7 @@ COLUMNS = {
     "id": [],
     "uuid": [],
     "profile": [],  # Exports show the best evidence here, for reading only.
+    stamps.COLUMN: [],
 }
 REQUIRED = [["name"]]
 # How people and programs write "not known", and the columns in which it can mean nothing else.
@@ -60,6 +63,7 @@ class PlaceRow:
     values: dict[str, Any]
     uuid: UUID | None
     tag_ids: frozenset[int]
+    origin: Origin
 
     def says_the_same(self, other: "PlaceRow") -> bool:
         return (self.values, self.tag_ids) == (other.values, other.tag_ids)
@@ -74,7 +78,7 @@ def read_rows(sheet: Sheet, progress: Progress) -> list[PlaceRow]:
             nameless.append(row.number)
             continue
         with problems.at(row.number):
-            rows.append(_read(row, vocabulary))
+            rows.append(_read(row, sheet, vocabulary))
     problems.raise_any()
     if nameless:
         progress.count("skipped", len(nameless))
@@ -84,7 +88,7 @@ def read_rows(sheet: Sheet, progress: Progress) -> list[PlaceRow]:
     return rows
 
 
-def _read(row: Row, vocabulary: Vocabulary) -> PlaceRow:
+def _read(row: Row, sheet: Sheet, vocabulary: Vocabulary) -> PlaceRow:
     given = row.cells
     for column in given.keys() & NEVER_WORDS:
         if given[column].lower() in UNKNOWN:
@@ -107,4 +111,5 @@ def _read(row: Row, vocabulary: Vocabulary) -> PlaceRow:
         uuid = UUID(row.cells["uuid"]) if "uuid" in row.cells else None
     except ValueError:
         raise CellError(f"“{row.cells['uuid']}” is not a UUID.") from None
-    return PlaceRow(row, values, uuid, vocabulary(row.cells.get("tags", "")))
+    tag_ids = vocabulary(row.cells.get("tags", ""))
+    return PlaceRow(row, values, uuid, tag_ids, origin_of(row, sheet, Place))

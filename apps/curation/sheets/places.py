@@ -7,13 +7,9 @@ from apps.catalog.models import Place
 from apps.catalog.saving import save_all
 from apps.catalog.sheets import CellError, Layout, Problems, Sheet, parse_sheet
 from apps.catalog.signals import announce_places
-from apps.curation.sheets.changes import (
-    Change,
-    all_or_nothing,
-    note_ignored,
-    report,
-    some_of,
-)
+from apps.curation.history.imports import importing
+from apps.curation.sheets.changes import Change, note_gone, note_ignored, report, some_of, watch
+from apps.curation.sheets.origins import compare_origins
 from apps.curation.sheets.place_identity import PlaceIndex, signature
 from apps.curation.sheets.place_rows import COLUMNS, REQUIRED, PlaceRow, read_rows
 from apps.jobs.progress import Progress
@@ -30,25 +26,32 @@ def import_places(
     overwrite: bool = False,
     layout: Layout | None = None,
     dry_run: bool = False,
+    author_id: int | None = None,
 ) -> list[Change[Place]]:
-    """Add or update every place in the sheet, or none. An empty cell never blanks a field."""
+    """Add or update every place in the sheet, or none."""
     sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
     note_ignored(sheet, progress)
     rows = read_rows(sheet, progress)
 
     progress.begin("Saving places")
-    with all_or_nothing(dry_run=dry_run):
+    with importing(name, progress, author_id, dry_run=dry_run) as record:
+        compare_origins((entry.origin for entry in rows), Place, author_id)
+        if not overwrite:
+            note_gone([entry.values["name"] for entry in rows if entry.origin.is_gone], progress)
+            rows = [entry for entry in rows if not entry.origin.is_gone]
         matches = _match(sheet, rows, progress, draft=draft, overwrite=overwrite)
         decisions = _decide_tags(matches)
         changes = [change for _, change in matches]
         changed = [change.item for change in changes if change.outcome != "unchanged"]
         if changed and not dry_run:
+            watch(record, changes)
             save_all(Place, changed)
             announce_places()
         if decisions and not dry_run:
             for place, decision in decisions:
                 decision.place_id = place.pk  # A new place has only just got its id.
             save_all(Decision, (decision for _, decision in decisions))
+            Decision.objects.filter(track=None, accepted=[], rejected=[]).delete()
             announce_all_labels(tracks=False)
     report(changes, progress)
     return changes
@@ -80,7 +83,7 @@ def _match(
                     f"“{described}” is the same place as in {sheet.unit} {earlier.row.number}, "
                     "with other values. Remove one, or give each its own position or source_id."
                 )
-            change = Change(entry.row.number, place, overwrite, is_exported=bool(entry.uuid))
+            change = Change(entry.row.number, place, overwrite, entry.origin)
             if place is not described:
                 change.merge(entry.values)
             matches[place.uuid] = entry, change
@@ -111,9 +114,15 @@ def _decide_tags(matches: list[tuple[PlaceRow, Change[Place]]]) -> list[tuple[Pl
     stored = {decision.place_id: decision for decision in curators}
     changed = []
     for entry, change in matches:
+        decision = stored.get(change.item.pk)
         if not entry.tag_ids:
+            # An export leaves the cell empty unless the whole profile is the curator's.
+            was_filled = entry.origin.seen is None or "tags" in entry.origin.seen
+            if decision and decision.accepted and was_filled and change.empties("tags"):
+                decision.accepted, decision.rejected = [], []
+                changed.append((change.item, decision))
             continue
-        decision = stored.get(change.item.pk) or Decision()
+        decision = decision or Decision()
         if vocabulary.intersection(decision.accepted) == vocabulary & entry.tag_ids and (
             "tags" in change.item.edited or vocabulary <= {*decision.accepted, *decision.rejected}
         ):

@@ -10,7 +10,9 @@ from apps.catalog.audio.folders import audio_files
 from apps.catalog.models import Rights, Role, Track
 from apps.catalog.names import fold, tidy
 from apps.catalog.sheets import CellError, Layout, Problems, parse_sheet, split_list
+from apps.curation.sheets import stamps
 from apps.curation.sheets.changes import note_ignored, read_values
+from apps.curation.sheets.origins import Origin, origin_of
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 
@@ -29,6 +31,7 @@ COLUMNS = {
     "id": [],
     "duration_s": [],  # Exports carry this and the next, for reading only.
     "profile": [],
+    stamps.COLUMN: [],
 }
 REQUIRED = [["file", "audio_hash"]]
 CREDIT_COLUMNS = {Role.COMPOSER: "composer", Role.PERFORMER: "artist"}
@@ -66,6 +69,8 @@ class TrackRow:
     audio_hash: str = ""
     values: dict[str, Any] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)  # Artist, composer and genre.
+    origin: Origin = field(default_factory=Origin)
+    blanket: dict[str, Any] = field(default_factory=dict)  # What was stated for all rows.
     new_track: Track | None = None  # Set once its audio is stored, if it was unknown.
 
     def names(self, role: Role) -> list[str]:
@@ -106,6 +111,7 @@ def rows_of_sheet(
                 texts={
                     c: tidy(row.cells[c]) for c in ("artist", "composer", "genre") if c in row.cells
                 },
+                origin=origin_of(row, sheet, Track),
             )
             if isinstance(found, Path):
                 entry.path = found

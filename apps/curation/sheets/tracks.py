@@ -19,10 +19,12 @@ from apps.catalog.models import Credit, Genre, Musician, Rights, Role, Track
 from apps.catalog.saving import save_all
 from apps.catalog.sheets import CellError, Layout, Problems, read_file
 from apps.catalog.signals import announce, tracks_changed
+from apps.curation.history.imports import importing
 from apps.curation.sheets.bundles import rows_of_bundle
-from apps.curation.sheets.changes import Change, all_or_nothing, check_length, report
-from apps.curation.sheets.credits import Genres, Musicians
-from apps.curation.sheets.track_rows import TrackRow, rows_of_folder, rows_of_sheet
+from apps.curation.sheets.changes import Change, check_length, report, watch
+from apps.curation.sheets.credits import Musicians
+from apps.curation.sheets.origins import compare_origins
+from apps.curation.sheets.track_rows import CREDIT_COLUMNS, TrackRow, rows_of_folder, rows_of_sheet
 from apps.jobs.batches import batches
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
@@ -36,6 +38,7 @@ def import_tracks(
     cleared: bool = False,
     overwrite: bool = False,
     dry_run: bool = False,
+    author_id: int | None = None,
 ) -> list[Change[Track]]:
     """Import a folder, a zip, one audio file, or a sheet that names files on this machine.
 
@@ -51,16 +54,22 @@ def import_tracks(
         else:
             rows = rows_of_sheet(path.name, read_file(path), partial(_beside, path), progress)
         _state_rights(rows, licence, cleared)
-        return _import(path.name, rows, progress, overwrite=overwrite, dry_run=dry_run)
+        return _import(path.name, rows, progress, author_id, overwrite=overwrite, dry_run=dry_run)
 
 
 def import_upload(
-    files: list[Path], progress: Progress, *, licence: str = "", cleared: bool = False
+    files: list[Path],
+    progress: Progress,
+    *,
+    licence: str = "",
+    cleared: bool = False,
+    author_id: int | None = None,
 ) -> None:
     """Import uploaded audio, zips and sheets, and say what became of each file."""
     with rows_of_bundle(files, progress) as rows:
         _state_rights(rows, licence, cleared)
-        changes = _import("The upload", rows, progress, overwrite=False, dry_run=False)
+        name = files[0].name + (f" and {len(files) - 1} more" if files[1:] else "")
+        changes = _import(name, rows, progress, author_id, overwrite=False, dry_run=False)
     where = {row.audio_hash: row.where for row in reversed(rows)}
     for change in changes:
         outcome = "already here" if change.outcome == "unchanged" else change.outcome
@@ -70,15 +79,36 @@ def import_upload(
 def _state_rights(rows: list[TrackRow], licence: str, cleared: bool) -> None:
     stated: dict[str, Any] = {"licence": licence.strip(), "rights": cleared and Rights.CLEARED}
     for row in rows:
-        row.values = {name: value for name, value in stated.items() if value} | row.values
+        row.blanket = {n: value for n, value in stated.items() if value and n not in row.values}
+
+
+def _blanket_for(row: TrackRow, change: Change[Track]) -> dict[str, Any]:
+    """What is stated for a whole import fills gaps, and yields to what was said of one track."""
+    track, values = change.item, dict(row.blanket)
+    if change.is_new:
+        return values
+    licence = row.values.get("licence") or values.get("licence")
+    stands = bool(track.licence) and track.licence != licence and not change.overwrite
+    if stands and values.pop("licence", None):
+        change.guarded.append("licence")
+    is_barred = track.rights == Rights.WITHHELD or (stands and not track.licence_is_open)
+    if is_barred and values.pop("rights", track.rights) != track.rights:
+        change.guarded.append("rights")
+    return values
 
 
 def _import(
-    name: str, rows: list[TrackRow], progress: Progress, *, overwrite: bool, dry_run: bool
+    name: str,
+    rows: list[TrackRow],
+    progress: Progress,
+    author_id: int | None,
+    *,
+    overwrite: bool,
+    dry_run: bool,
 ) -> list[Change[Track]]:
     try:
         playable = _read_audio(rows, progress, dry_run=dry_run)
-        return _save(name, playable, progress, overwrite=overwrite, dry_run=dry_run)
+        return _save(name, playable, progress, author_id, overwrite=overwrite, dry_run=dry_run)
     except BaseException:
         for track in filter(None, (row.new_track for row in rows)):
             track.discard_audio()
@@ -93,11 +123,12 @@ def update_tracks(
     overwrite: bool = False,
     layout: Layout | None = None,
     dry_run: bool = False,
+    author_id: int | None = None,
 ) -> list[Change[Track]]:
     """Update stored tracks from an uploaded sheet, which may not name files on the server."""
     find, hashes = lookup.tracks(), dict(Track.objects.values_list("pk", "audio_hash"))
     rows = rows_of_sheet(name, data, lambda cell: hashes[find(cell)], progress, layout)
-    return _save(name, rows, progress, overwrite=overwrite, dry_run=dry_run)
+    return _save(name, rows, progress, author_id, overwrite=overwrite, dry_run=dry_run)
 
 
 def _beside(sheet: Path, cell: str) -> Path:
@@ -158,6 +189,7 @@ def _save(
     name: str,
     rows: list[TrackRow],
     progress: Progress,
+    author_id: int | None,
     *,
     overwrite: bool,
     dry_run: bool,
@@ -166,25 +198,29 @@ def _save(
     progress.begin("Saving tracks")
     problems = Problems(name)
     changes = []
-    with all_or_nothing(dry_run=dry_run):
+    with importing(name, progress, author_id, dry_run=dry_run) as record:
+        compare_origins((row.origin for row in rows), Track, author_id)
         hashes = [row.audio_hash for row in rows]
         stored = Track.objects.select_related("genre").in_bulk(hashes, field_name="audio_hash")
-        genre_named = _planned_genres() if dry_run else Genres().named
+        genre_named = _planned_genres()
         credits = CreditChanges()
         for row in rows:
             with problems.at(row.number):
                 if (track := stored.get(row.audio_hash, row.new_track)) is None:
                     raise CellError("its track was deleted during the import. Import it again.")
-                change = Change(row.number, track, overwrite, is_exported=row.path is None)
-                change.merge(row.values)
+                change = Change(row.number, track, overwrite, row.origin)
+                values = _blanket_for(row, change) | row.values
                 if genre := row.texts.get("genre"):
-                    change.merge({"genre": genre_named(genre)})
+                    values["genre"] = genre_named(genre)
+                change.merge(values)
                 track.licence_is_open = licences.is_open(track.licence)
                 credits.merge(track, row, change)
                 changes.append(change)
         problems.raise_any()
         changed = [change.item for change in changes if change.outcome != "unchanged"]
         if changed and not dry_run:
+            watch(record, changes)
+            _save_new_genres(changed)
             save_all(Track, changed)
             credits.save()
             announce(tracks_changed)
@@ -193,7 +229,7 @@ def _save(
 
 
 def _planned_genres() -> Callable[[str], Genre]:
-    """Find genres for a dry run, which leaves a new one unsaved."""
+    """Find genres, and leave a new one unsaved until a track has taken it."""
     known = {genre.key: genre for genre in Genre.objects.all()}
 
     def named(name: str) -> Genre:
@@ -201,6 +237,14 @@ def _planned_genres() -> Callable[[str], Genre]:
         return known.setdefault((genre := Genre(name=name)).key, genre)
 
     return named
+
+
+def _save_new_genres(tracks: list[Track]) -> None:
+    for track in tracks:
+        if track.genre and track.genre_id is None:
+            if track.genre.pk is None:
+                track.genre.save()
+            track.genre_id = track.genre.pk
 
 
 class CreditChanges:
@@ -220,7 +264,10 @@ class CreditChanges:
             stored = self.stored.get((track.pk, role), {})
             named = (self.musicians.named(name, stored) for name in row.names(role))
             musicians = list({id(musician): musician for musician in named}.values())
-            if musicians and [m.pk for m in musicians] != [*stored] and change.allows("credits"):
+            may_write = change.allows if musicians else change.empties
+            if [m.pk for m in musicians] != [*stored] and may_write(
+                "credits", CREDIT_COLUMNS[role]
+            ):
                 self.removed_ids += stored.values()
                 self.added += [Credit(track=track, musician=m, role=role) for m in musicians]
 

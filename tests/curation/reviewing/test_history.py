@@ -26,7 +26,7 @@ def test_the_first_edit_after_an_import_is_reverted_and_rankings_follow(curator)
     edit(curator, place, city="<i>Cologne", tags=tag_ids("Dark"))
     page = curator.get(admin_url(place, "history", place.pk), follow=True).text
     assert "<del>Bonn</del> → <ins>&lt;i&gt;Cologne</ins>" in page
-    assert Edit.objects.get().author.username == "curator"
+    assert Edit.objects.get(kind="place").author.username == "curator"
 
     StaleMark.objects.all().delete()
     assert "Reverted 1 edit." in revert(curator).text

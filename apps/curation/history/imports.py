@@ -1,0 +1,101 @@
+"""Recording a whole import: one entry for it, and an edit for each stored item that it changed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import groupby
+from typing import Any
+from uuid import uuid4
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Count, Max, Model, Q, QuerySet
+from django.utils.text import capfirst
+
+from apps.catalog.models import Genre, Musician, Place, Track
+from apps.curation.history.models import IMPORT, MODELS, Addition, Edit, Reason, Tracked, kind_of
+from apps.curation.history.recording import COMMAND_LINE, new_edit, recording
+from apps.jobs.progress import Progress
+from apps.tagging.models import Judgement
+
+# What an import can add. Each comes before those that it refers to, as an undo must delete them.
+ADDABLE: dict[type[Model], Q] = {
+    Judgement: Q(source=Judgement.Source.IMPORT),
+    Place: Q(),
+    Track: Q(),
+    Musician: Q(),
+    Genre: Q(),
+}
+
+
+class ImportRecord:
+    def __init__(self, author: Any) -> None:
+        self.author, self.batch, self.recordings = author, uuid4(), ExitStack()
+
+    def watch(self, items: Sequence[Tracked], reason: Reason = Reason.IMPORT) -> None:
+        """These stored items, all of one model, are about to be saved."""
+        if items:
+            ids = [item.pk for item in items]
+            self.recordings.enter_context(
+                recording(type(items[0]), ids, self.author, reason, self.batch)
+            )
+
+
+@contextmanager
+def importing(
+    name: str, progress: Progress, author_id: int | None, *, dry_run: bool = False
+) -> Iterator[ImportRecord]:
+    """Import all or nothing, and put it in the history if anything changed.
+
+    Transactions take turns, so whatever gets a new id meanwhile is this import's addition.
+    """
+    record = ImportRecord(User.objects.filter(pk=author_id or 0).first() or COMMAND_LINE)
+    if dry_run:  # It only reads, so it takes no lock, and holds up nobody's edit.
+        yield record
+        return
+    with transaction.atomic():
+        last_ids = {m: m._default_manager.aggregate(id=Max("pk"))["id"] or 0 for m in ADDABLE}
+        with record.recordings:
+            yield record
+        entry = _save(name, record, last_ids)
+    if entry.pk:
+        progress.link("See what it changed, or undo it", "admin:curation_edit_change", entry.pk)
+
+
+def added_by(entry: Edit, model: type[Model]) -> QuerySet[Any]:
+    """Return the items that this import added, and that are still here."""
+    runs = entry.additions.filter(kind=kind_of(model)).values_list("first_id", "last_id")
+    within = Q(*(("pk__range", run) for run in runs), _connector=Q.OR)
+    return model._default_manager.filter(within) if within else model._default_manager.none()
+
+
+def updates_of(entry: Edit) -> QuerySet[Edit]:
+    return Edit.objects.filter(batch=entry.batch).exclude(kind=IMPORT)
+
+
+def count_line(model: type[Model], outcome: str, number: int) -> list[str]:
+    return [f"{capfirst(model._meta.verbose_name_plural)} {outcome}", "", f"{number:,}"]
+
+
+def _save(name: str, record: ImportRecord, last_ids: dict[type[Model], int]) -> Edit:
+    entry = new_edit(IMPORT, 0, name, record.author, Reason.IMPORT, batch=record.batch)
+    additions: list[Addition] = []
+    for model, last_id in last_ids.items():
+        added = model._default_manager.filter(ADDABLE[model], pk__gt=last_id).order_by("pk")
+        if ids := list(added.values_list("pk", flat=True)):
+            entry.lines.append(count_line(model, "added", len(ids)))
+            additions += (
+                Addition(edit=entry, kind=kind_of(model), first_id=first, last_id=last)
+                for first, last in _runs(ids)
+            )
+    for kind, number in updates_of(entry).order_by().values_list("kind").annotate(Count("pk")):
+        entry.lines.append(count_line(MODELS[kind], "updated", number))
+    if entry.lines:
+        entry.save()
+        Addition.objects.bulk_create(additions)
+    return entry
+
+
+def _runs(ids: Sequence[int]) -> Iterator[tuple[int, int]]:
+    for _, group in groupby(enumerate(ids), lambda pair: pair[1] - pair[0]):
+        run = [pk for _, pk in group]
+        yield run[0], run[-1]
