@@ -7,9 +7,10 @@ from itertools import pairwise
 from apps.guides.planning.sequencing import SLACK_S, mood_change
 from apps.guides.planning.sharing import Candidate, Stage, share_out
 from apps.jobs.batches import batches
-from apps.recommendations.answers import PINNED, Recommendation, answers_for, match
+from apps.recommendations.answers import Recommendation, answers_for, match, worded
 from apps.recommendations.models import Listing, Method, Ranking
-from apps.recommendations.rules import rules_for
+from apps.recommendations.reasons import Kind
+from apps.recommendations.rules import Rules, rules_for
 from apps.recommendations.scoring.groups import Flags, clashing_tags
 from apps.recommendations.wishes import EVEN, NO_WISHES, Wishes
 from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_opposed, load_profiles
@@ -18,7 +19,6 @@ PLENTY = 2  # With twice the music that it needs, a stop has a choice of moods.
 MAX_DEPTH = 1600
 JUMP = 0.6  # A larger change of mood between two stops' best tracks gets a bridge.
 BRIDGES = 8
-BRIDGING = "eases the change of mood from the stop before"
 
 
 class Repertoire:
@@ -90,8 +90,10 @@ class Repertoire:
         banned = self._rules[to_id].banned_among([result.track for result in found.values()])
         barred = banned | self._clashing(to_id, found)
         track_ids = [pk for pk in found if pk not in barred and self._moods[pk] & there]
-        for pk in track_ids:
-            self.at[to_id].setdefault(pk, found[pk]._replace(reasons=[BRIDGING]))
+        for bridge in worded(
+            [found[pk]._replace(why=[(Kind.BRIDGE,)]) for pk in track_ids], Rules()
+        ):
+            self.at[to_id].setdefault(bridge.track.pk, bridge)
         return [self._candidate(self.at[to_id][pk]) for pk in track_ids]
 
     def _read_moods(self, track_ids: set[int]) -> None:
@@ -110,7 +112,7 @@ class Repertoire:
         return [self._candidate(result) for result in self.at[place_id].values()]
 
     def _candidate(self, result: Recommendation) -> Candidate:
-        track, is_pinned = result.track, PINNED in result.reasons
+        track, is_pinned = result.track, result.is_pinned
         musicians = frozenset(track.musicians)
         return Candidate(track.pk, track.duration_s, self._moods[track.pk], musicians, is_pinned)
 

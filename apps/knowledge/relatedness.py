@@ -11,7 +11,7 @@ from apps.knowledge.graph.atlas import Level
 from apps.knowledge.linking import Linker
 from apps.knowledge.models import AddedFact, Era, Link, Subject, Weighting
 from apps.knowledge.spreading.eras import Eras
-from apps.knowledge.spreading.explaining import paths_to, what_is_missing
+from apps.knowledge.spreading.explaining import Ground, grounds_for, paths_to, what_is_missing
 from apps.knowledge.spreading.profiles import (
     PLACE,
     Edge,
@@ -32,8 +32,9 @@ UNLINKED = MusicianProfile("", [], [])
 class Related:
     """One place's `scores`, aligned with the snapshot's musicians. Zero is unrelated."""
 
-    def __init__(self, scored: Scored) -> None:
-        self.scored = scored
+    def __init__(self, scored: Scored, musician_ids: Sequence[int]) -> None:
+        self.scored, self.musician_ids = scored, musician_ids
+        self._grounds: dict[int, list[Ground]] = {}
         self.scores = scored.scores
 
     @cached_property
@@ -41,8 +42,14 @@ class Related:
         return graph_ties(self.scored)
 
     def reasons(self, index: int) -> list[str]:
-        """Return plain sentences on the musician at this index, the strongest first."""
+        """Return every path to the musician at this index as a sentence for curators."""
         return [path.sentence for path in paths_to(self.scored, index)]
+
+    def grounds(self, index: int) -> list[Ground]:
+        """Return what a visitor may be told of the musician at this index, the best first."""
+        if index not in self._grounds:
+            self._grounds[index] = grounds_for(self.scored, index)
+        return self._grounds[index]
 
     @property
     def missing(self) -> str:
@@ -102,7 +109,7 @@ class Relatedness:
                 stops=[*profile.stops, Stop(_key(place.pk), place.name, Level.SITE, 0)],
                 edges=[*profile.edges, Edge(PLACE, _key(place.pk), False, Statement(CURATOR))],
             )
-        return Related(self._scorer.score(profile))
+        return Related(self._scorer.score(profile), self.musician_ids)
 
 
 def places_by_area() -> dict[str, list[int]]:

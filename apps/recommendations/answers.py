@@ -8,9 +8,10 @@ import msgspec
 
 from apps.catalog.models import Place
 from apps.jobs.batches import batches
-from apps.recommendations import sql
+from apps.recommendations import sql, wording
 from apps.recommendations.cards import Card, cards_of
 from apps.recommendations.models import Method, Ranking
+from apps.recommendations.reasons import Kind, Reason
 from apps.recommendations.rules import Rules, rules_for
 from apps.recommendations.wishes import NO_WISHES, Wishes
 from apps.tagging.models import Tag
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 DEFAULT_LIMIT = 10
 # Until the next refresh, the library may offer tracks that are gone. Only so many are passed over.
 MAX_PASSED_OVER = 1000
-PINNED = "chosen by a curator"  # A pinned track's first reason.
-CLASHING = "comes last"  # How a clashing track's last reason begins.
 NOTHING_APPROVED_IS_LEFT = (
     "Every approved track was banned, deleted or found not to be music. Approve a new list."
 )
@@ -35,18 +34,28 @@ LISTS = """
     LEFT JOIN recommendations_ranking ranking ON ranking.place_id = place.id
     WHERE place.id IN ({ids})
 """
-Entry = tuple[int, float, list[str]]  # A track's id, its score and its reasons.
+Entry = tuple[int, float, list[Reason]]  # A track's id, its score and its reasons.
 _read_entries = msgspec.json.Decoder(list[Entry]).decode
 
 
 class Recommendation(NamedTuple):
     track: Card
     score: float
-    reasons: list[str]
+    why: list[Reason]
+    reasons: list[str]  # For anyone to read. `worded` makes them, once the list is settled.
+
+    @property
+    def remarks(self) -> list[str]:
+        """For curators only."""
+        return wording.remarks(self.why)
+
+    @property
+    def is_pinned(self) -> bool:
+        return (Kind.PIN,) in self.why
 
     @property
     def clashes(self) -> bool:
-        return any(reason.startswith(f"{CLASHING}:") for reason in self.reasons[-1:])
+        return any(reason[0] == Kind.CLASH for reason in self.why)
 
 
 @dataclass(frozen=True)
@@ -125,11 +134,13 @@ def _read(
         if not (left := _unbanned(entries, cards, rules[pk])):
             found[pk] = Answer(Method.CURATED, [], NOTHING_APPROVED_IS_LEFT)
         elif wanted := [result for result in left if wishes.allow(result.track)]:
-            found[pk] = Answer(Method.CURATED, wanted[:limit], None)
+            found[pk] = Answer(
+                Method.CURATED, worded(wanted[:limit], rules[pk], is_approved=True), None
+            )
     for pk, (entries, missing) in rankings.items():
         left = [r for r in _unbanned(entries, cards, rules[pk]) if wishes.allow(r.track)]
         if len(left) == len(entries):
-            found[pk] = Answer(Method.CURATED, left, missing or None)
+            found[pk] = Answer(Method.CURATED, worded(left, rules[pk]), missing or None)
     return found
 
 
@@ -143,16 +154,35 @@ def _compute(ranker: "PlaceRanker", method: Method, limit: int, wishes: Wishes) 
         if len(results) >= limit or offered > limit + MAX_PASSED_OVER:
             break
     if results:
-        return Answer(method, results[:limit], None)
+        rules = ranker.rules if method == Method.CURATED else Rules()
+        return Answer(method, worded(results[:limit], rules), None)
     return Answer(method, [], CATALOGUE_CHANGED if offered else ranker.missing(method, wishes))
+
+
+def worded(
+    results: Sequence[Recommendation], rules: Rules, *, is_approved: bool = False
+) -> list[Recommendation]:
+    """Put a list's reasons into words, with the musicians' names and pins' notes of this moment."""
+    narrator = wording.Narrator()
+    notes = rules.notes_on([result.track for result in results]) if rules.notes else {}
+    return [
+        Recommendation(
+            track,
+            score,
+            why,
+            narrator.tell(why, track.musicians, notes.get(track.pk, ""))
+            or (narrator.approval() if is_approved else []),
+        )
+        for track, score, why, _ in results
+    ]
 
 
 def _unbanned(
     entries: Iterable[Entry], cards: dict[int, Card], rules: Rules
 ) -> list[Recommendation]:
     results = [
-        Recommendation(cards[track_id], round(score, 6), reasons)
-        for track_id, score, reasons in entries
+        Recommendation(cards[track_id], round(score, 6), why, [])
+        for track_id, score, why in entries
         if track_id in cards
     ]
     banned = rules.banned_among([result.track for result in results])

@@ -1,15 +1,18 @@
-"""The words for what a track and a place have in common, or lack."""
+"""What a track and a place have in common, or lack."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from apps.recommendations.answers import CLASHING
+from apps.knowledge.rdf.vocabulary import Bond
+from apps.knowledge.relatedness import Related
+from apps.recommendations.reasons import Kind, Reason
 from apps.recommendations.scoring.groups import Flags, clashing_tags
 from apps.recommendations.scoring.jaccard import Scores
 from apps.tagging.models import Tag
 
-MAX_FACTS = 3
+# More are kept than are said at once, so that a list need not repeat itself.
+MAX_TIES, MAX_MOODS = 3, 4
 NO_PLACE_TAGS = "This place has no tags yet: tag it, or describe it and run the auto-tagger."
 NO_TRACK_TAGS = {
     "human": "No track has tags that people agreed on: import judgements, or share the survey.",
@@ -18,8 +21,45 @@ NO_TRACK_TAGS = {
 }
 
 
+def explain(
+    related: Related | None,
+    musicians: Sequence[int],
+    row: int,
+    *,
+    moods: Sequence[str] = (),
+    is_pinned: bool = False,
+    shift: float = 0,
+    clash: tuple[Sequence[str], Sequence[str]] = ((), ()),
+) -> list[Reason]:
+    """Return the reasons for the track at this row, which credits the musicians at these indices.
+
+    `clash` has the track's clashing tags, and the place's tags that they are opposed to.
+    """
+    why: list[Reason] = [(Kind.PIN,)] if is_pinned else []
+    if related:
+        why += _ties(related, musicians, row)[:MAX_TIES]
+    if moods:
+        why.append((Kind.MOOD, *moods[:MAX_MOODS]))
+    if related and not why:
+        why += [(Bond.AREA, related.musician_ids[n], "") for n in musicians if related.scores[n]][
+            :1
+        ]
+    if shift:
+        why.append((Kind.FEEDBACK, 1 if shift > 0 else -1))
+    if clash[0]:
+        why.append((Kind.CLASH, *clash[0], "", *clash[1]))
+    return why
+
+
+def _ties(related: Related, musicians: Sequence[int], row: int) -> list[Reason]:
+    """Return what ties the track's best-related musician to the place."""
+    if (index := max(musicians, key=related.scores.__getitem__, default=None)) is None:
+        return []
+    return [(kind, related.musician_ids[index], detail) for kind, detail in related.grounds(index)]
+
+
 class TagReasons:
-    """For one place. Each method takes a track's profile, and gives one reason or none."""
+    """For one place. Each method takes a track's profile, and gives names of tags."""
 
     def __init__(self, place: Flags, tags: Sequence[Tag], opposed: Flags) -> None:
         self._tags, self._opposed = tags, opposed
@@ -30,15 +70,13 @@ class TagReasons:
     def shared(self, track: Flags, weights: Scores) -> list[str]:
         """The rarest tag comes first."""
         shared = [tag for tag in self._own if track[tag]]
-        shared.sort(key=weights.item, reverse=True)
-        return [f"shares {self._names(shared)}"] if shared else []
+        return self._names(sorted(shared, key=weights.item, reverse=True))
 
-    def clash(self, track: Flags) -> list[str]:
+    def clash(self, track: Flags) -> tuple[list[str], list[str]]:
         if not (clashes := [tag for tag in self._clashing if track[tag]]):
-            return []
+            return [], []
         against = [tag for tag in self._own if self._opposed[tag, clashes].any()]
-        return [f"{CLASHING}: it is {self._names(clashes)}, and the place {self._names(against)}"]
+        return self._names(clashes), self._names(against)
 
-    def _names(self, tags: list[int]) -> str:
-        *others, last = [self._tags[tag].name for tag in tags]
-        return f"{', '.join(others)} and {last}" if others else last
+    def _names(self, tags: list[int]) -> list[str]:
+        return [self._tags[tag].name for tag in tags]

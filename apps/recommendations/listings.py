@@ -1,6 +1,6 @@
 """A place follows its latest ranking until a curator approves its list; then changes wait."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from apps.jobs.errors import ExpectedError
 from apps.recommendations import sql
 from apps.recommendations.answers import latest
 from apps.recommendations.models import Listing, Ranking
+from apps.recommendations.reasons import Reason
 from apps.recommendations.signals import lists_changed
 
 
@@ -54,10 +55,19 @@ def follow(rankings: Sequence[Ranking], tagged_place_ids: Collection[int]) -> No
     announce(lists_changed, place_ids=[listing.pk for listing in listings])
 
 
+def renew_reasons(whys: Mapping[int, Mapping[int, list[Reason]]]) -> None:
+    """Give approved lists today's reasons, by place and track, in the caller's transaction."""
+    approved = list(Listing.objects.select_for_update().filter(pk__in=whys, approved__isnull=False))
+    for listing in approved:
+        new = whys[listing.pk]
+        listing.approved = [[pk, score, new.get(pk, why)] for pk, score, why in listing.approved]
+    upsert(Listing, approved, on=["place"], update=["approved"])
+
+
 def approve(place: Place, curator: User, seen_ids: Sequence[int] | None = None) -> None:
     """Serve the place's latest list from now on, provided that it is the one the curator saw."""
     results = latest(place, limit=Listing.LENGTH).results
-    entries = [[result.track.pk, result.score, result.reasons] for result in results]
+    entries = [[result.track.pk, result.score, result.why] for result in results]
     if not entries:
         raise ExpectedError(f"{place} has no music to approve.")
     if seen_ids is not None and list(seen_ids) != [result.track.pk for result in results]:

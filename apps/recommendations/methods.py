@@ -11,10 +11,11 @@ from django.utils.text import get_text_list
 from apps.catalog.models import Place
 from apps.jobs.batches import batches
 from apps.knowledge.relatedness import Related
-from apps.recommendations.answers import PINNED, Entry
-from apps.recommendations.explaining import MAX_FACTS, NO_PLACE_TAGS, NO_TRACK_TAGS, TagReasons
+from apps.recommendations.answers import Entry
+from apps.recommendations.explaining import NO_PLACE_TAGS, NO_TRACK_TAGS, TagReasons, explain
 from apps.recommendations.library import Library, Profile
 from apps.recommendations.models import Feedback, Method, Ranking
+from apps.recommendations.reasons import Kind, Reason
 from apps.recommendations.rules import Rules, bans_everywhere, rules_for
 from apps.recommendations.scoring.borda import Count, Standing
 from apps.recommendations.scoring.groups import Flags, Indices
@@ -52,7 +53,6 @@ class PlaceRanker:
         pins = zip(self.rules.pins, self._pins, strict=True)
         self._pinned = {int(row) for (kind, _), rows in pins if kind == "track" for row in rows}
         self._tags = TagReasons(self.profile, self.tracks.tags, self.tracks.opposed)
-        self._facts: dict[int, list[str]] = {}
 
     def ranked(self, method: Method, wishes: Wishes = NO_WISHES) -> Iterator[Entry]:
         """Yield the tracks, best first. Filters and rules change no score."""
@@ -64,7 +64,7 @@ class PlaceRanker:
         for rows in batches(self._order(count, method, wishes), Ranking.DEPTH):
             scores = self._scores(count, method, np.array(rows)).tolist()
             for row, score in zip(rows, scores, strict=True):
-                yield self.tracks.ids[row], score, self._reasons(method, row, profile, related)
+                yield self.tracks.ids[row], score, self._why(method, row, profile, related)
 
     def missing(self, method: Method, wishes: Wishes = NO_WISHES) -> str:
         """Say why a method found nothing."""
@@ -155,8 +155,8 @@ class PlaceRanker:
             order = leaning(best_first(scores * self.tracks.in_genres(wishes.genres)), order)
         names = {genre.pk: genre.name for genre in wishes.genres}
         for row in order:
-            genre = names.get(self.tracks.genre_ids[row], "all genres")
-            yield self.tracks.ids[row], float(scores[row]), [f"picked at random from {genre}"]
+            genre = names.get(self.tracks.genre_ids[row], "")
+            yield self.tracks.ids[row], float(scores[row]), [(Kind.RANDOM, genre)]
 
     def _allowed(self, wishes: Wishes) -> Flags:
         return self.tracks.meeting(wishes) & self.tracks.spared_by(self.rules.bans)
@@ -170,34 +170,28 @@ class PlaceRanker:
     def _best(self) -> Flags:
         return self.tracks.profiles("best").tracks
 
-    def _reasons(
+    def why(self, row: int) -> list[Reason]:
+        """Return the reasons that `curated` has for any track, on its list or not."""
+        return self._why(Method.CURATED, row, *self._evidence(Method.CURATED, NO_WISHES))
+
+    def _why(
         self, method: Method, row: int, profile: Profile | None, related: Related | None
-    ) -> list[str]:
-        is_curated = method == Method.CURATED
-        reasons = []
-        if is_curated and any(row in rows for rows in self._pins):
-            reasons.append(PINNED)
-        if related:
-            reasons += self._facts_about(row, related)
+    ) -> list[Reason]:
+        musicians, moods = self.tracks.credits.tracks[row], []
         if profile:
             space = self.library.space(profile)
-            reasons += self._tags.shared(space.groups.tracks[row], space.weights)
-        if is_curated and (shift := self.shifts.get(row)):
-            reasons.append(
-                f"listeners here say that it {'suits' if shift > 0 else 'does not suit'}"
-            )
-        if is_curated and row not in self._pinned:
-            reasons += self._tags.clash(self._best[row])
-        return reasons
-
-    def _facts_about(self, row: int, related: Related) -> list[str]:
-        """Return what ties the track's best-related musician to the place."""
-        musicians = self.tracks.credits.tracks[row]
-        if (musician := max(musicians, key=related.scores.__getitem__, default=None)) is None:
-            return []
-        if musician not in self._facts:
-            self._facts[musician] = related.reasons(musician)[:MAX_FACTS]
-        return self._facts[musician]
+            moods = self._tags.shared(space.groups.tracks[row], space.weights)
+        if method != Method.CURATED:
+            return explain(related, musicians, row, moods=moods)
+        return explain(
+            related,
+            musicians,
+            row,
+            moods=moods,
+            is_pinned=any(row in rows for rows in self._pins),
+            shift=self.shifts.get(row, 0),
+            clash=((), ()) if row in self._pinned else self._tags.clash(self._best[row]),
+        )
 
 
 def rankers(

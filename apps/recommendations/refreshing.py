@@ -14,7 +14,10 @@ from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 from apps.recommendations import listings
-from apps.recommendations.models import Method, Ranking, Revision, StaleMark
+from apps.recommendations.models import Listing, Method, Ranking, Revision, StaleMark
+from apps.recommendations.reasons import Reason
+
+Whys = dict[int, dict[int, list[Reason]]]  # By place and track.
 
 BATCH = 100  # An edit made during a long refresh waits for one batch at most.
 
@@ -81,15 +84,19 @@ def rank(progress: Progress, *, refresh: bool) -> None:
         progress.count("ranked", len(places))
 
 
-def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int]]:
-    """Return the places' rankings, and the ids of the places that have tags."""
+def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int], Whys]:
+    """Return the places' rankings, the ids of those with tags, and approved lists' reasons."""
     from apps.recommendations.library import current_library
     from apps.recommendations.methods import rankers
 
-    rankings, tagged_ids = [], set()
+    approved = Listing.objects.filter(place__in=places, approved__isnull=False).in_bulk()
+    rankings, tagged_ids, whys = [], set(), {}
     for place, ranker in zip(places, rankers(current_library(), places), strict=True):
         if ranker.profile.any():
             tagged_ids.add(place.pk)
+        if listing := approved.get(place.pk):
+            rows = ranker.tracks.row_of
+            whys[place.pk] = {pk: ranker.why(rows[pk]) for pk in listing.served_ids if pk in rows}
         entries = list(islice(ranker.ranked(Method.CURATED), Ranking.DEPTH))
         missing = "" if entries else ranker.missing(Method.CURATED)
         rankings.append(
@@ -97,14 +104,17 @@ def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int]]:
                 place_id=place.pk, entries=entries, missing=missing, rules_stamp=ranker.rules.stamp
             )
         )
-    return rankings, tagged_ids
+    return rankings, tagged_ids, whys
 
 
 @transaction.atomic
-def _store(rankings: list[Ranking], tagged_ids: set[int], marks: list[StaleMark]) -> None:
+def _store(
+    rankings: list[Ranking], tagged_ids: set[int], whys: Whys, marks: list[StaleMark]
+) -> None:
     places = Place.objects.filter(pk__in={ranking.place_id for ranking in rankings})
     still_there = set(places.select_for_update().values_list("pk", flat=True))
     rankings = [ranking for ranking in rankings if ranking.place_id in still_there]
     upsert(Ranking, rankings, on=["place"], update=["entries", "missing", "rules_stamp"])
+    listings.renew_reasons(whys)
     listings.follow(rankings, tagged_ids)
     StaleMark.objects.filter(pk__in=[mark.pk for mark in marks]).delete()

@@ -9,13 +9,15 @@ import numpy as np
 from apps.catalog.models import Place, Track
 from apps.knowledge.relatedness import Relatedness
 from apps.recommendations.cards import cards_of
-from apps.recommendations.explaining import MAX_FACTS, TagReasons
+from apps.recommendations.explaining import TagReasons, explain
 from apps.recommendations.library import Library, current_library
 from apps.recommendations.models import Listing
+from apps.recommendations.reasons import Kind
 from apps.recommendations.rules import rules_for
 from apps.recommendations.scoring.borda import Count, Standing
 from apps.recommendations.scoring.groups import Flags, Groups
 from apps.recommendations.scoring.jaccard import jaccard
+from apps.recommendations.wording import Narrator
 from apps.tagging.profiles import load_profiles
 
 SHORTLIST = 100
@@ -66,11 +68,9 @@ def places_for(track: Track, *, limit: int = 10) -> SuitedPlaces:
             break
         if not rules.banned_among([card]):
             words = TagReasons(library.places[rows[place.pk]], tags, library.tracks.opposed)
-            reasons = [
-                *["it is on this place's list"] * (place.pk in served),
-                *(facts.reasons(int(facts.scores.argmax())) if card.musicians else [])[:MAX_FACTS],
-                *words.shared(profile, weights),
-            ]
+            moods = words.shared(profile, weights)
+            why = explain(facts, range(len(card.musicians)), 0, moods=moods)
+            reasons = Narrator().tell([(Kind.LISTED,)] * (place.pk in served) + why, card.musicians)
             results.append(SuitedPlace(place, round(scores[n], 6), reasons))
     missing = (
         "No published place where it may play shares a tag with it or is tied to its musicians."

@@ -31,7 +31,7 @@ def test_recommendations_come_with_reasons_audio_gain_and_attribution(api, churc
     (air,) = answer.pop("results")
     assert answer == {"method": "curated", "missing": None}
     assert air.pop("score") > 0
-    assert sorted(air.pop("reasons")[0].split()) == ["Calm", "Spiritual", "and", "shares"]
+    assert air.pop("reasons") == ["It feels calm and spiritual, like the place itself."]
     assert air == {
         "track_id": id_of("Air"),
         "title": "Air",

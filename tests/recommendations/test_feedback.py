@@ -45,7 +45,7 @@ def test_independent_callers_shift_curated_alone_until_a_curator_deletes_their_a
     say(place, first, False, callers=5)
     say(place, third, True, callers=5)
     assert titles(place) == [third, second, first, far]
-    assert "listeners here say that it suits" in recommend(place).results[0].reasons
+    assert recommend(place).results[0].remarks == ["Listeners here say that it suits."]
     assert titles(place, Method.TAG) == before
     Feedback.objects.all().delete()
     assert titles(place) == before

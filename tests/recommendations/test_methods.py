@@ -74,8 +74,8 @@ def test_combined_adds_the_points_of_knowledge_and_predicted_tags(church):
 
 def test_reasons_are_plain_words_with_the_rarest_tag_first(church):
     air, blue, _ = (result.reasons for result in recommend(church).results)
-    assert air == [f"{BACH} died in Leipzig", "shares Calm"]
-    assert blue == ["shares Spiritual and Calm"]
+    assert air == [f"{BACH} died in Leipzig.", "It feels calm, like the place itself."]
+    assert blue == ["Music as spiritual as its setting, and as calm."]
 
 
 def test_genres_filter_any_method(church):
@@ -101,7 +101,8 @@ def test_a_local_dance_act_plays_last_at_a_memorial(church):
     rank()
     last = recommend(memorial).results[-1]
     assert last.track.title == "Gigue"
-    assert last.reasons[-1] == "comes last: it is Bouncy, and the place Sad"
+    assert last.remarks == ["Comes last: it is Bouncy, and the place Sad."]
+    assert "bouncy" not in " ".join(last.reasons).lower()
     assert titles(carnival)[0] == "Gigue"
 
 
@@ -224,7 +225,10 @@ def test_the_command_answers_with_the_latest_data(church):
     call_command("recommend", "old church", "--json", "--method=tag", stdout=output)
     (result,) = json.loads(output.getvalue())["results"]
     assert list(result) == ["track_id", "title", "musicians", "score", "reasons"]
-    assert (result["title"], result["reasons"]) == ("Riff", ["shares Heavy"])
+    assert (result["title"], result["reasons"]) == (
+        "Riff",
+        ["It feels heavy, like the place itself."],
+    )
 
 
 @pytest.mark.parametrize(

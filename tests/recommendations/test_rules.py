@@ -75,7 +75,7 @@ def test_pins_come_first_in_order_and_only_by_default(memorial):
     pin("Air", place=memorial, position=2)
     pin("Jig", place=memorial, position=1)
     assert titles(memorial) == ["Jig", "Air", "Elegy", "Lament"]
-    assert recommend(memorial).results[0].reasons == ["chosen by a curator"]
+    assert recommend(memorial).results[0].reasons == ["Chosen by a curator."]
     assert titles(memorial, Method.TAG) == ["Lament", "Elegy"]
 
 

@@ -123,7 +123,7 @@ def test_a_list_of_tags_gets_music_under_the_bans_but_not_the_pins(church):
     Rule.objects.create(kind="pin", track=track("Toccata"))
     first, second, *others = match(Tag.objects.filter(name__in=["Calm", "Dark"]), limit=99).results
     assert {first.track.title, second.track.title} == {"Blue 1", "Blue 2"}
-    assert (first.score, first.reasons) == (1, ["shares Dark and Calm"])
+    assert (first.score, first.why) == (1, [("mood", "Dark", "Calm")])
     assert [result.track.title.split()[0] for result in others] == ["Hymn"] * 14 + ["Swing"]
 
 
@@ -138,8 +138,13 @@ def test_the_places_that_suit_a_track(church):
     call_command("rank", "--all")
     Rule.objects.create(kind="ban", place=Place.objects.get(name="Banned"), track=track("Toccata"))
     found = {one.place.name: one.reasons[1:] for one in places_for(track("Toccata")).results}
-    assert found == {"Old Church": [f"{BACH} died in Leipzig"], "Forge": ["shares Heavy"]}
-    assert [one.reasons for one in places_for(track("Blue 0")).results] == [["shares Calm"]]
+    assert found == {
+        "Old Church": [f"{BACH} died in Leipzig."],
+        "Forge": ["It feels heavy, like the place itself."],
+    }
+    assert [one.reasons for one in places_for(track("Blue 0")).results] == [
+        ["It feels calm, like the place itself."]
+    ]
     assert "No published place" in places_for(track("Swing")).missing
 
 

@@ -48,6 +48,16 @@ class Relation(StrEnum):
     SURNAME = "surname"
 
 
+class Bond(StrEnum):
+    """What else may join a musician to a place. No graph states these."""
+
+    NAME = "name"  # The place is named after them.
+    MENTION = "mention"  # Its description speaks of them.
+    YEAR = "year"
+    ERA = "era"
+    AREA = "area"  # No more than its region or its country.
+
+
 class Kind(StrEnum):
     MUSICIAN = "musician"
     PERSON = "person"

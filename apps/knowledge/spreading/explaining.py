@@ -1,11 +1,11 @@
 """The paths behind a score, as sentences that say no more than the facts do."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from apps.knowledge.graph.atlas import Level
-from apps.knowledge.rdf.vocabulary import Relation
+from apps.knowledge.rdf.vocabulary import Bond, Relation
 from apps.knowledge.rdf.years import show_year
 from apps.knowledge.spreading.profiles import PLACE, Statement, Tie
 from apps.knowledge.spreading.scoring import HALF_FIT_YEARS, Scored, year_fit
@@ -21,6 +21,9 @@ VERBS: dict[str, str] = {
 WORTH_READING = 0.1
 
 _UNLABELLED = re.compile(r"Q\d+")
+
+
+Ground = tuple[str, str]  # A `Relation` and where ("" for here), or a `Bond` and its year or era.
 
 
 class Path(NamedTuple):
@@ -45,6 +48,33 @@ def paths_to(scored: Scored, index: int) -> list[Path]:
     return [*paths, time] if time and time.node not in {p.node for p in genres} else paths
 
 
+def grounds_for(scored: Scored, index: int) -> list[Ground]:
+    """Return what a visitor may be told of a musician's tie, the most telling first.
+
+    A shared region or country is none of it, and nor is an area that the graph has no name for.
+    """
+    if not scored.scores[index]:
+        return []
+    musician, year = scored.scorer.musicians[index], scored.place.year
+    grounds: list[Ground] = []
+    for _, key, shared, tie in sorted(_best_ties(scored, index), key=lambda t: (-t[0], t[3].kind)):
+        level = scored.areas[key].level
+        if level == Level.SITE:
+            grounds.append((tie.relation, ""))
+        elif level == Level.TOWN:
+            names = [shared] if tie.is_site else dict.fromkeys([tie.areas[0][1], shared])
+            if where := ", ".join(name for name in names if not _UNLABELLED.fullmatch(name)):
+                grounds.append((tie.relation, where))
+    if year and (span := musician.span) and span.first_year <= year <= span.last_year:
+        grounds.append((Bond.YEAR, show_year(year)))
+    grounds += [
+        (Bond.ERA, path.node_name)
+        for path in _genre_paths(scored, index)
+        if path.weight >= scored.scorer.weights.era
+    ][:1]
+    return grounds
+
+
 def what_is_missing(scored: Scored) -> str:
     """Say why no musician is related to a place."""
     place = scored.place
@@ -64,7 +94,8 @@ def route_to(scored: Scored, node: str) -> list[str]:
     return route[::-1]
 
 
-def _location_paths(scored: Scored, index: int) -> Iterator[Path]:
+def _best_ties(scored: Scored, index: int) -> Iterable[tuple[float, str, str, Tie]]:
+    """Return the strongest tie of each kind, after its weight and its area's key and name."""
     musician = scored.scorer.musicians[index]
     best: dict[str, tuple[float, str, str, Tie]] = {}
     for tie in musician.ties:
@@ -73,7 +104,12 @@ def _location_paths(scored: Scored, index: int) -> Iterator[Path]:
                 weight = area.weight * scored.scorer.tie_weight(tie, steps)
                 if weight > best.get(tie.kind, (0,))[0]:
                     best[tie.kind] = weight, key, name, tie
-    for weight, key, name, tie in best.values():
+    return best.values()
+
+
+def _location_paths(scored: Scored, index: int) -> Iterator[Path]:
+    musician = scored.scorer.musicians[index]
+    for weight, key, name, tie in _best_ties(scored, index):
         sentence = f"{musician.name} {_tie_phrase(tie, name, scored.areas[key].level)}"
         yield Path(sentence, key, name, tie.relation, tie.statement, weight)
 

@@ -35,6 +35,13 @@ class Rule(models.Model):
         default=1, help_text="Pins play from the lowest number up; of equals, the earliest first."
     )
     reason = models.CharField(max_length=300, help_text="For other curators. It is not published.")
+    note = models.CharField(
+        "public note",
+        max_length=300,
+        blank=True,
+        default="",
+        help_text="For a pin: a sentence that visitors and apps are given as the first reason.",
+    )
     author = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
     )

@@ -18,13 +18,19 @@ from tests.curation.backups.sites import FIRST, FIRST_FILES, first_release_site
 from tests.factories import make_place, run_jobs
 from tests.sites import Site
 
+TRACKS_AND_SCORES = "key, json_extract(value, '$[0]', '$[1]')"
 # Tables whose rows a migration changes on purpose, as queries for what must remain.
 MOVED = {
     "curation_readygroup": ["SELECT role, group_id FROM curation_readygroup"] * 2,
     "django_content_type": ["SELECT id, model FROM django_content_type"] * 2,
+    "recommendations_listing": [
+        f"SELECT place_id, latest_ids, approved_by_id, approved_at, {TRACKS_AND_SCORES} "
+        "FROM recommendations_listing, json_each(approved)"
+    ]
+    * 2,
     "recommendations_ranking": [
-        "SELECT place_id, entries FROM recommendations_ranking WHERE method = 'curated'",
-        "SELECT place_id, entries FROM recommendations_ranking",
+        f"SELECT place_id, {TRACKS_AND_SCORES} FROM recommendations_ranking, json_each(entries) {w}"
+        for w in ("WHERE method = 'curated'", "")
     ],
     "rest_framework_api_key_apikey": [
         f"SELECT id, hashed_key, name, created FROM {table}"
@@ -75,6 +81,10 @@ def test_the_first_releases_site_works_once_restored(first_release_backup, setti
     call_command("check_data")
 
     church = Place.objects.get(name="Thomaskirche")
+    assert [result.reasons for result in recommend(church).results[:2]] == [
+        ["Chosen by a curator.", "It feels calm, like the place itself."],
+        ["Bach died in Leipzig.", "Music as spiritual as its setting, and as calm."],
+    ]
     assert church.listing.approved_by == (curator := User.objects.get())
     assert curator.has_perms(["catalog.change_place", "guides.add_walk"])
     run_jobs(game_jobs.count_words)

@@ -116,7 +116,7 @@ def _offer(place: Place, method: Method) -> list[int]:
     theirs = [
         result.track.pk
         for result in answer.results[1:]
-        if (result.score, result.reasons) == (top.score, top.reasons)
+        if (result.score, result.why) == (top.score, top.why)
         and result.track.musicians.keys() & top.track.musicians.keys()
     ]
     return [top.track.pk, *theirs][:TRACKS_OF_TOP_MUSICIAN]

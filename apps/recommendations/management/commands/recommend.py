@@ -71,5 +71,5 @@ def as_text(answer: Answer) -> str:
             filter(None, [result.track.title, ", ".join(result.track.musician_names)])
         )
         lines += [f"{position:2}. {name} ({result.score:.2f})"]
-        lines += [f"      {reason}" for reason in result.reasons]
+        lines += [f"      {reason}" for reason in [*result.reasons, *result.remarks]]
     return "\n".join(lines) or str(answer.missing)

@@ -1,0 +1,22 @@
+"""Why a track is on a list, as it is stored: data that `wording` turns into sentences.
+
+A reason is its kind, and then its details. Stored lists hold these values, so they never change.
+A musician's tie is (a `Relation` or a `Bond`, the musician's id, a place's name, a year or an era).
+"""
+
+from enum import StrEnum
+
+Reason = tuple[str | int, ...]
+
+
+class Kind(StrEnum):
+    PIN = "pin"
+    MOOD = "mood"  # The names of tags that it shares with the place, the most telling first.
+    TITLE = "title"  # The city that its title names, or "" for the place itself.
+    RANDOM = "random"  # Its genre, if one was asked for.
+    BRIDGE = "bridge"
+    LISTED = "listed"
+    APPROVED = "approved"
+    # For curators only.
+    FEEDBACK = "feedback"  # 1 or -1.
+    CLASH = "clash"  # Its tags, "", and the place's tags that they are opposed to.

@@ -1,0 +1,187 @@
+"""Reasons as sentences, in the reader's language. Each template is a whole sentence."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from django.utils.text import capfirst, get_text_list
+from django.utils.translation import get_language, gettext, gettext_noop
+
+from apps.knowledge.rdf.vocabulary import Bond, Relation
+from apps.recommendations.reasons import Kind, Reason
+
+MAX_SENTENCES = 2
+REMEMBERED = 20_000  # Sentences.
+
+# Each kind of reason has a sentence for when it has a detail, and one for when it has none.
+# A musician may be a person or a band.
+SENTENCES: dict[str | int, tuple[str, str]] = {
+    Relation.BORN_IN: (
+        gettext_noop("%(musician)s was born in %(detail)s."),
+        gettext_noop("%(musician)s was born here."),
+    ),
+    Relation.DIED_IN: (
+        gettext_noop("%(musician)s died in %(detail)s."),
+        gettext_noop("%(musician)s died here."),
+    ),
+    Relation.FORMED_IN: (
+        gettext_noop("%(musician)s formed in %(detail)s."),
+        gettext_noop("%(musician)s formed here."),
+    ),
+    Relation.CAME_FROM: (
+        gettext_noop("%(musician)s came from %(detail)s."),
+        gettext_noop("%(musician)s came from here."),
+    ),
+    Relation.LIVED_IN: (
+        gettext_noop("%(musician)s lived in %(detail)s."),
+        gettext_noop("%(musician)s lived here."),
+    ),
+    Relation.WORKED_IN: (
+        gettext_noop("%(musician)s worked in %(detail)s."),
+        gettext_noop("%(musician)s worked here."),
+    ),
+    Relation.BURIED_IN: (
+        gettext_noop("%(musician)s was buried in %(detail)s."),
+        gettext_noop("%(musician)s was buried here."),
+    ),
+    Relation.CITIZEN_OF: (
+        gettext_noop("%(musician)s was a citizen of %(detail)s."),
+        gettext_noop("%(musician)s was a citizen here."),
+    ),
+    Relation.PREMIERED_IN: (
+        gettext_noop("A work by %(musician)s was first heard in %(detail)s."),
+        gettext_noop("A work by %(musician)s was first heard here."),
+    ),
+    Relation.PERFORMED_IN: (
+        gettext_noop("%(musician)s performed in %(detail)s."),
+        gettext_noop("%(musician)s performed here."),
+    ),
+    Bond.NAME: ("", gettext_noop("This place bears the name of %(musician)s.")),
+    Bond.MENTION: ("", gettext_noop("%(musician)s is part of this place’s story.")),
+    Bond.YEAR: (gettext_noop("This place dates from %(detail)s, in the days of %(musician)s."), ""),
+    Bond.ERA: (
+        gettext_noop("The music of %(musician)s and this place’s style both belong to %(detail)s."),
+        "",
+    ),
+    Bond.AREA: ("", gettext_noop("%(musician)s has ties to this part of the world.")),
+    Kind.TITLE: (
+        gettext_noop("Its title names %(detail)s."),
+        gettext_noop("Its title names this very place."),
+    ),
+    Kind.RANDOM: (
+        gettext_noop("Picked at random from %(detail)s."),
+        gettext_noop("Picked at random from all genres."),
+    ),
+    Kind.PIN: ("", gettext_noop("Chosen by a curator.")),
+    Kind.APPROVED: ("", gettext_noop("Approved for this place by a curator.")),
+    Kind.BRIDGE: ("", gettext_noop("It eases the change of mood from the stop before.")),
+    Kind.LISTED: ("", gettext_noop("It is on this place’s list.")),
+}
+# A list goes through these in turn: for two words, and for one.
+MOODS = [
+    (
+        gettext_noop("It feels %(first)s and %(second)s, like the place itself."),
+        gettext_noop("It feels %(first)s, like the place itself."),
+    ),
+    (
+        gettext_noop("Music as %(first)s as its setting, and as %(second)s."),
+        gettext_noop("Music as %(first)s as its setting."),
+    ),
+    (
+        gettext_noop("Its %(first)s, %(second)s sound is at home here."),
+        gettext_noop("Its %(first)s sound is at home here."),
+    ),
+    (
+        gettext_noop("It brings out the %(first)s side of this place."),
+        gettext_noop("It brings out the %(first)s side of this place."),
+    ),
+    (
+        gettext_noop("There is something %(first)s and %(second)s in both music and place."),
+        gettext_noop("There is something %(first)s in both music and place."),
+    ),
+    (
+        gettext_noop("It echoes the %(first)s mood around you."),
+        gettext_noop("It echoes the %(first)s mood around you."),
+    ),
+    (
+        gettext_noop("%(first)s and %(second)s, in tune with its surroundings."),
+        gettext_noop("%(first)s, in tune with its surroundings."),
+    ),
+]
+_SAID_FIRST = {Kind.PIN, Kind.BRIDGE, Kind.LISTED, Kind.RANDOM}
+_REMARKS = {Kind.FEEDBACK, Kind.CLASH}
+
+
+class Narrator:
+    """Words the reasons of one list from the top, and avoids what it has already said."""
+
+    def __init__(self) -> None:
+        self._language = get_language()
+        self._said: dict[object, int] = {}
+        self._moods_told = 0
+
+    def tell(
+        self, why: Sequence[Reason], musicians: Mapping[int, str], note: str = ""
+    ) -> list[str]:
+        """Return one or two sentences for a track with these credits, and this note on its pin."""
+        told, said = [note] if note else [], self._said
+        tie: Reason | None = None
+        words: Reason = ()
+        for reason in why:
+            kind = reason[0]
+            if kind == Kind.MOOD:
+                words = reason[1:]
+            elif kind in _SAID_FIRST:
+                told = told or [_sentence(self._language, kind, "", *reason[1:])]
+            elif (kind == Kind.TITLE or (kind not in _REMARKS and reason[1] in musicians)) and (
+                tie is None or said.get(reason, 0) < said.get(tie, 0)
+            ):
+                tie = reason
+        if words and tie in said:  # Lead with what is new.
+            told.append(self._mood(words))
+            words = ()
+        if tie:
+            said[tie] = said.get(tie, 0) + 1
+            name = "" if tie[0] == Kind.TITLE else musicians[int(tie[1])]
+            told.append(_sentence(self._language, tie[0], name, tie[-1]))
+        if words and len(told) < MAX_SENTENCES:
+            told.append(self._mood(words))
+        return told[:MAX_SENTENCES]
+
+    def approval(self) -> list[str]:
+        """For a track on an approved list, when nothing else speaks for it any longer."""
+        return [_sentence(self._language, Kind.APPROVED, "")]
+
+    def _mood(self, words: Reason) -> str:
+        said, turn = self._said, self._moods_told % len(MOODS)
+        self._moods_told += 1
+        first, *others = sorted(words, key=lambda word: said.get(word, 0))
+        said[first] = said.get(first, 0) + 1
+        return _mood_sentence(self._language, turn, first, *others[:1])
+
+
+def remarks(why: Sequence[Reason]) -> list[str]:
+    """Return what only curators are told."""
+    told = []
+    for kind, *details in why:
+        if kind == Kind.FEEDBACK:
+            verdict = "suits" if details == [1] else "does not suit"
+            told.append(f"Listeners here say that it {verdict}.")
+        elif kind == Kind.CLASH:
+            names, between = list(map(str, details)), details.index("")
+            its, opposed = (
+                get_text_list(n, "and") for n in (names[:between], names[between + 1 :])
+            )
+            told.append(f"Comes last: it is {its}, and the place {opposed}.")
+    return told
+
+
+@lru_cache(REMEMBERED)
+def _sentence(language: str, kind: str, musician: str, detail: str = "") -> str:
+    template = SENTENCES[kind][not detail]
+    return gettext(template) % {"musician": musician, "detail": detail}
+
+
+@lru_cache(REMEMBERED)
+def _mood_sentence(language: str, turn: int, *tags: str) -> str:
+    words = dict(zip(("first", "second"), (gettext(tag).lower() for tag in tags), strict=False))
+    return capfirst(gettext(MOODS[turn][len(words) == 1]) % words)
