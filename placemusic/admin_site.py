@@ -40,7 +40,10 @@ UNFOLD = {
     "SITE_SYMBOL": "music_note",
     "SITE_URL": "/",
     "DASHBOARD_CALLBACK": "apps.curation.home.dashboard",
-    "SCRIPTS": [lambda request: static("placemusic/players.js")],
+    "SCRIPTS": [
+        lambda request: static("placemusic/players.js"),
+        lambda request: static("core/clicks.js"),
+    ],
     "STYLES": [lambda request: static("placemusic/admin.css")],
     "SIDEBAR": {
         "navigation": [

@@ -4,9 +4,9 @@ from django.contrib import admin
 from django.http import HttpRequest
 from rest_framework_api_key.admin import APIKeyModelAdmin
 from rest_framework_api_key.models import APIKey as UnscopedKey
-from unfold.admin import ModelAdmin
 
 from apps.api.models import ApiKey
+from apps.core.admin import ModelAdmin
 
 ACCESS = ("can_read", "can_give_feedback", "can_write", "requests_a_minute")
 

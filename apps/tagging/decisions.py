@@ -1,11 +1,11 @@
 """Recording what a curator says of an item's tags."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 
 from django.db import transaction
 
 from apps.catalog.models import Place, Track
-from apps.tagging.models import Decision
+from apps.tagging.models import Decision, Tag
 from apps.tagging.models.evidence import about
 from apps.tagging.signals import announce_labels
 
@@ -25,3 +25,18 @@ def decide(
     else:
         decision.delete()
     announce_labels(item)
+
+
+def verdicts_on(item: Place | Track) -> dict[int, bool]:
+    """Return curators' yes or no for each tag that they have decided, by its id."""
+    decision = Decision.objects.filter(source=Decision.Source.CURATOR, **about(item)).first()
+    if decision is None:
+        return {}
+    return dict.fromkeys(decision.accepted, True) | dict.fromkeys(decision.rejected, False)
+
+
+def in_words(verdicts: Mapping[int, bool | None]) -> str:
+    """Return "Calm yes, Sad no"."""
+    words = {True: "yes", False: "no", None: "undecided"}
+    tags = Tag.objects.filter(pk__in=verdicts)
+    return ", ".join(f"{tag} {words[verdicts[tag.pk]]}" for tag in tags)

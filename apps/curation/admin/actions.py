@@ -10,7 +10,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from unfold import widgets
-from unfold.admin import ModelAdmin
+
+from apps.core.admin import ModelAdmin
 
 MOST_MERGED = 20
 

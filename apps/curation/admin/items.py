@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -12,10 +11,9 @@ from import_export.formats.base_formats import CSV
 
 from apps.catalog.models import Item, Place, Track
 from apps.curation.admin.history import RecordedAdmin
-from apps.curation.admin.importing import ImportingAdmin, switch
+from apps.curation.admin.importing import ImportingAdmin
 from apps.curation.admin.narrowing import NarrowingAdmin
-from apps.tagging.decisions import decide
-from apps.tagging.models import Tag
+from apps.curation.admin.tagged_form import TaggedForm
 from apps.tagging.profiles import kind_of, load_profiles, profile_of
 
 
@@ -50,43 +48,13 @@ class ItemAdmin(ExportMixin, ImportingAdmin, RecordedAdmin, NarrowingAdmin):
         self.announce()
 
 
-class TaggedForm(forms.ModelForm):
-    """Ticking a tag is the curator's yes, and unticking one their no. The rest stay as they are."""
-
-    tags = forms.ModelMultipleChoiceField(
-        Tag.objects.active(),
-        required=False,
-        widget=forms.CheckboxSelectMultiple({"class": "pm-choices"}),
-        show_hidden_initial=True,  # Votes and predictions may change while the page is open.
-        help_text="What you tick or untick outranks taggers and predictions.",
-    )
-    confirm_tags = switch(
-        "These are all of its tags", "Say yes to every ticked tag, and no to all the others."
-    )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if self.instance.pk:
-            self.initial["tags"] = [entry.tag.pk for entry in profile_of(self.instance)]
-
-    def save_tags(self) -> None:
-        ticked = {tag.pk for tag in self.cleaned_data["tags"]}
-        vocabulary = set(Tag.objects.active().values_list("pk", flat=True))
-        hidden = self.data.getlist(self["tags"].html_initial_name)  # type: ignore[attr-defined]
-        shown = {tag_id for tag_id in vocabulary if str(tag_id) in hidden}
-        if self.cleaned_data["confirm_tags"]:
-            decide(self.instance, ticked, vocabulary - ticked)
-        elif ticked != shown:
-            decide(self.instance, ticked - shown, shown - ticked)
-
-
 class TaggedAdmin(ItemAdmin):
     form = TaggedForm
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         fields = ["evidence"] if obj else []
         if obj is None or self.has_change_permission(request, obj):
-            fields += ["tags", "confirm_tags"]
+            fields += ["tags", "confirm_tags", "verdicts"]
         return [("Tags", {"fields": fields}), *super().get_fieldsets(request, obj)]
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
@@ -103,8 +71,8 @@ class TaggedAdmin(ItemAdmin):
         return listed, counts, needed & {self.opts.verbose_name}, protected
 
     def edited_fields(self, form: Any, formsets: Any) -> list[str]:
-        names = super().edited_fields(form, formsets)
-        return ["tags" if name == "confirm_tags" else name for name in names]
+        names = set(super().edited_fields(form, formsets)) - {"tags", "confirm_tags", "verdicts"}
+        return [*names, "tags"] if form.wanted else [*names]
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)

@@ -7,10 +7,10 @@ from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
-from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Genre, Musician, Track
 from apps.catalog.signals import announce, tracks_changed
+from apps.core.admin import ModelAdmin
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import ItemAdmin
 from apps.curation.attention import AttentionFilter

@@ -2,8 +2,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
+
+from apps.core.admin import ModelAdmin
 
 FEW = 200
 

@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 from unfold import widgets
-from unfold.admin import TabularInline
 
 from apps.catalog.mapping import tiles
 from apps.catalog.models import Picture, Place
 from apps.catalog.signals import announce_places
 from apps.catalog.storage.base import StorageError
+from apps.core.admin import TabularInline
 from apps.curation.admin.importing import ItemSheetForm, switch
 from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.listings import MAY_APPROVE, approve_all

@@ -3,9 +3,9 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
+from apps.core.admin import ModelAdmin
 from apps.recommendations.models import Rule
 
 

@@ -4,8 +4,8 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from unfold.admin import TabularInline
 
+from apps.core.admin import TabularInline
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.history import RecordedAdmin
 from apps.curation.merging.tags import merge_tags

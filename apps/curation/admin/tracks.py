@@ -8,11 +8,11 @@ from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
-from unfold.admin import TabularInline
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from apps.catalog.models import Credit, Musician, Track
 from apps.catalog.signals import announce, tracks_changed
+from apps.core.admin import TabularInline
 from apps.curation.admin.actions import answers, ask
 from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.narrowing import ids_if_few

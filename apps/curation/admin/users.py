@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from django.forms import CheckboxSelectMultiple
 from django.http import HttpRequest
 from unfold import forms
-from unfold.admin import ModelAdmin
+
+from apps.core.admin import ModelAdmin
 
 admin.site.unregister([User, Group])
 

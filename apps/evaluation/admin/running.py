@@ -10,8 +10,8 @@ from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
-from unfold.admin import ModelAdmin
 
+from apps.core.admin import ModelAdmin
 from apps.evaluation import jobs, lifecycle
 from apps.evaluation.admin.forms import WeightsForm
 from apps.evaluation.models import Study

@@ -5,8 +5,8 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
-from unfold.admin import ModelAdmin
 
+from apps.core.admin import ModelAdmin
 from apps.game import moderation
 from apps.game.admin.base import MayRule
 from apps.game.models import Block, Game, Lobby, Player

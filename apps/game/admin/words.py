@@ -5,8 +5,8 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from unfold.admin import ModelAdmin
 
+from apps.core.admin import ModelAdmin
 from apps.game import moderation
 from apps.game.admin.base import MayRule
 from apps.game.models import Block, Guess, Synonym, TrackWord

@@ -77,6 +77,16 @@ class StopsWidget(forms.Widget):
         return "walk-search"
 
 
+class StopsField(forms.CharField):
+    widget = StopsWidget
+    replaced_by = "gpx"
+
+    def describe(self, value: str) -> str:
+        visits = read_visits(value)
+        places = Place.objects.in_bulk([place_id for place_id, _ in visits])
+        return ", ".join(f"{places[pk]} ({visit_s / 60:g} min)" for pk, visit_s in visits)
+
+
 class WalkForm(forms.ModelForm):
     # The model checks its limits only after `clean`, which divides by it.
     speed_km_h = forms.FloatField(
@@ -86,7 +96,7 @@ class WalkForm(forms.ModelForm):
         max_value=MAX_SPEED_KM_H,
         widget=widgets.UnfoldAdminDecimalFieldWidget,
     )
-    itinerary = forms.CharField(label="Stops", required=False, widget=StopsWidget)
+    itinerary = StopsField(label="Stops", required=False)
     gpx = forms.FileField(
         label="GPX file",
         required=False,

@@ -7,11 +7,11 @@ from django.db.models.functions import Concat
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
-from unfold.admin import ModelAdmin
 
 from apps.catalog.finding import matching
 from apps.catalog.mapping import markers_response
 from apps.catalog.models import Place
+from apps.core.admin import ModelAdmin
 from apps.guides import exports
 from apps.guides.admin.walk_form import WalkForm, describe
 from apps.guides.documents import document_of

@@ -1,6 +1,6 @@
 from django.contrib import admin
-from unfold.admin import ModelAdmin
 
+from apps.core.admin import ModelAdmin
 from apps.knowledge.models import AddedFact, Era, RejectedFact
 
 

@@ -5,11 +5,11 @@ from django.contrib import admin
 from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
-from unfold.admin import ModelAdmin
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 from apps.catalog.signals import announce, announce_places
+from apps.core.admin import ModelAdmin
 from apps.knowledge.graph.atlas import Atlas
 from apps.knowledge.graph.describing import describe
 from apps.knowledge.models import Link, Outcome

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import asdict, fields
 from itertools import groupby
 from typing import Any
@@ -6,6 +7,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.admin.widgets import AutocompleteSelect
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
@@ -13,11 +15,12 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminDecimalFieldWidget
 
 from apps.catalog.models import Place
+from apps.core.forms import ConcurrentEditMixin
 from apps.knowledge.models import AddedFact, Weighting
 from apps.knowledge.spreading.weights import Weights
 
 
-class WeightsForm(forms.Form):
+class WeightFields(forms.Form):
     place = forms.ModelChoiceField(
         Place.objects.all(),
         required=False,
@@ -44,6 +47,10 @@ class WeightsForm(forms.Form):
         return Weights(**{w.name: self.cleaned_data[w.name] for w in fields(Weights)})
 
 
+class WeightsForm(ConcurrentEditMixin, WeightFields):
+    pass
+
+
 @admin.register(Weighting)
 class WeightingAdmin(ModelAdmin):
     """There is one set of weights, so its form stands where the list would."""
@@ -61,15 +68,16 @@ class WeightingAdmin(ModelAdmin):
         may_save, saves = self.has_change_permission(request), "save" in request.POST
         if not self.has_view_permission(request) or (saves and not may_save):
             raise PermissionDenied
-        form = WeightsForm(request.POST or None, initial=asdict(Weighting.current()))
-        rows = None
-        if form.is_valid():
-            if saves:
+        with transaction.atomic() if saves else nullcontext():
+            form = WeightsForm(request.POST or None, initial=asdict(Weighting.current()))
+            if saves and form.is_valid():
                 Weighting.objects.update_or_create(
                     id=1, defaults={"values": asdict(form.weights())}
                 )
                 self.message_user(request, "The weights are saved, and rankings will follow.")
                 return redirect("admin:knowledge_weighting_changelist")
+        rows = None
+        if form.is_valid():
             if place := form.cleaned_data["place"]:
                 rows = preview(place, form.weights())
             else:

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from unfold.admin import ModelAdmin
 
+from apps.core.admin import ModelAdmin
 from apps.recommendations.models import CategoryWeights
 from apps.recommendations.similarity.scoring.weights import PAPER_WEIGHTS
 

@@ -1,0 +1,91 @@
+"""The bases of every admin that edits: safe from a page left open, and from a double click."""
+
+import hashlib
+import uuid
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from unfold import admin
+from unfold.forms import PaginationInlineFormSet
+
+from apps.core.forms import ConcurrentEditMixin, RowForm, RowFormSet
+from apps.core.models import Submission
+
+PAGE_KEY = "page_key"  # New for each page that is shown: see templates/admin/change_form.html.
+
+
+class ModelAdmin(admin.ModelAdmin):
+    """Django reads, merges and saves in one transaction, and only one of those writes at a time."""
+
+    warn_unsaved_form = True
+
+    def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, *args, **kwargs)
+        return type(form.__name__, (ConcurrentEditMixin, form), {}) if obj else form
+
+    def get_changelist_form(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return super().get_changelist_form(request, form=RowForm, **kwargs)
+
+    def get_changelist_formset(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return super().get_changelist_formset(request, formset=RowFormSet, **kwargs)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if "_save" not in request.POST:
+            return super().changelist_view(request, extra_context)
+        with transaction.atomic():
+            return super().changelist_view(request, extra_context)
+
+    def changeform_view(
+        self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        if PAGE_KEY not in request.POST:
+            return super().changeform_view(request, object_id, *args, **kwargs)
+        with transaction.atomic():
+            earlier = Submission.objects.filter(digest=_digest(request)).first()
+            if not (earlier and (saved := self.get_object(request, earlier.object_id))):
+                return super().changeform_view(request, object_id, *args, **kwargs)
+        messages.info(request, "This form was sent twice, and saved only the first time.")
+        return (self.response_change if object_id else self.response_add)(request, saved)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        context[PAGE_KEY] = uuid.uuid4()
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        _remember(request, obj)
+        return super().log_addition(request, obj, message)
+
+    def log_change(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        _remember(request, obj)
+        return super().log_change(request, obj, message)
+
+
+class InlineFormSet(RowFormSet, PaginationInlineFormSet):
+    pass
+
+
+class TabularInline(admin.TabularInline):
+    form = RowForm
+    formset = InlineFormSet
+
+
+def _remember(request: HttpRequest, saved: Model) -> None:
+    if PAGE_KEY in request.POST:
+        Submission.objects.filter(created_at__lt=timezone.now() - Submission.KEPT_FOR).delete()
+        Submission.objects.update_or_create(
+            digest=_digest(request), defaults={"object_id": saved.pk}
+        )
+
+
+def _digest(request: HttpRequest) -> str:
+    """Going back to a page and sending other values is another submission."""
+    values = [pair for pair in request.POST.lists() if not pair[0].startswith("_")]  # No buttons.
+    files = [(name, [(f.name, f.size) for f in sent]) for name, sent in request.FILES.lists()]
+    sent = ascii([request.user.pk, request.path, values, files])
+    return hashlib.sha256(sent.encode()).hexdigest()

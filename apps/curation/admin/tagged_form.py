@@ -1,0 +1,64 @@
+"""The tags on a place's or a track's page."""
+
+from typing import Any
+
+from django import forms
+
+from apps.core.collisions import compare
+from apps.core.forms import SINCE
+from apps.curation.admin.importing import switch
+from apps.tagging.decisions import decide, in_words, verdicts_on
+from apps.tagging.models import Tag
+from apps.tagging.profiles import profile_of
+
+
+class TaggedForm(forms.ModelForm):
+    """Ticking a tag is the curator's yes, and unticking one their no. The rest stay as they are."""
+
+    tags = forms.ModelMultipleChoiceField(
+        Tag.objects.active(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "pm-choices"}),
+        help_text="What you tick or untick outranks taggers and predictions.",
+    )
+    confirm_tags = switch(
+        "These are all of its tags", "Say yes to every ticked tag, and no to all the others."
+    )
+    # What curators had decided when the page was opened, as "3 -7" for yes to 3 and no to 7.
+    verdicts = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    wanted: dict[int, bool]  # The curator's yes or no for each tag, once the form is clean.
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.stored = verdicts_on(self.instance) if self.instance.pk else {}
+        if self.instance.pk:
+            self.initial["tags"] = [entry.tag.pk for entry in profile_of(self.instance)]
+            self.initial["verdicts"] = " ".join(
+                str(pk if verdict else -pk) for pk, verdict in sorted(self.stored.items())
+            )
+        # Read before the merge: a prediction that came meanwhile is not this curator's word.
+        self.as_sent: Any = self.data
+
+    def clean(self) -> None:
+        super().clean()
+        vocabulary = list(Tag.objects.active().values_list("pk", flat=True))
+        ticked, shown = map(self.as_sent.getlist, ["tags", self["tags"].html_initial_name])
+        self.wanted = {
+            pk: str(pk) in ticked
+            for pk in vocabulary
+            if self.cleaned_data["confirm_tags"] or (str(pk) in ticked) != (str(pk) in shown)
+        }
+        marks = self.as_sent.get("verdicts", self.initial.get("verdicts", "")).split()
+        seen = {pk: str(pk) in marks for pk in vocabulary if {str(pk), str(-pk)} & {*marks}}
+        if colliding := compare(seen=seen, wanted=self.wanted, stored=self.stored).colliding:
+            theirs = in_words({pk: self.stored.get(pk) for pk in colliding})
+            self.add_error(
+                "tags",
+                f"Someone else decided otherwise {SINCE}: {theirs}. Check, and save again.",
+            )
+
+    def save_tags(self) -> None:
+        if self.wanted:
+            accepted = {pk for pk, verdict in self.wanted.items() if verdict}
+            decide(self.instance, accepted, self.wanted.keys() - accepted)
