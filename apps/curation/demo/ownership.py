@@ -2,11 +2,13 @@
 
 Any row that points at an item makes it the user's, unless it is listed here. So a new table
 is safe by default: forgetting to list it keeps too much, and never deletes someone's work.
+Undoing an import goes by the same list.
 """
 
-from typing import TypeVar
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
 
-from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet
+from django.db.models import Exists, ForeignObjectRel, Model, OuterRef, Q, QuerySet
 
 from apps.catalog.models import Item
 from apps.recommendations.models import Rule
@@ -41,13 +43,19 @@ DISPOSABLE = {
 
 def untouched(model: type[ItemT]) -> QuerySet[ItemT]:
     items = model._default_manager.filter(is_demo=True, edited=[])
+    for field, rows in work_on(model, DISPOSABLE):
+        items = items.exclude(Exists(rows.filter(**{field: OuterRef("pk")})))
+    return items
+
+
+def work_on(model: type[Model], disposable: Mapping[str, Q]) -> Iterator[tuple[str, QuerySet[Any]]]:
+    """Yield each field that points at the model, with its table's rows that are someone's work."""
     for relation in model._meta.get_fields(include_hidden=True):
         # A many-to-many relation also shows here as its table's own foreign key.
         if not isinstance(relation, ForeignObjectRel) or relation.many_to_many:
             continue
         table, field = relation.field.model, relation.field.name
-        rows = table._base_manager.filter(**{field: OuterRef("pk")})
-        for key in DISPOSABLE.keys() & {table._meta.label, f"{table._meta.label}.{field}"}:
-            rows = rows.exclude(pk__in=table._base_manager.filter(DISPOSABLE[key]))
-        items = items.exclude(Exists(rows))
-    return items
+        rows = table._base_manager.all()
+        for key in disposable.keys() & {table._meta.label, f"{table._meta.label}.{field}"}:
+            rows = rows.exclude(disposable[key]) if disposable[key] else rows.none()
+        yield field, rows

@@ -1,6 +1,6 @@
 """Putting changes into words, while the things that they name still exist."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -28,6 +28,9 @@ class Describer:
             for key, values in changes.items()
             if key not in UNSHOWN
         ]
+
+    def labels(self, keys: Iterable[str]) -> str:
+        return ", ".join(sorted(map(self._label, keys)))
 
     def _label(self, key: str) -> str:
         if tag_id := tag_id_of(key):

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import groupby
 from typing import Any
 from uuid import uuid4
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, Max, Model, Q, QuerySet
+from django.db.models import Count, Max, Min, Model, Q, QuerySet
 from django.utils.text import capfirst
 
-from apps.catalog.models import Genre, Musician, Place, Track
+from apps.catalog.models import Genre, Musician, Place, PlaceAlias, Track
 from apps.curation.history.models import IMPORT, MODELS, Addition, Edit, Reason, Tracked, kind_of
 from apps.curation.history.recording import COMMAND_LINE, new_edit, recording
 from apps.jobs.progress import Progress
@@ -20,6 +19,7 @@ from apps.tagging.models import Judgement
 # What an import can add. Each comes before those that it refers to, as an undo must delete them.
 ADDABLE: dict[type[Model], Q] = {
     Judgement: Q(source=Judgement.Source.IMPORT),
+    PlaceAlias: Q(),
     Place: Q(),
     Track: Q(),
     Musician: Q(),
@@ -63,9 +63,10 @@ def importing(
 
 def added_by(entry: Edit, model: type[Model]) -> QuerySet[Any]:
     """Return the items that this import added, and that are still here."""
-    runs = entry.additions.filter(kind=kind_of(model)).values_list("first_id", "last_id")
-    within = Q(*(("pk__range", run) for run in runs), _connector=Q.OR)
-    return model._default_manager.filter(within) if within else model._default_manager.none()
+    items = model._default_manager.filter(ADDABLE[model])
+    if addition := entry.additions.filter(kind=kind_of(model)).first():
+        return items.filter(pk__range=(addition.first_id, addition.last_id))
+    return items.none()
 
 
 def updates_of(entry: Edit) -> QuerySet[Edit]:
@@ -80,22 +81,14 @@ def _save(name: str, record: ImportRecord, last_ids: dict[type[Model], int]) -> 
     entry = new_edit(IMPORT, 0, name, record.author, Reason.IMPORT, batch=record.batch)
     additions: list[Addition] = []
     for model, last_id in last_ids.items():
-        added = model._default_manager.filter(ADDABLE[model], pk__gt=last_id).order_by("pk")
-        if ids := list(added.values_list("pk", flat=True)):
-            entry.lines.append(count_line(model, "added", len(ids)))
-            additions += (
-                Addition(edit=entry, kind=kind_of(model), first_id=first, last_id=last)
-                for first, last in _runs(ids)
-            )
+        added = model._default_manager.filter(ADDABLE[model], pk__gt=last_id)
+        run = added.aggregate(first_id=Min("pk"), last_id=Max("pk"), count=Count("pk"))
+        if count := run.pop("count"):
+            entry.lines.append(count_line(model, "added", count))
+            additions.append(Addition(edit=entry, kind=kind_of(model), **run))
     for kind, number in updates_of(entry).order_by().values_list("kind").annotate(Count("pk")):
         entry.lines.append(count_line(MODELS[kind], "updated", number))
     if entry.lines:
         entry.save()
         Addition.objects.bulk_create(additions)
     return entry
-
-
-def _runs(ids: Sequence[int]) -> Iterator[tuple[int, int]]:
-    for _, group in groupby(enumerate(ids), lambda pair: pair[1] - pair[0]):
-        run = [pk for _, pk in group]
-        yield run[0], run[-1]

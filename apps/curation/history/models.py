@@ -126,7 +126,7 @@ class Edit(models.Model):
 
 
 class Addition(models.Model):
-    """A run of consecutive ids that an import added, so that 10,000 new places cost one row."""
+    """The run of ids that an import added to one table, so that 10,000 new places cost one row."""
 
     edit = models.ForeignKey(Edit, models.CASCADE, related_name="additions")
     kind = models.CharField(max_length=10)

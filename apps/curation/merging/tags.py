@@ -1,5 +1,6 @@
 """Merging tags. The survivor means either word, so a yes to one outranks a no to the other."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence, Set
 from itertools import chain
 from typing import Any
@@ -8,7 +9,10 @@ from django.db import transaction
 
 from apps.catalog.json_rows import json_rows
 from apps.catalog.saving import update_json
+from apps.curation.history.merges import joint_verdict
+from apps.curation.history.models import Edit
 from apps.curation.history.recording import merging
+from apps.curation.history.snapshots import TAG_PREFIX
 from apps.curation.merging.relations import repoint
 from apps.jobs.batches import batches
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
@@ -25,7 +29,9 @@ SAVED_AT_ONCE = 1000
 def merge_tags(survivor: Tag, others: Sequence[Tag], author: Any) -> None:
     """Give the survivor all that the others have, and delete them."""
     with merging(survivor, others, author):
-        _rewrite_evidence(survivor.pk, {other.pk for other in others})
+        other_ids = {other.pk for other in others}
+        _rewrite_history(survivor.pk, other_ids)
+        _rewrite_evidence(survivor.pk, other_ids)
         for other in others:
             repoint(other, survivor)
             MergedWord.objects.create(tag=survivor, name=other.name)
@@ -35,6 +41,30 @@ def merge_tags(survivor: Tag, others: Sequence[Tag], author: Any) -> None:
         survivor.opposites.remove(survivor)
         survivor.save()
     announce_all_labels()
+
+
+def _rewrite_history(survivor_id: int, other_ids: Set[int]) -> None:
+    """Say what each edit of these words did to the merged one, so that it can still be reverted.
+
+    That depends on what was decided of the other words then, which only now can be worked out.
+    """
+    keys = {f"{TAG_PREFIX}{pk}": pk for pk in (survivor_id, *other_ids)}
+    decisions = Decision.objects.filter(source=Decision.Source.CURATOR)
+    for kind in ("place", "track"):
+        edits = Edit.objects.filter(kind=kind, changes__has_any_keys=list(keys))
+        decided = decisions.filter(**{f"{kind}__in": edits.values("item_id")})
+        verdicts: dict[int, dict[str, bool | None]] = defaultdict(dict)
+        for item_id, accepted, rejected in json_rows(decided, kind, "accepted", "rejected"):
+            said = dict.fromkeys(rejected, False) | dict.fromkeys(accepted, True)
+            verdicts[item_id] = {key: said.get(pk) for key, pk in keys.items()}
+        rewritten = {}
+        for pk, item_id, changes in json_rows(edits.order_by("-pk"), "id", "item_id", "changes"):
+            pairs = {key: changes.pop(key) for key in keys if key in changes}
+            after = verdicts[item_id] | {key: pair[1] for key, pair in pairs.items()}
+            before = verdicts[item_id] = after | {key: pair[0] for key, pair in pairs.items()}
+            joint = [joint_verdict(before.values()), joint_verdict(after.values())]
+            rewritten[pk] = [changes | {f"{TAG_PREFIX}{survivor_id}": joint}]
+        update_json(Edit, ["changes"], rewritten)
 
 
 def _rewrite_evidence(survivor_id: int, other_ids: Set[int]) -> None:
