@@ -139,6 +139,7 @@ RULES = [
     ("/admin/catalog/musician/export/", ROLES, ROLES),
     ("/admin/catalog/musician/export/xlsx/", ROLES, ROLES),
     ("/admin/curation/edit/{edit}/revert/", NOBODY, CURATORS),
+    ("/admin/curation/edit/{imported}/undo/", NOBODY, CURATORS),
     ("/admin/tagging/judgement/import/", CURATORS, CURATORS),
     ("/admin/tagging/modelversion/run/", NOBODY, CURATORS),
     ("/admin/tagging/modelversion/{version}/promote/", NOBODY, CURATORS),

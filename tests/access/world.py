@@ -141,6 +141,9 @@ def _records(place, track, musician):
     scores = {"tag_ids": {}, "labelled_tracks": 0, "threshold": 0.5}
     return {
         "user": User.objects.create(username=MARKUP),
+        "imported": Edit.objects.create(
+            kind="import", item_id=0, reason="import", item_name=MARKUP
+        ),
         "edit": Edit.objects.create(kind="place", item_id=place.pk, reason="form", **names),
         "search": Errand.objects.create(kind="search", arguments={"name": MARKUP}),
         "pick": Errand.objects.create(kind="place"),
