@@ -15,9 +15,9 @@ from django.template.loader import render_to_string
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
-from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Place
+from apps.core.admin import ModelAdmin
 from apps.curation.admin.narrowing import NarrowingAdmin
 from apps.curation.history.imports import ADDABLE, updates_of
 from apps.curation.history.models import IMPORT, IMPORTED, MODELS, Edit, Reason, kind_of

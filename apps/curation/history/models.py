@@ -62,10 +62,11 @@ class EditQuerySet(models.QuerySet["Edit"]):
         return self.filter(is_reverted=False).exclude(reason__in=[Reason.REVERT, Reason.UNDO])
 
     def of_item(self, kind: str, item_id: int) -> Self:
-        """An item's own edits, and the import that added it."""
+        """An item's own edits, the import that added it, and a place's approvals."""
+        kinds = [kind, "listing"] if kind == "place" else [kind]
         runs = Addition.objects.filter(kind=kind, first_id__lte=item_id, last_id__gte=item_id)
         import_ids = list(runs.values_list("edit", flat=True))
-        return self.filter(Q(kind=kind, item_id=item_id) | Q(pk__in=import_ids))
+        return self.filter(Q(kind__in=kinds, item_id=item_id) | Q(pk__in=import_ids))
 
 
 class Edit(models.Model):

@@ -19,6 +19,7 @@ ItemT = TypeVar("ItemT", bound=Item)
 
 SAME_DEGREES = 1e-6  # About 10 cm: a spreadsheet may drop a position's last digits.
 EXAMPLES = 5
+COLLISIONS_NAMED = 200  # Each needs a look.
 
 # Each of a change's lists of fields that stay as they are, and how the report explains it.
 REMARKS = {
@@ -109,7 +110,7 @@ class Change(Generic[ItemT]):
     def merge(self, values: Mapping[str, Any]) -> None:
         """Take all that the row says of the item's own fields."""
         for name, value in values.items():
-            if not _is_same(getattr(self.item, name), value) and self.allows(name):
+            if not is_same(getattr(self.item, name), value) and self.allows(name):
                 self._set(name, value)
         fields = editable_fields(type(self.item))
         for name in self.origin.blank:
@@ -125,7 +126,8 @@ class Change(Generic[ItemT]):
         setattr(self.item, name, value)
 
 
-def _is_same(held: object, value: object) -> bool:
+def is_same(held: object, value: object) -> bool:
+    """Line endings, spacing and a position's last digits are no edit."""
     if held == value:
         return True
     if isinstance(held, str) and isinstance(value, str):
@@ -176,10 +178,11 @@ def report(changes: Sequence[Change[Any]], progress: Progress) -> None:
         progress.count(change.outcome)
     for name, remark in REMARKS.items():
         if found := [change for change in changes if getattr(change, name)]:
-            # Each collision needs a look, so all of them are named.
-            shown = found if name == "colliding" else found[:EXAMPLES]
+            shown = found[: COLLISIONS_NAMED if name == "colliding" else EXAMPLES]
             examples = (f"{c.item} ({', '.join(dict.fromkeys(getattr(c, name)))})" for c in shown)
             progress.note(remark.format(count=f"{len(found):,}", examples="; ".join(examples)))
+    if lifted := [c.item for c in changes if c.before.get("rights") == Rights.WITHHELD]:
+        progress.note(f"No longer withheld: {some_of(lifted)}.")
 
 
 def note_gone(names: Sequence[str], progress: Progress) -> None:

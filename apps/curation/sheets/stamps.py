@@ -6,7 +6,7 @@ each filled cell. So an export needs no record on the site, and never expires.
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from zlib import crc32
 
 from django.db.models import Model
@@ -30,9 +30,9 @@ Digests = dict[str, str]
 
 def digests(cells: Mapping[str, object]) -> Digests:
     return {
-        column: _digest(text)
+        column: digest
         for column, cell in cells.items()
-        if column not in READ_ONLY and (text := _plain(cell))
+        if column not in READ_ONLY and (digest := _cell_digest(cell))
     }
 
 
@@ -53,6 +53,11 @@ def _seal(key: object) -> str:
 @cache
 def _site() -> str:
     return salted_hmac(__name__, "site").hexdigest()
+
+
+@lru_cache(4096)  # Most columns repeat a few values.
+def _cell_digest(cell: object) -> str:
+    return (text := _plain(cell)) and _digest(text)
 
 
 def _digest(text: str) -> str:
