@@ -11,7 +11,16 @@ from django.db.models import Count, Max, Min, Model, Q, QuerySet
 from django.utils.text import capfirst
 
 from apps.catalog.models import Genre, Musician, Place, PlaceAlias, Track
-from apps.curation.history.models import IMPORT, MODELS, Addition, Edit, Reason, Tracked, kind_of
+from apps.curation.history.models import (
+    IMPORT,
+    MODELS,
+    Addition,
+    Edit,
+    EditQuerySet,
+    Reason,
+    Tracked,
+    kind_of,
+)
 from apps.curation.history.recording import COMMAND_LINE, new_edit, recording
 from apps.jobs.progress import Progress
 from apps.tagging.models import Judgement
@@ -69,7 +78,7 @@ def added_by(entry: Edit, model: type[Model]) -> QuerySet[Any]:
     return items.none()
 
 
-def updates_of(entry: Edit) -> QuerySet[Edit]:
+def updates_of(entry: Edit) -> EditQuerySet:
     return Edit.objects.filter(batch=entry.batch).exclude(kind=IMPORT)
 
 

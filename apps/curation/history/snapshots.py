@@ -142,8 +142,8 @@ def _restore_fields(item: Tracked, values: Mapping[str, Any]) -> None:
     item.clean()
     item.validate_constraints()
     item.save()
-    if "created_at" in values:  # Saving a new row has set it to now.
-        type(item)._default_manager.filter(pk=item.pk).update(created_at=values["created_at"])
+    if "created_at" in values:  # Saving a deleted rule again has set it to now.
+        Rule.objects.filter(pk=item.pk).update(created_at=values["created_at"])
 
 
 def _plain(value: Any) -> Any:

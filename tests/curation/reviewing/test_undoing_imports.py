@@ -82,7 +82,7 @@ def test_undoing_removes_additions_and_restores_updates(curator):
     predict(Place.objects.get(name="Burg"), "Calm")
     call_command("rank", "--all")
     StaleMark.objects.all().delete()
-    assert undo(curator, entry).counts == {"places restored": 1, "places removed": 1}
+    assert undo(curator, entry).counts == {"place restored": 1, "place removed": 1}
     after = Place.objects.values().get()
     fields = ["name", "city", "year", "style", "source_id", "is_demo", "edited"]
     assert [after[name] for name in fields] == [before[name] for name in fields]
@@ -113,7 +113,7 @@ def test_a_value_that_a_person_confirmed_since_is_not_undone(curator):
     track = make_track()
     entry = load("file,rights\nAir.mp3,withheld", update_tracks)
     act(curator, "set_rights", [track], asked="yes", rights="withheld")
-    assert undo(curator, entry).counts == {"tracks kept": 1}
+    assert undo(curator, entry).counts == {"track kept": 1}
     assert not Track.objects.cleared().exists()
 
 
