@@ -251,6 +251,7 @@ class Sound(models.TextChoices):
     SPEECH = "speech"
     SILENCE = "silence"
     SHORT = "short", "Too short"
+    CUT_SHORT = "cut short", "Cut short"
 
 
 class TrackQuerySet(models.QuerySet["Track"]):
@@ -267,7 +268,7 @@ class TrackQuerySet(models.QuerySet["Track"]):
         return granted & (Q(rights_until=None) | Q(rights_until__gte=timezone.localdate()))
 
     def music(self) -> Self:
-        """Leave out what analysis found to be speech, silence or too short."""
+        """Leave out speech, silence, and what is too short or was cut short."""
         return self.filter(sound=Sound.MUSIC)
 
     def with_credits(self) -> Self:
@@ -282,6 +283,9 @@ class Track(Playable, Item):
 
     audio = models.FileField(editable=False, max_length=200)
     audio_hash = models.CharField(max_length=64, unique=True, editable=False)
+    # Of the sound without its tags. Both are empty until audio from before 0.3.0 has been read.
+    sound_hash = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
+    opening_hash = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     playable_audio = models.FileField(
         editable=False, max_length=200, help_text="The same file, or a copy that browsers play."
     )
@@ -328,10 +332,13 @@ class Track(Playable, Item):
         super().save(*args, **kwargs)
 
     def discard_audio(self) -> None:
-        """Delete the stored files of a track that was deleted, or never saved."""
-        if not Track.objects.filter(audio_hash=self.audio_hash).exists():
-            self.audio.delete(save=False)
-            self.playable_audio.delete(save=False)
+        """Delete the files that this instance names, unless a stored track still has them."""
+        alike = Q(audio_hash=self.audio_hash)
+        if self.sound_hash:
+            alike |= Q(sound_hash=self.sound_hash)
+        in_use = Track.objects.filter(alike).values_list("audio", "playable_audio")
+        for name in {str(self.audio), str(self.playable_audio)}.difference([""], *in_use):
+            self.audio.storage.delete(name)
 
     @property
     def musician_names(self) -> list[str]:

@@ -73,10 +73,12 @@ def parse_sheet(
     *,
     keep_others: bool = False,
     layout: Layout | None = None,
+    gathered: Problems | None = None,
 ) -> Sheet:
     """Read CSV, XLSX or a map file as rows of named cells.
 
     With `keep_others`, the columns that mean nothing here are kept under their own headers.
+    Faulty rows are added to `gathered`, if it is given, for the caller to raise with its own.
     """
     table, positions = open_table(name, data, columns, required, layout)
     if missing := [group for group in required if not positions.keys() & group]:
@@ -89,7 +91,7 @@ def parse_sheet(
     if keep_others:
         positions, others = positions | others, {}
 
-    problems = Problems(name, table.unit)
+    problems = gathered or Problems(name, table.unit)
     if not (layout and layout["positions"]):
         keys = [title_key(title) for title in table.titles]
         for title in (table.titles[i] for i in positions.values() if keys.count(keys[i]) > 1):
@@ -97,7 +99,8 @@ def parse_sheet(
     rows = list(islice(table.rows(positions, problems), MAX_ROWS + 1))
     if len(rows) > MAX_ROWS:
         raise ExpectedError(f"{name}: a sheet may have at most {MAX_ROWS:,} rows.")
-    problems.raise_any()
+    if not gathered:
+        problems.raise_any()
     if table.header_row is not None and len(rows) > 1 and _is_total(rows[-1]):
         table.notes.append(f"row {rows.pop().number} is passed over, since it looks like a total.")
     return Sheet(name, list(positions), rows, list(others), table.unit, table.notes)

@@ -11,6 +11,8 @@ from django.dispatch import Signal
 places_changed = Signal()
 # Tracks, their credits, their musicians or their genres were added, edited or deleted.
 tracks_changed = Signal()
+# A track that was cut short has more of its audio now, so what was heard in it is out of date.
+audio_completed = Signal()
 
 
 def announce(signal: Signal, **details: Any) -> None:

@@ -13,7 +13,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.catalog.models import Credit, Musician, Place, Rights, Track
+from apps.catalog.licences import WORK_ONLY
+from apps.catalog.models import Credit, Musician, Place, Rights, Sound, Track
 from apps.curation.reviewing.queue import awaiting_review
 from apps.knowledge.models import Link, Outcome
 from apps.recommendations.models import Listing
@@ -36,6 +37,15 @@ def without_playable_music() -> QuerySet[Place]:
 
 def awaiting_rights() -> QuerySet[Track]:
     return Track.objects.filter(rights=Rights.BY_LICENCE, licence_is_open=False)
+
+
+def from_commons_unverified() -> QuerySet[Track]:
+    """Also those that a curator cleared, whose performers may still be owed a credit."""
+    return Track.objects.filter(licence=WORK_ONLY).exclude(rights=Rights.WITHHELD)
+
+
+def cut_short() -> QuerySet[Track]:
+    return Track.objects.filter(sound=Sound.CUT_SHORT)
 
 
 def expiring() -> QuerySet[Track]:
@@ -84,6 +94,8 @@ CONCERNS = [
     _listed("Places without tags", without_tags, "place"),
     _listed("Places without playable music", without_playable_music, "place"),
     _listed("Tracks awaiting rights", awaiting_rights, "track"),
+    _listed("Commons recordings whose own licence is not known", from_commons_unverified, "track"),
+    _listed("Tracks that are cut short", cut_short, "track"),
     _listed("Rights that end within 30 days, or have ended", expiring, "track"),
     Concern(
         "Tracks with tags to review",

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import Q
 
+from apps.catalog.audio.identity import recognise, track_of
 from apps.catalog.audio.probing import AudioFile
 from apps.catalog.audio.storing import new_track
 from apps.catalog.models import Credit, Place, Role, Track
@@ -19,6 +20,7 @@ from apps.curation.history.recording import note, recording
 from apps.curation.sheets.credits import Genres, Musicians
 from apps.curation.sheets.place_identity import PlaceIndex, signature
 from apps.curation.sheets.track_rows import CREDIT_COLUMNS
+from apps.jobs.progress import Progress
 from apps.tagging.decisions import decide
 from apps.tagging.models import Tag
 
@@ -78,24 +80,25 @@ def change_place(place: Place, values: Values, author: Program) -> None:
 
 def add_track(file: AudioFile, values: Values, author: Program) -> Track:
     """Store a recording. Its own tags fill what the values leave out."""
-    same_audio = Track.objects.filter(audio_hash=file.hash)
-    if twin := same_audio.first():
+    if twin := recognise(file, Progress()):
         raise AlreadyHereError(twin)
+    if file.signal.is_cut_short:
+        raise ValidationError({"audio": "The file is cut short. Send the whole of it."})
     own: dict[str, Any] = {"genre": file.tags.get("genre")}
     for role, key in CREDIT_KEYS.items():
         own[key] = split_list(file.tags.get(CREDIT_COLUMNS[role], ""))
     track = new_track(file)
     try:
         with transaction.atomic():
+            if twin := track_of(file):  # It came twice at the same moment.
+                raise AlreadyHereError(twin)
             _describe(track, {key: own[key] for key in own.keys() - values.keys()})
             track.edited = []
             _describe(track, {**values, "tags": values.get("tags") or None})
             note([track], author, Reason.ADDITION)
             announce(tracks_changed)
-    except BaseException as error:
+    except BaseException:
         track.discard_audio()
-        if isinstance(error, IntegrityError) and (twin := same_audio.first()):
-            raise AlreadyHereError(twin) from None  # It came twice at the same moment.
         raise
     return track
 

@@ -136,6 +136,8 @@ def test_every_playable_format_imports_with_its_tags_and_a_copy_for_browsers(sam
     assert load(formats).counts["unreadable"] == sum(row["decodes"] == "no" for row in manifest)
     for row in manifest:
         if row["decodes"] != "no":
+            Track.objects.all().delete()  # Some of the files differ only in their tags.
+            load(formats / row["file"])
             track = Track.objects.get(file_name=row["file"].split("/")[1])
             assert not row["title"] or track.title == row["title"]
             assert not row["artist"] or row["artist"] in track.musician_names

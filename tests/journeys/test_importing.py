@@ -1,7 +1,9 @@
 import csv
+import re
 
 from playwright.sync_api import expect
 
+from apps.catalog.audio.packets import read_signal
 from tests.catalog.files import zipped
 from tests.sites import log_in
 
@@ -51,11 +53,18 @@ def test_a_curator_brings_a_large_sheet_and_every_kind_of_audio(site, page, samp
         page.get_by_role("button", name="Upload", exact=True).click()
 
         report = page.locator(".pm-report")
+        sounds = set()
         for row in manifest:
-            result = "added" if row["decodes"] != "no" else "it "
-            expect(report).to_contain_text(f"{row['file'].split('/')[1]}: {result}")
+            result = ": it "
+            if row["decodes"] != "no":
+                sounds.add(read_signal(formats / row["file"]).hash)
+                result = "(: added| is passed over: it is the same audio)"
+            expect(report).to_contain_text(
+                re.compile(re.escape(row["file"].split("/")[1]) + result)
+            )
+        expect(page.get_by_text(f"{len(sounds)} added")).to_be_visible()
         page.goto(f"{server.url}/admin/catalog/track/")
         page.locator("h1").first.click()  # Sound needs a gesture first.
         players = page.locator("audio").all()
-        assert len(players) == sum(row["decodes"] != "no" for row in manifest)
+        assert len(players) == len(sounds)
         assert all(player.evaluate(PLAY) for player in players)

@@ -44,7 +44,7 @@ class TrackList(APIView):
 
     @extend_schema(request=TrackUpload, responses={201: shapes.Track})
     def post(self, request: Request) -> Response:
-        """Add a recording. Audio that is already here gets 409, with its address in `Location`."""
+        """Add a recording. A sound that is here, with any tags, gets 409 and its `Location`."""
         values = values_of(TrackUpload, request)
         with refusing_twins(request), _probed(values.pop("audio")) as file:
             track = add_track(file, values, author_of(request))

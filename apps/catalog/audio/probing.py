@@ -5,11 +5,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
 from av.container import InputContainer
 from tinytag import TinyTag, TinyTagException
 
 from apps.catalog.audio.decoding import UnreadableAudioError, frames, open_audio
+from apps.catalog.audio.packets import Signal, demuxer_of, lacks_its_index, read_signal
 from apps.catalog.names import tidy
 
 MAX_BYTES = 4 * 2**30
@@ -31,10 +31,10 @@ _HOLD_LISTS = {"flac", "mov", "mp3", "ogg"}
 class AudioFile:
     path: Path
     name: str
-    hash: str
+    hash: str  # Of all its bytes.
+    signal: Signal
     suffix: str  # From the content, whatever the name says.
     plays_in_browsers: bool
-    duration_s: float
     tags: dict[str, str]  # Those of title, artist, composer and genre that it carries.
 
 
@@ -55,24 +55,28 @@ def display_name(path: Path) -> str:
 
 def probe(path: Path, audio_hash: str) -> AudioFile:
     """Describe a file that plays. Raises UnreadableAudioError for one that does not."""
+    try:
+        return _probe(path, audio_hash)
+    except UnreadableAudioError:
+        if lacks_its_index(path):
+            raise UnreadableAudioError("it is cut short, and does not play") from None
+        raise
+
+
+def _probe(path: Path, audio_hash: str) -> AudioFile:
     with open_audio(path) as container:
         stream = container.streams.audio[0]
-        decoded = frames(container)
-        if (first := next(decoded, None)) is None:
+        if next(frames(container), None) is None:
             raise UnreadableAudioError("it holds no sound")
-        if container.duration:
-            duration_s = container.duration / av.time_base
-        else:
-            duration_s = (first.samples + sum(frame.samples for frame in decoded)) / first.rate
-        demuxer = container.format.name.split(",")[0]
+        demuxer = demuxer_of(container)
         suffix = PLAYABLE.get((demuxer, stream.codec.canonical_name))
         return AudioFile(
             path=path,
             name=display_name(path),
             hash=audio_hash,
+            signal=read_signal(path),
             suffix=suffix or {"mov": ".m4a", "matroska": ".mka"}.get(demuxer, f".{demuxer}"),
             plays_in_browsers=suffix is not None,
-            duration_s=duration_s,
             tags=_tags(container) | (_lists(path) if demuxer in _HOLD_LISTS else {}),
         )
 

@@ -15,6 +15,17 @@ class CellError(ValueError):
     """Something is wrong in one row. `Problems` adds the file and the row."""
 
 
+class RowsError(ExpectedError):
+    """Its text has the first of a sheet's faults, and `messages` all of them."""
+
+    def __init__(self, messages: list[str]) -> None:
+        lines = messages[:MAX_PROBLEMS_SHOWN]
+        if more := len(messages) - len(lines):
+            lines.append(f"…and {more:,} more.")
+        super().__init__("\n".join(lines))
+        self.messages = messages
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     number: int  # As a spreadsheet shows it.
@@ -40,10 +51,7 @@ class Problems:
 
     def raise_any(self) -> None:
         if self.messages:
-            lines = self.messages[:MAX_PROBLEMS_SHOWN]
-            if more := len(self.messages) - len(lines):
-                lines.append(f"…and {more:,} more.")
-            raise ExpectedError("\n".join(lines))
+            raise RowsError(self.messages)
 
 
 class Table(Protocol):

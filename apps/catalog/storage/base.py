@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 from django.core.files import File
 from django.core.files.storage import Storage
 
-from apps.catalog.storage.checksums import with_checksum
+from apps.catalog.storage.checksums import is_altered, sha256_of, with_checksum
 from apps.jobs.errors import ExpectedError
 
 CHUNK_BYTES = 2**20
@@ -38,6 +38,13 @@ class MediaStorage(Storage, ABC):
         content.seek(0)
         self.put(name, content)
         return name
+
+    def is_intact(self, name: str, size: int | None = None) -> bool:
+        """Whether the file is there, as it was stored. `size` is what it had then, if known."""
+        try:
+            return not is_altered(name, sha256_of(self.chunks(name)))
+        except OSError:
+            return False
 
     @abstractmethod
     def put(self, name: str, content: IO[bytes]) -> None:

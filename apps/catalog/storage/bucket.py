@@ -43,6 +43,15 @@ class BucketStorage(MediaStorage, S3Storage):
         with self._reaching():
             return super().exists(name)
 
+    def is_intact(self, name: str, size: int | None = None) -> bool:
+        """A bucket guards its objects' bytes itself, which spares downloading each of them."""
+        if size is None:
+            return super().is_intact(name)
+        try:
+            return self.stat(name).size == size
+        except FileNotFoundError:
+            return False
+
     def delete(self, name: str) -> None:
         with self._reaching():
             super().delete(name)

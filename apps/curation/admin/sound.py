@@ -15,7 +15,7 @@ from apps.jobs.errors import ExpectedError
 from apps.tagging.models import Prediction, Tag
 
 PARTS = ["waveform", "patterns"]
-CACHED_S = 24 * 3600  # A track's audio never changes.
+CACHED_S = 24 * 3600  # A track's audio changes only when it was cut short.
 
 
 class SoundMixin(ModelAdmin):

@@ -4,13 +4,17 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from unfold import widgets
 
 from apps.catalog.storage.base import StorageError
 from apps.curation.admin.importing import ImportingAdmin, switch
 from apps.curation.sheets import jobs, uploads
+from apps.curation.sheets.bundles import Fault
+from apps.jobs.errors import ExpectedError
 
 
 class ManyFilesInput(forms.FileInput):
@@ -37,11 +41,45 @@ class UploadForm(forms.Form):
     cleared = switch("Cleared", "We have the right to play these recordings to the public.")
 
 
+class MendForm(forms.Form):
+    def __init__(self, faults: list[Fault], *args: Any) -> None:
+        super().__init__(*args)
+        self.faults = faults
+        for fault in faults:
+            self.fields[f"sheet_{fault.number}"] = forms.FileField(
+                label="The mended sheet", required=False, widget=widgets.UnfoldAdminFileFieldWidget
+            )
+            self.fields[f"without_{fault.number}"] = switch(
+                "Go on without this sheet", "Nothing that it says takes effect, rights included."
+            )
+
+    def sheets(self) -> list[tuple[Fault, forms.BoundField, forms.BoundField]]:
+        return [(f, self[f"sheet_{f.number}"], self[f"without_{f.number}"]) for f in self.faults]
+
+    def clean(self) -> None:
+        for _, file, without in self.sheets():
+            if not file.errors and bool(file.data) == without.data:
+                self.add_error(file.name, "Either choose the mended sheet, or go on without it.")
+
+    def save(self, upload: str) -> dict[str, str]:
+        """Store the sheets, and return what takes the place of each faulty one."""
+        return {
+            str(fault.number): uploads.keep_mended(upload, file.data) if file.data else ""
+            for fault, file, _ in self.sheets()
+        }
+
+
 class UploadMixin(ImportingAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         """A track is its audio, so adding one is an upload."""
         if not self.has_import_permission(request):
             raise PermissionDenied
+        if "mend" in request.GET:
+            try:
+                return self._mend(request, request.GET["mend"])
+            except ExpectedError as error:
+                messages.error(request, str(error))
+                return redirect(request.path)
         form = UploadForm(request.POST or None, request.FILES or None)
         if form.is_valid():
             try:
@@ -55,3 +93,15 @@ class UploadMixin(ImportingAdmin):
                 return self.watch(request, job)
         context = {"title": "Add tracks", "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
         return self.import_page(request, "curation/upload.html", {"form": form, **context})
+
+    def _mend(self, request: HttpRequest, upload: str) -> HttpResponse:
+        state = uploads.unfinished(upload)
+        sent = (request.POST, request.FILES) if request.method == "POST" else ()
+        form = MendForm(state.faults, *sent)
+        if form.is_valid():
+            options = {**state.options, "author_id": request.user.pk}
+            mended = state.mended | form.save(upload)
+            job = jobs.import_uploaded_audio.enqueue(upload=upload, mended=mended, **options)
+            return self.watch(request, job)
+        context = {"title": "Mend an upload’s sheets", "form": form}
+        return self.import_page(request, "curation/upload_mend.html", context)

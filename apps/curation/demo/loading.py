@@ -103,6 +103,7 @@ def _render_tracks(pieces: list[Piece], progress: Progress) -> None:
 def _add_tracks(clips: Mapping[Path, Piece]) -> bool:
     """Add a track for each clip, unless the demo has been removed."""
     # These load FFmpeg, which `serve --demo` need not wait for.
+    from apps.catalog.audio.identity import track_of
     from apps.catalog.audio.probing import content_hash, probe
     from apps.catalog.audio.storing import new_track
 
@@ -112,10 +113,9 @@ def _add_tracks(clips: Mapping[Path, Piece]) -> bool:
     musicians = contents.musicians()
     for path, piece in clips.items():
         demo.rendered.append(piece.title)
-        audio_hash = content_hash(path)
-        if Track.objects.filter(audio_hash=audio_hash).exists():
+        if track_of(file := probe(path, content_hash(path))):
             continue
-        track = new_track(probe(path, audio_hash))
+        track = new_track(file)
         track.title, track.licence = piece.title, "Public domain"
         track.genre = Genre.objects.filter(name__iexact=piece.genre).first()
         track.is_demo = track.is_synthesised = True

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.dispatch import receiver
 
 from apps.catalog.models import Track
-from apps.catalog.signals import tracks_changed
+from apps.catalog.signals import audio_completed, tracks_changed
 from apps.curation.duplicates.models import Fingerprint
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
@@ -27,6 +27,11 @@ def find_duplicates(progress: Progress) -> None:
 @receiver(tracks_changed)
 def after_tracks_changed(**details: Any) -> None:
     find_duplicates.enqueue(delay_s=DELAY_S)
+
+
+@receiver(audio_completed)
+def forget_fingerprint(track: Track, **details: Any) -> None:
+    Fingerprint.objects.filter(track=track).delete()
 
 
 @transaction.atomic

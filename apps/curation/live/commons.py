@@ -8,6 +8,7 @@ from django.conf import settings
 
 from apps.catalog.cells import plain_text
 from apps.catalog.names import tidy
+from apps.curation.live import file_pages
 from apps.curation.live.client import MEGABYTE, Client, Service
 from apps.curation.live.errors import ServiceError
 
@@ -15,6 +16,7 @@ NAME = "Wikimedia Commons"
 FILES_ASKED_FOR = 30
 # Most shorter files that bear a musician's name only pronounce it.
 SHORTEST_S = 20
+FIELDS = ["Artist", "Attribution", "Credit", "DeletionReason", "LicenseShortName", "LicenseUrl"]
 
 
 class Recording(TypedDict):
@@ -46,7 +48,7 @@ def search(client: Client, musician: str) -> list[Recording]:
         gsrlimit=FILES_ASKED_FOR,
         prop="imageinfo",
         iiprop="url|size|sha1|mime|extmetadata",
-        iiextmetadatafilter="Artist|Attribution|Credit|LicenseShortName|LicenseUrl",
+        iiextmetadatafilter="|".join(FIELDS),
     )
     if not reply.keys() & {"query", "batchcomplete"}:
         raise ServiceError(f"{NAME}'s reply is not the result of a search.")
@@ -80,6 +82,22 @@ def read_page(page: dict[str, Any]) -> Recording:
     )
 
 
+def own_terms(client: Client, recording: Recording, composer: str) -> file_pages.Terms:
+    """Read the page of a recording that the search called public domain."""
+    reply = client.action(
+        Service(NAME, settings.COMMONS_API_URL),
+        action="parse",
+        page=f"File:{recording['file_name']}",
+        prop="text|templates",
+        redirects=1,
+    )
+    if not isinstance((page := reply.get("parse", {})).get("text"), str):
+        raise ServiceError(f"{NAME}'s reply is not a page.")
+    templates = [template["title"] for template in page.get("templates", [])]
+    terms = file_pages.own_terms(page["text"], templates, composer)
+    return terms._replace(url=_web_address(terms.url))
+
+
 def attribution(recording: Recording, musician: str) -> str:
     """Return the title, author, licence and source, as the Creative Commons licences ask."""
     licence, url = recording["licence"], recording["licence_url"]
@@ -96,6 +114,7 @@ def _is_usable(page: dict[str, Any]) -> bool:
     info = page["imageinfo"][0]
     return (
         "midi" not in info.get("mime", "")  # Notes, with no sound.
+        and "DeletionReason" not in (info.get("extmetadata") or {})  # Most often, for its rights.
         and info["size"] <= settings.MAX_DOWNLOAD_MB * MEGABYTE
         and (info.get("duration") or SHORTEST_S) >= SHORTEST_S
     )

@@ -5,6 +5,8 @@ from contextlib import closing
 
 from django.db import transaction
 
+from apps.catalog.audio.identity import identify, unidentified
+from apps.catalog.models import Track
 from apps.curation.live import jobs, wikidata
 from apps.curation.live.client import Client
 from apps.curation.live.dialects import DIALECTS
@@ -21,6 +23,10 @@ def carry_out(errand: Errand, progress: Progress) -> None:
     """Leaves what it learns on the errand, for the caller to save."""
     with closing(Client(errand.replies)) as client:
         _STEPS[errand.kind](client, errand, progress)
+    if errand.place:
+        progress.link(f"Live sources for {errand.place}", "live-place", errand.place.pk)
+    elif errand.kind == Errand.Kind.SEARCH:
+        progress.link("See what it found", "live-candidates", errand.pk)
 
 
 def _search(client: Client, errand: Errand, progress: Progress) -> None:
@@ -54,15 +60,20 @@ def _tracks(client: Client, errand: Errand, progress: Progress) -> None:
     """One recording that fails does not stop the rest, and a pause repeats no download."""
     outcomes = errand.results = errand.results or {}
     offers = errand.arguments["offers"]
+    identify(unidentified(), progress)
     for offer in progress.over("Downloading", offers):
         if offer["id"] not in outcomes:
             try:
-                outcomes[offer["id"]] = import_recording(client, offer).outcome
+                outcomes[offer["id"]] = import_recording(client, offer, progress).outcome
             except ServiceError as error:
                 progress.error(f"{offer['recording']['file_name']}: {error}")
         progress.count(outcomes.get(offer["id"], "failed"))
     if not outcomes:
         raise ExpectedError("No recording could be imported.")
+    names = [offer["recording"]["file_name"] for offer in offers]
+    ids = Track.objects.filter(file_name__in=names).values_list("pk", flat=True)
+    if listed := ",".join(map(str, ids)):
+        progress.link("See the tracks", "admin:catalog_track_changelist", id__in=listed)
 
 
 _STEPS: dict[str, Callable[[Client, Errand, Progress], None]] = {

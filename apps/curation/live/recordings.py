@@ -1,23 +1,31 @@
 """From a place to its musicians' recordings, and from a recording to a track."""
 
 import hashlib
+import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
 from django.db import transaction
 
+from apps.catalog import licences
 from apps.catalog.audio.decoding import UnreadableAudioError
-from apps.catalog.audio.probing import content_hash, probe
+from apps.catalog.audio.identity import CUT_SHORT, recognise, track_of
+from apps.catalog.audio.probing import AudioFile, content_hash, probe
 from apps.catalog.audio.storing import new_track
-from apps.catalog.models import Credit, Musician, Place, Role, Track
+from apps.catalog.models import Credit, Musician, Place, Role, Sound, Track
 from apps.catalog.names import fold
+from apps.catalog.sheets import CellError
 from apps.catalog.signals import announce, tracks_changed
 from apps.curation.live import commons
 from apps.curation.live.client import Client
 from apps.curation.live.errors import ServiceError
+from apps.curation.live.file_pages import is_public_domain
 from apps.curation.sheets.changes import Change
+from apps.curation.sheets.credits import Musicians
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 from apps.knowledge.acquiring import musicians_to_acquire
@@ -35,6 +43,8 @@ from apps.knowledge.stored_graph import StoredGraph
 
 PER_MUSICIAN = 8
 COMPOSER = "wd:Q36834"
+# A few words, as against a sentence, a list or an address.
+PLAIN_NAME = re.compile(r"(?:(?:[^\W\d_]\.|[^\W\d_][\w'’-]{0,30}|&)(?: |$)){1,6}")
 
 
 class Offer(TypedDict):
@@ -87,34 +97,71 @@ def _role(graph: Graph, key: str) -> Role:
     return Role.COMPOSER if composes and is_classical else Role.PERFORMER
 
 
-def import_recording(client: Client, offer: Offer) -> Change[Track]:
-    recording = offer["recording"]
-    track = _download(client, recording)
+def import_recording(client: Client, offer: Offer, progress: Progress) -> Change[Track]:
+    recording, performer = _with_own_licence(client, offer, progress)
     values = {
         "title": recording["title"][:500],
         "licence": recording["licence"][:300],
         "attribution": commons.attribution(recording, offer["musician"]),
     }
-    try:
-        with transaction.atomic():
-            stored = Track.objects.filter(audio_hash=track.audio_hash).first()
-            change = Change(1, stored or track, overwrite=False)
-            change.merge({name: value for name, value in values.items() if value})
-            change.item.save()
-            if "credits" not in change.item.edited:
-                musician = _musician(offer["musician"][:300], offer["iri"])
-                if not change.item.credits.filter(musician=musician).exists():
-                    Credit.objects.create(track=change.item, musician=musician, role=offer["role"])
-                    change.changed.append("credits")
-            announce(tracks_changed)
-    except BaseException:
-        track.discard_audio()
-        raise
+    with _downloaded(client, recording) as file:
+        track = recognise(file, progress) or new_track(file)
+        try:
+            with transaction.atomic():
+                change = Change(1, track_of(file) or track, overwrite=False)
+                if _takes_terms(change.item):
+                    change.merge({name: value for name, value in values.items() if value})
+                change.item.save()
+                _credit(change, offer, performer)
+                announce(tracks_changed)
+        finally:
+            track.discard_audio()
+    if change.item.sound == Sound.CUT_SHORT:
+        progress.error(f"{recording['file_name']}: {CUT_SHORT}.")
     return change
 
 
-def _download(client: Client, recording: commons.Recording) -> Track:
-    """Store the audio, and return an unsaved track for it."""
+def _with_own_licence(
+    client: Client, offer: Offer, progress: Progress
+) -> tuple[commons.Recording, str]:
+    """Return the recording with the licence that covers it, and its performer if that was read."""
+    recording = offer["recording"]
+    if not is_public_domain(recording["licence"]):
+        return recording, ""
+    try:
+        licence, url, performer = commons.own_terms(client, recording, offer["musician"])
+    except ServiceError as error:
+        progress.error(f"{recording['file_name']}: its licence could not be read. {error}")
+        licence, url, performer = licences.WORK_ONLY, "", ""
+    if not performer and offer["role"] == Role.COMPOSER and "by" in fold(licence).split():
+        licence += ", but its page names no performer to credit"
+    if not licences.is_open(licence):
+        progress.note(f"{recording['file_name']} waits for a curator to clear it. {licence}.")
+    author = performer or recording["author"]
+    return {**recording, "licence": licence, "licence_url": url, "author": author}, performer
+
+
+def _takes_terms(track: Track) -> bool:
+    """The same sound may be here from elsewhere, under terms that someone stated for it."""
+    return track.licence in {"", licences.WORK_ONLY} or commons.NAME in track.attribution
+
+
+def _credit(change: Change[Track], offer: Offer, performer: str) -> None:
+    if "credits" in (track := change.item).edited:
+        return
+    credits = [(_musician(offer["musician"][:300], offer["iri"]), offer["role"])]
+    if offer["role"] == Role.COMPOSER and PLAIN_NAME.fullmatch(performer):
+        with suppress(CellError):  # Of namesakes none is chosen. The attribution has the name.
+            (musician := Musicians().named(performer)).save()
+            credits.append((musician, Role.PERFORMER))
+    for musician, role in credits:
+        if not track.credits.filter(musician=musician).exists():
+            Credit.objects.create(track=track, musician=musician, role=role)
+            change.changed.append("credits")
+
+
+@contextmanager
+def _downloaded(client: Client, recording: commons.Recording) -> Iterator[AudioFile]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "recording")
         client.download(commons.NAME, recording["url"], path)
@@ -122,7 +169,7 @@ def _download(client: Client, recording: commons.Recording) -> Track:
             if hashlib.file_digest(file, "sha1").hexdigest() != recording["sha1"]:
                 raise ServiceError("It was cut short, or has changed since it was found.")
         try:
-            return new_track(replace(probe(path, content_hash(path)), name=recording["file_name"]))
+            yield replace(probe(path, content_hash(path)), name=recording["file_name"])
         except UnreadableAudioError as error:
             raise ServiceError(f"It does not play: {error}.") from error
 

@@ -15,6 +15,7 @@ from apps.catalog import licences
 from apps.catalog.models import Place, Track
 from apps.curation.live import jobs
 from apps.curation.live.errors import NO_CONTACT
+from apps.curation.live.file_pages import is_public_domain
 from apps.curation.live.forms import SERVICES, OffersForm, PickForm, SearchForm, ServiceForm
 from apps.curation.live.models import Errand
 from apps.jobs.models import Job
@@ -80,6 +81,7 @@ def place_page(request: HttpRequest, place_id: int) -> HttpResponse:
     for offer in offers or ():
         recording = offer["recording"]
         offer["track_id"] = tracks.get(recording["file_name"])
+        offer["is_work_only"] = is_public_domain(recording["licence"])
         offer["is_open"] = licences.is_open(recording["licence"])
     return _page(
         request,

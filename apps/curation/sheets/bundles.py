@@ -3,26 +3,34 @@
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
 from apps.catalog.audio.folders import SUFFIXES
 from apps.catalog.audio.probing import display_name
 from apps.catalog.formats import archives
+from apps.catalog.formats.tables import Problems, RowsError
 from apps.catalog.names import tidy
-from apps.catalog.sheets import CellError, HeaderError, read_file
+from apps.catalog.sheets import CellError, HeaderError, open_table, read_file
 from apps.catalog.storage.scratch import scratch_folder
 from apps.curation.sheets.changes import some_of
-from apps.curation.sheets.track_rows import TrackRow, rows_of_sheet
+from apps.curation.sheets.track_rows import COLUMNS, TrackRow, rows_of_sheet
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 
 MAX_UNPACKED_BYTES = 50 * 2**30
-SHEET_SUFFIXES = {".csv", ".tsv", ".xlsx"}
+MAX_PROBLEMS = 500  # Of one sheet.
+# The last three are not read. They are refused, not passed over, since they may withhold a track.
+SHEET_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".numbers", ".ods", ".xls"}
+# Hidden files, LibreOffice's locks among them, and the lock of a workbook that is open in Excel.
+CLUTTER = (".", "~$")
+ABOUT_TRACKS = {"artist", "composer", "licence", "rights", "rights_until"}
+SAMPLE_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -31,9 +39,23 @@ class Member:
     path: Path
 
 
+@dataclass(frozen=True)
+class Fault:
+    """A sheet that cannot be used."""
+
+    number: int  # Among the bundle's sheets, which may share a name.
+    name: str
+    problems: list[str]
+
+
 @contextmanager
-def rows_of_bundle(files: Sequence[Path], progress: Progress) -> Iterator[list[TrackRow]]:
-    """Yield a row for each audio file. What was unpacked is removed afterwards."""
+def open_bundle(
+    files: Sequence[Path], progress: Progress, mended: Mapping[int, Path | None] | None = None
+) -> Iterator[tuple[list[TrackRow], list[Fault]]]:
+    """Yield a row for each audio file, and the faulty sheets. What was unpacked is then removed.
+
+    `mended` has, by a sheet's number, the file that takes its place, or None to leave it out.
+    """
     with scratch_folder() as folder:
         members: list[Member] = []
         others: list[str] = []
@@ -46,14 +68,12 @@ def rows_of_bundle(files: Sequence[Path], progress: Progress) -> Iterator[list[T
                 others.append(display_name(path))
         if others:
             progress.note(f"Passed over, as neither audio nor a sheet: {some_of(others)}.")
-        if not (rows := _rows(members, progress)):
-            raise ExpectedError("There are no audio files to import.")
-        yield rows
+        yield _rows(members, mended or {}, progress)
 
 
 def _is_wanted(name: str) -> bool:
     file = PurePosixPath(name)
-    return file.suffix.lower() in SUFFIXES | SHEET_SUFFIXES and not file.name.startswith(".")
+    return file.suffix.lower() in SUFFIXES | SHEET_SUFFIXES and not file.name.startswith(CLUTTER)
 
 
 def _unpack(path: Path, folder: Path, others: list[str], progress: Progress) -> list[Member]:
@@ -99,25 +119,56 @@ def _extract(archive: ZipFile, member: ZipInfo, target: Path) -> bool:
     return True
 
 
-def _rows(members: list[Member], progress: Progress) -> list[TrackRow]:
+def _rows(
+    members: list[Member], mended: Mapping[int, Path | None], progress: Progress
+) -> tuple[list[TrackRow], list[Fault]]:
     audio = [member for member in members if member.path.suffix.lower() in SUFFIXES]
     by_name = defaultdict(list)
     for member in audio:
         by_name[display_name(member.path).casefold()].append(member)
     rows: list[TrackRow] = []
-    for sheet in members:
-        if sheet.path.suffix.lower() in SHEET_SUFFIXES:
-            find = partial(_find, by_name, sheet)
-            try:
-                rows += rows_of_sheet(sheet.name, read_file(sheet.path), find, progress)
-            except HeaderError as error:
+    faults = []
+    sheets = [member for member in members if member.path.suffix.lower() in SHEET_SUFFIXES]
+    for number, sent in enumerate(sheets):
+        if (path := mended.get(number, sent.path)) is None:
+            progress.note(f"{sent.name} is left out, as you asked.")
+            continue
+        sheet = Member(str(PurePosixPath(sent.name).with_name(display_name(path))), path)
+        find = partial(_find, by_name, sheet)
+        try:
+            rows += rows_of_sheet(sheet.name, read_file(path), find, progress)
+        except ExpectedError as error:
+            is_unrelated = isinstance(error, HeaderError) and not _is_about(audio, sheet)
+            if is_unrelated and number not in mended:
                 progress.note(f"Passed over {error}")
+            else:
+                faults.append(Fault(number, sheet.name, _problems(error)))
     described = {row.path for row in rows}
-    return rows + [
+    rows += [
         TrackRow(number, member.name, member.path)
         for number, member in enumerate(audio, start=1)
         if member.path not in described
     ]
+    return rows, faults
+
+
+def _is_about(audio: list[Member], sheet: Member) -> bool:
+    """Whether a sheet that has no file column was meant to describe this audio all the same."""
+    table, positions = open_table(sheet.name, read_file(sheet.path), COLUMNS, [])
+    if positions.keys() & ABOUT_TRACKS:
+        return True
+    files = [PurePosixPath(member.name.casefold()) for member in audio]
+    names = {file.name for file in files} | {f.stem for f in files if not f.stem.isdecimal()}
+    rows = table.rows({str(i): i for i in range(len(table.titles))}, Problems(sheet.name))
+    cells = [*table.titles, *(c for row in islice(rows, SAMPLE_ROWS) for c in row.cells.values())]
+    return any(names.intersection(_parts(cell.casefold())) for cell in cells)
+
+
+def _problems(error: ExpectedError) -> list[str]:
+    problems = error.messages if isinstance(error, RowsError) else [str(error)]
+    if (more := len(problems) - MAX_PROBLEMS) > 0:
+        return [*problems[:MAX_PROBLEMS], f"…and {more:,} more."]
+    return problems
 
 
 def _find(by_name: dict[str, list[Member]], sheet: Member, cell: str) -> Path:

@@ -5,7 +5,9 @@ from typing import Any
 
 from apps.catalog.sheets import read_file
 from apps.curation.sheets import judgements, places, previews, tracks, uploads
+from apps.curation.sheets.changes import some_of
 from apps.curation.sheets.importers import IMPORTERS
+from apps.jobs.errors import ExpectedError
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
@@ -26,9 +28,11 @@ def import_judgements(progress: Progress, path: str, **options: Any) -> None:
     judgements.import_judgements(Path(path).name, read_file(Path(path)), progress, **options)
 
 
-@job("Preview an uploaded sheet", Queue.IMPORTS)
+@job("Preview an uploaded sheet", Queue.IMPORTS, is_preview=True)
 def preview_uploaded_sheet(progress: Progress, **arguments: Any) -> None:
-    previews.store(previews.make(progress, **arguments), arguments)
+    previews.store(preview := previews.make(progress, **arguments), arguments)
+    for problem in preview.problems:
+        progress.error(problem)
 
 
 @job("Import an uploaded sheet", Queue.IMPORTS)
@@ -39,7 +43,17 @@ def import_uploaded_sheet(progress: Progress, model: str, upload: str, **options
 
 
 @job("Import uploaded audio", Queue.IMPORTS)
-def import_uploaded_audio(progress: Progress, upload: str, **options: Any) -> None:
-    with uploads.files(upload) as paths:
-        tracks.import_upload(paths, progress, **options)
+def import_uploaded_audio(
+    progress: Progress, upload: str, mended: dict[str, str] | None = None, **options: Any
+) -> None:
+    with uploads.files(upload) as paths, uploads.mended_files(mended or {}) as sheets:
+        faults = tracks.import_upload(paths, progress, mended=sheets, **options)
+    if faults:
+        uploads.keep_unfinished(upload, uploads.Unfinished(faults, mended or {}, options))
+        progress.link("Send a mended sheet", "admin:catalog_track_add", mend=upload)
+        raise ExpectedError(
+            f"The audio is imported, but {some_of([fault.name for fault in faults])} could not be "
+            "used, so this upload has cleared nothing. Send a mended sheet within "
+            f"{uploads.KEPT_FOR.days} days: the audio need not be uploaded again."
+        )
     uploads.discard(upload)

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from apps.catalog import cells
 from apps.catalog.audio.folders import audio_files
-from apps.catalog.models import Rights, Role, Track
+from apps.catalog.audio.probing import display_name
+from apps.catalog.models import Credit, Genre, Rights, Role, Track
 from apps.catalog.names import fold, tidy
 from apps.catalog.sheets import CellError, Layout, Problems, parse_sheet, split_list
 from apps.curation.sheets import stamps
-from apps.curation.sheets.changes import note_ignored, read_values
+from apps.curation.sheets.changes import check_length, note_ignored, read_values
+from apps.curation.sheets.credits import Musicians
 from apps.curation.sheets.origins import Origin, origin_of
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
@@ -34,6 +37,7 @@ COLUMNS = {
     stamps.COLUMN: [],
 }
 REQUIRED = [["file", "audio_hash"]]
+TEXT_COLUMNS = ["artist", "composer", "genre"]
 CREDIT_COLUMNS = {Role.COMPOSER: "composer", Role.PERFORMER: "artist"}
 
 
@@ -72,6 +76,7 @@ class TrackRow:
     origin: Origin = field(default_factory=Origin)
     blanket: dict[str, Any] = field(default_factory=dict)  # What was stated for all rows.
     new_track: Track | None = None  # Set once its audio is stored, if it was unknown.
+    is_mended: bool = False  # Its file restored or completed a stored track's audio.
 
     def names(self, role: Role) -> list[str]:
         """Only a semicolon separates musicians, so AC/DC and Earth, Wind & Fire stay whole."""
@@ -92,31 +97,45 @@ def rows_of_sheet(
     layout: Layout | None = None,
 ) -> list[TrackRow]:
     """`find_file` turns a file cell into a path to read, or into the hash of a known track."""
-    sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
+    problems = Problems(name)
+    sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout, gathered=problems)
     note_ignored(sheet, progress)
     known = set(Track.objects.values_list("audio_hash", flat=True))
-    problems = Problems(name)
+    musicians = cache(Musicians)
     rows = []
     for row in sheet.rows:
+        audio_hash, file = row.cells.get("audio_hash", "").lower(), row.cells.get("file")
+        entry = TrackRow(row.number, f"{name}, row {row.number}: {file or audio_hash}")
+        entry.texts = {c: tidy(row.cells[c]) for c in TEXT_COLUMNS if c in row.cells}
+        # Each part is read by itself, so that one fault in a row does not hide the next.
         with problems.at(row.number):
-            found: Path | str = row.cells.get("audio_hash", "").lower()
-            if found not in known:
-                if "file" not in row.cells:
-                    raise CellError("it names no file.")
-                found = find_file(row.cells["file"])
-            entry = TrackRow(
-                row.number,
-                f"{name}, row {row.number}: {row.cells.get('file', found)}",
-                values=read_values(row, Track, READERS),
-                texts={
-                    c: tidy(row.cells[c]) for c in ("artist", "composer", "genre") if c in row.cells
-                },
-                origin=origin_of(row, sheet, Track),
-            )
+            if audio_hash not in known and not file:
+                raise CellError("it names no file.")
+            found = find_file(file) if file and audio_hash not in known else audio_hash
             if isinstance(found, Path):
                 entry.path = found
             else:
                 entry.audio_hash = found
-            rows.append(entry)
+        for column in filter(row.cells.__contains__, READERS):
+            with problems.at(row.number):
+                entry.values |= read_values(row, Track, {column: READERS[column]})
+        with problems.at(row.number):
+            check_length(Genre, "name", entry.texts.get("genre", ""))
+        with problems.at(row.number):
+            if entry.path:
+                _check_credits(entry, entry.path, musicians())
+        with problems.at(row.number):
+            entry.origin = origin_of(row, sheet, Track)
+        rows.append(entry)
     problems.raise_any()
     return rows
+
+
+def _check_credits(row: TrackRow, path: Path, musicians: Musicians) -> None:
+    """Find now what would stop the import only once all of its audio is stored."""
+    for name in (name for role in Role for name in row.names(role)):
+        try:
+            musicians.named(name)
+        except CellError:  # A stored track tells namesakes apart.
+            credits = Credit.objects.filter(track__file_name=display_name(path))
+            musicians.named(name, set(credits.values_list("musician", flat=True)))

@@ -1,33 +1,35 @@
-"""Importing tracks. A track is its audio: the same bytes are one track, under any name."""
+"""Importing tracks. A track is its sound, under any name and with any tags."""
 
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from django.db import transaction
+
 from apps.catalog import licences, lookup
-from apps.catalog.audio.decoding import UnreadableAudioError
 from apps.catalog.audio.folders import SUFFIXES
-from apps.catalog.audio.probing import content_hash, probe
-from apps.catalog.audio.storing import new_track
 from apps.catalog.models import Credit, Genre, Musician, Rights, Role, Track
 from apps.catalog.saving import save_all
 from apps.catalog.sheets import CellError, Layout, Problems, read_file
 from apps.catalog.signals import announce, tracks_changed
 from apps.curation.history.imports import importing
-from apps.curation.sheets.bundles import rows_of_bundle
+from apps.curation.sheets.bundles import Fault, open_bundle
 from apps.curation.sheets.changes import Change, check_length, report, watch
 from apps.curation.sheets.credits import Musicians
 from apps.curation.sheets.origins import compare_origins
+from apps.curation.sheets.track_audio import read_audio
 from apps.curation.sheets.track_rows import CREDIT_COLUMNS, TrackRow, rows_of_folder, rows_of_sheet
 from apps.jobs.batches import batches
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
+
+NO_AUDIO = "There are no audio files to import."
+RIGHTS = {"licence", "rights", "rights_until"}
 
 
 def import_tracks(
@@ -48,7 +50,9 @@ def import_tracks(
         if path.is_dir():
             rows = rows_of_folder(path)
         elif path.suffix.lower() == ".zip":
-            rows = cleanup.enter_context(rows_of_bundle([path], progress))
+            rows, faults = cleanup.enter_context(open_bundle([path], progress))
+            if faults or not rows:
+                raise ExpectedError("\n".join(p for f in faults for p in f.problems) or NO_AUDIO)
         elif path.suffix.lower() in SUFFIXES:
             rows = [TrackRow(1, str(path), path)]
         else:
@@ -61,19 +65,39 @@ def import_upload(
     files: list[Path],
     progress: Progress,
     *,
+    mended: Mapping[int, Path | None] | None = None,
     licence: str = "",
     cleared: bool = False,
     author_id: int | None = None,
-) -> None:
-    """Import uploaded audio, zips and sheets, and say what became of each file."""
-    with rows_of_bundle(files, progress) as rows:
-        _state_rights(rows, licence, cleared)
+) -> list[Fault]:
+    """Import uploaded audio, zips and sheets, and say what became of each file.
+
+    Return the faulty sheets. Any of them may mean to withhold any file, so while there is one,
+    the audio is imported but nothing is cleared.
+    """
+    with open_bundle(files, progress, mended) as (rows, faults):
+        for fault in faults:
+            for problem in fault.problems:
+                progress.error(problem)
+        if not rows:
+            raise ExpectedError(NO_AUDIO)
+        if faults:
+            _grant_nothing(rows)
+        else:
+            _state_rights(rows, licence, cleared)
         name = files[0].name + (f" and {len(files) - 1} more" if files[1:] else "")
         changes = _import(name, rows, progress, author_id, overwrite=False, dry_run=False)
     where = {row.audio_hash: row.where for row in reversed(rows)}
     for change in changes:
         outcome = "already here" if change.outcome == "unchanged" else change.outcome
         progress.note(f"{where[change.item.audio_hash]}: {outcome}, as “{change.item}”.")
+    return faults
+
+
+def _grant_nothing(rows: list[TrackRow]) -> None:
+    for row in rows:
+        if row.values.get("rights") != Rights.WITHHELD:
+            row.values = {name: value for name, value in row.values.items() if name not in RIGHTS}
 
 
 def _state_rights(rows: list[TrackRow], licence: str, cleared: bool) -> None:
@@ -107,7 +131,7 @@ def _import(
     dry_run: bool,
 ) -> list[Change[Track]]:
     try:
-        playable = _read_audio(rows, progress, dry_run=dry_run)
+        playable = read_audio(rows, progress, dry_run=dry_run)
         return _save(name, playable, progress, author_id, overwrite=overwrite, dry_run=dry_run)
     except BaseException:
         for track in filter(None, (row.new_track for row in rows)):
@@ -140,48 +164,15 @@ def _beside(sheet: Path, cell: str) -> Path:
     raise CellError(f"there is no file “{cell}” (looked from {sheet.parent}).")
 
 
-def _read_audio(rows: list[TrackRow], progress: Progress, *, dry_run: bool) -> list[TrackRow]:
-    """Hash each file and store the unknown ones. Return the rows whose audio plays."""
-    known = set(Track.objects.values_list("audio_hash", flat=True))
-
-    def read(row: TrackRow) -> str | None:
-        if row.path is None:
-            return None
-        try:
-            row.audio_hash = content_hash(row.path)
-            if row.audio_hash not in known:
-                file = probe(row.path, row.audio_hash)
-                row.new_track = new_track(file, store=not dry_run)
-                # A file's own tags fill what the sheet leaves empty, once: they never undo a sheet.
-                row.texts = file.tags | row.texts
-        except UnreadableAudioError as error:
-            return f"{row.where}: {error}."
-        return None
-
-    playable = []
-    progress.begin("Reading audio", len(rows))
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        for row, failure in zip(rows, pool.map(read, rows), strict=True):
-            progress.advance()
-            if failure:
-                progress.error(failure)
-                progress.count("unreadable")
-            else:
-                playable.append(row)
-    finally:
-        pool.shutdown(cancel_futures=True)  # An import that is stopped reads no further files.
-    if rows and not playable:
-        raise ExpectedError(f"None of the {len(rows):,} files could be read.")
-    return playable
-
-
 def _without_repeats(rows: list[TrackRow], progress: Progress) -> list[TrackRow]:
     first: dict[str, TrackRow] = {}
     for row in rows:
         if (earlier := first.setdefault(row.audio_hash, row)) is not row:
             progress.note(f"{row.where} is passed over: it is the same audio as {earlier.where}.")
             progress.count("repeated")
+            earlier.is_mended |= row.is_mended
+            if row.values.get("rights") == Rights.WITHHELD:  # Whichever row came first.
+                earlier.values["rights"] = Rights.WITHHELD
     return list(first.values())
 
 
@@ -194,11 +185,12 @@ def _save(
     overwrite: bool,
     dry_run: bool,
 ) -> list[Change[Track]]:
-    rows = _without_repeats(rows, progress)
     progress.begin("Saving tracks")
     problems = Problems(name)
     changes = []
     with importing(name, progress, author_id, dry_run=dry_run) as record:
+        _follow_latecomers(rows)
+        rows = _without_repeats(rows, progress)
         compare_origins((row.origin for row in rows), Track, author_id)
         hashes = [row.audio_hash for row in rows]
         stored = Track.objects.select_related("genre").in_bulk(hashes, field_name="audio_hash")
@@ -209,6 +201,8 @@ def _save(
                 if (track := stored.get(row.audio_hash, row.new_track)) is None:
                     raise CellError("its track was deleted during the import. Import it again.")
                 change = Change(row.number, track, overwrite, row.origin)
+                if row.is_mended:
+                    change.changed.append("audio")
                 values = _blanket_for(row, change) | row.values
                 if genre := row.texts.get("genre"):
                     values["genre"] = genre_named(genre)
@@ -226,6 +220,20 @@ def _save(
             announce(tracks_changed)
     report(changes, progress)
     return changes
+
+
+def _follow_latecomers(rows: list[TrackRow]) -> None:
+    """Another way in may have added the same sound, with other tags, since the audio was read."""
+    sounds = list({row.new_track.sound_hash for row in rows if row.new_track})
+    stored: dict[str, str] = {}
+    for part in batches(sounds, 900):
+        stored.update(
+            Track.objects.filter(sound_hash__in=part).values_list("sound_hash", "audio_hash")
+        )
+    for row in rows:
+        if row.new_track and (audio_hash := stored.get(row.new_track.sound_hash)):
+            row.audio_hash = audio_hash
+            transaction.on_commit(row.new_track.discard_audio)
 
 
 def _planned_genres() -> Callable[[str], Genre]:

@@ -1,19 +1,34 @@
 """Uploaded files, kept in a folder of their own until a job has imported them."""
 
+import io
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
+import msgspec
 from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
 from apps.catalog.storage import GRAPH_UPLOADS, UPLOADS, media
 from apps.catalog.storage.base import StorageError, StoredFile
+from apps.curation.sheets.bundles import Fault
 from apps.jobs.errors import ExpectedError
 
 KEPT_FOR = timedelta(days=7)
+GONE = "This upload was imported already, or is too old. Upload it again."
+
+
+@dataclass
+class Unfinished:
+    """An upload of audio that waits for its sheets to be mended."""
+
+    faults: list[Fault]
+    mended: dict[str, str]  # By a sheet's number, the stored file in its place, or "" for none.
+    options: dict[str, Any]
 
 
 def keep(files: Iterable[UploadedFile]) -> str:
@@ -34,7 +49,7 @@ def listing(upload: str) -> list[StoredFile]:
     """Return the files in the order in which they came, without the previews beside them."""
     found = sorted(file for file in media.walk(f"{UPLOADS}/{upload}") if file.name.count("/") == 3)
     if not found:
-        raise ExpectedError("This upload was imported already, or is too old. Upload it again.")
+        raise ExpectedError(GONE)
     return found
 
 
@@ -43,6 +58,33 @@ def files(upload: str) -> Iterator[list[Path]]:
     """Lend the files under their own names."""
     with media.local_paths([file.name for file in listing(upload)]) as paths:
         yield paths
+
+
+def keep_unfinished(upload: str, state: Unfinished) -> None:
+    media.put(f"{UPLOADS}/{upload}/unfinished.json", io.BytesIO(msgspec.json.encode(state)))
+
+
+def unfinished(upload: str) -> Unfinished:
+    if not upload.isalnum():  # It comes from an address, and goes into a file's name.
+        raise ExpectedError(GONE)
+    try:
+        stored = media.chunks(f"{UPLOADS}/{upload}/unfinished.json")
+        return msgspec.json.decode(b"".join(stored), type=Unfinished)
+    except OSError:
+        raise ExpectedError(GONE) from None
+
+
+def keep_mended(upload: str, sheet: UploadedFile) -> str:
+    name = f"{UPLOADS}/{upload}/mended/{uuid.uuid4().hex}/{sheet.name}"
+    media.put(name, sheet)
+    return name
+
+
+@contextmanager
+def mended_files(mended: Mapping[str, str]) -> Iterator[dict[int, Path | None]]:
+    with media.local_paths(list(mended.values())) as paths:
+        pairs = zip(mended.items(), paths, strict=True)
+        yield {int(number): path if name else None for (number, name), path in pairs}
 
 
 def discard(upload: str) -> None:

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from apps.catalog.models import Genre, Track
+from apps.catalog.models import Genre, Sound, Track
 from apps.jobs.batches import batches
 from apps.tagging.autotag.analyses import UNREADABLE
 from apps.tagging.models import StoredAnalysis, TaggerName
@@ -31,15 +31,14 @@ def record_findings() -> int:
         if audio_hash in findings:
             findings[audio_hash][0] = sound
 
+    whole = Track.objects.exclude(sound=Sound.CUT_SHORT).order_by()  # No analysis can hear a cut.
     changes = [
         (pk, findings[audio_hash])
-        for pk, audio_hash, *held in Track.objects.order_by().values_list(
-            "pk", "audio_hash", *FIELDS
-        )
+        for pk, audio_hash, *held in whole.values_list("pk", "audio_hash", *FIELDS)
         if findings.get(audio_hash, held) != held
     ]
     for part in batches(changes, SAVED_AT_ONCE):
         with transaction.atomic():
             for pk, found in part:
-                Track.objects.filter(pk=pk).update(**dict(zip(FIELDS, found, strict=True)))
+                whole.filter(pk=pk).update(**dict(zip(FIELDS, found, strict=True)))
     return len(changes)

@@ -52,6 +52,28 @@ def point(latitude, longitude, globe="Q2"):
     return {"latitude": latitude, "longitude": longitude, "globe": WD + globe}
 
 
+def licence_box(short, attr="", link=""):
+    """A licence template, with the classes of Commons:Machine-readable data."""
+    fields = {"short": short, "attr": attr, "link": link}
+    spans = "".join(
+        f'<span class="licensetpl&#95;{name}" style="display:none">{value}</span>'
+        for name, value in fields.items()
+        if value
+    )
+    return f'<table class="layouttemplate licensetpl"><tr><td>{spans}</td></tr></table>'
+
+
+def file_page(*boxes, author="", description="", templates=("PD-self",)):
+    rows = (
+        f'<tr><td id="fileinfotpl_{name}">{name}</td><td>{value}</td></tr>'
+        for name, value in {"desc": description, "aut": author}.items()
+    )
+    return {
+        "text": f"<table>{''.join(rows)}</table>{''.join(boxes)}",
+        "templates": [{"ns": 10, "title": f"Template:{name}"} for name in templates],
+    }
+
+
 @dataclass
 class Request:
     path: str
@@ -75,6 +97,7 @@ class StandIn:
         self.url = url
         self.graphs = {"/wikidata/sparql": Store(), "/dbpedia/sparql": Store()}
         self.entities, self.files, self.pages, self.requests = {}, {}, [], []
+        self.parsed = {}
         self.tamper = lambda request, reply: reply
 
     @property
@@ -98,7 +121,7 @@ class StandIn:
             "claims": {prop: [claim(value)] for prop, value in claims.items()},
         }
 
-    def add_file(self, name, data, licence="CC BY-SA 3.0", artist="A band", **info):
+    def add_file(self, name, data, licence="CC BY-SA 3.0", artist="A band", page=None, **info):
         number = len(self.pages) + 1
         self.files[f"/files/{number}"] = data
         fields = {"Artist": artist, "LicenseShortName": licence}
@@ -112,6 +135,7 @@ class StandIn:
             "extmetadata": {key: {"value": value} for key, value in fields.items() if value},
             **info,
         }
+        self.parsed[f"File:{name}"] = page or file_page(licence_box(licence), author=artist)
         page = {"pageid": number, "index": number, "title": f"File:{name}", "imageinfo": [info]}
         self.pages.append(page)
 
@@ -128,6 +152,8 @@ class StandIn:
             case "wbgetentities":
                 entity = self.entities.get(asked["ids"], {"missing": ""})
                 return json_reply({"entities": {asked["ids"]: entity}})
+            case "parse":
+                return json_reply({"parse": self.parsed[asked["page"]]})
             case "query":
                 phrase = asked["gsrsearch"].split('"')[1]
                 pages = [page for page in self.pages if phrase in page["title"]]

@@ -1,16 +1,19 @@
 import pytest
 from django.utils import timezone
 
+from apps.catalog.licences import WORK_ONLY
 from apps.catalog.models import Musician, Track
 from apps.curation.live import commons, jobs
 from apps.curation.live.client import Client
 from apps.curation.live.models import Pause
+from apps.curation.sheets.tracks import import_tracks
 from apps.jobs.progress import Progress
 from apps.knowledge.linking import link_catalogue
 from apps.recommendations.answers import recommend
 from apps.recommendations.refreshing import rank
+from tests.catalog.recordings import retag
 from tests.curation.live.conftest import fetch, run, work_on
-from tests.curation.live.stand_in import WD, Reply, serving
+from tests.curation.live.stand_in import WD, Reply, file_page, licence_box, serving
 from tests.factories import make_place, run_jobs, write_tune
 
 pytestmark = pytest.mark.django_db
@@ -66,6 +69,83 @@ def test_only_an_open_licence_clears_a_track(services, offers, tune):
     assert set(Musician.objects.get().credits.values_list("role", flat=True)) == {"performer"}
 
 
+OLD, BY = licence_box("Public domain"), licence_box("CC BY 3.0")
+OLD_WORK = {"author": f"<a>{MOZART}</a> (1756–1791)", "templates": ["PD-old-100"]}
+
+
+@pytest.mark.parametrize(
+    ("page", "licence", "performer"),
+    [
+        (
+            file_page(OLD, licence_box("CC BY 3.0", "<a>Ann Lee</a>"), **OLD_WORK),
+            "CC BY 3.0",
+            "Ann Lee",
+        ),
+        (
+            file_page(OLD, BY, description="A rondo, played by Ann B. Lee. In Graz.", **OLD_WORK),
+            "CC BY 3.0",
+            "Ann B. Lee",
+        ),
+        (
+            file_page(OLD, BY, author="Composer: Mozart<br>Performer: Trio Graz", templates=[]),
+            "CC BY 3.0",
+            "Trio Graz",
+        ),
+        (
+            file_page(
+                OLD, *map(licence_box, ["GFDL", "CC BY-SA 4.0"]), BY, author="Bo", templates=[]
+            ),
+            "CC BY-SA 4.0",
+            "Bo",
+        ),
+        (file_page(OLD, licence_box("CC0"), **OLD_WORK), "CC0", None),
+        (file_page(OLD, OLD, templates=["PD-old-100", "PD-USGov-Military"]), "Public domain", None),
+    ],
+)
+def test_a_recording_of_an_old_work_has_its_own_licence_and_credits_its_performer(
+    services, offers, tune, page, licence, performer
+):
+    services.add_file(f"{MOZART}.ogg", tune(), "Public domain", MOZART, page)
+    run("tracks", offers=offers())
+    track = Track.objects.cleared().get()
+    assert (track.licence, track.musician_names) == (licence, [*filter(None, [MOZART, performer])])
+    assert f"Credit: {performer or MOZART}. {licence}." in track.attribution
+
+
+@pytest.mark.parametrize(
+    ("page", "licence"),
+    [
+        (file_page(OLD, **OLD_WORK), WORK_ONLY),
+        (file_page(OLD, licence_box("EFF OAL-1", "Ann"), **OLD_WORK), "EFF OAL-1"),
+        (file_page(OLD, BY, **OLD_WORK), "CC BY 3.0, but its page names no performer to credit"),
+        ({"title": "No text"}, WORK_ONLY),
+    ],
+)
+def test_an_old_work_alone_clears_no_recording(services, offers, tune, page, licence):
+    services.add_file(f"{MOZART}.ogg", tune(), "Public domain", MOZART, page)
+    job = run("tracks", offers=offers())
+    assert Track.objects.not_cleared().get().licence == licence
+    assert "waits for a curator" in job.notes[0]
+
+
+def test_importing_a_flagged_recording_again_reads_its_own_licence(services, offers, tune):
+    services.add_file(f"{MOZART}.ogg", tune(), "Public domain", MOZART, file_page(OLD, **OLD_WORK))
+    run("tracks", offers=offers())
+    services.parsed[f"File:{MOZART}.ogg"] = file_page(OLD, BY, author="Ann")
+    assert run("tracks", offers=offers()).summary == "1 updated"
+    assert Track.objects.cleared().get().musician_names == [MOZART, "Ann"]
+
+
+def test_a_retagged_copy_on_commons_is_the_stored_track_under_its_terms(
+    services, offers, tmp_path, settings
+):
+    import_tracks(ours := write_tune(tmp_path / "a.ogg"), Progress(), licence="CC BY-NC")
+    services.add_file(f"{MOZART}.ogg", retag(ours, tmp_path / "b.ogg", title="B").read_bytes())
+    run("tracks", offers=offers())
+    assert (Track.objects.get().licence, Track.objects.cleared().count()) == ("CC BY-NC", 0)
+    assert len(list(settings.MEDIA_ROOT.rglob("*.ogg"))) == 1
+
+
 def test_the_recorded_html_credit_becomes_plain_text(recorded):
     recording = commons.read_page(recorded("commons-imageinfo")["query"]["pages"][0])
     assert recording["author"] == (
@@ -80,6 +160,7 @@ def test_pronunciations_midi_and_oversized_files_are_not_offered(services, offer
     services.add_file(f"{MOZART}.mid", b"", mime="audio/midi")
     services.add_file(f"{MOZART}, complete works.flac", b"", size=2**31)
     services.add_file(f"{MOZART} - Rondo.ogg", b"", descriptionurl="javascript:alert(1)")
+    services.add_file(f"{MOZART}.ogg", b"", extmetadata={"DeletionReason": {"value": "Copyvio"}})
     (offer,) = offers()
     assert (offer["recording"]["id"], offer["recording"]["page_url"]) == (4, "")
 
