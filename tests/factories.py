@@ -22,7 +22,8 @@ def tag_ids(words):
 
 
 def make_place(name="Old Church", tags="", **fields):
-    place = Place.objects.create(name=name, **fields)
+    """Make a place that has been checked, and found not to be sensitive."""
+    place = Place.objects.create(name=name, **{"suggested_sensitivity": "none", **fields})
     if tags:
         decide(place, tags)
     return place

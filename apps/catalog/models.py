@@ -13,7 +13,8 @@ from django.utils import timezone
 
 from apps.catalog import countries, licences
 from apps.catalog.names import fold, slug_of
-from apps.catalog.playing import Playable, Rights
+from apps.catalog.playing import Playable, Rights, Voice
+from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
 
 
 class Item(models.Model):
@@ -45,7 +46,31 @@ def country_choices() -> dict[str, str]:
     return countries.names()
 
 
-class Place(Item):
+class PlaceQuerySet(models.QuerySet["Place"]):
+    """Filters by what is in force. The properties of `Governed` say the same of one place."""
+
+    def unchecked(self) -> Self:
+        return self.filter(sensitivity="", suggested_sensitivity="")
+
+    def with_sensitivity(self, sensitivity: str) -> Self:
+        return self.filter(self._has_sensitivity(sensitivity))
+
+    def with_policy(self, policy: str) -> Self:
+        remembers = self._has_sensitivity(Sensitivity.REMEMBRANCE)
+        condition = Q(music_policy=policy)
+        if policy == MusicPolicy.APPROVED_ONLY:
+            condition |= Q(music_policy="") & remembers
+        elif policy == MusicPolicy.AUTOMATIC:
+            condition |= Q(music_policy="") & ~remembers
+        return self.filter(condition)
+
+    @staticmethod
+    def _has_sensitivity(sensitivity: str) -> Q:
+        suggested = [sensitivity, ""] if sensitivity == Sensitivity.NONE else [sensitivity]
+        return Q(sensitivity=sensitivity) | Q(sensitivity="", suggested_sensitivity__in=suggested)
+
+
+class Place(Governed, Item):
     name = models.CharField(max_length=300)
     latitude = models.FloatField(
         null=True, blank=True, validators=[MinValueValidator(-90), MaxValueValidator(90)]
@@ -69,6 +94,29 @@ class Place(Item):
         "published", default=True, help_text="A draft is seen only in the admin."
     )
 
+    sensitivity = models.CharField(
+        max_length=20,
+        choices=Sensitivity,
+        blank=True,
+        help_text="Leave it empty to follow the machine's suggestion.",
+    )
+    suggested_sensitivity = models.CharField(
+        max_length=20,
+        choices=Sensitivity,
+        blank=True,
+        editable=False,
+        help_text="Empty until the place has been checked.",
+    )
+    sensitivity_cues = models.JSONField(
+        default=list, editable=False, help_text="The place's own words that led to the suggestion."
+    )
+    music_policy = models.CharField(
+        max_length=20,
+        choices=MusicPolicy,
+        blank=True,
+        help_text="Left empty, it is approved only for remembrance, and otherwise automatic.",
+    )
+
     # Unlike the id, this means the same place on every site that an export reaches.
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     source_id = models.CharField(max_length=200, blank=True, editable=False)
@@ -76,6 +124,8 @@ class Place(Item):
     imported_as = models.TextField(blank=True, editable=False)
     # Shared by the places that one import added, which tells a newer edition from another sheet.
     import_batch = models.UUIDField(null=True, editable=False)
+
+    objects = PlaceQuerySet.as_manager()
 
     class Meta:
         ordering = ["name", "pk"]
@@ -271,6 +321,12 @@ class TrackQuerySet(models.QuerySet["Track"]):
         """Leave out speech, silence, and what is too short or was cut short."""
         return self.filter(sound=Sound.MUSIC)
 
+    def instrumental(self) -> Self:
+        """Only those known to have no voice. `Track.is_instrumental` says the same."""
+        return self.filter(
+            Q(voice=Voice.INSTRUMENTAL) | Q(voice="", suggested_voice=Voice.INSTRUMENTAL)
+        )
+
     def with_credits(self) -> Self:
         credits = Credit.objects.select_related("musician").defer("musician__description")
         return self.select_related("genre").prefetch_related(models.Prefetch("credits", credits))
@@ -301,6 +357,12 @@ class Track(Playable, Item):
         choices=Sound,
         default=Sound.MUSIC,
         help_text="Only music is recommended. Your choice outranks the analysis.",
+    )
+    voice = models.CharField(
+        max_length=20, choices=Voice, blank=True, help_text="Leave it empty to follow the analysis."
+    )
+    suggested_voice = models.CharField(
+        max_length=20, choices=Voice, blank=True, editable=False, help_text="Empty if unknown."
     )
     loudness_lufs = models.FloatField("loudness (LUFS)", null=True, editable=False)
     suggested_genre = models.ForeignKey(

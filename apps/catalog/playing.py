@@ -15,6 +15,11 @@ class Rights(models.TextChoices):
     WITHHELD = "withheld", "Withheld, whatever the licence"
 
 
+class Voice(models.TextChoices):
+    VOICE = "voice"
+    INSTRUMENTAL = "instrumental"
+
+
 class Playable:
     pk: Any
     title: Any
@@ -25,6 +30,8 @@ class Playable:
     attribution: Any
     is_synthesised: Any
     loudness_lufs: Any
+    voice: Any
+    suggested_voice: Any
 
     @property
     def musician_names(self) -> list[str]:
@@ -37,6 +44,15 @@ class Playable:
             self.licence_is_open and self.rights == Rights.BY_LICENCE
         )
         return granted and (self.rights_until is None or self.rights_until >= timezone.localdate())
+
+    @property
+    def voice_in_force(self) -> str | None:
+        """A curator's word, or else the analysis's. None if neither has said."""
+        return self.voice or self.suggested_voice or None
+
+    @property
+    def is_instrumental(self) -> bool:
+        return self.voice_in_force == Voice.INSTRUMENTAL
 
     @property
     def audio_path(self) -> str:

@@ -11,7 +11,8 @@ from apps.recommendations import sql
 CARDS = f"""
     SELECT credit.musician_id, musician.name, track.id, track.title, track.genre_id, genre.name,
         track.duration_s, track.loudness_lufs, track.is_synthesised, track.rights, track.licence,
-        track.licence_is_open, track.rights_until, track.attribution
+        track.licence_is_open, track.rights_until, track.attribution, track.voice,
+        track.suggested_voice
     FROM catalog_track track
     LEFT JOIN catalog_genre genre ON genre.id = track.genre_id
     LEFT JOIN catalog_credit credit ON credit.track_id = track.id
@@ -35,6 +36,8 @@ class Card(Playable):
     licence_is_open: bool
     rights_until: date | None
     attribution: str
+    voice: str
+    suggested_voice: str
     musicians: dict[int, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
