@@ -15,16 +15,19 @@ from apps.knowledge.relatedness import Relatedness, places_by_area
 from apps.recommendations.following import Follower, may_lag
 from apps.recommendations.models import Revision
 from apps.recommendations.rules import Target
+from apps.recommendations.scoring.curated import seeds
 from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices, ProfileGroups
 from apps.recommendations.scoring.matching import TagSpace
+from apps.recommendations.scoring.mood import Floats, MoodSpace, place_strengths, track_strengths
 from apps.recommendations.wishes import Wishes
 from apps.tagging.models import Tag
-from apps.tagging.profiles import load_opposed, load_profiles
+from apps.tagging.profiles import load_opposed, load_probabilities, load_profiles
 
 Profile = Literal["human", "predicted", "best"]
 
 # A larger catalogue takes too long to read again while a request waits.
 TRACKS_READ_AT_ONCE = 20_000
+REMEMBERED_BANS = 8
 
 
 class Tracks:
@@ -36,6 +39,7 @@ class Tracks:
         self.ids = ids = [row[1] for row in rows]
         self.row_of = {track_id: row for row, track_id in enumerate(self.ids)}
         self.genre_ids = np.array([row[2] or 0 for row in rows], np.int64)
+        self.seeds = seeds(row[0] for row in rows)
         self._durations_s = np.array([row[3] for row in rows])
         # No cache refers to `self`, so that an outdated library is freed at once.
         self._cleared_on = lru_cache(maxsize=1)(lambda day: _cleared(ids))
@@ -44,7 +48,11 @@ class Tracks:
         self.opposed = load_opposed(self.tags)
         evidence = load_profiles("track", self.ids, self.tags).evidence
         flags = {"human": evidence.human, "predicted": evidence.predicted, "best": evidence.best}
+        self.flags: dict[str, Flags] = flags
         self.profiles = cache(lambda profile: ProfileGroups(flags[profile]))
+        probabilities = load_probabilities("track", self.ids, self.tags)
+        strengths = track_strengths(evidence, probabilities)
+        self.moods = MoodSpace(strengths, evidence.best, self.opposed)
 
         index_of: dict[int, int] = {}
         credited: list[tuple[int, ...]] = [()] * len(self.ids)
@@ -57,12 +65,12 @@ class Tracks:
         self.credits = CreditGroups(credited)
         self._musician_ids = list(index_of)
         self._named: dict[Target, Indices] = {}
-        self._spared: tuple[frozenset[Target], Flags] = frozenset(), np.ones(len(ids), bool)
+        self._spared: dict[frozenset[Target], Flags] = {}
 
     @cached_property
     def relatedness(self) -> Relatedness:
         """Read when first asked for, as the methods that compare only tags do without it."""
-        return Relatedness(self._musician_ids)
+        return Relatedness(self._musician_ids, track_ids=self.ids)
 
     def named_by(self, target: Target) -> Indices:
         """Return the rows of the tracks that a rule is about."""
@@ -71,13 +79,12 @@ class Tracks:
         return self._named[target]
 
     def spared_by(self, bans: frozenset[Target]) -> Flags:
-        """Remember the last answer, as most places have only the bans for every place."""
-        last_bans, spared = self._spared
-        if bans != last_bans:
+        """Remember the last few answers, as most places have only the bans for every place."""
+        if (spared := self._spared.get(bans)) is None:
             spared = np.ones(len(self.ids), bool)
             for ban in bans:
                 spared[self.named_by(ban)] = False
-            self._spared = bans, spared
+            self._spared = dict([*self._spared.items(), (bans, spared)][-REMEMBERED_BANS:])
         return spared
 
     def _find(self, target: Target) -> Indices:
@@ -90,7 +97,7 @@ class Tracks:
                 return np.flatnonzero(self.genre_ids == genre_id)
             case "tag", tag_id:
                 column = [tag.pk == tag_id for tag in self.tags]
-                return np.flatnonzero(self.profiles("best").tracks[:, column])
+                return np.flatnonzero(self.flags["best"][:, column])
         return np.empty(0, np.intp)
 
     def in_genres(self, genres: Sequence[Genre]) -> Flags:
@@ -122,8 +129,18 @@ class Library:
     def __init__(self, tracks: Tracks) -> None:
         self.tracks = tracks
         self.place_ids = list(Place.objects.order_by("pk").values_list("pk", flat=True))
-        self.places = places = load_profiles("place", self.place_ids, tracks.tags).evidence.best
+        self._evidence = load_profiles("place", self.place_ids, tracks.tags).evidence
+        self.places = places = self._evidence.best
         self.space = cache(lambda profile: TagSpace(tracks.profiles(profile), places))
+
+    @cached_property
+    def place_strengths(self) -> Floats:
+        probabilities = load_probabilities("place", self.place_ids, self.tracks.tags)
+        return place_strengths(self._evidence, probabilities)
+
+    @cached_property
+    def place_weights(self) -> Floats:
+        return self.tracks.moods.weights(self.place_strengths)
 
     @cached_property
     def places_by_area(self) -> dict[str, list[int]]:
@@ -149,7 +166,7 @@ def _newest() -> Library:
 def _newest_made_ready() -> Library:
     """Also read what would otherwise be left to the first request for the default method."""
     library = _newest()
-    _ = library.tracks.relatedness, library.space("best")
+    _ = library.tracks.relatedness
     library.tracks.meeting(Wishes(playable=True))
     return library
 

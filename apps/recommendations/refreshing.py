@@ -96,7 +96,10 @@ def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int], Whys]:
             tagged_ids.add(place.pk)
         if listing := approved.get(place.pk):
             rows = ranker.tracks.row_of
-            whys[place.pk] = {pk: ranker.why(rows[pk]) for pk in listing.served_ids if pk in rows}
+            ids = [pk for pk in listing.served_ids if pk in rows]
+            whys[place.pk] = dict(
+                zip(ids, ranker.curated().whys([rows[pk] for pk in ids]), strict=True)
+            )
         entries = list(islice(ranker.ranked(Method.CURATED), Ranking.DEPTH))
         missing = "" if entries else ranker.missing(Method.CURATED)
         rankings.append(

@@ -8,17 +8,19 @@ import numpy as np
 
 from apps.catalog.models import Place, Track
 from apps.knowledge.relatedness import Relatedness
+from apps.knowledge.spreading.strengths import Tied
 from apps.recommendations.cards import cards_of
-from apps.recommendations.explaining import TagReasons, explain
+from apps.recommendations.explaining import explain
 from apps.recommendations.library import Library, current_library
 from apps.recommendations.models import Listing
 from apps.recommendations.reasons import Kind
 from apps.recommendations.rules import rules_for
-from apps.recommendations.scoring.borda import Count, Standing
-from apps.recommendations.scoring.groups import Flags, Groups
-from apps.recommendations.scoring.jaccard import jaccard
+from apps.recommendations.scoring.curated import facts, feelings
+from apps.recommendations.scoring.groups import Flags
+from apps.recommendations.scoring.mood import chances, fit, track_strengths
+from apps.recommendations.wishes import EVEN
 from apps.recommendations.wording import Narrator
-from apps.tagging.profiles import load_profiles
+from apps.tagging.profiles import load_probabilities, load_profiles
 
 SHORTLIST = 100
 
@@ -36,46 +38,58 @@ class SuitedPlaces:
 
 
 def places_for(track: Track, *, limit: int = 10) -> SuitedPlaces:
-    """Give the places whose list has it, then others, each lot by a Borda count of tags and facts.
+    """Give the places whose list has it, then others, each lot by mood and ties.
 
     A place where it is banned is left out. So is one that it clashes with, unless it plays there.
     """
     if not (card := cards_of([track.pk]).get(track.pk)):
         return SuitedPlaces([], "This track is not music, so it is not recommended.")
     library = current_library()
-    tags, weights = library.tracks.tags, library.space("best").weights
-    profile = load_profiles("track", [track.pk], tags).evidence.best[0]
-    relatedness = Relatedness(list(card.musicians))
+    tags, space = library.tracks.tags, library.tracks.moods
+    evidence = load_profiles("track", [track.pk], tags).evidence
+    strengths = track_strengths(evidence, load_probabilities("track", [track.pk], tags))
+    profile = evidence.best[0]
+    relatedness = Relatedness(list(card.musicians), track_ids=[track.pk])
     served = set(Listing.objects.filter(tracks=track).values_list("pk", flat=True))
     local = {pk for area in relatedness.areas() for pk in library.places_by_area.get(area, ())}
 
-    weighted = library.places.T * weights[:, None]
-    likeness = jaccard(profile, weights, weighted, weighted.sum(axis=0))
-    rows = _shortlist(library, profile, np.argsort(-likeness, kind="stable"), served, local)
+    vector = space.vectors(strengths)[0]
+    closeness = library.place_weights @ vector
+    rows = _shortlist(library, profile, np.argsort(-closeness, kind="stable"), served, local)
     places = list(Place.objects.filter(pk__in=rows).order_by("name", "pk"))
     related = list(relatedness.for_places(places))
 
-    each = Groups(np.arange(len(places)))
-    by_tags = Standing(likeness[[rows[place.pk] for place in places]], each)
-    by_facts = Standing(np.array([one.scores.max(initial=0) for one in related]), each)
-    scores = Count([(by_tags, 1), (by_facts, 1)]).points(each.of_track).tolist()
+    chosen = [rows[place.pk] for place in places]
+    moods = library.place_strengths[chosen]
+    shares_a_tag = (moods > 0) @ profile
+    fits = np.where(moods.any(axis=1), fit(moods, chances(strengths[0])) * shares_a_tag, 1)
+    own = np.array([_strongest(one.ties.own, one.ties.own_tracks) for one in related])
+    city = np.array([_strongest(one.ties.city, one.ties.city_tracks) for one in related])
+    lifts = facts(own, city, fits, EVEN)
+    feeling = feelings(closeness[chosen], shares_a_tag, margin=0) * shares_a_tag
+    scores = (feeling + lifts).tolist()
     order = sorted(range(len(places)), key=lambda n: (places[n].pk not in served, -scores[n]))
 
     results: list[SuitedPlace] = []
     for n, rules in zip(order, rules_for([places[n].pk for n in order]), strict=True):
-        place, facts = places[n], related[n]
+        place = places[n]
         if len(results) == limit or not (scores[n] or place.pk in served):
             break
         if not rules.banned_among([card]):
-            words = TagReasons(library.places[rows[place.pk]], tags, library.tracks.opposed)
-            moods = words.shared(profile, weights)
-            why = explain(facts, range(len(card.musicians)), 0, moods=moods)
+            telling = np.argsort(-moods[n] * vector, kind="stable").tolist()
+            words = [tags[word].name for word in telling if profile[word] and moods[n, word]]
+            tied = related[n] if lifts[n] else None
+            why = explain(tied, range(len(card.musicians)), 0, moods=words)
             reasons = Narrator().tell([(Kind.LISTED,)] * (place.pk in served) + why, card.musicians)
             results.append(SuitedPlace(place, round(scores[n], 6), reasons))
     missing = (
         "No published place where it may play shares a tag with it or is tied to its musicians."
     )
     return SuitedPlaces(results, None if results else missing)
+
+
+def _strongest(*ties: Tied) -> float:
+    return max(float(tied.strengths.max(initial=0)) for tied in ties)
 
 
 def _shortlist(
@@ -92,7 +106,7 @@ def _shortlist(
     places, ids = library.places[order], np.array(library.place_ids, np.int64)[order]
     drafts = Place.objects.filter(is_published=False).order_by().values_list("pk", flat=True)
     is_public = ~np.isin(ids, list(drafts))
-    clashes = (places @ library.tracks.opposed & ~places) @ track
+    clashes = library.tracks.moods.clashing(places) @ track
     is_open = is_public & ~clashes
     kinds = [is_public & np.isin(ids, list(served)), is_open & np.isin(ids, list(local)), is_open]
     chosen = np.concatenate([np.flatnonzero(kind)[:SHORTLIST] for kind in kinds])

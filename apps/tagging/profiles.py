@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from math import nan
 from typing import Any
 
+import msgspec
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from apps.catalog.json_rows import json_rows
@@ -63,11 +66,8 @@ def load_profiles(
     column_of = {tag.pk: column for column, tag in enumerate(tags)}
 
     def read(evidence: QuerySet[Any], *fields: str) -> list[tuple[Any, ...]]:
-        if len(item_ids) <= MAX_IDS_IN_QUERY:
-            evidence = evidence.filter(**{f"{kind}__in": item_ids})
-        else:
-            evidence = evidence.exclude(**{kind: None})
-        return [record for record in json_rows(evidence, kind, *fields) if record[0] in row_of]
+        records = json_rows(_about(evidence, kind, item_ids), kind, *fields)
+        return [record for record in records if record[0] in row_of]
 
     def count(records: Sequence[tuple[Any, ...]], field: int) -> NDArray[np.int32]:
         """Count how often each item's records list each tag."""
@@ -103,11 +103,35 @@ def load_profiles(
     return Profiles(item_ids, tags, evidence)
 
 
+def load_probabilities(
+    kind: Kind, item_ids: Sequence[int], tags: Sequence[Tag]
+) -> NDArray[np.float32]:
+    """Return the predictions' probabilities as (item, tag), with NaN where there is none."""
+    row_of = {item_id: row for row, item_id in enumerate(item_ids)}
+    # Decoded into these, a large library takes a third of the time that dictionaries would.
+    fields = [(f"of_{tag.pk}", float, msgspec.field(default=nan, name=str(tag.pk))) for tag in tags]
+    decode = msgspec.json.Decoder(msgspec.defstruct("Probabilities", fields)).decode
+    texts = _about(Prediction.objects.all(), kind, item_ids).values_list(
+        kind, Cast("probabilities", TextField())
+    )
+    found = np.full((len(item_ids), len(tags)), nan, np.float32)
+    for item_id, text in texts.iterator():
+        if item_id in row_of:
+            found[row_of[item_id]] = msgspec.structs.astuple(decode(text))
+    return found
+
+
 def load_opposed(tags: Sequence[Tag]) -> Flags:
     """Return which of these tags are opposites, as a symmetrical (tag, tag) array."""
     pairs = set(Tag.objects.values_list("pk", "opposites"))
     flags = [(one.pk, other.pk) in pairs for one in tags for other in tags]
     return np.array(flags, bool).reshape(len(tags), len(tags))
+
+
+def _about(evidence: QuerySet[Any], kind: Kind, item_ids: Sequence[int]) -> QuerySet[Any]:
+    if len(item_ids) <= MAX_IDS_IN_QUERY:
+        return evidence.filter(**{f"{kind}__in": item_ids})
+    return evidence.exclude(**{kind: None})
 
 
 def _array(numbers: Iterable[int]) -> NDArray[np.intp]:

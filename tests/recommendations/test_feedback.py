@@ -13,10 +13,10 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def place():
     for title in "ABC":
-        make_track(title, tags="Calm")
+        make_track(title, tags="Calm Serene")
     make_track("Far", tags="Calm Dark Cold")
     make_track("Unrelated", tags="Heavy")
-    place = make_place(tags="Calm")
+    place = make_place(tags="Calm Serene")
     call_command("rank", "--all")
     return place
 

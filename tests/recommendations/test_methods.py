@@ -60,7 +60,7 @@ def titles(place, method=Method.CURATED, **options):
         (Method.KNOWLEDGE, ["Air"]),
         (Method.TAG, ["Hymn", "Air"]),
         (Method.AUTO_TAG, ["Blue", "Hymn"]),
-        (Method.CURATED, ["Air", "Blue", "Hymn"]),
+        (Method.CURATED, ["Hymn", "Blue", "Air"]),
     ],
 )
 def test_each_method_uses_its_own_evidence(church, method, expected):
@@ -73,9 +73,9 @@ def test_combined_adds_the_points_of_knowledge_and_predicted_tags(church):
 
 
 def test_reasons_are_plain_words_with_the_rarest_tag_first(church):
-    air, blue, _ = (result.reasons for result in recommend(church).results)
-    assert air == [f"{BACH} died in Leipzig.", "It feels calm, like the place itself."]
-    assert blue == ["Music as spiritual as its setting, and as calm."]
+    hymn, _, air = (result.reasons for result in recommend(church).results)
+    assert hymn == ["It feels spiritual and calm, like the place itself."]
+    assert air == [f"{BACH} died in Leipzig.", "Its calm sound is at home here."]
 
 
 def test_genres_filter_any_method(church):
@@ -136,8 +136,8 @@ def test_speech_is_never_recommended(church):
 
 
 def test_a_deleted_track_leaves_at_once(church):
-    Track.objects.filter(title="Air").delete()
-    assert titles(church, limit=2) == ["Blue", "Hymn"]
+    Track.objects.filter(title="Hymn").delete()
+    assert titles(church, limit=2) == ["Blue", "Air"]
 
 
 def test_import_order_never_changes_a_result(church):
@@ -166,9 +166,9 @@ def test_editing_one_place_recomputes_only_that_place(church):
     rank()
     Job.objects.all().delete()
     decisions.decide(church, {*tag_ids("Heavy")}, {*tag_ids("Calm Spiritual")})
-    assert titles(church) == ["Air", "Blue", "Hymn"]
+    assert titles(church) == ["Hymn", "Blue", "Air"]
     run_jobs(refreshing.rank)
-    assert set(titles(church)) == {"Air", "Riff"}
+    assert titles(church) == ["Riff"]
     assert Job.objects.get(kind=refreshing.rank.path).counts == {"ranked": 1}
 
 
@@ -208,7 +208,7 @@ def test_a_change_made_during_ranking_is_not_lost(church, monkeypatch):
 
     monkeypatch.setattr(refreshing, "_compute", compute_then_edit)
     rank()
-    assert set(titles(church)) == {"Air", "Riff"}
+    assert titles(church) == ["Riff"]
 
 
 def test_a_place_deleted_before_its_turn_is_passed_over(church):

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 from apps.recommendations.scoring import borda, feedback
 from apps.recommendations.scoring.borda import Count, Standing
 from apps.recommendations.scoring.groups import CreditGroups, Groups, ProfileGroups, numbered
-from apps.recommendations.scoring.matching import TagSpace, overruled
+from apps.recommendations.scoring.matching import TagSpace
 from apps.recommendations.scoring.ordering import best_first, leaning, varied
 from benchmarks.baselines import plain_ranking
 
@@ -117,11 +117,8 @@ def test_reading_only_the_heads_gives_the_order_of_a_full_sort(seed, monkeypatch
     counted = count(
         places[0], space, related, CreditGroups(credits), random.choice([0.1, 0.5, 0.8])
     )
-    if seed % 2:
-        shifts = {int(row): random.uniform(-0.25, 0.25) for row in random.choice(300, 30)}
-        counted = overruled(counted, [random.choice(300, 5), random.choice(300, 2)], shifts, 300)
     kept = random.random(300) < 0.7
-    points = counted.adjust(everyone, counted.points(everyone))
+    points = counted.points(everyone)
     assert list(counted.best_first(kept.take)) == list(best_first(points * kept))
 
 

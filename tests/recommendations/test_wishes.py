@@ -24,7 +24,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def church(tmp_path):
-    """The jazz and the Bach are far below the stored top ten by their tags."""
+    """The jazz is below the stored top ten, and the Bach does not fit at all."""
     (tmp_path / "facts.ttl").write_text(FACTS)
     import_file(tmp_path / "facts.ttl", Progress())
     for number in range(14):
@@ -60,7 +60,7 @@ def test_a_jazz_request_finds_jazz_below_the_stored_list(church, method):
 def test_a_lean_mixes_genres_and_lifts_neither_a_clash_nor_anything_above_a_pin(church):
     Rule.objects.create(kind="pin", place=church, track=track("Hymn 3"))
     found = titles(church, genres=lookup.genres("Jazz"), lean=True)
-    assert [title.split()[0] for title in found[:5]] == ["Hymn", "Blue", "Toccata", "Blue", "Blue"]
+    assert [title.split()[0] for title in found[:5]] == ["Hymn", "Blue", "Blue", "Hymn", "Blue"]
     assert found[0] == "Hymn 3"
     assert len(found) == 10
     assert "Swing" not in found
@@ -68,8 +68,9 @@ def test_a_lean_mixes_genres_and_lifts_neither_a_clash_nor_anything_above_a_pin(
 
 def test_the_balance_runs_from_feeling_alone_to_facts_alone(church):
     assert "Toccata" not in titles(church, limit=100, balance=0)
-    assert titles(church, limit=100, balance=0.2).index("Toccata") == 14
-    assert titles(church, balance=0.8)[0] == "Toccata"
+    assert "Toccata" not in titles(church, limit=100)
+    assert titles(church, limit=100, balance=0.6).index("Toccata") > 13
+    assert titles(church, balance=0.95)[0] == "Toccata"
     assert titles(church, balance=1) == ["Toccata"]
 
 
@@ -80,25 +81,25 @@ def test_a_duration_range_includes_its_ends(church):
 def test_tracks_that_are_left_out_are_replaced(church):
     first = titles(church)
     second = titles(church, exclude={track(title).pk for title in first} | {10**17})
-    assert len(second) == 9
+    assert len(second) == 8
     assert not {*first} & {*second}
 
 
 @pytest.mark.parametrize("lifted", [{"rights": Rights.WITHHELD}, {"rights_until": "2001-01-01"}])
 def test_lifted_rights_show_in_the_next_answer(church, lifted):
-    assert titles(church, playable=True)[0] == "Toccata"
+    first = titles(church, playable=True)[0]
     titles(church, Method.COMBINED, playable=True)  # The library now holds it as cleared.
-    Track.objects.filter(title="Toccata").update(**lifted)
+    Track.objects.filter(title=first).update(**lifted)
     assert recommend(church).results[0].track.public_audio_path is None
     assert len(playable := titles(church, playable=True)) == 10
-    assert "Toccata" not in playable
+    assert first not in playable
 
 
 def test_an_approved_list_is_narrowed_while_something_is_left_of_it(church):
     listings.approve(church, User.objects.create())
     approved = titles(church)
     assert titles(church, exclude={track(approved[0]).pk}) == approved[1:]
-    assert len(titles(church, exclude={track(title).pk for title in approved})) == 9
+    assert len(titles(church, exclude={track(title).pk for title in approved})) == 8
 
 
 @pytest.mark.parametrize(
@@ -135,11 +136,12 @@ def test_the_places_that_suit_a_track(church):
         ("Beach", "Warm", {}),
     ]:
         make_place(name, tags, **fields)
+    make_place("Foundry", "Heavy Dark", city="Leipzig")
     call_command("rank", "--all")
     Rule.objects.create(kind="ban", place=Place.objects.get(name="Banned"), track=track("Toccata"))
     found = {one.place.name: one.reasons[1:] for one in places_for(track("Toccata")).results}
     assert found == {
-        "Old Church": [f"{BACH} died in Leipzig."],
+        "Foundry": [f"{BACH} died in Leipzig."],
         "Forge": ["It feels heavy, like the place itself."],
     }
     assert [one.reasons for one in places_for(track("Blue 0")).results] == [

@@ -59,11 +59,9 @@ class Standing:
 
 
 class Count(NamedTuple):
-    """Rankings with the weight of each, and tracks whose sum is then changed."""
+    """Rankings with the weight of each."""
 
     standings: Sequence[tuple[Standing, float]]
-    adjusted: Indices = np.empty(0, np.intp)
-    adjust: Callable[[Indices, Scores], Scores] = lambda tracks, points: points
 
     def points(self, tracks: Indices) -> Scores:
         total = np.zeros(len(tracks))
@@ -82,8 +80,8 @@ class Count(NamedTuple):
         while ceiling > 0:
             heads = [(*standing.head(depth), weight) for standing, weight in self.standings]
             floor = np.float64(sum(weight * others for _, others, weight in heads)).round(DECIMALS)
-            tracks = np.concatenate([self.adjusted, *(head for head, _, _ in heads)])
-            points = self.adjust(tracks, self.points(tracks))
+            tracks = np.concatenate([head for head, _, _ in heads])
+            points = self.points(tracks)
             for lot in in_lots(points, np.flatnonzero((points > floor) & (points <= ceiling))):
                 kept = lot[keep(tracks[lot])]
                 best = tracks[kept][np.lexsort((tracks[kept], -points[kept]))]

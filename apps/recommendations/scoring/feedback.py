@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 MIN_CALLERS = 5
-MAX_SHIFT = 0.25  # Borda points, of the 2 that a track can have.
+MAX_SHIFT = 0.25  # Of the 1 that the closest mood scores.
 DOUBT = 10  # This many callers who all agree give half of that.
 
 

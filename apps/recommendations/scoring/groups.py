@@ -59,6 +59,16 @@ class CreditGroups(Groups):
         credits = [tracks[track] for track in self.first_tracks().tolist()]
         self._credits = Groups(np.fromiter(chain.from_iterable(credits), np.intp))  # By musician.
         self._groups = np.repeat(np.arange(len(credits)), [len(each) for each in credits])
+        self._track_credits = Groups(np.fromiter(chain.from_iterable(tracks), np.intp))
+        self._credited = np.repeat(np.arange(len(tracks)), [len(each) for each in tracks])
+
+    def tracks_of(self, musicians: Indices) -> tuple[Indices, Indices]:
+        """Return the tracks of each of these musicians in turn, and how many each has."""
+        credits = self._track_credits
+        is_credited = musicians < len(credits.sizes)
+        counts = np.zeros(len(musicians), np.intp)
+        counts[is_credited] = credits.sizes[musicians[is_credited]]
+        return self._credited.take(credits.members(musicians[is_credited])), counts
 
     def best(self, relatedness: Scores) -> Scores:
         """Return, for each group, the score of its best-related musician."""

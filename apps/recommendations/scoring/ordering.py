@@ -12,6 +12,7 @@ from apps.recommendations.scoring.jaccard import Scores
 
 WINDOW = 10
 MAX_PER_MUSICIAN = 2
+FLOORS = np.array([0.9, 0.7, 0.5, 0.25, 0], np.float32)  # Shares of the highest key.
 
 Musicians = tuple[int, ...]
 Turn = tuple[int, int]  # A position in a tier, and the track there.
@@ -21,6 +22,15 @@ def best_first(scores: Scores) -> Iterator[int]:
     """Yield the indices that score above zero, best first; of equals, the lowest index first."""
     for lot in in_lots(scores, np.flatnonzero(scores > 0)):
         yield from lot[np.argsort(-scores[lot], kind="stable")].tolist()
+
+
+def highest_first(keys: NDArray[np.floating]) -> Iterator[int]:
+    """Do as `best_first`, but sooner where few are near the top: look a little lower each time."""
+    ceiling, top = np.inf, keys.max(initial=0)
+    for floor in top * FLOORS:
+        indices = np.flatnonzero((keys > floor) & (keys <= ceiling))
+        yield from map(indices.item, best_first(keys.take(indices).astype(float)))
+        ceiling = floor
 
 
 def in_lots(scores: Scores, left: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:

@@ -1,0 +1,167 @@
+"""How strongly tracks and places have each word, and how close a track is to a place's mood."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.recommendations.scoring.groups import Flags, Indices
+from apps.tagging.agreement import MIN_PERCENT, Basis, Evidence
+
+Floats = NDArray[np.float32]
+
+# Log-odds: of a person's yes and no, and of a tagger's yes that comes with no probability.
+YES, NO, UNGRADED = 3.5, -2.0, 1.5
+# Towards this, more certainty says ever less of how strongly a track has the word.
+SATURATION = 4.0
+LOG_ODDS_PER_SHARE = 12  # Of the votes, from the share at which a word is agreed.
+PREDICTION_VOTES = 3  # A prediction counts as this many taggers.
+# A word on which the library hardly varies, or a track that is all but average, is not stretched.
+LEAST_SPREAD, LEAST_DISTANCE = 1.0, 0.3
+# How much a word counts against a track where the place lacks it, or has its opposite.
+LACKED, OPPOSED = 0.2, 0.3
+
+
+def track_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
+    """Return (track, tag) log-odds, above zero where the best evidence gives the track the tag.
+
+    `probabilities` is NaN where the tagger gave none. Within what people settled, it still grades.
+    """
+    odds = _log_odds(probabilities) - _log_odds(_threshold(probabilities, evidence.predicted))
+    odds = np.where(np.isnan(odds), np.where(evidence.predicted, UNGRADED, NO).astype("f4"), odds)
+
+    voted = evidence.offered > 0
+    offered, chosen = evidence.offered[voted], evidence.chosen[voted]
+    votes = LOG_ODDS_PER_SHARE * (chosen - offered * MIN_PERCENT / 100)
+    odds[voted] = (votes + PREDICTION_VOTES * odds[voted]) / (offered + PREDICTION_VOTES)
+
+    is_decided = (evidence.basis == Basis.CURATOR) | (evidence.basis == Basis.DEMO)
+    np.maximum(odds, is_decided * np.float32(YES), out=odds, where=evidence.best)
+    np.minimum(odds, is_decided * np.float32(NO), out=odds, where=~evidence.best)
+    return odds
+
+
+def place_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
+    """Return (place, tag) strengths: from 0.5 to 1 for a place's tags, and else 0."""
+    shares = evidence.chosen / np.maximum(evidence.offered, 1)
+    grades = [np.nan_to_num(probabilities, nan=1), 1, shares, 1]
+    return (evidence.best * (1 + np.choose(evidence.basis, grades)) / 2).astype(np.float32)
+
+
+def chances(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-log_odds))
+
+
+@dataclass(frozen=True)
+class Mood:
+    """What a place feels like."""
+
+    strengths: Floats  # By tag.
+    doubt: float = 0  # The share of its tags that only a machine suggested.
+
+    @cached_property
+    def tags(self) -> Flags:
+        return self.strengths > 0
+
+    @cached_property
+    def words(self) -> Indices:
+        return np.flatnonzero(self.strengths)
+
+
+def place_moods(evidence: Evidence, probabilities: Floats) -> list[Mood]:
+    suggested = (evidence.best & ~evidence.human).sum(axis=1)
+    doubts = suggested / np.maximum(evidence.best.sum(axis=1), 1)
+    return list(map(Mood, place_strengths(evidence, probabilities), doubts.tolist()))
+
+
+class MoodSpace:
+    """The tracks' strengths, set against those of the whole library.
+
+    Each word is standardised. Each track is then divided by the root of its distance from the
+    average one, or the most extreme tracks would be closest to every mood on their side.
+    """
+
+    def __init__(self, strengths: Floats, tags: Flags, opposed: Flags) -> None:
+        """`opposed` is (tag, tag), and the others (track, tag)."""
+        self.opposed, self.is_blank = opposed, not tags.any()
+        self._tags = np.ascontiguousarray(tags.T)
+        self._chances = np.ascontiguousarray(chances(strengths).T)
+
+        known = _saturated(strengths[(strengths != NO).any(axis=1)])
+        count = max(len(known), 1)
+        self._centre = (known.sum(axis=0, dtype=float) / count).astype(np.float32)
+        known -= self._centre
+        covariances = known.T @ known / count
+        self._spread = np.maximum(np.sqrt(covariances.diagonal()), LEAST_SPREAD)
+        self._agreement = (1 + covariances / np.outer(self._spread, self._spread)) / 2
+        np.fill_diagonal(self._agreement, 1)
+        self._vectors = np.ascontiguousarray(self.vectors(strengths).T)
+
+    def vectors(self, strengths: Floats) -> Floats:
+        """Take and return (track, tag). A vector times a place's weights is their closeness."""
+        scores = (_saturated(strengths) - self._centre) / self._spread
+        count = max(scores.shape[1], 1)
+        squares = np.einsum("ij,ij->i", scores, scores)[:, None] / count
+        scores /= np.maximum(squares, LEAST_DISTANCE**2) ** 0.25
+        scores -= LACKED * scores.sum(axis=1, keepdims=True) / count
+        return scores
+
+    def weights(self, strengths: Floats) -> Floats:
+        """Return what each word counts for or against a track, for one place or for a row each.
+
+        A word counts more, the more it goes with the place's other words in this library.
+        """
+        has = strengths > 0
+        weights = strengths * (strengths @ self._agreement)
+        weights -= OPPOSED * weights.max(axis=-1, keepdims=True, initial=0) * self.clashing(has)
+        return weights / np.maximum(np.sum(weights * has, axis=-1, keepdims=True), 1e-9)
+
+    def clashing(self, tags: Flags) -> Flags:
+        """Return the tags that are opposed to one of a place's, and that the place lacks."""
+        return tags @ self.opposed & ~tags
+
+    def closeness(self, mood: Mood) -> Floats:
+        """Return it for every track: about 0 for an average one, and 1 or more for the best."""
+        weights = self.weights(mood.strengths)
+        total = np.zeros(self._vectors.shape[1], np.float32)
+        for word in np.flatnonzero(weights).tolist():
+            total += weights[word] * self._vectors[word]
+        return total
+
+    def most_telling(self, mood: Mood, tracks: Indices) -> Indices:
+        """Return the mood's words for each track, from the one that most sets it apart."""
+        parts = self._vectors[mood.words[None], tracks[:, None]] * mood.strengths[mood.words]
+        return mood.words[np.argsort(-parts, kind="stable")]
+
+    def having_any(self, tags: Flags) -> Flags:
+        """Return which tracks have one of these tags."""
+        return self._tags[tags].any(axis=0)
+
+    def chances(self, mood: Mood, tracks: Indices) -> Floats:
+        """Return how surely these tracks have each of the mood's words, as (word, track)."""
+        return self._chances.take(np.add.outer(mood.words * self._chances.shape[1], tracks))
+
+    def fit(self, mood: Mood, tracks: Indices) -> Floats:
+        return fit(mood.strengths[mood.words], self.chances(mood, tracks))
+
+
+def fit(strengths: Floats, chances: Floats) -> Floats:
+    """Return how much of a place's mood a track has, from 0 to 1, whatever other tracks have."""
+    return strengths @ chances / np.maximum(strengths.sum(axis=-1), 0.5)
+
+
+def _saturated(log_odds: Floats) -> Floats:
+    return SATURATION * np.tanh(log_odds / SATURATION)
+
+
+def _log_odds(probabilities: Floats) -> Floats:
+    clipped = probabilities.clip(0.001, 0.999)
+    return np.log(clipped / (1 - clipped))
+
+
+def _threshold(probabilities: Floats, predicted: Flags) -> Floats:
+    """Return the tagger's threshold: of those that give these tags, the nearest to a half."""
+    highest_no = np.fmax.reduce(probabilities, axis=None, where=~predicted, initial=0)
+    lowest_yes = np.fmin.reduce(probabilities, axis=None, where=predicted, initial=1)
+    return np.array(min(max(0.5, highest_no), lowest_yes), np.float32)
