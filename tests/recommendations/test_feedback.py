@@ -42,11 +42,12 @@ def test_one_caller_moves_nothing_however_many_it_speaks_for(place):
 
 def test_independent_callers_shift_curated_alone_until_a_curator_deletes_their_answers(place):
     first, second, third, far = before = titles(place)
+    by_tags = titles(place, Method.TAG)
     say(place, first, False, callers=5)
     say(place, third, True, callers=5)
     assert titles(place) == [third, second, first, far]
     assert recommend(place).results[0].remarks == ["Listeners here say that it suits."]
-    assert titles(place, Method.TAG) == before
+    assert titles(place, Method.TAG) == by_tags
     Feedback.objects.all().delete()
     assert titles(place) == before
 

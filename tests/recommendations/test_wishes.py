@@ -136,7 +136,7 @@ def test_the_places_that_suit_a_track(church):
         ("Beach", "Warm", {}),
     ]:
         make_place(name, tags, **fields)
-    make_place("Foundry", "Heavy Dark", city="Leipzig")
+    make_place("Foundry", "Heavy Cold", city="Leipzig")
     call_command("rank", "--all")
     Rule.objects.create(kind="ban", place=Place.objects.get(name="Banned"), track=track("Toccata"))
     found = {one.place.name: one.reasons[1:] for one in places_for(track("Toccata")).results}

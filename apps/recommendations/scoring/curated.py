@@ -22,7 +22,7 @@ STRONG = 0.5  # From here, a tie to the place itself counts whatever the mood.
 STRONG_LIFT, OWN_LIFT, CITY_LIFT, DISTANT_LIFT = 3.0, 0.75, 0.3, 0.03
 # Other ties count for nothing up to the first fit, and fully from the second.
 UNFIT, FIT = 0.4, 0.5
-LEAST_SCORE = 1e-6
+LEAST_SCORE = 1e-4
 
 OPENING = np.array([3, 2, 1])  # How much each of a list's first tracks says of its fit.
 
@@ -125,7 +125,8 @@ class Scoring:
         for track, shift in shifts.items():
             self.scores[track] = max(self.scores[track] + shift, LEAST_SCORE)
         # The order of the list. Every key is above zero.
-        self.keys = self.scores + feeling * (LEAST_SCORE if luck is None else LUCK * luck)
+        chance = 0 if luck is None else 2 * (1 - balance) * LUCK * luck
+        self.keys = self.scores + feeling * (chance + LEAST_SCORE)
 
     def fit(self, tracks: Sequence[int], chosen: Container[int] = ()) -> float | None:
         """Return how well a list that opens with these tracks fits, or None with no mood to fit.
