@@ -61,6 +61,7 @@ class PlaceBody(TaggedBody, serializers.ModelSerializer[Place]):
         fields = [
             *("name", "latitude", "longitude", "city", "country", "year", "style", "kind"),
             *("description", "iri", "source_id", "is_published", "tags"),
+            *("sensitivity", "music_policy"),
         ]
         extra_kwargs = {"description": {"max_length": MAX_PROSE}}
 
@@ -81,7 +82,7 @@ class TrackBody(TaggedBody, serializers.ModelSerializer[Track]):
         model = Track
         fields = [
             *("title", "composers", "performers", "genre", "tags", "is_synthesised"),
-            *("licence", "rights", "rights_until", "attribution"),
+            *("licence", "rights", "rights_until", "attribution", "voice"),
         ]
         extra_kwargs = {"attribution": {"max_length": MAX_PROSE}}
 

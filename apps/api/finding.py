@@ -47,6 +47,8 @@ def place_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
 
 def track_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
     tracks = Track.objects.cleared() if options["playable"] else Track.objects.all()
+    if options["instrumental"]:
+        tracks = tracks.instrumental()
     if name := options.get("genre"):
         key = Genre(name=name).key
         tracks = tracks.filter(genre__in=[one for one in Genre.objects.all() if one.key == key])

@@ -66,6 +66,11 @@ def _duration() -> Any:
     return NumberField(required=False, min_value=0, max_value=MAX_DURATION_S)
 
 
+def _instrumental() -> Any:
+    help_text = "Only tracks that are known to have no voice."
+    return serializers.BooleanField(default=False, help_text=help_text)
+
+
 def _tags(**kwargs: Any) -> Any:
     return ListOption(help_text="Tags in any of their languages, with commas between.", **kwargs)
 
@@ -82,6 +87,7 @@ class WishOptions(Options):
     min_duration_s = _duration()
     max_duration_s = _duration()
     playable = serializers.BooleanField(default=False, help_text="Only tracks with an `audio_url`.")
+    instrumental = _instrumental()
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs.get("min_duration_s", 0) > attrs.get("max_duration_s", MAX_DURATION_S):
@@ -144,6 +150,7 @@ class TrackOptions(PageOptions, Options):
     musician = IdField(required=False, help_text="A musician's id.")
     tags = _tags(required=False)
     playable = serializers.BooleanField(default=False, help_text="Only tracks with an `audio_url`.")
+    instrumental = _instrumental()
 
 
 class MusicianOptions(PageOptions, Options):

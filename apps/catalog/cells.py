@@ -4,6 +4,8 @@ import re
 from datetime import date, datetime
 
 from dateutil import parser as dates
+from django.db.models import TextChoices
+from django.utils.text import get_text_list
 
 from apps.catalog import countries
 from apps.catalog.formats.tables import CellError
@@ -132,6 +134,14 @@ def yes_or_no(cell: str) -> bool:
     if fold(cell) not in _YES | _NO:
         raise CellError(f"“{cell}” is neither yes nor no.")
     return fold(cell) in _YES
+
+
+def choice(choices: type[TextChoices], cell: str) -> str:
+    """Read one of the choices, in any case, and with a space or a hyphen for an underscore."""
+    for value in choices.values:
+        if fold(value) == fold(cell):
+            return value
+    raise CellError(f"“{cell[:40]}” is not {get_text_list(list(choices.values))}.")
 
 
 def iri(cell: str) -> str:

@@ -18,16 +18,30 @@ class Wishes:
     min_duration_s: float | None = None
     max_duration_s: float | None = None
     playable: bool = False
+    instrumental: bool = False  # Only tracks that are known to have no voice.
+    among: Collection[int] | None = None  # The only tracks to choose from, by id.
     seed: int = 0  # For the `genre` method's order.
 
     @property
     def need_own_ranking(self) -> bool:
-        """Do they ask for other music than a stored or approved list, not just for less of it?"""
+        """Do they ask for other music than a stored ranking, not just for less of it?"""
         durations = (self.min_duration_s, self.max_duration_s)
         return bool(self.genres) or self.balance != EVEN or durations != (None, None)
 
     def allow(self, track: Card) -> bool:
-        return track.pk not in self.exclude and (not self.playable or track.is_cleared)
+        """Judge a track as it is now. `Tracks.meeting` says the same of the whole library."""
+        return not (
+            track.pk in self.exclude
+            or (self.playable and not track.is_cleared)
+            or (self.instrumental and not track.is_instrumental)
+            or (self.among is not None and track.pk not in self.among)
+            or (self.genres and not self.lean and not self.names_genre_of(track))
+            or (self.min_duration_s is not None and track.duration_s < self.min_duration_s)
+            or (self.max_duration_s is not None and track.duration_s > self.max_duration_s)
+        )
+
+    def names_genre_of(self, track: Card) -> bool:
+        return any(genre.pk == track.genre_id for genre in self.genres)
 
 
 NO_WISHES = Wishes()

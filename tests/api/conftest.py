@@ -28,6 +28,7 @@ def church(db, tmp_path):
     tune = write_tune(tmp_path / "air.wav", seconds=1)
     values = {"title": "Air", "composers": ["Bach"], "genre": "Classical", "licence": "CC0"}
     values |= {"tags": set(tag_ids("Calm Spiritual")), "loudness_lufs": -15.6}
+    values |= {"voice": "instrumental"}
     add_track(probe(tune, content_hash(tune)), values, Program("Tests", "tests"))
     make_track("Blue", performer="Trio", tags="Calm Dark", genre="Jazz", duration_s=400)
     make_track("Secret", tags="Spiritual Dark Strong", genre="Folk", rights=Rights.WITHHELD)

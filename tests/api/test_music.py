@@ -37,6 +37,7 @@ def test_recommendations_come_with_reasons_audio_gain_and_attribution(api, churc
         "title": "Air",
         "musicians": ["Bach"],
         "genre": "Classical",
+        "voice": "instrumental",
         "duration_s": 1,
         "gain_db": -2.4,
         "audio_url": f"http://testserver/audio/{id_of('Air')}/",

@@ -8,6 +8,7 @@ Tags = Annotated[list[str], Meta(description="By the best evidence, in the Accep
 Missing = Annotated[str | None, Meta(description="Why there are no results.")]
 AudioUrl = Annotated[Url | None, Meta(description="Null unless cleared. It needs no key.")]
 Attribution = Annotated[str, Meta(description="Show it wherever you play the track.")]
+Voice = Annotated[str | None, Meta(description="`voice`, `instrumental`, or null if not known.")]
 Gain = Annotated[float | None, Meta(description="Evens out loudness. Null until analysed.")]
 
 

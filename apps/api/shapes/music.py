@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from msgspec import Meta, Struct, defstruct
 
-from apps.api.shapes.common import Attribution, AudioUrl, Gain, Missing, Url
+from apps.api.shapes.common import Attribution, AudioUrl, Gain, Missing, Url, Voice
 from apps.catalog.models import Track
 from apps.game.categories import Category
 from apps.recommendations import answers, nearby
@@ -22,6 +22,7 @@ class ListedTrack(Struct):
     title: str
     musicians: list[str]
     genre: str | None
+    voice: Voice
     duration_s: float
     gain_db: Gain
     audio_url: AudioUrl
@@ -34,6 +35,7 @@ class ListedTrack(Struct):
             track.title,
             track.musician_names,
             str(track.genre) if track.genre else None,
+            track.voice_in_force,
             track.duration_s,
             track.gain_db,
             (path := track.public_audio_path) and origin + path,

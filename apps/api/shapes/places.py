@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from apps.api.shapes.common import Missing, Page, Tags, Url, origin_of
 from apps.api.wording import Wording
 from apps.catalog import models
+from apps.catalog.policies import MusicPolicy, Sensitivity
 
 
 class Picture(Struct):
@@ -31,6 +32,8 @@ class Place(Struct):
     description: str
     iri: str
     is_published: Annotated[bool, Meta(description="False only in the reply to a write.")]
+    sensitivity: Annotated[Sensitivity, Meta(description="A curator's word, or else a machine's.")]
+    music_policy: Annotated[MusicPolicy, Meta(description="The one in force.")]
     tags: Tags
     pictures: list[Picture]
 
@@ -55,6 +58,8 @@ class Place(Struct):
                 description=place.description,
                 iri=place.iri,
                 is_published=place.is_published,
+                sensitivity=Sensitivity(place.sensitivity_in_force),
+                music_policy=MusicPolicy(place.policy_in_force),
                 tags=tags[place.pk],
                 pictures=[
                     Picture(origin + picture.get_absolute_url(), picture.caption, picture.credit)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
-from apps.api.shapes.common import Attribution, AudioUrl, Gain, Page, Tags, origin_of
+from apps.api.shapes.common import Attribution, AudioUrl, Gain, Page, Tags, Voice, origin_of
 from apps.api.wording import Wording
 from apps.catalog import models
 
@@ -26,6 +26,7 @@ class Track(Struct):
     loudness_lufs: float | None
     gain_db: Gain
     is_synthesised: bool
+    voice: Voice
     licence: str
     audio_url: AudioUrl
     attribution: Attribution
@@ -50,6 +51,7 @@ class Track(Struct):
                 loudness_lufs=track.loudness_lufs,
                 gain_db=track.gain_db,
                 is_synthesised=track.is_synthesised,
+                voice=track.voice_in_force,
                 licence=track.licence,
                 audio_url=(path := track.public_audio_path) and origin + path,
                 attribution=track.full_attribution,

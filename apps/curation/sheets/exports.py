@@ -71,6 +71,7 @@ class PlaceExport(TaggedExport):
         fields = (
             *("id", "name", "latitude", "longitude", "city", "country", "year", "style", "kind"),
             *("description", "tags", "profile", "iri", "is_published", "source_id", "uuid"),
+            *("sensitivity", "suggested_sensitivity", "music_policy"),
         )
 
     def dehydrate_tags(self, place: Any) -> str:

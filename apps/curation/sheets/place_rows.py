@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 from uuid import UUID
 
 from apps.catalog import cells
 from apps.catalog.models import Place
 from apps.catalog.names import tidy
+from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.sheets import CellError, Problems, Row, Sheet
 from apps.curation.sheets import stamps
 from apps.curation.sheets.changes import read_values, some_of
@@ -31,10 +32,13 @@ COLUMNS = {
     "tags": [],
     "iri": ["graph iri", "uri", "wikidata", "qid"],
     "is_published": ["published"],
+    "sensitivity": [],
+    "music_policy": [],
     "source_id": ["osm id", "id no"],
     "id": [],
     "uuid": [],
     "profile": [],  # Exports show the best evidence here, for reading only.
+    "suggested_sensitivity": [],  # Likewise.
     stamps.COLUMN: [],
 }
 REQUIRED = [["name"]]
@@ -54,6 +58,8 @@ READERS: dict[str, Callable[[str], Any]] = {
     "description": lambda text: text.replace("\r\n", "\n"),
     "iri": cells.iri,
     "is_published": cells.yes_or_no,
+    "sensitivity": partial(cells.choice, Sensitivity),
+    "music_policy": partial(cells.choice, MusicPolicy),
 }
 
 

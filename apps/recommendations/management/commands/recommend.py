@@ -9,7 +9,7 @@ from apps.jobs.commands import BaseCommand, positive
 from apps.jobs.errors import ExpectedError
 from apps.recommendations.answers import DEFAULT_LIMIT, Answer, recommend
 from apps.recommendations.models import Method
-from apps.recommendations.refreshing import is_stale, rank
+from apps.recommendations.refreshing import is_stale, mark_places, rank
 from apps.recommendations.wishes import Wishes
 
 
@@ -24,6 +24,7 @@ class Command(BaseCommand):
             "--lean", action="store_true", help="favour the genres, and mix others in"
         )
         parser.add_argument("--playable", action="store_true", help="only tracks that are cleared")
+        parser.add_argument("--instrumental", action="store_true", help="only those with no voice")
         parser.add_argument("--limit", type=positive, default=DEFAULT_LIMIT)
         parser.add_argument("--seed", type=int, default=0, help="for the genre method's order")
         parser.add_argument("--json", action="store_true")
@@ -34,9 +35,12 @@ class Command(BaseCommand):
             genres = lookup.genres(options["genres"])
         except CellError as error:
             raise ExpectedError(error) from error
+        if not place.is_checked:
+            mark_places([place.pk])
         if is_stale(place):  # No worker may be running, and an outdated answer would be wrong.
             self.run(rank, refresh=True)
-        wishes = Wishes(genres, lean=options["lean"], playable=options["playable"], seed=seed)
+        switches = {name: options[name] for name in ("lean", "playable", "instrumental")}
+        wishes = Wishes(genres, seed=seed, **switches)
         answer = recommend(place, Method(method), limit=limit, wishes=wishes)
         self.stdout.write(as_json(answer) if options["json"] else as_text(answer))
 
