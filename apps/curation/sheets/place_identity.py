@@ -1,91 +1,380 @@
-"""Which stored place a row means: by our id, its source's id or IRI, or name and position."""
+"""Which stored place each row of a sheet means.
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+No one sign is enough: sheets number their rows alike, towns share names, and museums share
+buildings. So the rows are matched together, on the surest evidence first, and a place that one
+row has taken is open to no other. What is left in doubt overwrites nothing.
+"""
 
-from apps.catalog.models import Place
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import Q
+
+from apps.catalog.geo import box_around
+from apps.catalog.models import Place, PlaceAlias
 from apps.catalog.names import fold
-from apps.catalog.sheets import CellError
+from apps.curation.sheets.place_likeness import (
+    Neighbour,
+    Sketch,
+    are_numbered_apart,
+    is_worldwide,
+    neighbours,
+    resemble,
+    signature,
+)
+
+SPOT_M = 2  # The same position, but for rounding.
+STEP_M = 30  # The same building.
+NEAR_M = 500  # As far as a sheet may move a place by its name alone.
+TOWN_M = 2000  # Farther than this, a namesake is another place.
+CLEARLY = 3  # A namesake is the one meant if the next is this many times as far.
+MOST_ALIKE = 250  # Of the places that share a name or an id, how many are looked at.
 
 
-def signature(place: Place) -> str:
-    """Return the name with the position, to about a metre; or with the city if it has none."""
-    return f"{fold(place.name)}|{_position(place) or f'{fold(place.city)}|{place.country}'}"
+class Verdict(IntEnum):
+    OTHER = 0
+    POSSIBLE = 1  # Unless a curator says otherwise, the row is a new place.
+    LIKELY = 2  # Until a curator says which it is, the row is left out.
+    SAME = 3
 
 
-class PlaceIndex:
-    """Finds the place for a row, which is an unsaved place with its signature in `imported_as`."""
+@dataclass(eq=False, slots=True)
+class Match:
+    """A row, as an unsaved place, and what is found for it."""
 
-    def __init__(self, places: Iterable[Place], *, for_map: bool = False) -> None:
-        self._for_map = for_map
-        self._places: dict[tuple[str, object], list[Place]] = defaultdict(list)
-        for place in places:
-            self.add(place)
+    row: Place
+    our_id: str = ""  # What may be the id of a place on this site.
+    has_uuid: bool = False
 
-    def add(self, place: Place) -> None:
-        self._add(place, "uuid", place.uuid)
-        self._add(place, "source_id", place.source_id)
-        self._add(place, "iri", place.iri)
-        self._add(place, "signature", place.imported_as)
-        if place.pk:  # Rows of one file are never matched to each other by name alone.
-            self._add(place, "id", str(place.pk))
-            self._add(place, "name", fold(place.name))
-            if (now := signature(place)) != place.imported_as:
-                self._add(place, "signature", now)
+    same: Sketch | None = None
+    doubts: list[tuple[Verdict, Sketch]] = field(default_factory=list)  # The likeliest first.
+    several: list[Place] = field(default_factory=list)  # It fits these equally well.
 
-    def find(self, row: Place, row_id: str, *, has_uuid: bool) -> Place | None:
-        for candidates in self._candidates(row, row_id, has_uuid):
-            if len(candidates) > 1:
-                ids = ", ".join(str(place.pk or "new") for place in candidates[:20])
-                raise CellError(f"“{row.name}” fits several places. Add an id column: {ids}.")
-            if candidates:
-                return candidates[0]
-        return None
 
-    def _candidates(self, row: Place, row_id: str, has_uuid: bool) -> Iterator[list[Place]]:
-        if has_uuid:
-            yield self._get("uuid", row.uuid)
-        elif row_id:
-            # Many files number their own rows, so a bare id must agree with the place it names.
-            yield [place for place in self._get("id", row_id) if _resembles(place, row)]
-        if row.source_id:
-            yield self._get("source_id", row.source_id)
-        if row.iri:
-            yield [place for place in self._get("iri", row.iri) if _agree(place, row, "source_id")]
-        for kind, key in [("signature", row.imported_as), ("name", fold(row.name))]:
+class _Pair(NamedTuple):
+    row: Sketch
+    known: Sketch
+    distance_m: float | None
+
+
+def identify(
+    matches: Sequence[Match], places: Iterable[Place], aliases: Iterable[PlaceAlias]
+) -> None:
+    """Fill in what each row means among these places. The rows' order makes no difference."""
+    by_id = {place.pk: place for place in places}
+    known = [sketch for place in by_id.values() for sketch in Sketch.all_of(place)]
+    for alias in aliases:
+        if alias.place_id in by_id:
+            known += Sketch.all_of(by_id[alias.place_id], alias)
+    if known:
+        _Matcher(matches, known).run()
+
+
+def identify_one(row: Place) -> Match:
+    """The same for one place, reading only those that it could be."""
+    others = Place.objects.order_by()
+    alike = Q(imported_as=signature(row))
+    for name in ("source_id", "iri"):
+        if value := getattr(row, name):
+            alike |= Q(**{name: value})
+    if row.latitude is not None and row.longitude is not None:
+        latitudes, spans = box_around(row.latitude, row.longitude, TOWN_M)
+        longitudes = Q(*(("longitude__range", span) for span in spans), _connector=Q.OR)
+        alike |= Q(longitudes, latitude__range=latitudes)
+        others = others.filter(latitude=None)
+    name = fold(row.name)
+    alike |= Q(pk__in=[pk for pk, other in others.values_list("pk", "name") if fold(other) == name])
+    alike |= Q(pk__in=PlaceAlias.objects.values("place"))
+    identify([match := Match(row)], Place.objects.filter(alike), PlaceAlias.objects.all())
+    return match
+
+
+class _Matcher:
+    def __init__(self, matches: Sequence[Match], known: list[Sketch]) -> None:
+        self.rows = {Sketch.all_of(match.row)[0]: match for match in matches}
+        self.known = known
+        self.open = dict.fromkeys(self.rows)
+        self.taken: set[tuple[int, int | None]] = set()
+        self.editions: set[UUID | None] = set()
+        self.by_source_id = _index(known, lambda sketch: sketch.fields.source_id)
+        self.by_iri = _index(known, lambda sketch: sketch.fields.iri)
+        self.by_our_id = _index(known, lambda sketch: str(sketch.fields.pk or ""))
+
+    def run(self) -> None:
+        self._match_exactly()
+        if not self.open:
+            return
+        self._match_names_without_positions()
+        rows, everyone = list(self.open), list(self.rows)
+        self.namesakes = neighbours(rows, self.known, TOWN_M, _full_name)
+        wanted = {n.sketch: None for found in self.namesakes.values() for n in found}
+        self.rivals = neighbours(list(wanted), everyone, TOWN_M, _full_name)
+        unnamed = [row for row in rows if not self._has_free_namesake(row, STEP_M)]
+        self.around = neighbours(unnamed, self.known, NEAR_M)
+        self.rows_at = Counter(row.position for row in everyone)
+        self.editions = self._find_editions()
+
+        self._settle(self._id_pairs(), self._by_id)
+        self._settle(self._pairs(self.namesakes), self._by_name)
+        self._settle(self._pairs(self.around), self._by_position)
+        for row in self.open:
+            self._sort_doubts(row)
+
+    def _match_exactly(self) -> None:
+        by_uuid = {s.fields.uuid: s for s in self.known if not s.is_former}
+        for row, match in self.rows.items():
+            if match.has_uuid and row.fields.uuid in by_uuid:
+                self._take(row, by_uuid[row.fields.uuid])
+        for row in list(self.open):
+            fitting = [s for s in self._by_ids(row) if s.signature == row.signature]
+            if found := [s for s in fitting if self._is_free(s) and not row.is_told_from(s)]:
+                self._take(row, next((s for s in found if s.twin == row.twin), found[0]))
+
+        by_signature = _index(self.known, lambda sketch: sketch.signature + sketch.twin)
+        preferences: list[Callable[[Sketch, Sketch], bool]] = [
+            lambda row, s: not s.is_former and s.fields.imported_as == row.fields.imported_as,
+            lambda row, s: not s.is_former,
+            lambda row, s: True,
+        ]
+        for is_preferred in preferences:
+            for row in list(self.open):
+                found = [
+                    sketch
+                    for sketch in by_signature.get(row.signature + row.twin, ())
+                    if is_preferred(row, sketch)
+                    and self._is_free(sketch)
+                    and not row.is_told_from(sketch)
+                    and (row.position or not row.differs_in(sketch, "source_id"))
+                ]
+                if self._is_one(row, found):
+                    self._take(row, found[0])
+
+    def _match_names_without_positions(self) -> None:
+        """A name is enough where one of the two has no position, and nothing else differs."""
+        names = {row.name for row in self.open}
+        index: dict[tuple[str, bool, str | None], list[Sketch]] = defaultdict(list)
+        for sketch in self.known:
+            if sketch.name in names and self._is_free(sketch):
+                for city in (fold(sketch.fields.city), None):
+                    index[sketch.name, bool(sketch.position), city].append(sketch)
+        pairs = []
+        for row in list(self.open):
+            if any(sketch.name == row.name for sketch in self._by_ids(row)):
+                continue
+            cities = (fold(row.fields.city), "") if row.fields.city else (None,)
             found = [
-                place
-                for place in self._get(kind, key)
-                if _agree(place, row, "source_id", "iri")
-                and (place.pk or not has_uuid)
-                and (kind == "signature" or _could_be(place, row))
+                sketch
+                for has_position in ((False,) if row.position else (False, True))
+                for city in cities
+                for sketch in index.get((row.name, has_position, city), [])[:MOST_ALIKE]
+                if not (row.differs_in(sketch, "country") or row.is_told_from(sketch))
             ]
-            # A map's features on one spot are told apart by their number in `imported_as`.
-            yield (self._for_map and [p for p in found if p.imported_as == key]) or found
+            match = self.rows[row]
+            if row.fields.source_id != match.our_id:  # A mere `id` may only number the rows.
+                match.doubts += [(Verdict.POSSIBLE, sketch) for sketch in found]
+                found = [sketch for sketch in found if not row.differs_in(sketch, "source_id")]
+            if self._is_one(row, found):
+                pairs.append(_Pair(row, found[0], None))
+        self._settle(pairs, lambda pair: Verdict.SAME)
 
-    def _add(self, place: Place, kind: str, key: object) -> None:
-        if key:
-            self._places[kind, key].append(place)
+    def _find_editions(self) -> set[UUID | None]:
+        """Return the earlier imports of which this sheet is an edition: it has half their places.
 
-    def _get(self, kind: str, key: object) -> list[Place]:
-        return self._places.get((kind, key), [])
+        There, a place that is missing where a new one appears has most likely been renamed.
+        """
+        found = {match.same.seat: match.same for match in self.rows.values() if match.same}
+        for pair in self._id_pairs():
+            if self._by_id(pair) is Verdict.SAME:
+                found[pair.known.seat] = pair.known
+        for pair in self._pairs(self.namesakes):
+            if self._by_name(pair) is Verdict.SAME:
+                found[pair.known.seat] = pair.known
+        named = {sketch.fields.import_batch for sketch in found.values()}
+        for pair in self._pairs(self.around):
+            if self._is_alone_on_the_spot(pair):
+                found[pair.known.seat] = pair.known
+        sizes = Counter(s.fields.import_batch for s in self.known if not s.is_former)
+        return {
+            batch
+            for batch, count in Counter(s.fields.import_batch for s in found.values()).items()
+            if (count > 1 or batch in named) and 2 * count >= min(sizes[batch], len(self.rows)) > 1
+        }
+
+    def _by_id(self, pair: _Pair) -> Verdict:
+        """They have an id in common, which may be chance."""
+        row, known, away_m = pair
+        ours, theirs = row.fields, known.fields
+        is_sure = bool(ours.iri and ours.iri == theirs.iri) or (
+            ours.source_id == theirs.source_id and is_worldwide(ours.source_id)
+        )
+        is_trusted = is_sure or self._is_edition(known)
+        is_alike = resemble(row.name, known.name)
+        if is_sure and is_alike:
+            return Verdict.SAME
+        if not is_sure and row.is_told_from(known):
+            return Verdict.POSSIBLE if is_alike else Verdict.OTHER
+        if away_m is not None and away_m <= NEAR_M:
+            if away_m > STEP_M and self._has_free_namesake(row, STEP_M):
+                return Verdict.OTHER  # The rows were numbered afresh.
+            if is_alike or row.shares_description(known):
+                return Verdict.SAME
+            if away_m <= STEP_M:
+                fits = is_trusted or not row.differs_in(known, "kind", "description", "year")
+                return Verdict.SAME if fits else Verdict.LIKELY
+            return Verdict.LIKELY if is_trusted else Verdict.OTHER
+        is_elsewhere = row.differs_in(known, "city", "country")
+        if away_m is None and not is_elsewhere:
+            if row.name == known.name or row.shares_description(known) or (is_alike and is_trusted):
+                return Verdict.SAME
+            return Verdict.LIKELY if is_alike or is_trusted else Verdict.POSSIBLE
+        if row.name == known.name and not is_elsewhere and (is_trusted or _within(pair, TOWN_M)):
+            return Verdict.SAME
+        if is_alike and is_trusted:
+            return Verdict.LIKELY
+        return Verdict.POSSIBLE if is_sure or (is_alike and not is_elsewhere) else Verdict.OTHER
+
+    def _by_name(self, pair: _Pair) -> Verdict:
+        """They have the same name, in one town."""
+        row, known, away_m = pair
+        assert away_m is not None
+        if row.is_told_from(known):
+            return Verdict.OTHER
+        is_edition, is_close = self._is_edition(known), away_m <= STEP_M
+        others_m = [
+            other_m
+            for other_m, other in self.namesakes[row]
+            if other.place is not known.place and (self._is_free(other) or not is_close)
+        ] + [
+            other_m
+            for other_m, other in self.rivals.get(known, ())
+            if other is not row and (other in self.open or not is_close)
+        ]
+        if away_m > NEAR_M:
+            return Verdict.OTHER if others_m else Verdict.LIKELY
+        if min(others_m, default=TOWN_M) <= (CLEARLY / 2 if is_close else CLEARLY) * away_m:
+            return Verdict.LIKELY if is_edition or is_close else Verdict.POSSIBLE
+        if row.differs_in(known, "source_id"):
+            return Verdict.SAME if is_close and is_edition else Verdict.LIKELY
+        return Verdict.SAME if is_close or is_edition or not others_m else Verdict.LIKELY
+
+    def _by_position(self, pair: _Pair) -> Verdict:
+        """They are neighbours with different names."""
+        row, known, _ = pair
+        is_edition, is_close = self._is_edition(known), _within(pair, STEP_M)
+        is_alike = resemble(row.name, known.name)
+        if not (is_alike or is_close) or _full_name(row) == _full_name(known):
+            return Verdict.OTHER
+        if row.is_told_from(known) or are_numbered_apart(row.name, known.name):
+            return Verdict.OTHER
+        if not is_close:
+            return Verdict.LIKELY if is_edition else Verdict.POSSIBLE
+        differences = row.differs_in(known, "kind", "description", "year", "source_id")
+        signs = is_alike + row.shares_description(known) + is_edition + _within(pair, SPOT_M)
+        if signs >= 2 and differences <= signs - 2 + is_edition:
+            if is_alike or row.shares_description(known):
+                return Verdict.SAME
+            if self._is_alone_on_the_spot(pair) and not row.differs_in(known, "source_id"):
+                return Verdict.SAME
+        if is_alike or is_edition:
+            return Verdict.LIKELY
+        if self._is_alone_on_the_spot(pair):
+            return Verdict.POSSIBLE if differences else Verdict.LIKELY
+        return Verdict.OTHER
+
+    def _settle(self, pairs: Iterable[_Pair], judge: Callable[[_Pair], Verdict]) -> None:
+        """Take each pair that is judged the same, unless its row or its place is in another."""
+        sure: dict[Sketch, dict[int, Sketch]] = defaultdict(dict)
+        for pair in pairs:
+            if (verdict := judge(pair)) is Verdict.SAME:
+                sure[pair.row].setdefault(pair.known.place.pk, pair.known)
+            elif verdict:
+                self.rows[pair.row].doubts.append((verdict, pair.known))
+        claims = Counter(known.seat for found in sure.values() for known in found.values())
+        for row, found in sure.items():
+            first, *others = found.values()
+            if others or claims[first.seat] > 1:
+                self.rows[row].doubts += [(Verdict.LIKELY, known) for known in found.values()]
+            else:
+                self._take(row, first)
+
+    def _sort_doubts(self, row: Sketch) -> None:
+        match = self.rows[row]
+        best: dict[int, tuple[Verdict, Sketch]] = {}
+        for verdict, known in sorted(match.doubts, key=lambda d: (-d[0], row.distance_m(d[1]) or 0)):
+            if self._is_free(known):
+                # Nobody's own place is left out for the demo's.
+                best.setdefault(
+                    known.place.pk, (Verdict.POSSIBLE if known.place.is_demo else verdict, known)
+                )
+        match.doubts = list(best.values())
+
+    def _is_one(self, row: Sketch, found: list[Sketch]) -> bool:
+        places = {sketch.place.pk: sketch.place for sketch in found}
+        if len(places) > 1:
+            self.rows[row].several, self.rows[row].doubts = list(places.values()), []
+            del self.open[row]
+        return len(places) == 1
+
+    def _take(self, row: Sketch, known: Sketch) -> None:
+        self.rows[row].same, self.rows[row].doubts = known, []
+        self.taken.add(known.seat)
+        del self.open[row]
+
+    def _by_ids(self, row: Sketch) -> list[Sketch]:
+        return [
+            *self.by_source_id.get(row.fields.source_id, ()),
+            *self.by_our_id.get(self.rows[row].our_id, ()),
+            *self.by_iri.get(row.fields.iri, ()),
+        ]
+
+    def _id_pairs(self) -> Iterator[_Pair]:
+        for row in self.open:
+            for known in dict.fromkeys(filter(self._is_free, self._by_ids(row))):
+                yield _Pair(row, known, row.distance_m(known))
+
+    def _pairs(self, near: dict[Sketch, list[Neighbour]]) -> Iterator[_Pair]:
+        for row in self.open:
+            for away_m, known in near.get(row, ()):
+                if self._is_free(known):
+                    yield _Pair(row, known, away_m)
+
+    def _has_free_namesake(self, row: Sketch, within_m: float) -> bool:
+        near = self.namesakes.get(row, ())
+        return any(away_m <= within_m and self._is_free(known) for away_m, known in near)
+
+    def _is_alone_on_the_spot(self, pair: _Pair) -> bool:
+        """Several on one spot share a building, or were all given their town's position."""
+        return (
+            _within(pair, SPOT_M)
+            and self.rows_at[pair.row.position] == 1
+            and all(
+                away_m > SPOT_M or other.place is pair.known.place
+                for away_m, other in self.around[pair.row]
+            )
+        )
+
+    def _is_free(self, known: Sketch) -> bool:
+        return known.seat not in self.taken
+
+    def _is_edition(self, known: Sketch) -> bool:
+        return known.fields.import_batch in self.editions
 
 
-def _position(place: Place) -> str:
-    return "" if place.latitude is None else f"{place.latitude:z.5f},{place.longitude:z.5f}"
+def _index(sketches: Iterable[Sketch], key: Callable[[Sketch], str]) -> dict[str, list[Sketch]]:
+    index: dict[str, list[Sketch]] = defaultdict(list)
+    for sketch in sketches:
+        if (value := key(sketch)) and len(index[value]) < MOST_ALIKE:
+            index[value].append(sketch)
+    return index
 
 
-def _agree(one: Place, other: Place, *fields: str) -> bool:
-    """Do they agree in each of these fields that both have?"""
-    pairs = ((getattr(one, name), getattr(other, name)) for name in fields)
-    return all(fold(a) == fold(b) for a, b in pairs if a and b)
+def _full_name(sketch: Sketch) -> str:
+    return sketch.name + sketch.twin
 
 
-def _could_be(place: Place, row: Place) -> bool:
-    """A name alone is enough where one of them has no position, and nothing else differs."""
-    return not (_position(place) and _position(row)) and _agree(place, row, "city", "country")
-
-
-def _resembles(place: Place, row: Place) -> bool:
-    same_name = fold(place.name) == fold(row.name) and _agree(place, row, "city", "country")
-    return same_name or (bool(_position(row)) and _position(place) == _position(row))
+def _within(pair: _Pair, limit_m: float) -> bool:
+    return pair.distance_m is not None and pair.distance_m <= limit_m
