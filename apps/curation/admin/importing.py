@@ -18,6 +18,7 @@ from unfold import widgets
 from unfold.admin import ModelAdmin
 
 from apps.catalog import sheets
+from apps.curation.admin.doubts import DoubtsForm
 from apps.curation.admin.remapping import LayoutForm
 from apps.curation.sheets import jobs, previews, uploads
 from apps.curation.sheets.importers import IMPORTERS
@@ -87,8 +88,7 @@ class ImportingAdmin(ModelAdmin):
         signer = self._signer(request)
         try:
             if "confirmed" in request.POST:
-                arguments = signer.unsign_object(request.POST["confirmed"])
-                return self.watch(request, jobs.import_uploaded_sheet.enqueue(**arguments))
+                return self._confirm(request, signer.unsign_object(request.POST["confirmed"]))
             if "remapped" in request.POST:
                 return self._remap(request, signer.unsign_object(request.POST["remapped"]))
             if "preview" in request.GET:
@@ -121,6 +121,13 @@ class ImportingAdmin(ModelAdmin):
             return self._start_preview(request, {**arguments, "layout": form.layout()})
         return self._show_preview(request, arguments, preview, form)
 
+    def _confirm(self, request: HttpRequest, arguments: Arguments) -> HttpResponse:
+        if (preview := previews.stored(arguments)) and preview.doubts:
+            if not (doubts := DoubtsForm(preview, request.POST)).is_valid():
+                return self._show_preview(request, arguments, preview, doubts=doubts)
+            arguments = {**arguments, "answers": doubts.cleaned_data}
+        return self.watch(request, jobs.import_uploaded_sheet.enqueue(**arguments))
+
     def _start_preview(self, request: HttpRequest, arguments: Arguments) -> HttpResponse:
         if previews.is_quick(arguments["upload"]):
             previews.store(preview := previews.make(Progress(), **arguments), arguments)
@@ -146,11 +153,13 @@ class ImportingAdmin(ModelAdmin):
         arguments: Arguments,
         preview: previews.Preview,
         form: LayoutForm | None = None,
+        doubts: DoubtsForm | None = None,
     ) -> HttpResponse:
         token = self._signer(request).sign_object(arguments)
         context = {
             "preview": preview,
             "remapped": token,
+            "doubts": doubts or DoubtsForm(preview),
             "form": form or LayoutForm(preview, IMPORTERS[arguments["model"]].columns),
         }
         if not (preview.problems or form):

@@ -1,20 +1,21 @@
 """Filling in a place from a Wikidata item."""
 
-from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
 
+from apps.catalog.finding import place_by_id
 from apps.catalog.models import Place
 from apps.catalog.names import tidy
-from apps.catalog.sheets import CellError
 from apps.catalog.signals import announce_places
 from apps.curation.live.client import Client
 from apps.curation.live.dialects import Wikidata
 from apps.curation.live.neighbourhoods import Neighbourhood
 from apps.curation.live.wikidata import Item, fetch_item
 from apps.curation.sheets.changes import Change
-from apps.curation.sheets.place_identity import PlaceIndex, signature
+from apps.curation.sheets.place_identity import SPOT_M, TOWN_M, Verdict, identify_one
+from apps.curation.sheets.place_likeness import Sketch, resemble, signature
+from apps.curation.sheets.place_matches import news_of
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 from apps.knowledge.graph.atlas import Level
@@ -29,7 +30,11 @@ def import_place(client: Client, item_id: str, place_id: int | None, progress: P
     row = Place(**values)
     row.imported_as = signature(row)
     with transaction.atomic():
-        place = _stored(row, {key_of(item_id), key_of(item.iri)}, place_id) or row
+        keys, place = {key_of(item_id), key_of(item.iri)}, row
+        if place_id:
+            place = _chosen(place_id, keys)
+        elif known := _found(row, keys, progress):
+            place, values = known.place, news_of(values, known) if known.is_merged else values
         # Picking an item is the curator's latest word on the IRI.
         place.edited = [name for name in place.edited if name != "iri"]
         if {"latitude", "longitude"} & {*place.edited}:  # Half of each would be neither position.
@@ -79,21 +84,44 @@ def _values(item: Item, around: Neighbourhood) -> dict[str, Any]:
     return values
 
 
-def _stored(row: Place, keys: set[str], place_id: int | None) -> Place | None:
-    places = list(Place.objects.defer("description"))
-    holders = [place for place in places if key_of(place.iri.strip()) in keys]
-    if place_id:
-        if holders and place_id not in [place.pk for place in holders]:
-            raise ExpectedError(f"That item is already the place “{holders[0]}” ({holders[0].pk}).")
-        if not (place := Place.objects.filter(pk=place_id).first()):
-            raise ExpectedError("The place has been deleted.")
-        return place
+def _chosen(place_id: int, keys: set[str]) -> Place:
+    if not (place := place_by_id(Place.objects.all(), place_id)):
+        raise ExpectedError("The place has been deleted.")
+    if (holders := _holders(keys)) and place not in holders:
+        raise ExpectedError(f"That item is already the place “{holders[0]}” ({holders[0].pk}).")
+    return place
+
+
+def _holders(keys: set[str]) -> list[Place]:
+    iris = Place.objects.exclude(iri="").values_list("pk", "iri")
+    return list(
+        Place.objects.filter(pk__in=[pk for pk, iri in iris if key_of(iri.strip()) in keys])
+    )
+
+
+def _found(row: Place, keys: set[str], progress: Progress) -> Sketch | None:
+    """Return the stored place that the item stands for. One that is in doubt is never guessed."""
+    (item,) = Sketch.all_of(row)
+    holders = [
+        known
+        for known in (Sketch.all_of(place)[0] for place in _holders(keys))
+        if (item.distance_m(known) or 0) <= TOWN_M or resemble(item.name, known.name)
+    ]
     if len(holders) == 1:
         return holders[0]
-    if not holders:
-        with suppress(CellError):
-            return PlaceIndex(places).find(row, "", has_uuid=False)
-    raise ExpectedError(
-        f"“{row.name}” fits several places. Open the one that you mean, and find it on Wikidata "
-        "from there."
-    )
+    match = identify_one(row)
+    if holders or match.several:
+        raise ExpectedError(
+            f"“{row}” fits several places. Open the one that you mean, and find it on Wikidata "
+            "from there."
+        )
+    for verdict, known in match.doubts:
+        doubt = f"“{row}” may be the place “{known.place}” ({known.place.pk})."
+        away_m = item.distance_m(known)
+        if verdict is Verdict.LIKELY or (away_m is not None and away_m <= SPOT_M):
+            raise ExpectedError(
+                f"{doubt} If it is, open that place and find it on Wikidata from there. If not, "
+                "add a place by its name, and do the same."
+            )
+        progress.note(f"{doubt} If it is, select both and choose “Merge into one”.")
+    return match.same

@@ -21,10 +21,13 @@ class ImportCommand(BaseCommand):
             parser.add_argument(f"--{name}", **details)
 
     def handle(self, *, path: Path, dry_run: bool, **given: Any) -> None:
-        options = {name: given[name] for name in self.options}
+        options = self.job_options(given)
         self.run(self.job, path=str(path.absolute()), dry_run=dry_run, **options)
         if dry_run:
             self.stderr.write("This was a dry run: nothing was changed.", style_func=str)
+
+    def job_options(self, given: dict[str, Any]) -> dict[str, Any]:
+        return {name: given[name] for name in self.options}
 
 
 class ExportCommand(BaseCommand):

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from apps.catalog.models import Place
-from apps.catalog.sheets import Sheet
 from apps.curation.sheets.changes import Change
-from apps.jobs.progress import Progress
 
 # Answers go by a row's number, or by OTHERS. Each is a place's id, or one of these.
 SAME, NEW, SKIP = "same", "new", "skip"
@@ -37,11 +35,11 @@ class Doubt:
 
 
 class PlaceChanges(list[Change[Place]]):
-    """What an import of places changes, with the rows that nobody has answered for."""
+    """What an import of places changes, with the rows in doubt: first those left out."""
 
     def __init__(self, changes: Iterable[Change[Place]], doubts: Sequence[Doubt]) -> None:
         super().__init__(changes)
-        self.doubts = doubts
+        self.doubts = sorted(doubts, key=lambda doubt: doubt.default == NEW)
 
 
 def distance_text(distance_m: float) -> str:
@@ -50,21 +48,22 @@ def distance_text(distance_m: float) -> str:
     return f"{distance_m:.0f} m away" if distance_m < 1000 else f"{distance_m / 1000:,.1f} km away"
 
 
-def report_doubts(sheet: Sheet, doubts: Sequence[Doubt], progress: Progress) -> None:
-    for doubt in sorted(doubts, key=lambda doubt: doubt.default == NEW)[:MOST_NAMED]:
-        progress.note(
-            f"{sheet.name}, {sheet.unit} {doubt.row_number}: “{doubt.name}” may be "
-            f"{' or '.join(map(str, doubt.candidates))}, and is "
-            f"{'added as a new place' if doubt.default == NEW else 'left out'}."
-        )
+def notes_on(doubts: Sequence[Doubt], file_name: str, unit: str) -> list[str]:
+    """Name the rows in doubt, and say how to settle them."""
+    notes = [
+        f"{file_name}, {unit} {doubt.row_number}: “{doubt.name}” may be "
+        f"{' or '.join(map(str, doubt.candidates))}, and is "
+        f"{'added as a new place' if doubt.default == NEW else 'left out'}."
+        for doubt in doubts[:MOST_NAMED]
+    ]
     if len(doubts) > MOST_NAMED:
-        progress.note(f"{len(doubts) - MOST_NAMED:,} more are in doubt.")
+        notes.append(f"{len(doubts) - MOST_NAMED:,} more are in doubt.")
     if left_out := [doubt.row_number for doubt in doubts if doubt.default == SKIP]:
-        progress.count("left out", len(left_out))
-        progress.note(
+        notes.append(
             "To settle what is left out, import the file in the admin, whose preview asks. Or run "
             f"import_places with --same {left_out[0]} or --new {left_out[0]}: each takes "
-            f"{sheet.unit} numbers with commas between, or “{OTHERS}”."
+            f"{unit} numbers with commas between, or “{OTHERS}”."
         )
     if len(left_out) < len(doubts):
-        progress.note("If an added place was already here, select both and choose “Merge into one”.")
+        notes.append("If an added place was already here, select both and choose “Merge into one”.")
+    return notes

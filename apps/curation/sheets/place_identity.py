@@ -54,6 +54,11 @@ class Match:
     doubts: list[tuple[Verdict, Sketch]] = field(default_factory=list)  # The likeliest first.
     several: list[Place] = field(default_factory=list)  # It fits these equally well.
 
+    @property
+    def is_merged(self) -> bool:
+        """It means a place that was merged into another."""
+        return bool(self.same and self.same.is_merged)
+
 
 class _Pair(NamedTuple):
     row: Sketch
@@ -283,7 +288,8 @@ class _Matcher:
             return Verdict.LIKELY
         if self._is_alone_on_the_spot(pair):
             return Verdict.POSSIBLE if differences else Verdict.LIKELY
-        return Verdict.OTHER
+        is_alone = all(m > STEP_M or other.place is known.place for m, other in self.around[row])
+        return Verdict.POSSIBLE if is_alone and _within(pair, STEP_M / 2) else Verdict.OTHER
 
     def _settle(self, pairs: Iterable[_Pair], judge: Callable[[_Pair], Verdict]) -> None:
         """Take each pair that is judged the same, unless its row or its place is in another."""
@@ -304,7 +310,9 @@ class _Matcher:
     def _sort_doubts(self, row: Sketch) -> None:
         match = self.rows[row]
         best: dict[int, tuple[Verdict, Sketch]] = {}
-        for verdict, known in sorted(match.doubts, key=lambda d: (-d[0], row.distance_m(d[1]) or 0)):
+        for verdict, known in sorted(
+            match.doubts, key=lambda d: (-d[0], row.distance_m(d[1]) or 0)
+        ):
             if self._is_free(known):
                 # Nobody's own place is left out for the demo's.
                 best.setdefault(

@@ -62,12 +62,20 @@ class Sketch:
         return [sketch, former]
 
     @property
+    def is_merged(self) -> bool:
+        return bool(self.alias and self.alias.former_id)
+
+    @property
     def seat(self) -> tuple[int, int | None]:
         """One row of a sheet may mean a place, and one more each place that was merged into it."""
         return self.place.pk, self.alias.former_id if self.alias else None
 
     def distance_m(self, other: "Sketch") -> float | None:
-        return distance_m(*self.position, *other.position) if self.position and other.position else None
+        return (
+            distance_m(*self.position, *other.position)
+            if self.position and other.position
+            else None
+        )
 
     def differs_in(self, other: "Sketch", *names: str) -> int:
         """Count those of these fields that both have, and in which they differ."""
@@ -80,7 +88,8 @@ class Sketch:
         if is_worldwide(ours.source_id) and is_worldwide(theirs.source_id):
             return ours.source_id != theirs.source_id
         return bool(
-            self.differs_in(other, "iri") and urlsplit(ours.iri).netloc == urlsplit(theirs.iri).netloc
+            self.differs_in(other, "iri")
+            and urlsplit(ours.iri).netloc == urlsplit(theirs.iri).netloc
         )
 
     def shares_description(self, other: "Sketch") -> bool:

@@ -1,7 +1,7 @@
 """Giving each row of a sheet its place, in memory, and asking about those in doubt."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -41,7 +41,7 @@ class PlaceMatcher:
         seated: dict[tuple[int, int | None], int] = {}
         stated: dict[int, set[str]] = defaultdict(set)
         # A place's own row speaks before those of the places that were merged into it.
-        for entry, match in sorted(matches, key=lambda pair: _is_merged(pair[1].same)):
+        for entry, match in sorted(matches, key=lambda pair: pair[1].is_merged):
             number = entry.row.number
             with self._problems.at(number):
                 if match.several:
@@ -100,8 +100,8 @@ class PlaceMatcher:
         choices = {str(known.place.pk): known for _, known in match.doubts[:MOST_CANDIDATES]}
         verdict, likeliest = match.doubts[0]
         answer = self.answers.get(str(number)) or self.answers.get(OTHERS, "")
-        if answer in (NEW, SKIP):
-            return answer
+        if answer == NEW:
+            return NEW
         if answer == SAME or answer in choices:
             return choices.get(answer, likeliest)
         # The place that was chosen may have gone since, and then nobody has said "new".
@@ -119,8 +119,8 @@ class PlaceMatcher:
         values = dict(entry.values)
         if row.source_id and match.our_id != str(known.fields.pk):
             values["source_id"] = row.source_id
-        if _is_merged(known):
-            origin, values = Origin(key=origin.key), _news(values, known, stated)
+        if known.is_merged:
+            origin, values = Origin(key=origin.key), news_of(values, known, stated)
         stated.update(values)
         # Each of two sheets goes on finding the place by its own id.
         keeps_id = place.source_id and not (match.has_uuid or self.overwrite)
@@ -151,11 +151,9 @@ class _Repeats:
         return next((first for first in firsts if first is not entry), entry)
 
 
-def _is_merged(known: Sketch | None) -> bool:
-    return bool(known and known.alias and known.alias.former_id)
-
-
-def _news(values: Mapping[str, Any], merged: Sketch, stated: set[str]) -> dict[str, Any]:
+def news_of(
+    values: Mapping[str, Any], merged: Sketch, stated: Collection[str] = ()
+) -> dict[str, Any]:
     """Return what the row of a merged place fills in, or has changed since the merge.
 
     The rest is what the curator chose not to keep. A name and a position are always that.

@@ -8,7 +8,7 @@ from apps.catalog.sheets import Layout, parse_sheet
 from apps.catalog.signals import announce_places
 from apps.curation.history.imports import importing
 from apps.curation.sheets.changes import Change, note_gone, note_ignored, report, watch
-from apps.curation.sheets.doubts import PlaceChanges, report_doubts
+from apps.curation.sheets.doubts import SKIP, PlaceChanges, notes_on
 from apps.curation.sheets.origins import compare_origins
 from apps.curation.sheets.place_matches import PlaceMatcher
 from apps.curation.sheets.place_rows import COLUMNS, REQUIRED, PlaceRow, read_rows
@@ -38,7 +38,9 @@ def import_places(
     with importing(name, progress, author_id, dry_run=dry_run) as record:
         compare_origins((entry.origin for entry in rows), Place, author_id)
         if not overwrite:
-            merged = set(PlaceAlias.objects.exclude(former_id=None).values_list("values__uuid", flat=True))
+            merged = set(
+                PlaceAlias.objects.exclude(former_id=None).values_list("values__uuid", flat=True)
+            )
             for entry in rows:
                 entry.origin.is_gone &= entry.origin.key not in merged
             note_gone([entry.values["name"] for entry in rows if entry.origin.is_gone], progress)
@@ -47,7 +49,7 @@ def import_places(
         matcher.run(rows)
         matches = matcher.changes
         decisions = _decide_tags(matches)
-        changes = [change for _, change in matches]
+        changes = PlaceChanges((change for _, change in matches), matcher.doubts)
         changed = [change.item for change in changes if change.outcome != "unchanged"]
         if changed and not dry_run:
             watch(record, changes)
@@ -62,8 +64,10 @@ def import_places(
             Decision.objects.filter(track=None, accepted=[], rejected=[]).delete()
             announce_all_labels(tracks=False)
     report(changes, progress)
-    report_doubts(sheet, matcher.doubts, progress)
-    return PlaceChanges(changes, matcher.doubts)
+    progress.count("left out", sum(doubt.default == SKIP for doubt in changes.doubts))
+    for note in notes_on(changes.doubts, name, sheet.unit):
+        progress.note(note)
+    return changes
 
 
 def _decide_tags(matches: list[tuple[PlaceRow, Change[Place]]]) -> list[tuple[Place, Decision]]:

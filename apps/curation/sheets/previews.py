@@ -19,6 +19,7 @@ from apps.catalog.models import Place, Track
 from apps.catalog.storage import UPLOADS, media
 from apps.curation.sheets import uploads
 from apps.curation.sheets.changes import Change
+from apps.curation.sheets.doubts import MOST_NAMED, Doubt, PlaceChanges, notes_on
 from apps.curation.sheets.importers import IMPORTERS
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
@@ -60,6 +61,8 @@ class Preview:
     notes: list[str] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     lines_left_out: int = 0
+    doubts: list[Doubt] = field(default_factory=list)
+    doubts_left_out: int = 0
 
 
 def is_quick(upload: str) -> bool:
@@ -96,6 +99,11 @@ def make(
     preview.lines = [_line(change) for change in shown[:MAX_CHANGES]]
     preview.lines_left_out = len(shown) - len(preview.lines)
     preview.counts, preview.notes = dict(progress.counts), progress.notes
+    if isinstance(changes, PlaceChanges):
+        preview.doubts = changes.doubts[:MOST_NAMED]
+        preview.doubts_left_out = len(changes.doubts) - len(preview.doubts)
+        asked = notes_on(changes.doubts, path.name, preview.unit)
+        preview.notes = [note for note in preview.notes if note not in asked]
     return preview
 
 
