@@ -341,8 +341,9 @@ class _Matcher:
 
     def _id_pairs(self) -> Iterator[_Pair]:
         for row in self.open:
-            for known in dict.fromkeys(filter(self._is_free, self._by_ids(row))):
-                yield _Pair(row, known, row.distance_m(known))
+            free = dict.fromkeys(filter(self._is_free, self._by_ids(row)))
+            pairs = [_Pair(row, known, row.distance_m(known)) for known in free]
+            yield from sorted(pairs, key=lambda p: (p.row.name != p.known.name, p.distance_m or 0))
 
     def _pairs(self, near: dict[Sketch, list[Neighbour]]) -> Iterator[_Pair]:
         for row in self.open:

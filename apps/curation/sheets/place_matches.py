@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
@@ -121,7 +121,9 @@ class PlaceMatcher:
             values["source_id"] = row.source_id
         if known.is_merged:
             origin, values = Origin(key=origin.key), news_of(values, known, stated)
-        stated.update(values)
+            if "tags" in stated:
+                entry = replace(entry, tag_ids=frozenset())
+        stated.update(values, ["tags"] if entry.tag_ids else ())
         # Each of two sheets goes on finding the place by its own id.
         keeps_id = place.source_id and not (match.has_uuid or self.overwrite)
         is_other_id = keeps_id and values.pop("source_id", "") not in {"", place.source_id}
