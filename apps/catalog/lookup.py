@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
-from apps.catalog.models import Genre, Place, Track
+from apps.catalog.models import Genre, Place, PlaceAlias, Track
 from apps.catalog.names import fold, tidy
 from apps.catalog.sheets import CellError, split_list
 
@@ -18,6 +18,7 @@ class Lookup:
     ) -> None:
         self.noun, self.loosen = noun, loosen
         self.names = dict(items)
+        self.former_ids: dict[str, int] = {}
         self.ids_by_name = defaultdict(list)
         for item_id, name in sorted(self.names.items()):
             self.ids_by_name[loosen(name)].append(item_id)
@@ -25,6 +26,8 @@ class Lookup:
     def __call__(self, text: str) -> int:
         if re.fullmatch("[0-9]{1,18}", text) and int(text) in self.names:
             return int(text)
+        if text in self.former_ids:
+            return self.former_ids[text]
         alike = self.ids_by_name.get(self.loosen(text), [])
         found = [item_id for item_id in alike if self.names[item_id] == text] or alike
         if len(found) > 1:
@@ -46,7 +49,15 @@ class Lookup:
 
 
 def places() -> Lookup:
-    return Lookup("place", Place.objects.values_list("pk", "name"))
+    """The id or the name of a place that was merged gives the one that was kept."""
+    lookup = Lookup("place", Place.objects.values_list("pk", "name"))
+    merged: dict[str, set[int]] = defaultdict(set)
+    for alias in PlaceAlias.objects.exclude(former_id=None):
+        lookup.former_ids[str(alias.former_id)] = alias.place_id
+        merged[fold(str(alias))].add(alias.place_id)
+    for name, ids in merged.items():
+        lookup.ids_by_name.setdefault(name, sorted(ids))
+    return lookup
 
 
 def tracks() -> Lookup:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
+from apps.catalog.finding import places_by_id
 from apps.catalog.models import Place
 from apps.guides.models import Stop, Walk
 from apps.jobs.errors import ExpectedError
@@ -12,7 +13,7 @@ from apps.jobs.errors import ExpectedError
 
 def stops_at(visits: Sequence[tuple[int, int]], places: QuerySet[Place]) -> list[Stop]:
     """Return unsaved stops for (place id, seconds) pairs, if each is one of these places."""
-    found = places.in_bulk([place_id for place_id, _ in visits])
+    found = places_by_id(places, [place_id for place_id, _ in visits])
     for place_id, _ in visits:
         if place_id not in found:
             raise ExpectedError(f"There is no place with the id {place_id}.")

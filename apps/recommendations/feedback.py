@@ -23,6 +23,12 @@ def record(place: Place, track: Track, *, suits: bool, caller: str, listener: st
         listener=salted_hmac("listener", listener, algorithm="sha256").hexdigest(),
         defaults={"suits": suits},
     )
+    recount(feedback)
+    return feedback
+
+
+def recount(feedback: Feedback) -> None:
+    """Work out its figures again from its opinions. The caller holds its lock."""
     by_caller = feedback.opinions.values("caller").annotate(
         yes=Count("pk", filter=Q(suits=True)), no=Count("pk", filter=Q(suits=False))
     )
@@ -31,5 +37,4 @@ def record(place: Place, track: Track, *, suits: bool, caller: str, listener: st
     before, feedback.shift, feedback.callers = feedback.shift, shift(votes), len(votes)
     feedback.save()
     if feedback.shift != before:
-        mark_places([place.pk])
-    return feedback
+        mark_places([feedback.place_id])

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from apps.catalog.models import Place
+from apps.catalog.models import Place, PlaceAlias
 from apps.catalog.names import slug_of
 from apps.catalog.previewing import may_preview
 from apps.guides.models import Walk
@@ -32,7 +32,13 @@ def by_slug(model: type[Place | Walk]) -> Callable[[View], View]:
             if item and item.slug == slug:
                 return view(request, item)
             # A name comes before an id: "pier-39" is Pier 39, and not the 39th place.
-            fitting = _slugs_named(published, slug.lower()) or ([item.slug] if item else [])
+            merged = _merged_into(visible)
+            fitting = (
+                [alias.place.slug for alias in merged if _slug(alias) == slug]
+                or _slugs_named(published, slug.lower())
+                or ([item.slug] if item else [])
+                or list({alias.place.slug for alias in merged if _fits(alias, slug.lower())})
+            )
             if len(fitting) != 1:
                 raise Http404
             assert request.resolver_match
@@ -42,6 +48,24 @@ def by_slug(model: type[Place | Walk]) -> Callable[[View], View]:
         return find
 
     return decorate
+
+
+def _merged_into(items: QuerySet[Any]) -> list[PlaceAlias]:
+    """The signs of a place that was merged lead to the one that was kept."""
+    if items.model is not Place:
+        return []
+    merged = PlaceAlias.objects.exclude(former_id=None).filter(place__in=items)
+    return list(merged.select_related("place"))
+
+
+def _slug(merged: PlaceAlias) -> str:
+    return slug_of(str(merged), merged.former_id or 0)
+
+
+def _fits(merged: PlaceAlias, slug: str) -> bool:
+    """Does the slug have its id, under any name, or else its name alone?"""
+    ending = f"-{merged.former_id}"
+    return f"-{slug}".endswith(ending) or _slug(merged) == slug + ending
 
 
 def _slugs_named(items: QuerySet[Any], bare_slug: str) -> list[str]:

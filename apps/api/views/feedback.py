@@ -10,7 +10,7 @@ from apps.api.keys import caller_of
 from apps.api.models import Scope
 from apps.api.views.writing import values_of
 from apps.catalog.callers import count_call, hash_address
-from apps.catalog.finding import published_places
+from apps.catalog.finding import place_by_id, published_places
 from apps.catalog.models import Track
 from apps.recommendations.feedback import record
 
@@ -36,7 +36,7 @@ class Feedback(APIView):
         for bucket, limit in [(listener, OF_A_LISTENER), (caller, OF_A_KEY)]:
             if wait_s := count_call(f"feedback:{bucket}", limit, 60):
                 raise Throttled(wait_s)
-        if not (place := published_places().filter(pk=said["place_id"]).first()):
+        if not (place := place_by_id(published_places(), said["place_id"])):
             raise ValidationError({"place_id": ["There is no such place."]})
         if not (track := Track.objects.filter(pk=said["track_id"]).first()):
             raise ValidationError({"track_id": ["There is no such track."]})

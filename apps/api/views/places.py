@@ -15,15 +15,18 @@ from apps.api.rendering import GeoJsonRenderer, JsonRenderer
 from apps.api.shapes import places as shapes
 from apps.api.views.writing import author_of, created, refusing_twins, values_of
 from apps.api.wording import Wording
-from apps.catalog.finding import published_places
+from apps.catalog.finding import place_by_id, published_places
 from apps.catalog.models import Place
 from apps.curation.editing import add_place, change_place
 
 JSON, GEOJSON = JsonRenderer.media_type, GeoJsonRenderer.media_type
+NO_SUCH_PLACE = "No Place matches the given query."
 
 
 def published_place(pk: int) -> Place:
-    return get_object_or_404(published_places(), pk=pk)
+    if not (place := place_by_id(published_places(), pk)):
+        raise NotFound(NO_SUCH_PLACE)
+    return place
 
 
 class PlaceView(APIView):
@@ -70,9 +73,9 @@ class PlaceDetail(PlaceView):
     @extend_schema(request=PlaceBody, responses=shapes.Place)
     def patch(self, request: Request, id: int) -> Response:
         """Change the fields that are sent. A draft is open only to keys that have written to it."""
-        place, author = Place.objects.filter(pk=id).first(), author_of(request)
+        place, author = place_by_id(Place.objects.all(), id), author_of(request)
         if not (place and (place.is_published or author.has_edited(place))):
-            raise NotFound("No Place matches the given query.")
+            raise NotFound(NO_SUCH_PLACE)
         with refusing_twins(request):
             change_place(place, values_of(PlaceBody, request), author)
         return Response(shapes.Place.many([place], request)[0])

@@ -12,6 +12,7 @@ from django.shortcuts import render
 from unfold import widgets
 
 from apps.core.admin import ModelAdmin
+from apps.jobs.errors import ExpectedError
 
 MOST_MERGED = 20
 
@@ -22,7 +23,7 @@ def answers(request: HttpRequest) -> Any:
 
 
 def ask(
-    model_admin: ModelAdmin, request: HttpRequest, form: forms.Form, **texts: str
+    model_admin: ModelAdmin, request: HttpRequest, form: forms.Form, **texts: Any
 ) -> HttpResponse:
     """Show a form that comes back to the same action, with the same selection."""
     context = {
@@ -43,8 +44,13 @@ class MergingAdmin(ModelAdmin):
     actions = ["merge_selected"]
     merge_help: str
 
-    def merge(self, survivor: Any, others: Sequence[Any], author: Any) -> None:
+    def merge(self, survivor: Any, others: Sequence[Any], author: Any) -> list[str] | None:
+        """Merge them. Any lines that it returns say how their disagreements were settled."""
         raise NotImplementedError
+
+    def disagreements(self, survivor: Any, others: Sequence[Any]) -> list[str]:
+        """Return the same lines beforehand."""
+        return []
 
     def merge_label(self, item: Any) -> str:
         return str(item)
@@ -66,10 +72,34 @@ class MergingAdmin(ModelAdmin):
             choices=[(key, self.merge_label(item)) for key, item in items.items()],
             widget=widgets.UnfoldAdminRadioSelectWidget,
         )
-        if not form.is_valid():
-            help_text = f"{self.merge_help} A merge cannot be reverted."
-            return ask(self, request, form, title=f"Merge {plural}", help=help_text, button="Merge")
-        survivor = items.pop(form.cleaned_data["survivor"])
-        self.merge(survivor, list(items.values()), request.user)
+        try:
+            if not form.is_valid():
+                return self._ask_which_to_keep(request, form, list(items.values()))
+            survivor = items.pop(form.cleaned_data["survivor"])
+            settled = self.merge(survivor, list(items.values()), request.user)
+        except ExpectedError as error:
+            messages.error(request, str(error))
+            return None
         messages.success(request, f"They are now one {self.opts.verbose_name}: “{survivor}”.")
+        for line in settled or ():
+            messages.warning(request, line)
         return None
+
+    def _ask_which_to_keep(
+        self, request: HttpRequest, form: forms.Form, items: list[Any]
+    ) -> HttpResponse:
+        outcomes = {
+            item: self.disagreements(item, [other for other in items if other is not item])
+            for item in items
+        }
+        remarks = {
+            line if all(line in lines for lines in outcomes.values())
+            else f"If you keep “{item}” (id {item.pk}): {line}": None
+            for item in items
+            for line in outcomes[item]
+        }
+        texts = {
+            "title": f"Merge {self.opts.verbose_name_plural}",
+            "help": f"{self.merge_help} A merge cannot be reverted.",
+        }
+        return ask(self, request, form, **texts, remarks=list(remarks), button="Merge")

@@ -44,18 +44,12 @@ SETTLED_HERE = {
 @transaction.atomic
 def merge_places(survivor: Place, others: Sequence[Place], author: Any) -> list[str]:
     """Give the survivor all that the others have, and delete them. Say what they disagreed on."""
-    ids = [place.pk for place in (survivor, *others)]
-    stored = Place.objects.select_for_update().in_bulk(ids)
-    if len(stored) < len(ids):
-        raise ExpectedError("One of the places has been merged or deleted meanwhile.")
-    survivor, *others = places = [stored[pk] for pk in ids]
+    survivor, *others = places = _locked([survivor, *others])
     with merging(survivor, others, author):
         PlaceAlias.objects.bulk_create(PlaceAlias.of(other, survivor) for other in others)
-        # The approved list comes first: it goes by each place's own policy.
-        settled = [*_settle_approval(places), *_settle_care(places), *_settle_tags(places)]
+        settled = _settle(places)
         for other in others:
             _absorb(survivor, other)
-        settled += _settle_rules(survivor)
         _join_stops(survivor)
         survivor.save()
     announce_places()
@@ -64,12 +58,25 @@ def merge_places(survivor: Place, others: Sequence[Place], author: Any) -> list[
     return settled
 
 
-def rehearse_merge(survivor: Place, others: Sequence[Place], author: Any) -> list[str]:
+def disagreements(survivor: Place, others: Sequence[Place]) -> list[str]:
     """Say what the merge would settle, and change nothing."""
     with transaction.atomic():
-        settled = merge_places(survivor, others, author)
+        settled = _settle(_locked([survivor, *others]))
         transaction.set_rollback(True)
     return settled
+
+
+def _locked(places: Sequence[Place]) -> list[Place]:
+    stored = Place.objects.select_for_update().in_bulk([place.pk for place in places])
+    if len(stored) < len(places):
+        raise ExpectedError("One of the places has been merged or deleted meanwhile.")
+    return [stored[place.pk] for place in places]
+
+
+def _settle(places: Sequence[Place]) -> list[str]:
+    """The survivor is the first. Approval goes by each place's own policy, so it comes first."""
+    steps = _settle_approval, _settle_care, _settle_tags, _settle_rules
+    return [line for step in steps for line in step(places)]
 
 
 def _absorb(survivor: Place, other: Place) -> None:
@@ -163,10 +170,11 @@ def _settle_tags(places: Sequence[Place]) -> Iterator[str]:
         yield f"It is not tagged {get_text_list(dropped)}, to which one of them had a no."
 
 
-def _settle_rules(survivor: Place) -> Iterator[str]:
+def _settle_rules(places: Sequence[Place]) -> Iterator[str]:
     """Keep one of each rule, and no pin of what is banned."""
     kept: dict[object, Rule] = {}
-    for rule in survivor.rules.order_by("kind", "-note", "position", "pk"):  # Bans first.
+    rules = Rule.objects.filter(place__in=places).select_related(*Rule.TARGETS)
+    for rule in rules.order_by("kind", "-note", "position", "pk"):  # Bans first.
         if (first := kept.setdefault(rule.target, rule)) is not rule:
             if first.kind != rule.kind:
                 yield f"“{rule.target}” is banned there, and no longer pinned."

@@ -1,11 +1,11 @@
 """A place's page, and what visitors answer on it."""
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
-from apps.catalog.finding import published_places
+from apps.catalog.finding import place_by_id, published_places
 from apps.catalog.models import Place
 from apps.catalog.previewing import may_preview
 from apps.recommendations.nearby import Spot, nearest
@@ -43,7 +43,8 @@ def place_page(request: HttpRequest, place: Place) -> HttpResponse:
 
 @require_POST
 def verdict(request: HttpRequest, place_id: int) -> HttpResponse:
-    place = get_object_or_404(published_places(), pk=place_id)
+    if not (place := place_by_id(published_places(), place_id)):
+        raise Http404
     if wait_s := verdicts.seconds_to_wait(request):
         response = _refuse(request, place, TOO_MANY, 429)
         response["Retry-After"] = wait_s

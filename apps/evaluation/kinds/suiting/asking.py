@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 
+from apps.catalog.finding import place_by_id, places_by_id, published_places
 from apps.catalog.models import Picture, Place
 from apps.evaluation.dealing import Deal, answered, least_dealt_first, unseen
 from apps.evaluation.forms import StepForm, TickingForm
@@ -44,8 +45,8 @@ class PlaceForm(TickingForm):
         self.offer(range(1, len(self.hearings) + 1))
 
     def may_be_shown(self) -> bool:
-        place = Place.objects.filter(pk=self.step.content["place_id"], is_published=True)
-        return super().may_be_shown() and place.exists()
+        place = place_by_id(published_places(), self.step.content["place_id"])
+        return super().may_be_shown() and place is not None
 
     def context(self, request: HttpRequest) -> dict[str, Any]:
         content = self.step.content
@@ -65,8 +66,7 @@ def playable(study: Study) -> list[Stimulus]:
     Were it shown without that method, the methods would be judged on different places.
     """
     stimuli = list(study.stimuli.all())
-    places = Place.objects.filter(pk__in=[s.content["place_id"] for s in stimuli])
-    published = set(places.filter(is_published=True).values_list("pk", flat=True))
+    published = places_by_id(published_places().only("pk"), [s.content["place_id"] for s in stimuli])
     offers = {stimulus.pk: stimulus.content["offers"].values() for stimulus in stimuli}
     tracks = playable_among(pk for offer in offers.values() for ids in offer for pk in ids)
     return [
