@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 from apps.catalog.models import Place
 from apps.curation.editing import AlreadyHereError, Program, add_place
 from apps.curation.history.models import Edit
-from apps.curation.history.undoing import undo_import
+from apps.curation.history.undo import undo_import
 from apps.curation.sheets import jobs, place_identity, previews
 from apps.curation.sheets.places import import_places
 from apps.jobs.progress import Progress

@@ -93,7 +93,8 @@ class MergingAdmin(ModelAdmin):
             for item in items
         }
         remarks = {
-            line if all(line in lines for lines in outcomes.values())
+            line
+            if all(line in lines for lines in outcomes.values())
             else f"If you keep “{item}” (id {item.pk}): {line}": None
             for item in items
             for line in outcomes[item]

@@ -100,7 +100,9 @@ def _absorb(survivor: Place, other: Place) -> None:
 
 
 def _strictest_policy(places: Sequence[Place]) -> MusicPolicy:
-    return MusicPolicy(max((place.policy_in_force for place in places), key=MusicPolicy.values.index))
+    return MusicPolicy(
+        max((place.policy_in_force for place in places), key=MusicPolicy.values.index)
+    )
 
 
 def _settle_care(places: Sequence[Place]) -> Iterator[str]:

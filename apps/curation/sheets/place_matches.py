@@ -9,7 +9,7 @@ from uuid import UUID
 from apps.catalog.models import Place, PlaceAlias
 from apps.catalog.sheets import CellError, Problems, Sheet
 from apps.curation.sheets.changes import Change, some_of
-from apps.curation.sheets.doubts import NEW, OTHERS, SAME, SKIP, Candidate, Doubt
+from apps.curation.sheets.doubts import NEW, OTHERS, SAME, SKIP, Candidate, Doubt, facts_of
 from apps.curation.sheets.origins import Origin
 from apps.curation.sheets.place_identity import Match, Verdict, identify
 from apps.curation.sheets.place_likeness import Sketch, signature
@@ -108,10 +108,12 @@ class PlaceMatcher:
         default = NEW if verdict is Verdict.POSSIBLE and not answer else SKIP
         (row, *_) = Sketch.all_of(match.row)
         candidates = [
-            Candidate(known.place.pk, known.place.name, _facts(known.place), row.distance_m(known))
+            Candidate(
+                known.place.pk, known.place.name, facts_of(known.place), row.distance_m(known)
+            )
             for known in choices.values()
         ]
-        self.doubts.append(Doubt(number, match.row.name, _facts(match.row), candidates, default))
+        self.doubts.append(Doubt(number, match.row.name, facts_of(match.row), candidates, default))
         return default
 
     def _update(self, entry: PlaceRow, match: Match, known: Sketch, stated: set[str]) -> None:
@@ -170,10 +172,3 @@ def news_of(
             or (value != getattr(then, name) and name not in {"name", *_POSITION, *then.edited})
         )
     }
-
-
-def _facts(place: Place) -> list[str]:
-    position = place.latitude is not None and f"{place.latitude:.5f}, {place.longitude:.5f}"
-    source_id = place.source_id and f"source id {place.source_id}"
-    facts = place.kind, place.whereabouts, position, source_id, place.description[:120]
-    return [fact for fact in facts if fact]

@@ -7,7 +7,7 @@ from django import forms
 from django.http import HttpRequest
 
 from apps.catalog.finding import place_by_id, places_by_id, published_places
-from apps.catalog.models import Picture, Place
+from apps.catalog.models import Picture
 from apps.evaluation.dealing import Deal, answered, least_dealt_first, unseen
 from apps.evaluation.forms import StepForm, TickingForm
 from apps.evaluation.models import Participant, Step, Stimulus, Study
@@ -66,7 +66,9 @@ def playable(study: Study) -> list[Stimulus]:
     Were it shown without that method, the methods would be judged on different places.
     """
     stimuli = list(study.stimuli.all())
-    published = places_by_id(published_places().only("pk"), [s.content["place_id"] for s in stimuli])
+    published = places_by_id(
+        published_places().only("pk"), [s.content["place_id"] for s in stimuli]
+    )
     offers = {stimulus.pk: stimulus.content["offers"].values() for stimulus in stimuli}
     tracks = playable_among(pk for offer in offers.values() for ids in offer for pk in ids)
     return [
