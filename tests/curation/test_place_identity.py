@@ -196,7 +196,7 @@ def test_crowded_sheets_compare_each_row_with_few_places(monkeypatch):
 
     load(crowd("Inn"))
     calls = []
-    monkeypatch.setattr(place_identity, "resemble", lambda *names: calls.append(names))
+    monkeypatch.setattr(place_identity, "resemble", lambda *names: bool(calls.append(names)))
     assert load(crowd("Pub")) == {"added": 400}
     assert len(calls) <= 20 * 400
 

@@ -33,6 +33,7 @@ NEAR_M = 500  # As far as a sheet may move a place by its name alone.
 TOWN_M = 2000  # Farther than this, a namesake is another place.
 CLEARLY = 3  # A namesake is the one meant if the next is this many times as far.
 MOST_ALIKE = 250  # Of the places that share a name or an id, how many are looked at.
+DETAILS = "kind", "description", "year"  # Neighbours differ in these, and a renamed place seldom.
 
 
 class Verdict(IntEnum):
@@ -196,7 +197,7 @@ class _Matcher:
             if self._by_id(pair) is Verdict.SAME:
                 found[pair.known.seat] = pair.known
         for pair in self._pairs(self.namesakes):
-            if self._by_name(pair) is Verdict.SAME:
+            if _within(pair, STEP_M) or self._by_name(pair) is Verdict.SAME:
                 found[pair.known.seat] = pair.known
         named = {sketch.fields.import_batch for sketch in found.values()}
         for pair in self._pairs(self.around):
@@ -228,12 +229,16 @@ class _Matcher:
             if is_alike or row.shares_description(known):
                 return Verdict.SAME
             if away_m <= STEP_M:
-                fits = is_trusted or not row.differs_in(known, "kind", "description", "year")
+                fits = is_trusted or not row.differs_in(known, *DETAILS)
                 return Verdict.SAME if fits else Verdict.LIKELY
             return Verdict.LIKELY if is_trusted else Verdict.OTHER
         is_elsewhere = row.differs_in(known, "city", "country")
         if away_m is None and not is_elsewhere:
             if row.name == known.name or row.shares_description(known) or (is_alike and is_trusted):
+                return Verdict.SAME
+            # Where neither has a position, only a proven id can tell of a renaming.
+            is_proven = is_sure or (is_trusted and not self.rows[row].our_id)
+            if is_proven and not (row.position or known.position or row.differs_in(known, *DETAILS)):
                 return Verdict.SAME
             return Verdict.LIKELY if is_alike or is_trusted else Verdict.POSSIBLE
         if row.name == known.name and not is_elsewhere and (is_trusted or _within(pair, TOWN_M)):
@@ -277,7 +282,7 @@ class _Matcher:
             return Verdict.OTHER
         if not is_close:
             return Verdict.LIKELY if is_edition else Verdict.POSSIBLE
-        differences = row.differs_in(known, "kind", "description", "year", "source_id")
+        differences = row.differs_in(known, *DETAILS, "source_id")
         signs = is_alike + row.shares_description(known) + is_edition + _within(pair, SPOT_M)
         if signs >= 2 and differences <= signs - 2 + is_edition:
             if is_alike or row.shares_description(known):
