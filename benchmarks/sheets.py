@@ -1,4 +1,7 @@
-"""Importing places beside a stock django-import-export resource on the same model."""
+"""Importing places beside a stock django-import-export resource on the same model.
+
+Then matching a newer sheet to the places of the last, all in one crowded city.
+"""
 
 import time
 
@@ -14,6 +17,17 @@ def timed(call, *arguments):
     start = time.perf_counter()
     call(*arguments)
     return time.perf_counter() - start
+
+
+def city_sheet(count, *, north=0.0, word="Place"):
+    """Every tenth place is a "Fountain". None has an id."""
+    positions = np.random.default_rng(count).uniform([48, 16], [48.1, 16.15], (count, 2))
+    letters = str.maketrans("0123456789", "bcdfghjklm")
+    rows = (
+        f"{f'{word}{n}'.translate(letters) if n % 10 else 'Fountain'},{lat + north:.6f},{lon:.6f}"
+        for n, (lat, lon) in enumerate(positions)
+    )
+    return "name,lat,lon\n" + "\n".join(rows)
 
 
 def main():
@@ -51,6 +65,20 @@ def main():
             f"with their tags too {tagged_s:.2f} s ({stock_s / tagged_s:.1f}x); "
             f"that file again {timed(ours, tagged):.2f} s"
         )
+
+    for count in (10_000, 100_000):
+        Place.objects.all().delete()
+        ours(city_sheet(count))
+        for label, changes in [
+            ("the same", {}),
+            ("all moved by 11 m", {"north": 1e-4}),
+            ("all renamed", {"word": "Ort"}),
+        ]:
+            data, progress = city_sheet(count, **changes).encode(), Progress()
+            start = time.process_time()
+            import_places("places.csv", data, progress, dry_run=True)
+            seconds = time.process_time() - start
+            print(f"Matching {count:,}, {label}: {seconds:.1f} s of CPU; {dict(progress.counts)}")
 
 
 if __name__ == "__main__":

@@ -105,7 +105,9 @@ def _found(row: Place, keys: set[str], progress: Progress) -> Sketch | None:
     holders = [
         known
         for known in (Sketch.all_of(place)[0] for place in _holders(keys))
-        if (item.distance_m(known) or 0) <= TOWN_M or resemble(item.name, known.name)
+        if (item.distance_m(known) or 0) <= TOWN_M
+        or resemble(item.name, known.name)
+        or "name" in known.place.edited  # A curator's own name is no sign of another place.
     ]
     if len(holders) == 1:
         return holders[0]

@@ -78,6 +78,28 @@ def test_an_item_that_fits_several_places_is_never_guessed(vienna):
     assert not Place.objects.exclude(iri="").exists()
 
 
+@pytest.mark.parametrize(
+    ("name", "latitude"), [("Old Palace", 48.2001), ("Old Palace", 48.203), ("The Old Palace", 48.2)]
+)
+def test_an_item_updates_a_place_that_is_a_little_off_or_named_otherwise(vienna, name, latitude):
+    make_place(name, latitude=latitude, longitude=16.37)
+    pick("Q10")
+    assert Place.objects.values_list("name", "latitude").get() == ("Old Palace", 48.2)
+
+
+def test_an_item_on_the_spot_of_another_name_is_never_guessed(vienna):
+    make_place("Hofburg", latitude=48.2, longitude=16.37, kind="museum")
+    assert "may be the place “Hofburg”" in pick("Q10").failure
+    assert Place.objects.get().iri == ""
+
+
+def test_an_unlike_place_with_the_items_iri_is_left_alone(vienna):
+    harbour = make_place("Harbour", latitude=54, longitude=10, iri=f"{WD}Q10")
+    for _ in range(2):
+        pick("Q10")
+    assert list(Place.objects.values_list("name", flat=True)) == [harbour.name, "Old Palace"]
+
+
 def test_a_namesake_elsewhere_is_another_place(vienna):
     make_place("Old Palace", city="Stuttgart", country="DE")
     pick("Q10")
