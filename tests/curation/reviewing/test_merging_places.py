@@ -23,6 +23,7 @@ from apps.knowledge.models import AddedFact, Link
 from apps.recommendations.feedback import record
 from apps.recommendations.models import Listing, Rule
 from tests.api.clients import client_with_key
+from tests.api.conftest import served  # noqa: F401
 from tests.curation.reviewing.pages import act, words
 from tests.curation.reviewing.test_merging import merge
 from tests.curation.test_place_identity import load, sheet, stored
@@ -197,17 +198,18 @@ def test_a_second_merge_of_the_same_places_changes_nothing(curator, twins):
 
 
 def test_a_curator_answers_the_previews_questions_and_then_merges(
-    served, admin_client, tmp_path, request
+    admin_client, tmp_path, request
 ):
     load(sheet([("Old Mill", 0), ("Harbour", 300)]))
     Place.objects.filter(name="Harbour").update(music_policy="silence")
     (tmp_path / "new.csv").write_text(sheet([("<b>Gallery</b>", 0), ("Harbour", 1200)]))
     sign = Place.objects.get(name="Harbour").get_absolute_url()
+    address = request.getfixturevalue("served")
     page = request.getfixturevalue("page")  # Its event loop bars the ORM from this thread.
     session = {"name": "sessionid", "value": admin_client.cookies["sessionid"].value}
-    page.context.add_cookies([{**session, "url": served}])
+    page.context.add_cookies([{**session, "url": address}])
 
-    page.goto(f"{served}/admin/catalog/place/import/")
+    page.goto(f"{address}/admin/catalog/place/import/")
     page.locator("[type=file]").set_input_files(tmp_path / "new.csv")
     page.get_by_role("button", name="Preview").click()
     gallery, harbour = (page.get_by_role("group", name=n) for n in ["<b>Gallery</b>", "Harbour"])
@@ -221,7 +223,7 @@ def test_a_curator_answers_the_previews_questions_and_then_merges(
         places = worker.submit(import_as_a_worker).result()
     assert places == [("<b>Gallery</b>", 0), ("Harbour", 300), ("Harbour", 1200)]
 
-    page.goto(f"{served}/admin/catalog/place/?q=Harbour")
+    page.goto(f"{address}/admin/catalog/place/?q=Harbour")
     page.locator("#action-toggle").check()
     page.locator("[name=action]").select_option("merge_selected")
     page.get_by_role("button", name="Run").click()
@@ -231,9 +233,9 @@ def test_a_curator_answers_the_previews_questions_and_then_merges(
     page.get_by_role("button", name="Merge", exact=True).click()
     expect(page.get_by_text("They are now one place")).to_be_visible()
     page.screenshot(path="/tmp/places_3.png", full_page=True)
-    page.goto(served + sign)
+    page.goto(address + sign)
     expect(page.get_by_role("heading", name="Harbour", exact=True)).to_be_visible()
-    assert page.url != served + sign
+    assert page.url != address + sign
 
 
 def import_as_a_worker():
