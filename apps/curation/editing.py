@@ -6,19 +6,18 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q
 
 from apps.catalog.audio.identity import recognise, track_of
 from apps.catalog.audio.probing import AudioFile
 from apps.catalog.audio.storing import new_track
 from apps.catalog.models import Credit, Place, Role, Track
-from apps.catalog.names import fold
 from apps.catalog.sheets import CellError, split_list
 from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.curation.history.models import Edit, Reason
 from apps.curation.history.recording import note, recording
 from apps.curation.sheets.credits import Genres, Musicians
-from apps.curation.sheets.place_identity import PlaceIndex, signature
+from apps.curation.sheets.place_identity import identify_one
+from apps.curation.sheets.place_likeness import signature
 from apps.curation.sheets.track_rows import CREDIT_COLUMNS
 from apps.jobs.progress import Progress
 from apps.tagging.decisions import decide
@@ -27,8 +26,6 @@ from apps.tagging.models import Tag
 # The model's fields, and `tags` (ids), `genre` (a name) and those of CREDIT_KEYS (names).
 Values = Mapping[str, Any]
 CREDIT_KEYS = {Role.COMPOSER: "composers", Role.PERFORMER: "performers"}
-
-SAME_SPOT_DEGREES = 2e-5  # Wider than the rounding of a signature.
 
 
 @dataclass(frozen=True)
@@ -111,22 +108,19 @@ def change_track(track: Track, values: Values, author: Program) -> None:
 
 
 def _place_like(place: Place) -> Place | None:
-    """Show the importers' index only the places that it could choose from."""
-    others = Place.objects.order_by()
-    if place.latitude is not None:
-        span = (place.latitude - SAME_SPOT_DEGREES, place.latitude + SAME_SPOT_DEGREES)
-        others = others.filter(Q(latitude=None) | Q(latitude__range=span))
-    name = fold(place.name)
-    alike = Q(pk__in=[pk for pk, other in others.values_list("pk", "name") if fold(other) == name])
-    for field in ("imported_as", "source_id", "iri"):
-        if value := getattr(place, field):
-            alike |= Q(**{field: value})
-    try:
-        return PlaceIndex(Place.objects.filter(alike)).find(place, "", has_uuid=False)
-    except CellError:
+    """Nobody is there to ask, so a place in doubt counts only if it has an id in common."""
+    match = identify_one(place)
+    if match.several:
         raise ValidationError(
             {"name": "It fits several places. Give its position, or its city and country."}
-        ) from None
+        )
+    if match.same:
+        return match.same.place
+    for _, known in match.doubts:
+        ids = [(place.source_id, known.fields.source_id), (place.iri, known.fields.iri)]
+        if any(ours and ours == theirs for ours, theirs in ids):
+            return known.place
+    return None
 
 
 def _describe(track: Track, values: Values) -> None:

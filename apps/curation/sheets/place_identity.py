@@ -238,7 +238,9 @@ class _Matcher:
                 return Verdict.SAME
             # Where neither has a position, only a proven id can tell of a renaming.
             is_proven = is_sure or (is_trusted and not self.rows[row].our_id)
-            if is_proven and not (row.position or known.position or row.differs_in(known, *DETAILS)):
+            if is_proven and not (
+                row.position or known.position or row.differs_in(known, *DETAILS)
+            ):
                 return Verdict.SAME
             return Verdict.LIKELY if is_alike or is_trusted else Verdict.POSSIBLE
         if row.name == known.name and not is_elsewhere and (is_trusted or _within(pair, TOWN_M)):

@@ -79,7 +79,8 @@ def test_an_item_that_fits_several_places_is_never_guessed(vienna):
 
 
 @pytest.mark.parametrize(
-    ("name", "latitude"), [("Old Palace", 48.2001), ("Old Palace", 48.203), ("The Old Palace", 48.2)]
+    ("name", "latitude"),
+    [("Old Palace", 48.2001), ("Old Palace", 48.203), ("The Old Palace", 48.2)],
 )
 def test_an_item_updates_a_place_that_is_a_little_off_or_named_otherwise(vienna, name, latitude):
     make_place(name, latitude=latitude, longitude=16.37)

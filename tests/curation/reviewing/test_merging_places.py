@@ -4,7 +4,6 @@ from contextlib import closing
 from itertools import product
 
 import pytest
-from apps.catalog.policies import MusicPolicy, Sensitivity
 from django.core.management import call_command
 from django.db import connection
 from django.db.models import ForeignObjectRel, UniqueConstraint
@@ -13,6 +12,7 @@ from playwright.sync_api import expect
 
 from apps.catalog import lookup
 from apps.catalog.models import Picture, Place
+from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.curation.history.models import Edit
 from apps.curation.merging.places import SETTLED_HERE, SURVIVORS_ROW_STAYS, merge_places
 from apps.curation.sheets import jobs
@@ -197,9 +197,7 @@ def test_a_second_merge_of_the_same_places_changes_nothing(curator, twins):
     assert Place.objects.get() == twins[0]
 
 
-def test_a_curator_answers_the_previews_questions_and_then_merges(
-    admin_client, tmp_path, request
-):
+def test_a_curator_answers_the_previews_questions_and_then_merges(admin_client, tmp_path, request):
     load(sheet([("Old Mill", 0), ("Harbour", 300)]))
     Place.objects.filter(name="Harbour").update(music_policy="silence")
     (tmp_path / "new.csv").write_text(sheet([("<b>Gallery</b>", 0), ("Harbour", 1200)]))
