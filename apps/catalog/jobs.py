@@ -1,5 +1,6 @@
 """The catalogue's jobs. Each imports its work when it runs."""
 
+from apps.catalog.models import Sound, Track
 from apps.catalog.signals import announce, tracks_changed
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
@@ -16,5 +17,11 @@ def check_tracks(progress: Progress) -> None:
     identify(unidentified(), progress)
     lost = list(unidentified().values_list("file_name", flat=True))
     progress.count("read", waiting - len(lost))
+    if Track.objects.filter(sound=Sound.CUT_SHORT).exists():
+        progress.link(
+            "Tracks that are cut short",
+            "admin:catalog_track_changelist",
+            sound__exact=Sound.CUT_SHORT,
+        )
     for name in lost:
         progress.error(f"{name}: its stored audio is lost or damaged. Import the file again.")

@@ -46,3 +46,4 @@ def set_rights(
             announce(tracks_changed)
         progress.advance(len(part))
         progress.count("tracks set", len(part))
+    progress.link("See what it changed", "admin:curation_edit_changelist", batch=batch)

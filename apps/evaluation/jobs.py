@@ -10,6 +10,7 @@ def draw_stimuli(progress: Progress, *, study_id: int, then_open: bool) -> None:
     from apps.evaluation.lifecycle import freeze
 
     freeze(study_id, progress, then_open=then_open)
+    progress.link("Open the study", "admin:evaluation_study_change", study_id)
 
 
 def last_drawing(study_id: int) -> Job | None:
@@ -22,3 +23,4 @@ def compare_methods(progress: Progress, *, list_length: int, sample: int | None 
     from apps.evaluation.offline import measure
 
     measure(progress, list_length, sample)
+    progress.link("See the comparison", "admin:evaluation_offlinereport_changelist")

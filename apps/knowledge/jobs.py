@@ -7,6 +7,8 @@ from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 from apps.knowledge import sources
 
+SOURCES = ("See the graph’s sources", "admin:knowledge_source_changelist")
+
 
 @job("Import graph files", Queue.ANALYSIS)
 def import_files(progress: Progress, paths: list[str], name: str | None = None) -> None:
@@ -17,6 +19,8 @@ def import_files(progress: Progress, paths: list[str], name: str | None = None) 
             sources.import_file(path, progress, name)
         except ExpectedError as error:
             failures.append(f"{error} Nothing of this file was imported.")
+    if len(failures) < len(paths):
+        progress.link(*SOURCES)
     if failures:
         raise ExpectedError("\n".join(failures))
 
@@ -28,6 +32,7 @@ def import_upload(progress: Progress, stored: str, name: str, file_name: str) ->
     try:
         with media.local_path(stored) as path:
             sources.import_file(path, progress, name, origin=file_name)
+        progress.link(*SOURCES)
     finally:
         media.delete(stored)
 

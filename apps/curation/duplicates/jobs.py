@@ -22,6 +22,8 @@ def find_duplicates(progress: Progress) -> None:
 
     fingerprint_new_tracks(progress)
     flag_duplicates(progress)
+    if Fingerprint.objects.filter(group__gt=0).exists():
+        progress.link("Likely duplicates", "admin:catalog_track_changelist", duplicates="likely")
 
 
 @receiver(tracks_changed)

@@ -20,8 +20,10 @@ def autotag(
     before = ModelVersion.objects.first()
     tag_tracks(progress, tagger, profile_size)
     latest = ModelVersion.objects.first()
-    if latest and latest != before and _is_due_for_comparison(latest):
-        compare_with_paper.enqueue(version_id=latest.pk)
+    if latest and latest != before:
+        progress.link("See the new model", "admin:tagging_modelversion_change", latest.pk)
+        if _is_due_for_comparison(latest):
+            compare_with_paper.enqueue(version_id=latest.pk)
 
 
 @job("Compare with the paper’s tagger", Queue.ANALYSIS)
@@ -29,6 +31,7 @@ def compare_with_paper(progress: Progress, version_id: int) -> None:
     from apps.tagging.autotag.paper_scores import score_paper_tagger
 
     score_paper_tagger(ModelVersion.objects.get(pk=version_id), progress)
+    progress.link("See the comparison", "admin:tagging_modelversion_change", version_id)
 
 
 @transaction.atomic
