@@ -24,6 +24,7 @@ from apps.jobs.progress import Progress
 from apps.knowledge.models import Fact, Source, State
 from apps.knowledge.rdf import facts
 from apps.knowledge.rdf.files import RdfFile
+from apps.knowledge.rdf.vocabulary import Relation
 from apps.knowledge.signals import graph_changed
 
 BATCH_SIZE = 80_000
@@ -32,6 +33,7 @@ ROWS_PER_INSERT = 200
 PAUSE_S = 0.11
 ABANDONED_AFTER = timedelta(hours=1)
 MAX_LINES_REPORTED = 20
+NAMING = [Relation.LABEL, Relation.NAME, Relation.SURNAME, Relation.SAME_AS]
 BULK_PRAGMAS = {
     "cache_size": -64_000,  # In KiB: room for the indexes.
     "wal_autocheckpoint": 25_000,  # In pages.
@@ -50,12 +52,14 @@ def replace_source(
 ) -> Source:
     """Make these triples the source of this name. If reading them raises, nothing changes.
 
+    Nor does it if they hold no usable fact to put in place of those that the source has.
     Call it outside any transaction, which would hold the database for the whole import.
     """
     source = Source.objects.create(name=name, origin=origin, digest=digest)
     try:
         with _bulk_writing():
             _write(source, triples, progress)
+        _refuse_if_useless(source)
         with transaction.atomic():
             Source.objects.live().filter(name=name).update(state=State.RETIRED)
             Source.objects.filter(pk=source.pk).update(state=State.LIVE)
@@ -69,6 +73,20 @@ def replace_source(
     if not source.fact_count:
         progress.note(f"{name} says nothing of places or musicians in a vocabulary that we read.")
     return source
+
+
+def _refuse_if_useless(source: Source) -> None:
+    """Almost any RDF has labels, so these alone replace only a source that is no more than that."""
+    if source.facts.exclude(relation__in=NAMING).exists():
+        return
+    earlier = Fact.objects.filter(source__in=Source.objects.live().filter(name=source.name))
+    has_names = source.facts.exists()
+    if (earlier.exclude(relation__in=NAMING) if has_names else earlier).exists():
+        raise ExpectedError(
+            f"{source.origin or 'The new RDF'} holds no usable fact: it says nothing of places or "
+            f"musicians{' but their names' * has_names} in DBpedia's or Wikidata's vocabulary. "
+            f"The source “{source.name}” keeps its facts."
+        )
 
 
 def remove_source(name: str) -> None:

@@ -21,6 +21,15 @@ def url(page, *arguments):
     return reverse(f"admin:knowledge_{page}", args=arguments)
 
 
+def test_an_upload_with_no_usable_fact_fails_and_replaces_nothing(admin_client, state):
+    source = state(BACH)
+    file = SimpleUploadedFile("other.ttl", b"<urn:a> <urn:b> <urn:c> .")
+    sent = admin_client.post(url("source_add"), {"file": file, "name": "test", "replace": "on"})
+    run_jobs(jobs.import_upload)
+    assert "other.ttl holds no usable fact" in admin_client.get(sent.url).text
+    assert (Source.objects.get(), Fact.objects.count()) == (source, source.fact_count)
+
+
 def test_a_source_is_uploaded_never_replaced_unasked_and_removed(admin_client):
     def upload():
         file = SimpleUploadedFile("bach.ttl", (PREFIXES + BACH).encode())

@@ -58,6 +58,28 @@ def test_formats(tmp_path, name, form, pack):
     assert died_in() == ["dbr:Leipzig"]
 
 
+@pytest.mark.parametrize(
+    "useless",
+    [
+        "<urn:bach> <http://schema.org/award> <urn:prize> .",
+        '<urn:colour> rdfs:label "Colour"@en ; a rdfs:Class .',
+    ],
+)
+def test_rdf_with_no_usable_fact_replaces_nothing(tmp_path, changes, useless):
+    load(path := tmp_path / "g.ttl", serialised("turtle"))
+    facts = list(Fact.objects.values_list())
+    path.write_text(PREFIXES + useless)
+    with pytest.raises(CommandError, match=r"no usable fact.*“g\.ttl” keeps its facts"):
+        call_command("import_graph", path)
+    assert (list(Fact.objects.values_list()), Source.objects.count(), len(changes)) == (facts, 1, 1)
+
+
+def test_a_source_of_names_alone_can_be_replaced_by_another(state):
+    for name in ("Wien", "Vienna"):
+        state(f'wd:Q1741 rdfs:label "{name}"@en .')
+    assert Fact.objects.get(relation="label").value == "Vienna@en"
+
+
 def test_the_same_file_again_changes_nothing_and_a_changed_one_replaces(tmp_path, changes):
     load(tmp_path / "g.nt", serialised("nt"))
     facts = list(Fact.objects.values_list())

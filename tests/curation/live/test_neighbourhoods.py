@@ -38,6 +38,15 @@ def test_fetching_again_replaces_the_source_even_after_a_renaming(services, pala
     assert "The Fiakers" not in related(palace.iri)
 
 
+def test_a_place_that_has_lost_all_but_its_name_keeps_its_earlier_facts(services, palace):
+    fetch(palace)
+    before = facts()
+    services.graphs["/wikidata/sparql"].update(f"DELETE WHERE {{ <{WD}Q10> ?p ?o }}")
+    services.state('wd:Q10 rdfs:label "Old Palace"@en .')
+    assert "holds no usable fact" in fetch(palace).failure
+    assert facts() == before
+
+
 def test_a_bce_date_keeps_its_year_and_a_vague_date_is_left_out(services, palace):
     services.state("""
         wd:Q20 wdt:P570 "-0043-03-15T00:00:00Z"^^xsd:dateTime .
