@@ -1,9 +1,16 @@
-"""A copy of each picture that is light enough for a phone."""
+"""The copy of a picture that leaves the site: upright, light, and with nothing but its pixels.
+
+An original may say who took it and where, so only backups hold it.
+"""
 
 import io
+import math
+import uuid
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from django.core.files.base import ContentFile
+from django.db.models import F, Q
 
 from apps.catalog.models import Picture
 from apps.catalog.storage import media
@@ -11,43 +18,119 @@ from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 LONGEST_SIDE_PX = 1600
-LIGHT_BYTES = 200_000  # A smaller file is sent as it is.
-QUALITY = 80
+MAX_ANIMATION_PIXELS = 50_000_000  # Of all its frames together, which are in memory at once.
+LIGHT_BYTES = 200_000  # A smaller file keeps its size, and nearly all of its quality.
+LIGHT_QUALITY, QUALITY = 90, 80
+# What a light picture becomes, if not WebP.
+LIGHT_FORMATS = {"GIF": "png", "JPEG": "jpg", "MPO": "jpg", "PNG": "png"}
+
+# Before 0.3.0, a light picture was its own copy.
+LACKS_COPY = Q(scaled_image="") | Q(scaled_image=F("image"))
 
 
 @job("Scale pictures", Queue.IMPORTS)
 def scale_pictures(progress: Progress) -> None:
-    waiting = list(Picture.objects.filter(scaled_image="").values_list("pk", "image"))
-    for pk, name in progress.over("Scaling pictures", waiting):
-        with media.local_path(name) as path:
-            content = scaled(path)
-        stored = media.save(f"pictures/scaled/{pk}.webp", ContentFile(content)) if content else name
-        # A curator may have replaced or deleted it meanwhile.
-        if Picture.objects.filter(pk=pk, image=name).update(scaled_image=stored):
-            progress.count("scaled" if content else "left as they are")
-        elif content:
-            media.delete(stored)
+    waiting = list(Picture.objects.filter(LACKS_COPY).select_related("place"))
+    for picture in progress.over("Scaling pictures", waiting):
+        if public_copy(picture):
+            progress.count("scaled")
+        elif Picture.objects.filter(pk=picture.pk, image=picture.image.name).exists():
+            progress.error(f"Picture {picture.pk}, of {picture.place}, cannot be read. Replace it.")
 
 
-def scaled(path: Path) -> bytes | None:
-    """Return it upright as WebP, or None if it is light already, moves or cannot be read."""
-    from PIL import Image, ImageOps
+def public_copy(picture: Picture) -> str:
+    """Return the copy's stored name, making it if no job has yet. It is empty if there is none."""
+    original = str(picture.image)
+    if str(picture.scaled_image) not in {"", original}:
+        return str(picture.scaled_image)
+    with media.local_path(original) as path:
+        made = _copy_of(path)
+    if made is None:
+        return ""
+    content, suffix = made
+    name = media.save(f"pictures/scaled/{uuid.uuid4().hex}{suffix}", ContentFile(content))
+    row = Picture.objects.filter(pk=picture.pk, image=original)
+    if not row.filter(LACKS_COPY).update(scaled_image=name):
+        media.delete(name)  # It has been copied, replaced or deleted meanwhile.
+        name = row.values_list("scaled_image", flat=True).first() or ""
+    picture.scaled_image = name
+    return name
 
+
+def _copy_of(path: Path) -> tuple[bytes, str] | None:
+    """Return the content and its suffix, or None if the file is lost or cannot be decoded."""
+    from PIL import Image, ImageFile, UnidentifiedImageError
+
+    ImageFile.LOAD_TRUNCATED_IMAGES = True  # As a browser does.
     try:
-        if (size := path.stat().st_size) <= LIGHT_BYTES:
-            return None
         with Image.open(path) as image:
+            is_light = path.stat().st_size <= LIGHT_BYTES
             # A camera's JPEG (MPO) may hold further frames, which browsers do not show.
-            moves = getattr(image, "is_animated", False) and image.format != "MPO"
-            if moves or image.mode.startswith(("I", "F")):  # Converting 16-bit grey would clip it.
-                return None
-            colours = image.info.get("icc_profile") if image.mode in {"RGB", "RGBA"} else None
-            image.draft(None, (LONGEST_SIDE_PX, LONGEST_SIDE_PX))  # A JPEG is decoded smaller.
-            copy = ImageOps.exif_transpose(image)
-        copy = copy.convert("RGBA" if copy.has_transparency_data else "RGB")
-        copy.thumbnail((LONGEST_SIDE_PX, LONGEST_SIDE_PX))
-        copy.save(written := io.BytesIO(), "WEBP", quality=QUALITY, icc_profile=colours)
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+            moves = getattr(image, "is_animated", False) and image.format not in {"MPO", "TIFF"}
+            return _animation(image, is_light) if moves else _still(image, is_light)
+    except UnidentifiedImageError:
+        # Binary data may be a damaged picture, with its metadata whole. Anything else has none.
+        content = path.read_bytes()
+        return None if b"\0" in content else (content, path.suffix)
+    except (OSError, EOFError, SyntaxError, ValueError, Image.DecompressionBombError):
         return None
-    return written.getvalue() if written.tell() < size else None
+
+
+def _still(image: "Image", is_light: bool) -> tuple[bytes, str]:
+    kind = LIGHT_FORMATS.get(str(image.format), "webp") if is_light else "webp"
+    side = max(image.size) if kind != "webp" else LONGEST_SIDE_PX
+    image.draft(None, (side, side))  # A JPEG is decoded smaller.
+    return _encoded(image, [_bare(image, side)], kind, is_light)
+
+
+def _animation(image: "Image", is_light: bool) -> tuple[bytes, str]:
+    from PIL import ImageSequence
+
+    pixels = image.width * image.height * getattr(image, "n_frames", 1)
+    side = min(LONGEST_SIDE_PX, max(image.size) * math.sqrt(MAX_ANIMATION_PIXELS / pixels))
+    # A GIF counts its repeats, and has none unless it says so. The others count their showings.
+    loop = image.info.get("loop", 1 if image.format == "GIF" else 0)
+    if image.format == "GIF" and image.info.get("loop"):
+        loop = min(loop + 1, 2**16 - 1)
+    frames, durations = [], []
+    for frame in ImageSequence.Iterator(image):
+        frames.append(_bare(frame, max(int(side), 1)))
+        durations.append(round(frame.info.get("duration") or 100))
+    if image.info.get("default_image"):  # An animated PNG's stand-in, which is no frame of it.
+        del frames[0], durations[0]
+    return _encoded(image, frames, "webp", is_light, duration=durations, loop=loop)
+
+
+def _bare(frame: "Image", side: int) -> "Image":
+    """Return its pixels alone, upright and no larger than `side`."""
+    from PIL import ExifTags, ImageOps
+
+    frame.load()
+    orientation = frame.getexif().get(ExifTags.Base.Orientation)
+    if frame.mode.startswith("I"):  # Converting 16-bit grey would clip it.
+        frame = frame.convert("I").point(lambda value: value / 256)
+    bare = frame.convert("RGBA" if frame.has_transparency_data else "RGB")
+    bare.info.clear()  # Some encoders write what they find here.
+    bare.thumbnail((side, side))
+    bare.getexif()[ExifTags.Base.Orientation] = orientation
+    ImageOps.exif_transpose(bare, in_place=True)
+    return bare
+
+
+def _encoded(
+    source: "Image", frames: list["Image"], kind: str, is_light: bool, **options: Any
+) -> tuple[bytes, str]:
+    first, *rest = frames
+    first.save(
+        written := io.BytesIO(),
+        "jpeg" if kind == "jpg" else kind,
+        append_images=rest,
+        quality=LIGHT_QUALITY if is_light else QUALITY,
+        icc_profile=source.info.get("icc_profile") if source.mode in {"RGB", "RGBA"} else None,
+        **options,
+    )
+    return written.getvalue(), f".{kind}"

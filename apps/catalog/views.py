@@ -1,12 +1,13 @@
 from pathlib import PurePath
 
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from apps.catalog.models import Picture, Place, Track
 from apps.catalog.names import tidy
+from apps.catalog.pictures import public_copy
 from apps.catalog.previewing import may_preview
 from apps.catalog.sendfile import sendfile
 
@@ -50,5 +51,7 @@ def picture(request: HttpRequest, picture_id: int) -> HttpResponse:
     if not may_preview(request, Place):
         pictures = pictures.filter(place__is_published=True)
     found = get_object_or_404(pictures, pk=picture_id)
-    file = found.scaled_image or found.image
-    return sendfile(file, PICTURE_TYPES.get(PurePath(str(file)).suffix, "application/octet-stream"))
+    if not (name := public_copy(found)):
+        raise Http404
+    content_type = PICTURE_TYPES.get(PurePath(name).suffix, "application/octet-stream")
+    return sendfile(found.scaled_image, content_type)

@@ -14,6 +14,7 @@ from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from apps.catalog.models import Picture, Place, Track
+from apps.catalog.pictures import public_copy
 from apps.guides import exports
 from apps.guides.bundles.subjects import places_in
 from apps.guides.documents import WalkPlaylist, cleared_track, document_of
@@ -49,7 +50,7 @@ class Contents:
     def media(self) -> dict[str, str]:
         """The stored files' names, by their paths in the zip."""
         audio = {self._audio_path(track): self._audio[pk] for pk, track in self.tracks.items()}
-        return audio | {_picture_path(picture): str(picture.image) for picture in self.pictures}
+        return audio | {self._picture_path(one): self._copies[one.pk] for one in self.pictures}
 
     @cached_property
     def description(self) -> dict[str, Any]:
@@ -78,7 +79,7 @@ class Contents:
             [
                 place.pk,
                 [one.track.pk for one in chosen],
-                [[picture.pk, str(picture.image)] for picture in place.pictures.all()],
+                [[picture.pk, self._copies[picture.pk]] for picture in place.pictures.all()],
             ]
             for place, chosen in self.music.items()
         ]
@@ -88,7 +89,7 @@ class Contents:
             f"Credits for {self.bundle.name}",
             "",
             *(f"{self._audio_path(t)}: {t.full_attribution}" for t in self.tracks.values()),
-            *(f"{_picture_path(picture)}: {picture.credit}" for picture in self.pictures),
+            *(f"{self._picture_path(picture)}: {picture.credit}" for picture in self.pictures),
         ]
         yield "CREDITS.txt", "".join(f"{exports.one_line(line)}\n" for line in credits).encode()
         if self._walk:
@@ -109,12 +110,19 @@ class Contents:
     def _audio_path(self, track: Card) -> str:
         return f"audio/{track.pk}{PurePosixPath(self._audio[track.pk]).suffix}"
 
+    @cached_property
+    def _copies(self) -> dict[int, str]:
+        return {picture.pk: public_copy(picture) for picture in self.pictures}
+
+    def _picture_path(self, picture: Picture) -> str:
+        return f"pictures/{picture.pk}{PurePosixPath(self._copies[picture.pk]).suffix}"
+
     def _describe(self, place: Place) -> dict[str, Any]:
         fields = ["id", "name", "latitude", "longitude", "city", "country", "kind", "description"]
         return {name: getattr(place, name) for name in fields} | {
             "pictures": [
                 {
-                    "url": _picture_path(picture),
+                    "url": self._picture_path(picture),
                     "caption": picture.caption,
                     "credit": picture.credit,
                 }
@@ -159,7 +167,3 @@ def _of_city(bundle: Bundle) -> Contents:
     # A pinned genre or musician can put tracks that clash at the top.
     repertoire.read([pk for pk in have_more if len(repertoire.at[pk]) < count], Ranking.DEPTH)
     return Contents(bundle, {p: [*islice(repertoire.at[p.pk].values(), count)] for p in places})
-
-
-def _picture_path(picture: Picture) -> str:
-    return f"pictures/{picture.pk}{PurePosixPath(str(picture.image)).suffix}"

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from apps.catalog.models import Picture, Place
+from apps.catalog.pictures import LACKS_COPY
 from apps.guides.models import Bundle
 from apps.recommendations.cards import Card, cards_of
 from apps.recommendations.rules import Rules, Target, rules_for
@@ -42,9 +43,10 @@ def fault_of(bundle: Bundle) -> str | None:
     place_ids = [place_id for place_id, _, _ in bundle.holdings]
     if Place.objects.filter(pk__in=place_ids, is_published=True).count() < len(place_ids):
         return "One of its places is no longer published."
-    pictured = set(Picture.objects.filter(place__in=place_ids).values_list("pk", "image"))
+    pictures = Picture.objects.filter(place__in=place_ids).exclude(LACKS_COPY)
+    pictured = set(pictures.values_list("pk", "scaled_image"))
     if any(tuple(picture) not in pictured for *_, held in bundle.holdings for picture in held):
-        return "One of its pictures was taken down."
+        return "One of its pictures was replaced or taken down."
 
     track_ids = {pk for _, held, _ in bundle.holdings for pk in held}
     tracks = cards_of(track_ids)
