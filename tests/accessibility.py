@@ -3,6 +3,8 @@
 from axe_playwright_python.sync_playwright import Axe
 
 SERIOUS = """async () => {
+    // Anywhere else, the player floats over whichever button the fonts happen to put beneath it.
+    scrollTo({top: document.documentElement.scrollHeight, behavior: "instant"});
     const rules = {"target-size": {enabled: true}};
     const { violations } = await axe.run({resultTypes: ["violations"], preload: false, rules});
     return violations
