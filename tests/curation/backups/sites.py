@@ -1,8 +1,9 @@
-"""The first release's site, and ways to look at all that a site holds."""
+"""Earlier releases' sites, and ways to look at all that a site holds."""
 
 import base64
 import json
 import sqlite3
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from tests.sites import Site
 FIRST_SCHEMA = Path(__file__).with_name("first_schema")
 FIRST = json.loads((FIRST_SCHEMA / "site.json").read_text(encoding="utf-8"))
 FIRST_FILES = {name: base64.b64decode(content) for name, content in FIRST["files"].items()}
+RELEASE_0_2 = Path(__file__).with_name("release_0_2")
 
 
 def first_release_site(folder):
@@ -26,6 +28,16 @@ def first_release_site(folder):
         path.write_bytes(content)
     with closing(sqlite3.connect(site.data_dir / "db.sqlite3")) as database:
         database.executescript((FIRST_SCHEMA / "site.sql").read_text(encoding="utf-8"))
+    return site
+
+
+def release_0_2_site(folder):
+    site = Site(folder)
+    with zipfile.ZipFile(RELEASE_0_2 / "site.zip") as backup:
+        files = [name for name in backup.namelist() if name.startswith(("media/", "secret_key"))]
+        backup.extractall(site.data_dir, files)
+    with closing(sqlite3.connect(site.data_dir / "db.sqlite3")) as database:
+        database.executescript((RELEASE_0_2 / "site.sql").read_bytes().decode())
     return site
 
 

@@ -115,9 +115,7 @@ def test_of_machines_that_start_together_one_migrates(tmp_path_factory, postgres
         Site(tmp_path_factory.mktemp("m"), PLACEMUSIC_DATABASE_URL=postgresql_url) for _ in "ab"
     ]
     started = [
-        subprocess.Popen(
-            site.command("check_data"), env=site.env, stderr=subprocess.PIPE, text=True
-        )
+        subprocess.Popen(site.command("rank"), env=site.env, stderr=subprocess.PIPE, text=True)
         for site in sites
     ]
     said = [process.communicate()[1] for process in started]
