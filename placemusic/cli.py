@@ -3,9 +3,15 @@
 import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
 
 import django
-from django.core.management import execute_from_command_line
+from django.conf import settings
+from django.core.management import execute_from_command_line, get_commands
+
+from placemusic import data_dir
 
 # These describe the code or manage the schema themselves.
 NEED_NO_DATABASE = {
@@ -18,6 +24,21 @@ NEED_NO_DATABASE = {
     "showmigrations",
     "version",
 }
+# These, and every export, make no sense on a new site. Where there is none, a setting is missing.
+NEED_A_SITE = {
+    "backup",
+    "changepassword",
+    "check_data",
+    "clearsessions",
+    "compare_methods",
+    "dbshell",
+    "dumpdata",
+    "inspectdb",
+    "recommend",
+    "related_musicians",
+}
+# These start while the bucket is out of reach, as most pages and jobs do without it.
+OUTLAST_AN_OUTAGE = {"serve", "worker"}
 
 
 def main() -> None:
@@ -39,20 +60,70 @@ def main() -> None:
 
 
 def run_on_database(command: str) -> None:
+    if needs_a_site(command):
+        require_data_dir(command)
     django.setup()
     from django.db import DatabaseError
 
     from apps.curation.backups import upgrading
     from apps.jobs.errors import ExpectedError
 
+    if command not in get_commands():
+        return execute_from_command_line()  # It says so, and a slip of the hand makes no site.
     try:
-        if command == "migrate":
-            with upgrading.migrating_by_hand():
-                return execute_from_command_line()
-        # A backup is of the site as it is, so it can be made just before an upgrade.
-        upgrading.bring_up_to_date(only_if_new=command == "backup")
+        with upgrading.schema_lock():
+            if not upgrading.known_migrations() and needs_a_site(command):
+                is_embedded = not settings.DATABASE_URL
+                refuse_for_want_of_a_site(settings.DATA_DIR if is_embedded else "that database")
+            with own_media(command):
+                if command == "migrate":
+                    with upgrading.migrating_by_hand():
+                        return execute_from_command_line()
+                # A backup is of the site as it is, so it can be made just before an upgrade.
+                if command != "backup":
+                    upgrading.bring_up_to_date()
     except ExpectedError as error:
         sys.exit(str(error))
     except DatabaseError as error:
         sys.exit(f"The database cannot be used: {error}")
     return execute_from_command_line()
+
+
+def needs_a_site(command: str) -> bool:
+    return command in NEED_A_SITE or command.startswith("export_")
+
+
+def require_data_dir(command: str) -> None:
+    if not os.environ.get("PLACEMUSIC_DATABASE_URL"):
+        if not data_dir.holds("db.sqlite3"):
+            refuse_for_want_of_a_site(data_dir.location())
+    elif command == "backup" and not (
+        os.environ.get("PLACEMUSIC_SECRET_KEY") or data_dir.holds("secret_key")
+    ):
+        refuse_for_want_of_a_site(data_dir.location())  # It would be saved with a made-up key.
+
+
+def refuse_for_want_of_a_site(where: object) -> NoReturn:
+    sys.exit(
+        f"There is no site in {where}, and this command makes none. Set PLACEMUSIC_DATA_DIR, and "
+        "PLACEMUSIC_DATABASE_URL if you use PostgreSQL, as they are set for the server."
+    )
+
+
+@contextmanager
+def own_media(command: str) -> Iterator[None]:
+    """Refuse another database's media before anything is changed, and afterwards mark it ours."""
+    from apps.catalog.storage.base import ForeignMediaError, StorageError
+    from apps.curation.backups import ownership
+
+    try:
+        if command != "adopt_media":
+            ownership.require_own_media()
+    except StorageError as error:
+        if isinstance(error, ForeignMediaError) or command not in OUTLAST_AN_OUTAGE:
+            raise
+        yield
+    else:
+        yield
+        if command != "backup":
+            ownership.adopt_media()

@@ -3,7 +3,24 @@
 import secrets
 from pathlib import Path
 
+import environ
+import platformdirs
 from filelock import FileLock
+
+
+def location() -> Path:
+    given = environ.Env().str("PLACEMUSIC_DATA_DIR", "")
+    return Path(given or platformdirs.user_data_dir("placemusic")).expanduser().resolve()
+
+
+def holds(name: str) -> bool:
+    """Look without making anything, as loading the settings would."""
+    try:
+        return (location() / name).stat().st_size > 0
+    except FileNotFoundError:
+        return False
+    except OSError:  # `prepare` will say what is wrong.
+        return True
 
 
 def prepare(data_dir: Path) -> str:

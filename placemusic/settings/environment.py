@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import environ
-import platformdirs
+
+from placemusic import data_dir
 
 env = environ.Env()
 env.prefix = "PLACEMUSIC_"
 
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
-DATA_DIR = Path(env.str("DATA_DIR", "") or platformdirs.user_data_dir("placemusic"))
-DATA_DIR = DATA_DIR.expanduser().resolve()
+DATA_DIR = data_dir.location()
 MODEL_DIR = Path(env.str("MODEL_DIR", "") or DATA_DIR / "models").expanduser().resolve()

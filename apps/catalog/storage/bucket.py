@@ -13,6 +13,7 @@ from django.core.files import File
 from storages.backends.s3 import S3Storage
 
 from apps.catalog.storage.base import CHUNK_BYTES, MediaStorage, StorageError, StoredFile
+from apps.catalog.storage.owners import MARK
 from apps.catalog.storage.scratch import scratch_folder
 
 
@@ -29,6 +30,9 @@ class BucketStorage(MediaStorage, S3Storage):
         request_checksum_calculation="when_required",
         response_checksum_validation="when_required",
     )
+
+    def __str__(self) -> str:
+        return f"the bucket {self.bucket_name}"
 
     @cached_property
     def connection(self) -> Any:
@@ -52,9 +56,9 @@ class BucketStorage(MediaStorage, S3Storage):
         except FileNotFoundError:
             return False
 
-    def delete(self, name: str) -> None:
+    def delete_unchecked(self, name: str) -> None:
         with self._reaching():
-            super().delete(name)
+            super().delete_unchecked(name)
 
     def chunks(self, name: str) -> Iterator[bytes]:
         with self._reaching(), closing(self.bucket.Object(name).get()["Body"]) as body:
@@ -73,12 +77,14 @@ class BucketStorage(MediaStorage, S3Storage):
     def walk(self, folder: str = "") -> Iterator[StoredFile]:
         with self._reaching():
             for found in self.bucket.objects.filter(Prefix=folder and f"{folder}/"):
-                if not found.key.endswith("/"):  # Some consoles make an object of each folder.
+                # Some consoles make an object of each folder.
+                if not found.key.endswith("/") and found.key != MARK:
                     yield StoredFile(found.key, found.size, found.last_modified)
 
     def delete_folder(self, folder: str) -> None:
+        self.check_owner()
         for file in list(self.walk(folder)):
-            self.delete(file.name)
+            self.delete_unchecked(file.name)
 
     @contextmanager
     def local_paths(self, names: Sequence[str]) -> Iterator[list[Path]]:

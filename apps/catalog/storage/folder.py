@@ -13,9 +13,13 @@ from django.core.files.storage import FileSystemStorage
 from apps.catalog.storage import scratch
 from apps.catalog.storage.base import CHUNK_BYTES, MediaStorage, StorageError, StoredFile
 from apps.catalog.storage.durable import move_into_place
+from apps.catalog.storage.owners import MARK
 
 
 class FolderStorage(MediaStorage, FileSystemStorage):
+    def __str__(self) -> str:
+        return str(self.location)
+
     def put(self, name: str, content: IO[bytes]) -> None:
         try:
             with scratch.scratch_folder() as folder:
@@ -37,14 +41,17 @@ class FolderStorage(MediaStorage, FileSystemStorage):
             return
         for entry in entries:
             name = f"{folder}/{entry.name}" if folder else entry.name
+            if name in {MARK, scratch.NAME, "lost+found"}:
+                continue
             if not entry.is_dir():
                 with suppress(FileNotFoundError):
                     stat = entry.stat()
                     yield StoredFile(name, stat.st_size, datetime.fromtimestamp(stat.st_mtime, UTC))
-            elif name not in {scratch.NAME, "lost+found"}:
+            else:
                 yield from self.walk(name)
 
     def delete_folder(self, folder: str) -> None:
+        self.check_owner()
         shutil.rmtree(self.path(folder), ignore_errors=True)
 
     @contextmanager

@@ -43,6 +43,7 @@ class Manifest(msgspec.Struct):
     missing: list[str]
     altered: list[str]
     sha256: dict[str, str]  # Of every member but the manifest.
+    database: datetime | None = None  # Its id, which no backup from before 0.3.0 has.
 
     @property
     def files(self) -> list[str]:
@@ -121,6 +122,15 @@ def is_backup(path: Path) -> bool:
 @contextmanager
 def verified(path: Path, progress: Progress) -> Iterator[Reader]:
     """Open a backup, having read all of it and found it whole, safe and of a known release."""
+    with opened(path) as backup:
+        with reporting_damage(path):
+            _check_members(backup.archive, backup.manifest, path, progress)
+        yield backup
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Reader]:
+    """Open a backup of a known release, having read only its manifest."""
     try:
         archive = zipfile.ZipFile(path)
     except OSError as error:
@@ -128,12 +138,17 @@ def verified(path: Path, progress: Progress) -> Iterator[Reader]:
     except DAMAGE as error:
         raise ExpectedError(f"{path} is not a backup, or was cut short.") from error
     with archive:
-        try:
+        with reporting_damage(path):
             manifest = _manifest(archive, path)
-            _check_members(archive, manifest, path, progress)
-        except (OSError, msgspec.DecodeError, *DAMAGE) as error:
-            raise ExpectedError(f"{path} is damaged: {error}.") from error
         yield Reader(archive, manifest)
+
+
+@contextmanager
+def reporting_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, KeyError, msgspec.DecodeError, *DAMAGE) as error:
+        raise ExpectedError(f"{path} is damaged: {error}.") from error
 
 
 def _manifest(archive: zipfile.ZipFile, path: Path) -> Manifest:

@@ -24,6 +24,7 @@ class Findings:
 
 
 def check_files(progress: Progress, *, delete_orphans: bool = False) -> Findings:
+    media.check_owner()
     named = named_files(apps.get_models())
     findings = Findings(checked=len(named))
     for name, sha256 in in_threads(sha256_of_stored, named, progress, "Reading files"):

@@ -6,6 +6,7 @@ from django.db.models import FileField, Model
 
 from apps.catalog.storage import GRAPH_UPLOADS, UPLOADS, media
 from apps.catalog.storage.checksums import sha256_of
+from apps.curation.backups import schema
 
 
 def named_files(models: Iterable[type[Model]]) -> dict[str, str]:
@@ -18,6 +19,14 @@ def named_files(models: Iterable[type[Model]]) -> dict[str, str]:
                 kind = str(model._meta.verbose_name)
                 names.update((name, f"{kind} {pk}") for name, pk in rows.iterator() if name)
     return names
+
+
+def files_of_site() -> set[str]:
+    """Of a newer release's database we know none, and so leave them for `check_data`."""
+    applied = schema.applied_migrations()
+    if schema.unknown_among(applied):
+        return set()
+    return set(named_files(schema.tables_after(applied).values()))
 
 
 def sha256_of_stored(name: str) -> str | None:

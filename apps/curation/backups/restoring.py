@@ -13,10 +13,11 @@ from django.utils import timezone
 from apps.catalog.storage import media
 from apps.catalog.storage.base import StorageError
 from apps.catalog.storage.durable import move_into_place
+from apps.catalog.storage.owners import database_id
 from apps.catalog.storage.scratch import scratch_folder
-from apps.curation.backups import archives, schema
+from apps.curation.backups import archives, ownership
 from apps.curation.backups.archives import MEDIA, Manifest, Reader
-from apps.curation.backups.inventory import named_files, sha256_of_stored
+from apps.curation.backups.inventory import files_of_site, sha256_of_stored
 from apps.curation.backups.replacing import replaced_database, settle
 from apps.curation.backups.threads import in_threads
 from apps.curation.backups.upgrading import schema_lock
@@ -53,26 +54,31 @@ def restore(path: Path, progress: Progress, *, overwrite: bool = False) -> Manif
                     "or give --overwrite to replace all of it."
                 )
             with archives.verified(path, progress) as backup:
+                owns_media = not is_damaged and ownership.owns_media()
+                if not owns_media:
+                    ownership.require_room_in_media(backup.manifest, overwrite=overwrite)
                 if is_damaged:
                     progress.note(f"The damaged database is kept in {_set_database_aside()}")
                 with schema_lock():
-                    _replace_site(backup, progress)
+                    _replace_site(backup, files_of_site() if owns_media else set(), progress)
                 return backup.manifest
     except (OSError, DatabaseError) as error:
         raise ExpectedError(f"The restore failed: {error}") from error
 
 
-def _replace_site(backup: Reader, progress: Progress) -> None:
-    earlier_files = _files_of_site()
+def _replace_site(backup: Reader, earlier_files: set[str], progress: Progress) -> None:
     with scratch_folder(settings.DATA_DIR) as folder:
         (key := folder / "key").touch(mode=0o600)
         key.write_text(backup.secret_key())
         with replaced_database(backup, progress), _undone_on_failure() as added:
             _restore_files(backup, added, progress)
+            if owners := media.owners():  # Whether or not the commit comes, the media fits.
+                media.mark_owners(filter(None, {*owners, database_id()}))
         move_into_place(key, settings.DATA_DIR / "secret_key")
+    ownership.adopt_media()
     settle()
     if outdated := earlier_files - {*backup.manifest.files, *backup.manifest.missing}:
-        list(in_threads(media.delete, outdated, progress, "Deleting the earlier files"))
+        list(in_threads(media.delete_unchecked, outdated, progress, "Deleting the earlier files"))
 
 
 def _restore_files(backup: Reader, added: list[str], progress: Progress) -> None:
@@ -99,7 +105,7 @@ def _undone_on_failure() -> Iterator[list[str]]:
     except BaseException:
         with suppress(StorageError):
             for name in added:
-                media.delete(name)
+                media.delete_unchecked(name)
         raise
 
 
@@ -118,14 +124,6 @@ def _stopped_site() -> Iterator[None]:
 def _holds_data() -> bool:
     tables = sorted(set(connection.introspection.table_names()) - INSTALLED)
     return any(_finds(f"SELECT 1 FROM {connection.ops.quote_name(t)} LIMIT 1") for t in tables)
-
-
-def _files_of_site() -> set[str]:
-    """Of a newer release's database we know none, and so leave them for `check_data`."""
-    applied = schema.applied_migrations()
-    if schema.unknown_among(applied):
-        return set()
-    return set(named_files(schema.tables_after(applied).values()))
 
 
 def _is_damaged() -> bool:

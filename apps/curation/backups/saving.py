@@ -14,10 +14,12 @@ from django.utils import timezone
 from apps.catalog.storage import GRAPH_UPLOADS, UPLOADS, media
 from apps.catalog.storage.checksums import is_altered
 from apps.catalog.storage.durable import move_into_place
+from apps.catalog.storage.owners import database_id
 from apps.catalog.storage.scratch import scratch_folder
 from apps.curation.backups import archives, rows, schema, sequences
 from apps.curation.backups.archives import MEDIA, Manifest, Writer
 from apps.curation.backups.inventory import is_upload, named_files
+from apps.curation.backups.ownership import is_own_backup
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 
@@ -30,8 +32,8 @@ def back_up(target: Path, progress: Progress) -> tuple[Path, Manifest]:
         target = target.resolve()
         if not target.parent.is_dir():
             raise ExpectedError(f"There is no folder {target.parent}.")
-        if target.exists() and not _may_be_replaced(target):
-            raise ExpectedError(f"{target} exists, and is no backup. Choose another file name.")
+        media.check_owner()
+        _check_replaceable(target)
         with scratch_folder(target.parent) as folder:
             (draft := folder / "backup").touch(mode=0o600)
             with zipfile.ZipFile(draft, "w") as archive:
@@ -40,14 +42,25 @@ def back_up(target: Path, progress: Progress) -> tuple[Path, Manifest]:
             if (manifest.missing or manifest.altered) and archives.is_backup(target):
                 # The earlier backup may hold the last good copy of a file.
                 target = target.with_stem(f"{target.stem}-incomplete")
+            _check_replaceable(target)  # Another site may have written it meanwhile.
             move_into_place(draft, target)
     except OSError as error:
         raise ExpectedError(f"The backup failed: {error}") from error
     return target, manifest
 
 
-def _may_be_replaced(path: Path) -> bool:
-    return path.is_file() and (not path.stat().st_size or archives.is_backup(path))
+def _check_replaceable(path: Path) -> None:
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return
+    if not (path.is_file() and archives.is_backup(path)):
+        raise ExpectedError(f"{path} exists, and is no backup. Choose another file name.")
+    with archives.opened(path) as earlier, archives.reporting_damage(path):
+        if not is_own_backup(earlier):
+            raise ExpectedError(
+                f"{path} is the backup of another site, or of a database that this site has moved "
+                "to, so it is kept. Check PLACEMUSIC_DATA_DIR and PLACEMUSIC_DATABASE_URL, or "
+                "choose another file name."
+            )
 
 
 def _copy_site(writer: Writer, progress: Progress) -> Manifest:
@@ -108,4 +121,5 @@ def _copy_database(
         missing=[name for name, sha256 in files.items() if not sha256],
         altered=[name for name, sha256 in files.items() if sha256 and _is_altered(name, sha256)],
         sha256=writer.sha256,
+        database=database_id(),
     )

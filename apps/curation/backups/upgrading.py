@@ -24,18 +24,18 @@ COPIES = "before-upgrades"
 COPIES_KEPT = 3
 
 
-def bring_up_to_date(*, only_if_new: bool = False) -> None:
-    with schema_lock():
-        applied = _known_migrations()
-        if schema.is_behind(applied) and not (applied and only_if_new):
-            _say("Upgrading the database" if applied else f"Setting up {settings.DATA_DIR}")
-            with _safeguards(applied):
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+def bring_up_to_date() -> None:
+    """The caller holds the `schema_lock`."""
+    if schema.is_behind(applied := known_migrations()):
+        _say("Upgrading the database" if applied else f"Setting up {settings.DATA_DIR}")
+        with _safeguards(applied):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 @contextmanager
 def migrating_by_hand() -> Iterator[None]:
-    with schema_lock(), _safeguards(_known_migrations()):
+    """The caller holds the `schema_lock`."""
+    with _safeguards(known_migrations()):
         yield
 
 
@@ -54,7 +54,7 @@ def schema_lock() -> Iterator[None]:
             connection.cursor().execute("SELECT pg_advisory_unlock(hashtext('placemusic schema'))")
 
 
-def _known_migrations() -> list[schema.Migration]:
+def known_migrations() -> list[schema.Migration]:
     applied = schema.applied_migrations()
     if unknown := schema.unknown_among(applied):
         raise ExpectedError(
