@@ -119,7 +119,7 @@ def test_an_upload_is_never_a_page_and_a_lost_file_is_not_found(either, browser)
     assert headers["X-Content-Type-Options"] == "nosniff"
     assert headers["Content-Security-Policy"].startswith("sandbox")
     assert "sha256" not in str(headers)
-    media.delete(picture.image.name)
+    media.delete(Picture.objects.get().scaled_image.name)
     assert browser.get(picture.get_absolute_url()).status_code == 404
 
 
