@@ -1,8 +1,11 @@
 import io
+import re
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from openpyxl import load_workbook
 
@@ -84,6 +87,19 @@ def test_a_large_file_is_previewed_by_a_job(admin_client, monkeypatch):
     run_jobs(jobs.preview_uploaded_sheet)
     assert not Place.objects.exists()
     confirm(admin_client, admin_client.get(waiting.redirect_chain[0][0]))
+    assert Place.objects.get().name == "Dom"
+
+
+def test_a_previews_job_claims_no_import_and_leads_back_to_it(admin_client, monkeypatch):
+    monkeypatch.setattr(previews, "QUICK_BYTES", 5)
+    upload(admin_client, "name\nDom")
+    run_jobs(jobs.preview_uploaded_sheet)
+    page = admin_client.get(f"/admin/jobs/job/{Job.objects.get().pk}/change/").text
+    assert ("Preview only" in page, "1 would be added" in page) == (True, True)
+    address = re.search(r'href="([^"]+)">Open the preview', page)[1]
+    (other := Client()).force_login(User.objects.create_superuser("other"))
+    assert "someone else’s" in other.get(address, follow=True).text
+    confirm(admin_client, admin_client.get(address))
     assert Place.objects.get().name == "Dom"
 
 

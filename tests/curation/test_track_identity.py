@@ -10,12 +10,14 @@ from django.core.management import call_command
 
 from apps.catalog.audio import probing
 from apps.catalog.jobs import check_tracks
+from apps.catalog.licences import WORK_ONLY
 from apps.catalog.models import Rights, Sound, Track
+from apps.curation.attention import from_commons_unverified
 from apps.curation.duplicates.jobs import find_duplicates
 from apps.curation.duplicates.models import Fingerprint
 from apps.curation.editing import AlreadyHereError, Program, add_track
 from apps.curation.sheets import track_audio
-from apps.curation.sheets.tracks import import_tracks
+from apps.curation.sheets.tracks import import_tracks, update_tracks
 from apps.jobs.progress import Progress
 from apps.tagging.autotag.findings import record_findings
 from apps.tagging.models import StoredAnalysis, TaggerName
@@ -203,3 +205,10 @@ def test_the_check_after_an_upgrade_finds_what_is_cut_short(half, air, tmp_path,
         found,
         chosen,
     )
+
+
+def test_an_old_export_does_not_clear_a_flagged_recording_again():
+    track = make_track(licence=WORK_ONLY, rights=Rights.BY_LICENCE)
+    row = f"{track.audio_hash},Public domain,“Air”. Public domain. From Wikimedia Commons"
+    update_tracks("old.csv", f"audio_hash,licence,attribution\n{row}".encode(), Progress())
+    assert list(from_commons_unverified()) == list(Track.objects.not_cleared()) == [track]

@@ -93,6 +93,8 @@ class ImportingAdmin(ModelAdmin):
                 return self._remap(request, signer.unsign_object(request.POST["remapped"]))
             if "preview" in request.GET:
                 return self._await_preview(request, signer.unsign_object(request.GET["preview"]))
+            if "upload" in request.GET:
+                return self._resume(request, request.GET["upload"])
             return self._upload(request)
         except signing.BadSignature:
             raise PermissionDenied from None
@@ -135,6 +137,18 @@ class ImportingAdmin(ModelAdmin):
         jobs.preview_uploaded_sheet.enqueue(**arguments)
         query = urlencode({"preview": self._signer(request).sign_object(arguments)})
         return redirect(f"{request.path}?{query}")
+
+    def _resume(self, request: HttpRequest, upload: str) -> HttpResponse:
+        """Come back from a preview's job. Only the curator who sent the file may confirm it."""
+        job = Job.objects.filter(
+            kind=jobs.preview_uploaded_sheet.path,
+            arguments__upload=upload,
+            arguments__model=self.opts.model_name,
+            arguments__author_id=request.user.pk,
+        ).first()
+        if job is None:
+            raise ExpectedError("This preview is someone else’s. Upload the file yourself.")
+        return self._await_preview(request, job.arguments)
 
     def _await_preview(self, request: HttpRequest, arguments: Arguments) -> HttpResponse:
         # The job is read first: by the time that it has finished, its preview is stored.

@@ -14,11 +14,14 @@ class Importer:
     run: Callable[..., Sequence[Change[Any]] | None]
     columns: Columns
     required: Required
+    app_label: str = "catalog"
 
 
 IMPORTERS = {
     "place": Importer(places.import_places, place_rows.COLUMNS, place_rows.REQUIRED),
     "track": Importer(tracks.update_tracks, track_rows.COLUMNS, track_rows.REQUIRED),
     "musician": Importer(musicians.import_musicians, musicians.COLUMNS, musicians.REQUIRED),
-    "judgement": Importer(judgements.import_judgements, judgements.COLUMNS, judgements.REQUIRED),
+    "judgement": Importer(
+        judgements.import_judgements, judgements.COLUMNS, judgements.REQUIRED, "tagging"
+    ),
 }

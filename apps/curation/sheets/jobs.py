@@ -33,6 +33,8 @@ def preview_uploaded_sheet(progress: Progress, **arguments: Any) -> None:
     previews.store(preview := previews.make(progress, **arguments), arguments)
     for problem in preview.problems:
         progress.error(problem)
+    page = f"admin:{IMPORTERS[arguments['model']].app_label}_{arguments['model']}_import"
+    progress.link("Open the preview", page, upload=arguments["upload"])
 
 
 @job("Import an uploaded sheet", Queue.IMPORTS)

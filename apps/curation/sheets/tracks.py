@@ -121,6 +121,15 @@ def _blanket_for(row: TrackRow, change: Change[Track]) -> dict[str, Any]:
     return values
 
 
+def _repeats_commons(row: TrackRow, track: Track) -> bool:
+    """Whether an export from before 0.3.0 would bring back the licence that Commons misstated."""
+    return (
+        track.licence == licences.WORK_ONLY
+        and row.values.get("licence") == "Public domain"
+        and "Public domain. From Wikimedia Commons" in row.values.get("attribution", "")
+    )
+
+
 def _import(
     name: str,
     rows: list[TrackRow],
@@ -204,6 +213,9 @@ def _save(
                 if row.is_mended:
                     change.changed.append("audio")
                 values = _blanket_for(row, change) | row.values
+                if _repeats_commons(row, track):
+                    del values["licence"], values["attribution"]
+                    change.guarded.append("licence")
                 if genre := row.texts.get("genre"):
                     values["genre"] = genre_named(genre)
                 change.merge(values)
