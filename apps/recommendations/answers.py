@@ -1,7 +1,8 @@
 """What the admin, the API, the visitors' pages and the command line all answer for a place."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import tee
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -10,7 +11,7 @@ from apps.catalog.models import Place
 from apps.jobs.batches import batches
 from apps.recommendations import sql, wording
 from apps.recommendations.cards import Card, cards_of
-from apps.recommendations.models import Method, Ranking
+from apps.recommendations.models import Fit, Method, Ranking
 from apps.recommendations.reasons import Kind, Reason
 from apps.recommendations.rules import Rules, rules_for
 from apps.recommendations.wishes import NO_WISHES, Wishes
@@ -28,7 +29,8 @@ NOTHING_APPROVED_IS_LEFT = (
 CATALOGUE_CHANGED = "The catalogue has just changed. Ask again in a few minutes."
 
 LISTS = """
-    SELECT place.id, listing.approved, ranking.entries, ranking.missing, ranking.rules_stamp
+    SELECT place.id, listing.approved, ranking.entries, ranking.missing, ranking.rules_stamp,
+        ranking.fit, CASE WHEN listing.needs_review THEN ranking.approved_fit ELSE ranking.fit END
     FROM catalog_place place
     LEFT JOIN recommendations_listing listing ON listing.place_id = place.id
     LEFT JOIN recommendations_ranking ranking ON ranking.place_id = place.id
@@ -63,6 +65,12 @@ class Answer:
     method: Method
     results: list[Recommendation]
     missing: str | None  # Why there are no results.
+    fit: float | None = None  # Of `curated`'s list to the place's mood, from 0 to 1.
+    is_approved: bool = field(default=False, compare=False)
+
+    @property
+    def fit_level(self) -> Fit | None:
+        return Fit.of(self.fit)
 
 
 def recommend(
@@ -118,14 +126,14 @@ def _read(
     place_ids: Sequence[int], limit: int, wishes: Wishes, approved: bool
 ) -> dict[int, Answer]:
     rules = dict(zip(place_ids, rules_for(place_ids), strict=True))
-    approvals, rankings = {}, {}
-    for pk, approval, entries, missing, stamp in sql.rows_for(LISTS, place_ids):
+    approvals, rankings, fits = {}, {}, {}
+    for pk, approval, entries, missing, stamp, fit, approved_fit in sql.rows_for(LISTS, place_ids):
         if approved and approval:
-            approvals[pk] = _read_entries(approval)
+            approvals[pk], fits[pk] = _read_entries(approval), approved_fit
         elif stamp == rules[pk].stamp:
             ranked = _read_entries(entries)
             if limit <= len(ranked) or len(ranked) < Ranking.DEPTH:
-                rankings[pk] = ranked[:limit], missing
+                rankings[pk], fits[pk] = (ranked[:limit], missing), fit
     lists = [*approvals.values(), *(entries for entries, _ in rankings.values())]
     cards = cards_of([entry[0] for entries in lists for entry in entries])
 
@@ -134,20 +142,22 @@ def _read(
         if not (left := _unbanned(entries, cards, rules[pk])):
             found[pk] = Answer(Method.CURATED, [], NOTHING_APPROVED_IS_LEFT)
         elif wanted := [result for result in left if wishes.allow(result.track)]:
-            found[pk] = Answer(
-                Method.CURATED, worded(wanted[:limit], rules[pk], is_approved=True), None
-            )
+            results = worded(wanted[:limit], rules[pk], is_approved=True)
+            found[pk] = Answer(Method.CURATED, results, None, fits[pk], is_approved=True)
     for pk, (entries, missing) in rankings.items():
         left = [r for r in _unbanned(entries, cards, rules[pk]) if wishes.allow(r.track)]
         if len(left) == len(entries):
-            found[pk] = Answer(Method.CURATED, worded(left, rules[pk]), missing or None)
+            found[pk] = Answer(Method.CURATED, worded(left, rules[pk]), missing or None, fits[pk])
     return found
 
 
 def _compute(ranker: "PlaceRanker", method: Method, limit: int, wishes: Wishes) -> Answer:
     results: list[Recommendation] = []
-    offered = 0
-    for entries in batches(ranker.ranked(method, wishes), limit):
+    offered, fit = 0, None
+    ranked, opening = tee(ranker.ranked(method, wishes))
+    if method == Method.CURATED:
+        fit = ranker.curated(wishes).fit(entry[0] for entry in opening)
+    for entries in batches(ranked, limit):
         left = _unbanned(entries, cards_of([entry[0] for entry in entries]), ranker.rules)
         results += [result for result in left if wishes.allow(result.track)]
         offered += len(entries)
@@ -155,8 +165,8 @@ def _compute(ranker: "PlaceRanker", method: Method, limit: int, wishes: Wishes) 
             break
     if results:
         rules = ranker.rules if method == Method.CURATED else Rules()
-        return Answer(method, worded(results[:limit], rules), None)
-    return Answer(method, [], CATALOGUE_CHANGED if offered else ranker.missing(method, wishes))
+        return Answer(method, worded(results[:limit], rules), None, fit)
+    return Answer(method, [], CATALOGUE_CHANGED if offered else ranker.missing(method, wishes), fit)
 
 
 def worded(

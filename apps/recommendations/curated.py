@@ -1,6 +1,6 @@
 """`curated`, our own method: a place's tracks by mood and ties, under pins, with variety."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -103,7 +103,7 @@ class CuratedList:
                 clash=self._words.clash(tags) if self._clashes[row] else ((), ()),
             )
 
-    def fit(self, track_ids: Sequence[int]) -> float | None:
+    def fit(self, track_ids: Iterable[int]) -> float | None:
         """Return how well a list of these tracks fits, from 0 to 1. None if there is no mood."""
         return self._scoring.fit(self._opening(track_ids), self._pinned_by_name)
 
@@ -115,6 +115,6 @@ class CuratedList:
         words = mood.words[np.argsort(-lack, kind="stable")[:MAX_WANTED]]
         return sorted(self._tracks.tags[word].name for word in words.tolist())
 
-    def _opening(self, track_ids: Sequence[int]) -> list[int]:
+    def _opening(self, track_ids: Iterable[int]) -> list[int]:
         row_of = self._tracks.row_of
         return list(islice((row_of[pk] for pk in track_ids if pk in row_of), len(OPENING)))

@@ -11,6 +11,7 @@ import numpy as np
 from django.utils import timezone
 
 from apps.catalog.models import Credit, Genre, Place, Track
+from apps.knowledge.models import Weighting
 from apps.knowledge.relatedness import Relatedness, places_by_area
 from apps.recommendations.following import Follower, may_lag
 from apps.recommendations.models import Revision
@@ -44,6 +45,7 @@ class Tracks:
         # No cache refers to `self`, so that an outdated library is freed at once.
         self._cleared_on = lru_cache(maxsize=1)(lambda day: _cleared(ids))
 
+        self.balance = Weighting.current().balance
         self.tags = list(Tag.objects.active())
         self.opposed = load_opposed(self.tags)
         evidence = load_profiles("track", self.ids, self.tags).evidence

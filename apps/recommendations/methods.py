@@ -180,7 +180,14 @@ def rankers(
         places, moods, spread, rules_for(place_ids), strict=True
     ):
         yield PlaceRanker(
-            library, place.name, mood, related, rules, shifts[place.pk], EVEN, seed_of(place)
+            library,
+            place.name,
+            mood,
+            related,
+            rules,
+            shifts[place.pk],
+            tracks.balance,
+            seed_of(place),
         )
 
 

@@ -8,6 +8,7 @@ from apps.catalog.names import slug_of
 from apps.recommendations import sql
 from apps.recommendations.answers import Answer, answers_for
 from apps.recommendations.models import Method
+from apps.recommendations.openers import with_distinct_openers
 from apps.recommendations.wishes import NO_WISHES, Wishes
 
 # The circle grows until it holds enough, so that a wide radius in a crowded city costs no more.
@@ -62,7 +63,10 @@ def nearby(
 ) -> Nearby:
     if not (spots := nearest(latitude, longitude, radius_m, places)):
         return Nearby([], _why_nothing(latitude, longitude, radius_m))
-    answers = answers_for([spot.pk for spot in spots], method, limit, wishes)
+    place_ids = [spot.pk for spot in spots]
+    answers = answers_for(place_ids, method, limit, wishes)
+    if method == Method.CURATED:
+        answers = with_distinct_openers(place_ids, answers, limit, wishes)
     pairs = zip(spots, answers, strict=True)
     return Nearby([NearPlace(**vars(spot), answer=answer) for spot, answer in pairs], None)
 

@@ -14,7 +14,7 @@ from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 from apps.recommendations import listings
-from apps.recommendations.models import Listing, Method, Ranking, Revision, StaleMark
+from apps.recommendations.models import Fit, Listing, Method, Ranking, Revision, StaleMark
 from apps.recommendations.reasons import Reason
 
 Whys = dict[int, dict[int, list[Reason]]]  # By place and track.
@@ -91,22 +91,28 @@ def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int], Whys]:
 
     approved = Listing.objects.filter(place__in=places, approved__isnull=False).in_bulk()
     rankings, tagged_ids, whys = [], set(), {}
-    for place, ranker in zip(places, rankers(current_library(), places), strict=True):
+    library = current_library()
+    row_of = library.tracks.row_of
+    for place, ranker in zip(places, rankers(library, places), strict=True):
         if ranker.profile.any():
             tagged_ids.add(place.pk)
-        if listing := approved.get(place.pk):
-            rows = ranker.tracks.row_of
-            ids = [pk for pk in listing.served_ids if pk in rows]
-            whys[place.pk] = dict(
-                zip(ids, ranker.curated().whys([rows[pk] for pk in ids]), strict=True)
-            )
+        curated = ranker.curated()
         entries = list(islice(ranker.ranked(Method.CURATED), Ranking.DEPTH))
-        missing = "" if entries else ranker.missing(Method.CURATED)
-        rankings.append(
-            Ranking(
-                place_id=place.pk, entries=entries, missing=missing, rules_stamp=ranker.rules.stamp
-            )
+        track_ids = [entry[0] for entry in entries]
+        ranking = Ranking(
+            place_id=place.pk,
+            entries=entries,
+            missing="" if entries else ranker.missing(Method.CURATED),
+            rules_stamp=ranker.rules.stamp,
+            fit=curated.fit(track_ids),
         )
+        if Fit.of(ranking.fit) == Fit.POOR:
+            ranking.wanted = curated.wanted(track_ids)
+        if listing := approved.get(place.pk):
+            rows = {pk: row for pk in listing.served_ids if (row := row_of.get(pk)) is not None}
+            whys[place.pk] = dict(zip(rows, curated.whys(list(rows.values())), strict=True))
+            ranking.approved_fit = curated.fit(rows)
+        rankings.append(ranking)
     return rankings, tagged_ids, whys
 
 
@@ -117,7 +123,8 @@ def _store(
     places = Place.objects.filter(pk__in={ranking.place_id for ranking in rankings})
     still_there = set(places.select_for_update().values_list("pk", flat=True))
     rankings = [ranking for ranking in rankings if ranking.place_id in still_there]
-    upsert(Ranking, rankings, on=["place"], update=["entries", "missing", "rules_stamp"])
+    fields = ["entries", "missing", "rules_stamp", "fit", "approved_fit", "wanted"]
+    upsert(Ranking, rankings, on=["place"], update=fields)
     listings.renew_reasons(whys)
     listings.follow(rankings, tagged_ids)
     StaleMark.objects.filter(pk__in=[mark.pk for mark in marks]).delete()

@@ -15,10 +15,9 @@ from apps.recommendations.library import Library, current_library
 from apps.recommendations.models import Listing
 from apps.recommendations.reasons import Kind
 from apps.recommendations.rules import rules_for
-from apps.recommendations.scoring.curated import facts, feelings
+from apps.recommendations.scoring.curated import blend, facts, feelings
 from apps.recommendations.scoring.groups import Flags
 from apps.recommendations.scoring.mood import chances, fit, track_strengths
-from apps.recommendations.wishes import EVEN
 from apps.recommendations.wording import Narrator
 from apps.tagging.profiles import load_probabilities, load_profiles
 
@@ -65,9 +64,10 @@ def places_for(track: Track, *, limit: int = 10) -> SuitedPlaces:
     fits = np.where(moods.any(axis=1), fit(moods, chances(strengths[0])) * shares_a_tag, 1)
     own = np.array([_strongest(one.ties.own, one.ties.own_tracks) for one in related])
     city = np.array([_strongest(one.ties.city, one.ties.city_tracks) for one in related])
-    lifts = facts(own, city, fits, EVEN)
+    balance = library.tracks.balance
+    lifts = facts(own, city, fits, balance) * (balance > 0)
     feeling = feelings(closeness[chosen], shares_a_tag, margin=0) * shares_a_tag
-    scores = (feeling + lifts).tolist()
+    scores = blend(feeling, lifts, balance).tolist()
     order = sorted(range(len(places)), key=lambda n: (places[n].pk not in served, -scores[n]))
 
     results: list[SuitedPlace] = []

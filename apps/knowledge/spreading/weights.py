@@ -12,6 +12,10 @@ WHERE, HOW, WHEN = "Where they meet", "How the musician is tied to it", "Time, s
 
 @dataclass(frozen=True)
 class Weights:
+    balance: float = _weight(
+        0.5, "Feeling and facts", "From 0, mood alone, to 1, ties alone", most=1
+    )
+
     site: float = _weight(8, WHERE, "The place itself")
     town: float = _weight(1, WHERE, "Its district or city")
     region: float = _weight(0.08, WHERE, "Its region")

@@ -1,6 +1,8 @@
 from apps.recommendations.models.curating import Listing, Rule
 from apps.recommendations.models.feedback import Feedback, Opinion
 from apps.recommendations.models.rankings import (
+    FAIR_FIT,
+    Fit,
     Method,
     Ranking,
     Revision,
@@ -14,8 +16,10 @@ from apps.recommendations.models.similarity import (
 )
 
 __all__ = [
+    "FAIR_FIT",
     "CategoryWeights",
     "Feedback",
+    "Fit",
     "IndexRevision",
     "Listing",
     "Measure",

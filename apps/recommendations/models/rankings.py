@@ -6,6 +6,8 @@ from django.db import models
 
 from apps.catalog.models import Place
 
+FAIR_FIT, GOOD_FIT = 0.45, 0.6
+
 
 class Method(models.TextChoices):
     CURATED = "curated"
@@ -14,6 +16,20 @@ class Method(models.TextChoices):
     TAG = "tag"
     AUTO_TAG = "auto_tag", "Auto-tag"
     GENRE = "genre"
+
+
+class Fit(models.TextChoices):
+    """How well a list fits its place's mood, in words."""
+
+    GOOD = "good"
+    FAIR = "fair"
+    POOR = "poor"
+
+    @classmethod
+    def of(cls, fit: float | None) -> "Fit | None":
+        if fit is None:
+            return None
+        return cls.GOOD if fit >= GOOD_FIT else cls.FAIR if fit >= FAIR_FIT else cls.POOR
 
 
 class Ranking(models.Model):
@@ -25,6 +41,9 @@ class Ranking(models.Model):
     entries = models.JSONField(help_text="[track id, score, reasons], best first.")
     missing = models.TextField(blank=True, help_text="Why there are no entries.")
     rules_stamp = models.CharField(max_length=8, blank=True, help_text="The rules that it follows.")
+    fit = models.FloatField(null=True, db_index=True, help_text="Null for a place without tags.")
+    approved_fit = models.FloatField(null=True, help_text="That of the approved list.")
+    wanted = models.JSONField(default=list, help_text="If the fit is poor: the tags it lacks most.")
 
     def __str__(self) -> str:
         return f"Ranking of {self.place}"

@@ -10,12 +10,12 @@ from apps.knowledge.spreading.strengths import UNTIED, Tied, Ties
 from apps.recommendations.scoring.groups import CreditGroups, Flags
 from apps.recommendations.scoring.mood import Floats, Mood, MoodSpace
 
-# Tracks this close to the closest one count as its equals: where people gave the place its tags,
-# and where they are only suggested, so that fine differences between tracks mean less.
-SURE_MARGIN, DOUBTFUL_MARGIN = 0.15, 0.5
+# Tracks within this share of the best closeness count as equals: where people gave the place its
+# tags, and where they are only suggested, so that fine differences between tracks mean less.
+SURE_MARGIN, DOUBTFUL_MARGIN = 0.1, 0.35
 MAX_EQUALS = 50
 FADE = 1.5  # A track this much less close than those has 1/e of their feeling.
-LUCK = 0.07  # The most that a place's draw adds to a track's feeling, as a share of it.
+LUCK = 0.05  # The most that a place's draw adds to a track's feeling, as a share of it.
 
 STRONG = 0.5  # From here, a tie to the place itself counts whatever the mood.
 # What a tie of full strength adds to a feeling of at most 1.
@@ -40,7 +40,8 @@ def draw(track_seeds: NDArray[np.uint32], place_name: str) -> Floats:
 def feelings(closeness: Floats, is_rival: Flags, margin: float) -> Floats:
     """Return 1 for the closest of the rivals and for its equals, and ever less for the rest."""
     rivals = np.where(is_rival, closeness, -np.inf) if is_rival.any() else closeness
-    level = rivals.max(initial=-np.inf) - margin
+    level = rivals.max(initial=-np.inf)
+    level -= margin * max(level, 0)
     if len(equals := rivals[rivals >= level]) > MAX_EQUALS:
         level = np.partition(equals, -MAX_EQUALS)[-MAX_EQUALS]
     shortfall = np.minimum(closeness, level)

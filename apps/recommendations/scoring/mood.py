@@ -20,7 +20,7 @@ PREDICTION_VOTES = 3  # A prediction counts as this many taggers.
 # A word on which the library hardly varies, or a track that is all but average, is not stretched.
 LEAST_SPREAD, LEAST_DISTANCE = 1.0, 0.3
 # How much a word counts against a track where the place lacks it, or has its opposite.
-LACKED, OPPOSED = 0.2, 0.3
+LACKED, OPPOSED = 0.1, 0.15
 
 
 def track_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
