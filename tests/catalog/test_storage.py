@@ -80,6 +80,15 @@ def test_a_saved_file_has_a_name_of_its_own_that_holds_its_checksum(either):
         assert is_altered(name, sha256_of([b"other"]))
 
 
+def test_a_file_that_is_lost_or_shortened_is_not_intact(either):
+    name = media.save("a.flac", ContentFile(b"whole"))
+    assert (media.is_intact(name), media.is_intact(name, 5)) == (True, True)
+    media.put(name, io.BytesIO(b"who"))
+    assert (media.is_intact(name), media.is_intact(name, 5)) == (False, False)
+    media.delete(name)
+    assert (media.is_intact(name), media.is_intact(name, 5)) == (False, False)
+
+
 def test_ranges_are_exact(either, browser):
     address = song().audio_path
     for asked, part in [
