@@ -29,11 +29,25 @@ def start_site(folder=None):
     return folder
 
 
-def profiles(random, count, tags):
-    """Return about five tags an item, which go together as moods do."""
-    leaning = random.normal(size=(count, 4)) @ np.random.default_rng(0).normal(size=(4, len(tags)))
+def chances(random, count, width):
+    """Return (item, tag) probabilities, about five an item above a half, which go together."""
+    leaning = random.normal(size=(count, 4)) @ np.random.default_rng(0).normal(size=(4, width))
     leaning += random.normal(size=leaning.shape)
-    return [[tags[i] for i in np.flatnonzero(row)] for row in leaning > np.quantile(leaning, 0.79)]
+    return (1 / (1 + np.exp(0.6 * (np.quantile(leaning, 0.79) - leaning)))).round(4)
+
+
+def profiles(random, count, tags):
+    rows = chances(random, count, len(tags)) >= 0.5
+    return [[tags[i] for i in np.flatnonzero(row)] for row in rows]
+
+
+def predictions(random, track_ids, tag_ids):
+    from apps.tagging.models import Prediction
+
+    for pk, row in zip(track_ids, chances(random, len(track_ids), len(tag_ids)), strict=True):
+        by_tag = dict(zip(tag_ids, row.tolist(), strict=True))
+        predicted = [tag_id for tag_id, chance in by_tag.items() if chance >= 0.5]
+        yield Prediction(track_id=pk, predicted=predicted, probabilities=by_tag)
 
 
 def place_sheet(count, random):
@@ -101,12 +115,8 @@ def fill(folder, places, tracks, seed=0, *, lumpy=False):
     Credit.objects.bulk_create(
         Credit(track=track, musician=musicians[n]) for track, n in zip(rows, credited, strict=True)
     )
-    tagged = list(
-        zip(rows, profiles(random, tracks, [t.pk for t in Tag.objects.all()]), strict=True)
-    )
-    Prediction.objects.bulk_create(
-        Prediction(track=track, predicted=tags, probabilities={}) for track, tags in tagged
-    )
+    tag_ids = [tag.pk for tag in Tag.objects.all()]
+    tagged = Prediction.objects.bulk_create(predictions(random, [t.pk for t in rows], tag_ids))
     Decision.objects.bulk_create(
-        Decision(track=track, accepted=tags) for track, tags in tagged[::10]
+        Decision(track_id=one.track_id, accepted=one.predicted) for one in tagged[::10]
     )

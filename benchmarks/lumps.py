@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from benchmarks.catalogue import STYLES, profiles
+from benchmarks.catalogue import STYLES, predictions, profiles
 
 COUNTRIES = ["Germany", "France", "Poland", "Japan", "Brazil", "Greece", "Iceland", "Turkey"]
 SYLLABLES = [
@@ -151,16 +151,11 @@ def _add_tracks(count, musician_ids, random):
 
 def _add_tags(track_ids, place_ids, random):
     """Predict for every track and decide a tenth. There are as many judgements as items."""
-    from apps.tagging.models import Decision, Judgement, Prediction, Tag
+    from apps.tagging.models import Decision, Judgement, Tag
 
     tag_ids = list(Tag.objects.exclude(installed_as="").values_list("pk", flat=True))
-    tagged = list(zip(track_ids, profiles(random, len(track_ids), tag_ids), strict=True))
-    chances = random.random((len(track_ids), len(tag_ids))).round(4).tolist()
-    save(
-        Prediction(track_id=pk, predicted=tags, probabilities=dict(zip(tag_ids, row, strict=True)))
-        for (pk, tags), row in zip(tagged, chances, strict=True)
-    )
-    save(Decision(track_id=pk, accepted=tags) for pk, tags in tagged[::10])
+    save(tagged := list(predictions(random, track_ids, tag_ids)))
+    save(Decision(track_id=one.track_id, accepted=one.predicted) for one in tagged[::10])
     judgement = partial(Judgement, source="import", offered=tag_ids)
     for kind, ids in [("track_id", track_ids), ("place_id", place_ids)]:
         answers = zip(

@@ -12,13 +12,15 @@ from apps.recommendations.models import Listing, Method, Ranking
 from apps.recommendations.reasons import Kind
 from apps.recommendations.rules import Rules, rules_for
 from apps.recommendations.scoring.groups import Flags, clashing_tags
+from apps.recommendations.scoring.mood import chances, track_strengths
 from apps.recommendations.wishes import EVEN, NO_WISHES, Wishes
-from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_opposed, load_profiles
+from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_opposed, load_probabilities, load_profiles
 
 PLENTY = 2  # With twice the music that it needs, a stop has a choice of moods.
 MAX_DEPTH = 1600
 JUMP = 0.6  # A larger change of mood between two stops' best tracks gets a bridge.
 BRIDGES = 8
+GRADES = [0.3, 0.5, 0.7, 0.9]  # Of how surely a track has a word.
 
 
 class Repertoire:
@@ -31,6 +33,7 @@ class Repertoire:
         self.at: dict[int, dict[int, Recommendation]] = {}  # By place and track, best first.
         self._wishes, self._tags = replace(wishes, playable=True), profiles.tags
         self._rules = dict(zip(place_ids, rules_for(place_ids), strict=True))
+        self._track_tags: dict[int, frozenset[int]] = {}
         self._moods: dict[int, frozenset[int]] = {}
         rows = dict(zip(place_ids, profiles.evidence.best, strict=True))
         self._own_tags = {pk: _columns(row) for pk, row in rows.items()}
@@ -89,7 +92,7 @@ class Repertoire:
         self._read_moods(set(found))
         banned = self._rules[to_id].banned_among([result.track for result in found.values()])
         barred = banned | self._clashing(to_id, found)
-        track_ids = [pk for pk in found if pk not in barred and self._moods[pk] & there]
+        track_ids = [pk for pk in found if pk not in barred and self._track_tags[pk] & there]
         for bridge in worded(
             [found[pk]._replace(why=[(Kind.BRIDGE,)]) for pk in track_ids], Rules()
         ):
@@ -98,14 +101,17 @@ class Repertoire:
 
     def _read_moods(self, track_ids: set[int]) -> None:
         for batch in batches(track_ids - self._moods.keys(), MAX_IDS_IN_QUERY):
-            rows = load_profiles("track", batch, self._tags).evidence.best
-            for track_id, row in zip(batch, rows, strict=True):
-                self._moods[track_id] = _columns(row)
+            evidence = load_profiles("track", batch, self._tags).evidence
+            strengths = track_strengths(evidence, load_probabilities("track", batch, self._tags))
+            reached = chances(strengths)[..., None] >= GRADES
+            for track_id, tags, grades in zip(batch, evidence.best, reached, strict=True):
+                self._track_tags[track_id] = _columns(tags)
+                self._moods[track_id] = _columns(grades.ravel())
 
     def _clashing(self, place_id: int, track_ids: Collection[int]) -> frozenset[int]:
         """A ranking puts these last, and a long walk would get that far. A pin by name stays."""
         tags, pins = self._clashing_tags[place_id], self._rules[place_id].pins
-        clashing = (pk for pk in track_ids if not tags.isdisjoint(self._moods[pk]))
+        clashing = (pk for pk in track_ids if not tags.isdisjoint(self._track_tags[pk]))
         return frozenset(clashing) - {pk for kind, pk in pins if kind == "track"}
 
     def _candidates(self, place_id: int) -> list[Candidate]:

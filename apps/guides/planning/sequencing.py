@@ -40,7 +40,7 @@ class Filling:
 
 
 def mood_change(one: frozenset[int], other: frozenset[int]) -> float:
-    """Return the Jaccard distance of two sets of tags: 0 for the same, 1 for none in common."""
+    """Return the Jaccard distance of two moods: 0 for the same, 1 for nothing in common."""
     return 1 - len(one & other) / (len(one | other) or 1)
 
 

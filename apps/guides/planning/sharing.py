@@ -8,7 +8,7 @@ from dataclasses import dataclass
 class Candidate:
     track_id: int
     duration_s: float
-    mood: frozenset[int] = frozenset()  # Its tags.
+    mood: frozenset[int] = frozenset()  # For each word, a member for each grade that it reaches.
     musicians: frozenset[int] = frozenset()
     is_pinned: bool = False
 

@@ -164,4 +164,5 @@ def _threshold(probabilities: Floats, predicted: Flags) -> Floats:
     """Return the tagger's threshold: of those that give these tags, the nearest to a half."""
     highest_no = np.fmax.reduce(probabilities, axis=None, where=~predicted, initial=0)
     lowest_yes = np.fmin.reduce(probabilities, axis=None, where=predicted, initial=1)
-    return np.array(min(max(0.5, highest_no), lowest_yes), np.float32)
+    threshold = np.clip(0.5, highest_no, lowest_yes) if highest_no <= lowest_yes else 0.5
+    return np.array(threshold, np.float32)
