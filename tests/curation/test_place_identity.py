@@ -143,6 +143,18 @@ def test_different_neighbours_stay_apart(first, second):
     assert sorted(stored()) == sorted({*first, *second})
 
 
+@pytest.mark.parametrize("row", [("Gate 2", 0), ("Brewery", 25)])
+def test_a_neighbour_with_the_same_number_in_another_sheet_overwrites_nothing(row):
+    load(sheet([("Gate 1", 0)], "source_id"))
+    load(sheet([row], "source_id"))
+    assert stored() == [("Gate 1", 0), row]
+
+
+def test_an_iri_is_one_however_it_is_written():
+    make_place("Dom", latitude=48, longitude=16, iri="https://www.wikidata.org/wiki/Q1")
+    assert load("qid,name,lat,lon\nQ1,Cathedral,48.0001,16") == {"updated": 1}
+
+
 def test_two_museums_in_one_building_stay_apart_across_sheets():
     rows = ["1,Coin Museum,48,16,Coins of Rome", "1,Toy Museum,48,16,Dolls and trains"]
     for row in rows:

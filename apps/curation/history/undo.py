@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Model, Q
 
-from apps.catalog.models import Item, PlaceAlias
+from apps.catalog.models import Item
 from apps.curation.demo import ownership
 from apps.curation.history import snapshots
 from apps.curation.history.describing import Describer
@@ -64,8 +64,6 @@ def undo_import(progress: Progress, edit_id: int, author_id: int) -> None:
     if not may_undo(author, entry):
         raise ExpectedError("You may not delete or change all that this import brought.")
     undo = Undo(entry, author, progress)
-    # The rows that it took for stored places are in doubt again.
-    PlaceAlias.objects.filter(import_batch=entry.batch, former_id=None).delete()
     try:
         undo.restore_updates()  # First, so that no track still credits an added musician.
         for model in ADDABLE:

@@ -107,7 +107,7 @@ class _Matcher:
         self.taken: set[tuple[int, int | None]] = set()
         self.editions: set[UUID | None] = set()
         self.by_source_id = _index(known, lambda sketch: sketch.fields.source_id)
-        self.by_iri = _index(known, lambda sketch: sketch.fields.iri)
+        self.by_iri = _index(known, lambda sketch: sketch.graph_key)
         self.by_our_id = _index(known, lambda sketch: str(sketch.fields.pk or ""))
 
     def run(self) -> None:
@@ -214,7 +214,7 @@ class _Matcher:
         """They have an id in common, which may be chance."""
         row, known, away_m = pair
         ours, theirs = row.fields, known.fields
-        is_sure = bool(ours.iri and ours.iri == theirs.iri) or (
+        is_sure = bool(ours.iri and row.graph_key == known.graph_key) or (
             ours.source_id == theirs.source_id and is_worldwide(ours.source_id)
         )
         is_trusted = is_sure or self._is_edition(known)
@@ -226,12 +226,13 @@ class _Matcher:
         if away_m is not None and away_m <= NEAR_M:
             if away_m > STEP_M and self._has_free_namesake(row, STEP_M):
                 return Verdict.OTHER  # The rows were numbered afresh.
-            if is_alike or row.shares_description(known):
+            if row.name == known.name or row.shares_description(known):
                 return Verdict.SAME
-            if away_m <= STEP_M:
-                fits = is_trusted or not row.differs_in(known, *DETAILS)
-                return Verdict.SAME if fits else Verdict.LIKELY
-            return Verdict.LIKELY if is_trusted else Verdict.OTHER
+            if is_trusted:
+                return Verdict.SAME if is_alike or away_m <= STEP_M else Verdict.LIKELY
+            if are_numbered_apart(row.name, known.name) or not (is_alike or away_m <= STEP_M / 2):
+                return Verdict.OTHER
+            return Verdict.LIKELY if row.differs_in(known, *DETAILS) else Verdict.SAME
         is_elsewhere = row.differs_in(known, "city", "country")
         if away_m is None and not is_elsewhere:
             if row.name == known.name or row.shares_description(known) or (is_alike and is_trusted):
@@ -343,7 +344,7 @@ class _Matcher:
         return [
             *self.by_source_id.get(row.fields.source_id, ()),
             *self.by_our_id.get(self.rows[row].our_id, ()),
-            *self.by_iri.get(row.fields.iri, ()),
+            *self.by_iri.get(row.graph_key, ()),
         ]
 
     def _id_pairs(self) -> Iterator[_Pair]:

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
-from urllib.parse import urlsplit
 
 from rapidfuzz.distance import OSA
 
 from apps.catalog.geo import EARTH_RADIUS_M, distance_m
 from apps.catalog.models import Place, PlaceAlias
 from apps.catalog.names import fold
+from apps.knowledge.rdf.iris import key_of, namespace_of
 
 NEAREST = 4  # How many neighbours of a place are looked at, however crowded its street.
 
@@ -62,6 +62,10 @@ class Sketch:
         return [sketch, former]
 
     @property
+    def graph_key(self) -> str:
+        return self.fields.iri and key_of(self.fields.iri.strip())
+
+    @property
     def is_merged(self) -> bool:
         return bool(self.alias and self.alias.former_id)
 
@@ -87,9 +91,11 @@ class Sketch:
         ours, theirs = self.fields, other.fields
         if is_worldwide(ours.source_id) and is_worldwide(theirs.source_id):
             return ours.source_id != theirs.source_id
-        return bool(
-            self.differs_in(other, "iri")
-            and urlsplit(ours.iri).netloc == urlsplit(theirs.iri).netloc
+        key, other_key = self.graph_key, other.graph_key
+        return (
+            bool(key and other_key)
+            and key != other_key
+            and namespace_of(key) == namespace_of(other_key)
         )
 
     def shares_description(self, other: "Sketch") -> bool:

@@ -214,7 +214,6 @@ def test_a_curator_answers_the_previews_questions_and_then_merges(admin_client, 
     expect(gallery.get_by_label("Leave it out")).to_be_checked()
     gallery.get_by_label("The same place as “Old Mill”").check()
     harbour.get_by_label("A new place").check()
-    page.screenshot(path="/tmp/places_1.png", full_page=True)
     page.get_by_role("button", name="Confirm import").click()
     expect(page.get_by_text("The import has started")).to_be_visible()
     with ThreadPoolExecutor(1) as worker:
@@ -227,10 +226,8 @@ def test_a_curator_answers_the_previews_questions_and_then_merges(admin_client, 
     page.get_by_role("button", name="Run").click()
     expect(page.get_by_text("Its music policy is “Silence”")).to_be_visible()
     page.get_by_label("48.01079").check()
-    page.screenshot(path="/tmp/places_2.png", full_page=True)
     page.get_by_role("button", name="Merge", exact=True).click()
     expect(page.get_by_text("They are now one place")).to_be_visible()
-    page.screenshot(path="/tmp/places_3.png", full_page=True)
     page.goto(address + sign)
     expect(page.get_by_role("heading", name="Harbour", exact=True)).to_be_visible()
     assert page.url != address + sign
