@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from apps.catalog.models import Musician, Place
+from apps.catalog.models import Musician, Place, Track
 from apps.knowledge.rdf.iris import key_of
 from apps.knowledge.rdf.vocabulary import TIES, WHEREABOUTS, YEARS, Relation
 from apps.knowledge.spreading.eras import Period
@@ -134,6 +134,32 @@ class RejectedFact(models.Model):
     @property
     def as_stored(self) -> tuple[str, str, str]:
         return key_of(self.subject), self.relation, key_of(self.object)
+
+
+class RejectedTie(models.Model):
+    """A name in a place's texts that is not this musician's, or a title that is not about it."""
+
+    place = models.ForeignKey(Place, models.CASCADE, related_name="rejected_ties")
+    musician = models.ForeignKey(
+        Musician, models.CASCADE, null=True, blank=True, related_name="rejected_ties"
+    )
+    track = models.ForeignKey(
+        Track, models.CASCADE, null=True, blank=True, related_name="rejected_ties"
+    )
+
+    class Meta:
+        ordering = ["pk"]
+        default_permissions = ()
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(musician=None) ^ Q(track=None), name="rejected_tie_has_one_end"
+            ),
+            models.UniqueConstraint(fields=["place", "musician"], name="name_is_rejected_once"),
+            models.UniqueConstraint(fields=["place", "track"], name="title_is_rejected_once"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.musician or self.track} at {self.place}"
 
 
 class Subject(models.TextChoices):

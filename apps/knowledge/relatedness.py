@@ -9,7 +9,9 @@ from apps.catalog.models import Credit, Place
 from apps.jobs.batches import batches
 from apps.knowledge.graph.atlas import Level
 from apps.knowledge.linking import Linker
-from apps.knowledge.models import AddedFact, Era, Link, Subject, Weighting
+from apps.knowledge.mentions.texts import Named, Texts, rejected_ties
+from apps.knowledge.models import AddedFact, Era, Link, RejectedTie, Subject, Weighting
+from apps.knowledge.rdf.vocabulary import Bond
 from apps.knowledge.spreading.eras import Eras
 from apps.knowledge.spreading.explaining import Ground, grounds_for, paths_to, what_is_missing
 from apps.knowledge.spreading.profiles import (
@@ -22,38 +24,74 @@ from apps.knowledge.spreading.profiles import (
     Tie,
 )
 from apps.knowledge.spreading.scoring import Scored, Scorer
-from apps.knowledge.spreading.strengths import Ties, graph_ties
+from apps.knowledge.spreading.strengths import UNTIED, Ties, graph_ties
 from apps.knowledge.spreading.weights import Weights
 
 CURATOR = "a curator"
 UNLINKED = MusicianProfile("", [], [])
+# The strength of a tie from the curator's own words. One of 0.5 or more opens a list.
+MENTIONS = {Bond.NAME: 1.0, Bond.MENTION: 0.4}
+PLACE_IN_TITLE, CITY_IN_TITLE = 0.9, 0.6
 
 
 class Related:
-    """One place's `scores`, aligned with the snapshot's musicians. Zero is unrelated."""
+    """One place's ties to the snapshot's musicians and tracks, which are given by index.
 
-    def __init__(self, scored: Scored, musician_ids: Sequence[int]) -> None:
-        self.scored, self.musician_ids = scored, musician_ids
+    `scores` is the graph's alone, and zero is unrelated. `ties` adds the curator's own words.
+    """
+
+    def __init__(
+        self, snapshot: "Relatedness", place: Place, scored: Scored, rejected: Sequence[RejectedTie]
+    ) -> None:
+        self.scored, self.scores, self.musician_ids = scored, scored.scores, snapshot.musician_ids
+        self._snapshot, self._place, self._rejected = snapshot, place, rejected
         self._grounds: dict[int, list[Ground]] = {}
-        self.scores = scored.scores
+
+    @cached_property
+    def named(self) -> Named:
+        stops = self.scored.place.stops
+        towns = [stop.name for stop in stops if stop.level == Level.TOWN]
+        named = self._snapshot.texts.about(self._place, towns)
+        return named.without(self._rejected) if self._rejected else named
+
+    @cached_property
+    def mentioned(self) -> dict[int, Bond]:
+        index_of = self._snapshot.musician_index
+        return {index_of[pk]: bond for pk, bond, _ in self.named.mentions if pk in index_of}
+
+    @cached_property
+    def titled(self) -> dict[int, str]:
+        """The tracks whose titles name the place (""), or else its city (that name)."""
+        if not (titles := self.named.titles):
+            return {}
+        index_of = self._snapshot.track_index
+        return {index_of[pk]: city for pk, city in titles.items() if pk in index_of}
 
     @cached_property
     def ties(self) -> Ties:
-        return graph_ties(self.scored)
+        own, city, distant, *_ = graph_ties(self.scored)
+        titled = self.titled.items()
+        return Ties(
+            own.also({index: MENTIONS[bond] for index, bond in self.mentioned.items()}),
+            city,
+            distant,
+            UNTIED.also({index: PLACE_IN_TITLE for index, town in titled if not town}),
+            UNTIED.also({index: CITY_IN_TITLE for index, town in titled if town}),
+        )
 
     def reasons(self, index: int) -> list[str]:
-        """Return every path to the musician at this index as a sentence for curators."""
+        """Return the graph's every path to this musician, as sentences for curators."""
         return [path.sentence for path in paths_to(self.scored, index)]
 
     def grounds(self, index: int) -> list[Ground]:
-        """Return what a visitor may be told of the musician at this index, the best first."""
+        """Return what a visitor may be told of this musician by the graph, the best first."""
         if index not in self._grounds:
             self._grounds[index] = grounds_for(self.scored, index)
         return self._grounds[index]
 
     @property
     def missing(self) -> str:
-        """What the place lacks, or nothing if some musician is related."""
+        """What the place lacks, or nothing if the graph relates some musician to it."""
         return "" if self.scores.any() else what_is_missing(self.scored)
 
 
@@ -69,8 +107,9 @@ class Relatedness:
         weights: Weights | None = None,
         *,
         track_ids: Sequence[int] = (),
+        texts: Texts | None = None,
     ) -> None:
-        self.track_ids = track_ids
+        self.track_ids, self.texts = track_ids, texts or Texts()
         self.musician_ids = [int(pk) for pk in musician_ids]
         profiles: dict[int | None, MusicianProfile] = {}
         self.graph_keys: set[str] = set()
@@ -92,6 +131,14 @@ class Relatedness:
             weights or Weighting.current(),
         )
 
+    @cached_property
+    def musician_index(self) -> dict[int, int]:
+        return {pk: index for index, pk in enumerate(self.musician_ids)}
+
+    @cached_property
+    def track_index(self) -> dict[int, int]:
+        return {pk: index for index, pk in enumerate(self.track_ids)}
+
     def areas(self) -> set[str]:
         """Return the keys of everywhere that these musicians are tied to."""
         ties = (tie for musician in self._scorer.musicians for tie in musician.ties)
@@ -100,16 +147,19 @@ class Relatedness:
     def for_places(self, places: Sequence[Place]) -> Iterator[Related]:
         linker = Linker()
         for batch in batches(places):
+            rejected = rejected_ties(batch)
             for place, profile in zip(batch, linker.profiles(batch), strict=True):
-                yield self.for_profile(place, profile)
+                yield self.for_profile(place, profile, rejected.get(place.pk, ()))
 
-    def for_profile(self, place: Place, profile: PlaceProfile) -> Related:
+    def for_profile(
+        self, place: Place, profile: PlaceProfile, rejected: Sequence[RejectedTie] = ()
+    ) -> Related:
         if place.pk in self._with_added_facts:
             profile = profile._replace(
                 stops=[*profile.stops, Stop(_key(place.pk), place.name, Level.SITE, 0)],
                 edges=[*profile.edges, Edge(PLACE, _key(place.pk), False, Statement(CURATOR))],
             )
-        return Related(self._scorer.score(profile), self.musician_ids)
+        return Related(self, place, self._scorer.score(profile), rejected)
 
 
 def places_by_area() -> dict[str, list[int]]:

@@ -1,0 +1,308 @@
+"""The catalogue's musicians in a place's name and description. docs/knowledge.md has the rules."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
+
+from rapidfuzz.fuzz import ratio
+
+from apps.catalog.names import fold
+from apps.knowledge.mentions import cues
+from apps.knowledge.mentions.words import (
+    COMMON,
+    REMEMBERED,
+    VERY_COMMON,
+    WORD,
+    is_unspaced,
+    key_of,
+    keys_in,
+    usage,
+)
+from apps.knowledge.rdf.names import split_musician
+from apps.knowledge.rdf.vocabulary import Bond
+
+SHORTEST = 3  # Letters of a surname, or characters of a name without spaces.
+SHORTEST_DECLINED = 4
+LONGEST_WORD = 40
+SIGNS_NEEDED = 2
+# A bare surname means the musician with so many times the tracks of any namesake.
+DOMINANCE = 2
+SAME_GIVEN_NAME = 60  # Of 100: Fryderyk is Frédéric, and Josef is not Johann.
+
+_KINDS = cues.MEMORIALS | cues.VENUES
+_SUFFIX = re.compile(r",? (?:I+|[JS]r\.?)$")
+_STEM = re.compile("(.{6,}?)(?:[aoyа]|ии)")
+_INVERTED = re.compile(r"([^ ,&]+), ([^,&]+)")
+# Not after an initial, "St." or an ordinal such as "27.".
+_SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}[.!?])\s|(?<=\d{4}\.)\s|[\n。]")
+_JOINED = re.compile(r"[\s.'’・·-]*")
+
+
+class Candidate(NamedTuple):
+    pk: int
+    name: str
+    is_composer: bool
+    tracks: int
+
+
+class Mention(NamedTuple):
+    musician_id: int
+    bond: Bond
+    words: str  # As the text has them.
+
+
+class _Name(NamedTuple):
+    musician: Candidate
+    words: list[str]  # As written, without a leading "The".
+    given: list[str]  # The keys of all but the last.
+    has_article: bool
+    has_surname: bool  # Its last word stands alone, unlike that of O'Hara or Saint-Saëns.
+
+
+class _Passage(NamedTuple):
+    """A place's name, or a sentence of its description."""
+
+    text: str
+    words: list[re.Match[str]]
+    keys: list[str]
+    bond: Bond
+    is_musical: bool
+
+    def before(self, at: int) -> Iterator[int]:
+        """Yield the words that lead up to this one with no comma between, the nearest first."""
+        while at and _JOINED.fullmatch(self.text, self.words[at - 1].end(), self.words[at].start()):
+            yield (at := at - 1)
+
+    def quote(self, first: int, last: int) -> str:
+        return self.text[self.words[first].start() : self.words[last].end()]
+
+
+class _Hit(NamedTuple):
+    """A word that is, or begins with, the last word of some musicians' names."""
+
+    passage: _Passage
+    at: int
+    surname: str
+    ending: str
+
+    @property
+    def is_compound(self) -> bool:
+        return bool(self.ending) and self.ending not in cues.ENDINGS_OF_STEMS
+
+
+class NameIndex:
+    """A text costs one look-up for each capitalised word, however many musicians there are."""
+
+    def __init__(self, musicians: Iterable[Candidate]) -> None:
+        names: dict[str, list[_Name]] = defaultdict(list)
+        for musician in musicians:
+            if name := _parse(musician):
+                names[key_of(name.words[-1])].append(name)
+        self._names = dict(names)
+        # "Smetanovo" and "Moniuszki" lose the last vowel.
+        stems = {stem[1]: key for key in sorted(names) if (stem := _STEM.fullmatch(key))}
+        known = frozenset(names)
+        self._split = lru_cache(REMEMBERED)(lambda word: _split(word, known, stems))
+
+    def find(self, name: str, description: str, *, kind: str = "", city: str = "") -> list[Mention]:
+        """Return each musician that the texts name, once."""
+        hits: dict[str, list[_Hit]] = defaultdict(list)
+        for hit in self._hits(name, description, kind):
+            hits[hit.surname].append(hit)
+        found: dict[int, Mention] = {}
+        for surname, its_hits in hits.items():
+            for mention in _mentions(its_hits, self._names[surname], keys_in(city)):
+                if mention.musician_id not in found or mention.bond == Bond.NAME:
+                    found[mention.musician_id] = mention
+        return list(found.values())
+
+    def has_surname(self, text: str) -> bool:
+        return fold(text) in self._names
+
+    def _hits(self, name: str, description: str, kind: str) -> Iterator[_Hit]:
+        sentences = [(text, Bond.MENTION) for text in _SENTENCE_END.split(description)]
+        for text, bond in [(name, Bond.NAME), *sentences]:
+            splits = list(map(self._split, WORD.findall(text)))
+            if any(splits):
+                around = f"{name} {kind} {description if bond == Bond.NAME else text}"
+                is_musical = bool(cues.speaks_of_music(fold(around)))
+                passage = _Passage(text, list(WORD.finditer(text)), keys_in(text), bond, is_musical)
+                yield from (_Hit(passage, at, *split) for at, split in enumerate(splits) if split)
+
+
+def _parse(musician: Candidate) -> _Name | None:
+    text = _SUFFIX.sub("", split_musician(musician.name)[0])
+    if inverted := _INVERTED.fullmatch(text):
+        text = f"{inverted[2]} {inverted[1]}"
+    words = WORD.findall(text)
+    if has_article := len(words) > 1 and words[0].lower() == "the":
+        del words[0]
+    if not words or len(words if is_unspaced(words[-1]) else words[-1]) < SHORTEST:
+        return None
+    given = [key_of(word) for word in words[:-1]]
+    return _Name(musician, words, given, has_article, text.split()[-1] == words[-1])
+
+
+def _split(word: str, surnames: frozenset[str], stems: dict[str, str]) -> tuple[str, str] | None:
+    """Return the longest surname that a capitalised word begins with, and the rest of the word."""
+    if word[0].islower() or len(word) > LONGEST_WORD:
+        return None
+    if (key := key_of(word)) in surnames:
+        return key, ""
+    for length in range(len(key) - 1, SHORTEST_DECLINED - 1, -1):
+        start, rest = key[:length], key[length:]
+        if start in surnames and (
+            rest in cues.ENDINGS or rest.removeprefix("s") in _KINDS or rest in _KINDS
+        ):
+            return start, rest
+        if start in stems and rest in cues.ENDINGS_OF_STEMS:
+            return stems[start], rest
+    return None
+
+
+def _mentions(hits: list[_Hit], names: list[_Name], city: list[str]) -> Iterator[Mention]:
+    """Settle whom one surname means in one place's texts."""
+    in_full: dict[int, _Name] = {}
+    bare, has_namesake = [], False
+    for hit in hits:
+        spelt_out = [(first, name) for name in names if (first := _start(hit, name)) is not None]
+        if not spelt_out:
+            if _follows_a_name(hit):
+                has_namesake = True
+            else:
+                bare.append(hit)
+            continue
+        longest = min(first for first, _ in spelt_out)
+        name = _foremost([name for first, name in spelt_out if first == longest])
+        if name and _is_meant_in_full(hit, longest, name, city):
+            in_full[name.musician.pk] = name
+            yield Mention(name.musician.pk, hit.passage.bond, hit.passage.quote(longest, hit.at))
+    if has_namesake and not in_full:
+        return
+    if (name := _foremost(list(in_full.values()) or names)) and name.has_surname:
+        for hit in bare:
+            if hit.surname not in city and _is_meant_by_surname(hit, name, bool(in_full)):
+                yield Mention(name.musician.pk, hit.passage.bond, hit.passage.quote(hit.at, hit.at))
+
+
+def _foremost(names: Sequence[_Name]) -> _Name | None:
+    composers = [name for name in names if name.musician.is_composer]
+    first, *others = sorted(composers or names, key=lambda name: -name.musician.tracks)
+    is_clear = not others or first.musician.tracks >= DOMINANCE * others[0].musician.tracks
+    return first if is_clear else None
+
+
+def _start(hit: _Hit, name: _Name) -> int | None:
+    """Return where the name begins, if the words before the surname are its own."""
+    passage, given = hit.passage, name.given
+    if not given:
+        return None
+    before = list(passage.before(hit.at))[: len(given)]
+    if [passage.keys[at] for at in reversed(before)] == given:
+        return before[-1]
+    if not name.musician.is_composer or is_unspaced(hit.surname):
+        return None
+    # Composers' given names are shortened, left out, translated and declined.
+    is_common, first, left = usage(name.words[-1]).is_common, None, given[::-1]
+    for at in passage.before(hit.at):
+        key = passage.keys[at]
+        if key in cues.PARTICLES and not cues.PARTICLES.isdisjoint(given):
+            continue
+        same = [n for n, own in enumerate(left) if _is_same_given_name(key, own, is_common)]
+        if not same or passage.words[at][0].islower() or (len(key) == 2 and first is None):
+            break
+        first, left = at, left[same[0] + 1 :]
+    return first
+
+
+def _is_same_given_name(written: str, own: str, is_strict: bool) -> bool:
+    if is_strict or written[0] != own[0]:
+        return written == own
+    return min(len(written), len(own)) == 1 or ratio(written, own) >= SAME_GIVEN_NAME
+
+
+def _follows_a_name(hit: _Hit) -> bool:
+    """Michael Haydn is not Joseph."""
+    passage = hit.passage
+    for at in passage.before(hit.at):
+        word, key = passage.words[at][0], passage.keys[at]
+        if key not in cues.PARTICLES:
+            return (
+                word[0].isupper()
+                and not (key in cues.MEMORIALS or key in cues.VENUES or cues.speaks_of_music(key))
+                and ((len(word) == 1 and at > 0) or not usage(word).is_no_name)
+            )
+    return False
+
+
+def _is_meant_in_full(hit: _Hit, first: int, name: _Name, city: list[str]) -> bool:
+    passage = hit.passage
+    keys = passage.keys[first : hit.at + 1]
+    if keys == city or keys[0] in cues.SAINTS or _follows(hit._replace(at=first), cues.SAINTS, 1):
+        return False
+    if is_unspaced(hit.surname):
+        return True
+    if name.musician.is_composer or passage.is_musical:
+        return True
+    # Bands take the names of places and things, so this one must look like a person's.
+    uses = list(map(usage, name.words))
+    if all(use.is_common or use.is_english for use in uses):
+        return False
+    return (uses[0].travels and not uses[0].is_no_name) or _is_beside(cues.MEMORIALS, hit, first)
+
+
+def _is_meant_by_surname(hit: _Hit, name: _Name, is_spelt_out: bool) -> bool:
+    """A surname alone needs two signs that it means this musician."""
+    passage, written = hit.passage, hit.passage.words[hit.at][0]
+    stem = written[: -len(hit.ending)] if hit.ending else written
+    use = usage(stem if key_of(stem) == hit.surname else name.words[-1])
+    if is_unspaced(written) or _follows(hit, cues.SAINTS, 1):
+        return False
+    is_memorial = _is_beside(cues.MEMORIALS, hit, hit.at)
+    is_word = use.most >= COMMON
+    if is_word and not (is_memorial or name.has_article) and _follows(hit, cues.ARTICLES, 2):
+        return False
+    is_famous = use.travels and not is_word
+    if hit.is_compound:
+        if use.most >= VERY_COMMON or (is_word and not (is_memorial or is_spelt_out)):
+            return False  # A Bachhaus is his, a Bachgasse or a Handelshaus is not.
+    elif hit.ending not in ("", "s") and usage(written).most > use.most:
+        return False  # Another word, or another name: Roma is not Rom.
+    if is_spelt_out:
+        return True
+    if use.english >= COMMON:
+        return False
+    if not (is_memorial or cues.speaks_of_music(fold(passage.text))) and _may_be_somewhere(hit):
+        return False
+    if passage.bond == Bond.MENTION and not (hit.at or name.musician.is_composer):
+        return False  # Any word has a capital at the start of a sentence.
+    is_composer = name.musician.is_composer and not use.is_english
+    return is_composer + is_famous + is_memorial + passage.is_musical >= SIGNS_NEEDED
+
+
+def _may_be_somewhere(hit: _Hit) -> bool:
+    """Winchester Castle and Fraser Island are named for no musician, as Chopin Square may be."""
+    passage, following = hit.passage, hit.passage.words[hit.at + 1 : hit.at + 2]
+    if hit.ending or _is_beside(cues.VENUES, hit, hit.at):
+        return False
+    return passage.bond == Bond.NAME or any(
+        word[0].istitle() and hit.at in passage.before(hit.at + 1) for word in following
+    )
+
+
+def _is_beside(kinds: frozenset[str], hit: _Hit, first: int) -> bool:
+    """Say whether a place's name joins a word of these kinds to the name that begins at `first`."""
+    keys = hit.passage.keys
+    if hit.is_compound:
+        return not kinds.isdisjoint({hit.ending, hit.ending.removeprefix("s")})
+    sides = (keys[:first][::-1], keys[hit.at + 1 :])
+    neighbours = (next((key for key in side if key not in cues.JOINERS), "") for side in sides)
+    return hit.passage.bond == Bond.NAME and not kinds.isdisjoint(neighbours)
+
+
+def _follows(hit: _Hit, words: frozenset[str], within: int) -> bool:
+    nearest = takewhile(lambda at: at >= hit.at - within, hit.passage.before(hit.at))
+    return any(hit.passage.keys[at] in words for at in nearest)
