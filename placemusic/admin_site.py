@@ -96,6 +96,7 @@ UNFOLD = {
                 ("Links", "link", "knowledge.link"),
                 ("Added facts", "add_link", "knowledge.addedfact"),
                 ("Rejected facts", "link_off", "knowledge.rejectedfact"),
+                ("Rejected ties", "person_off", "knowledge.rejectedtie"),
                 ("Eras", "history_edu", "knowledge.era"),
                 ("Weights", "tune", "knowledge.weighting"),
                 folded=True,

@@ -149,10 +149,12 @@ class RejectedTie(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        default_permissions = ()
+        default_permissions = ("add", "delete", "view")
         constraints = [
             models.CheckConstraint(
-                condition=Q(musician=None) ^ Q(track=None), name="rejected_tie_has_one_end"
+                condition=Q(musician=None, track__isnull=False)
+                | Q(musician__isnull=False, track=None),
+                name="rejected_tie_has_one_end",
             ),
             models.UniqueConstraint(fields=["place", "musician"], name="name_is_rejected_once"),
             models.UniqueConstraint(fields=["place", "track"], name="title_is_rejected_once"),

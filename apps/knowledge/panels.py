@@ -1,13 +1,17 @@
 """The knowledge panel of a place's admin page."""
 
+from collections.abc import Iterator
+
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from apps.catalog.models import Place
+from apps.catalog.models import Musician, Place, Track
 from apps.knowledge.acquiring import musicians_to_acquire
 from apps.knowledge.drawing import draw
 from apps.knowledge.linking import Linker
+from apps.knowledge.mentions.texts import Named
 from apps.knowledge.models import Link
+from apps.knowledge.rdf.vocabulary import Bond
 from apps.knowledge.relatedness import Relatedness, musicians_with_tracks
 from apps.knowledge.spreading.explaining import paths_to
 from apps.knowledge.spreading.profiles import PlaceProfile
@@ -29,7 +33,8 @@ def place_panel(request: HttpRequest, place: Place, held: Relatedness | None = N
         link.pk = stored.get(link.subject)
     profile = PlaceProfile.from_json(links[0].profile)
 
-    related = held.for_profile(place, profile)
+    rejected = list(place.rejected_ties.select_related("musician", "track"))
+    related = held.for_profile(place, profile, rejected)
     scored = related.scored
     top = [(scored.scorer.musicians[i].name, paths_to(scored, i)) for i in scored.top(DRAWN)]
     context = {
@@ -39,6 +44,8 @@ def place_panel(request: HttpRequest, place: Place, held: Relatedness | None = N
             for link in links
             if link.name
         ],
+        "named": list(_described(related.named)),
+        "rejected": rejected,
         "scored": scored,
         "top": top,
         "missing": related.missing,
@@ -47,3 +54,14 @@ def place_panel(request: HttpRequest, place: Place, held: Relatedness | None = N
         "has_graph": not linker.graph.is_empty,
     }
     return render_to_string("knowledge/panel.html", context, request)
+
+
+def _described(named: Named) -> Iterator[tuple[str, Musician | Track, str]]:
+    """Yield each tie's kind of item, the item, and the words that make the tie."""
+    musicians = Musician.objects.in_bulk([mention.musician_id for mention in named.mentions])
+    for pk, bond, words in named.mentions:
+        if pk in musicians:
+            text = "name" if bond == Bond.NAME else "description"
+            yield "musician", musicians[pk], f"The place’s {text} says “{words}”."
+    for pk, track in Track.objects.only("title").in_bulk(named.titles).items():
+        yield "track", track, f"Its title names {named.titles[pk] or 'this place'}."

@@ -127,6 +127,8 @@ RULES = [
     ("/admin/catalog/place/{place}/music/curated/", ROLES, ROLES),
     ("/admin/catalog/place/{place}/graph/", ROLES, ROLES),
     ("/admin/catalog/place/{place}/approval/", NOBODY, CURATORS),
+    ("/admin/knowledge/rejectedtie/reject/{place}/", NOBODY, CURATORS),
+    ("/admin/knowledge/rejectedtie/restore/{place}/", NOBODY, CURATORS),
     ("/admin/catalog/place/import/", CURATORS, CURATORS),
     ("/admin/catalog/place/export/", ROLES, ROLES),
     ("/admin/catalog/place/export/xlsx/", ROLES, ROLES),

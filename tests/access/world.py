@@ -19,7 +19,7 @@ from apps.game.models import Block, Game, Lobby, Synonym, TrackWord
 from apps.guides.models import Bundle
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
-from apps.knowledge.models import AddedFact, RejectedFact, Source, Weighting
+from apps.knowledge.models import AddedFact, RejectedFact, RejectedTie, Source, Weighting
 from apps.recommendations import feedback, listings, refreshing
 from apps.recommendations.models import CategoryWeights, Rule
 from apps.tagging.models import ModelVersion, Tag
@@ -132,6 +132,7 @@ def _records(place, track, musician):
     feedback.record(place, track, suits=True, caller="visitor:1")
     Rule.objects.create(kind="pin", place=place, track=track, reason=MARKUP)
     AddedFact.objects.create(musician=musician, place=place, note=MARKUP)
+    RejectedTie.objects.create(musician=musician, place=place)
     RejectedFact.objects.create(subject=MARKUP, relation="genre", object=MARKUP, note=MARKUP)
     Source.objects.create(name=MARKUP, origin=MARKUP, state="live")
     Weighting.objects.create(pk=1)

@@ -1,7 +1,16 @@
-from django.contrib import admin
+from typing import Any
 
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path
+from django.views.decorators.http import require_POST
+
+from apps.catalog.models import Musician, Place, Track
 from apps.core.admin import ModelAdmin
-from apps.knowledge.models import AddedFact, Era, RejectedFact
+from apps.knowledge.models import AddedFact, Era, RejectedFact, RejectedTie
 
 
 @admin.register(AddedFact)
@@ -15,6 +24,48 @@ class AddedFactAdmin(ModelAdmin):
 class RejectedFactAdmin(ModelAdmin):
     list_display = ["__str__", "note"]
     search_fields = ["subject", "object"]
+
+
+class TieForm(forms.Form):
+    musician = forms.ModelChoiceField(Musician.objects.all(), required=False)
+    track = forms.ModelChoiceField(Track.objects.all(), required=False)
+
+
+@admin.register(RejectedTie)
+class RejectedTieAdmin(ModelAdmin):
+    """Ties are rejected, and taken back, with the buttons on a place's page."""
+
+    list_display = list_select_related = ["place", "musician", "track"]
+    search_fields = ["place__name", "musician__name", "track__title"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.verdict_view))
+        return [
+            path(f"{verb}/<int:place_id>/", view, {"rejects": rejects}, f"knowledge_{verb}_tie")
+            for verb, rejects in [("reject", True), ("restore", False)]
+        ] + super().get_urls()
+
+    def verdict_view(self, request: HttpRequest, place_id: int, rejects: bool) -> HttpResponse:
+        if not request.user.has_perm(f"knowledge.{'add' if rejects else 'delete'}_rejectedtie"):
+            raise PermissionDenied
+        place, form = get_object_or_404(Place, pk=place_id), TieForm(request.POST)
+        if not form.is_valid():
+            messages.error(request, "That musician or track is no longer in the catalogue.")
+        elif len(ends := [end for end in form.cleaned_data.values() if end]) != 1:
+            raise BadRequest("Give one musician or one track.")
+        elif rejects:
+            RejectedTie.objects.get_or_create(place=place, **form.cleaned_data)
+            messages.success(request, f"{ends[0]} is no longer tied to {place} by name.")
+        else:
+            RejectedTie.objects.filter(place=place, **form.cleaned_data).delete()
+            messages.success(request, f"{ends[0]} may be tied to {place} by name again.")
+        return redirect("admin:catalog_place_change", place.pk)
 
 
 @admin.register(Era)

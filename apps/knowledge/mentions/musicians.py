@@ -221,7 +221,7 @@ def _start(hit: _Hit, name: _Name) -> int | None:
 def _is_same_given_name(written: str, own: str, is_strict: bool) -> bool:
     if is_strict or written[0] != own[0]:
         return written == own
-    return min(len(written), len(own)) == 1 or ratio(written, own) >= SAME_GIVEN_NAME
+    return min(len(written), len(own)) == 1 or ratio(written[: len(own)], own) >= SAME_GIVEN_NAME
 
 
 def _follows_a_name(hit: _Hit) -> bool:
@@ -241,17 +241,18 @@ def _follows_a_name(hit: _Hit) -> bool:
 def _is_meant_in_full(hit: _Hit, first: int, name: _Name, city: list[str]) -> bool:
     passage = hit.passage
     keys = passage.keys[first : hit.at + 1]
-    if keys == city or keys[0] in cues.SAINTS or _follows(hit._replace(at=first), cues.SAINTS, 1):
+    if keys == city or _follows(hit._replace(at=first), cues.SAINTS, 1):
         return False
-    if is_unspaced(hit.surname):
-        return True
-    if name.musician.is_composer or passage.is_musical:
+    if name.musician.is_composer or is_unspaced(hit.surname):
         return True
     # Bands take the names of places and things, so this one must look like a person's.
     uses = list(map(usage, name.words))
-    if all(use.is_common or use.is_english for use in uses):
+    if keys[0] in cues.SAINTS:
         return False
-    return (uses[0].travels and not uses[0].is_no_name) or _is_beside(cues.MEMORIALS, hit, first)
+    if all(use.is_common or use.is_english for use in uses):
+        return passage.bond == Bond.MENTION and passage.is_musical
+    is_given_name = uses[0].travels and not uses[0].is_no_name
+    return is_given_name or passage.is_musical or _is_beside(cues.MEMORIALS, hit, first)
 
 
 def _is_meant_by_surname(hit: _Hit, name: _Name, is_spelt_out: bool) -> bool:
@@ -269,7 +270,7 @@ def _is_meant_by_surname(hit: _Hit, name: _Name, is_spelt_out: bool) -> bool:
     if hit.is_compound:
         if use.most >= VERY_COMMON or (is_word and not (is_memorial or is_spelt_out)):
             return False  # A Bachhaus is his, a Bachgasse or a Handelshaus is not.
-    elif hit.ending not in ("", "s") and usage(written).most > use.most:
+    elif hit.ending not in ("", "s") and usage(written).most > max(use.most, COMMON):
         return False  # Another word, or another name: Roma is not Rom.
     if is_spelt_out:
         return True

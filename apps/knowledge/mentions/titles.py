@@ -6,14 +6,25 @@ from functools import lru_cache
 
 from apps.knowledge.graph import gazetteer
 from apps.knowledge.mentions import cues
-from apps.knowledge.mentions.words import COMMON, REMEMBERED, WORD, is_unspaced, keys_in, usage
+from apps.knowledge.mentions.words import (
+    COMMON,
+    REMEMBERED,
+    VERY_COMMON,
+    WORD,
+    is_unspaced,
+    key_of,
+    keys_in,
+    usage,
+)
 from apps.knowledge.rdf.names import split_place
 
 SHORTEST = 4  # Letters of a name. One without spaces needs half as many characters.
 # So large a city is what its name means, though the word is common: London, but not Reading.
 FAMOUS_POPULATION = 500_000
+# The same for a word that is common in another language: Salzburg, but not Largo.
+KNOWN_POPULATION = 100_000
 # "Salzburger", "Londoner", "Parisian" and "w Krakowie".
-CITY_ENDINGS = ("", "er", "ian", "ien", "ienne", "ie", "s")
+CITY_ENDINGS = ("", "er", "ian", "ien", "ienne", "ie")
 LOCATIVES = frozenset(["in", "near", "from", "over", "at"])
 
 
@@ -82,13 +93,20 @@ def _is_ordinary(*words: str) -> bool:
         return False
     uses = [usage(word) for word in words if word.isalpha()]
     if len(uses) == 1:  # "Aquarium" and "Rathaus" are no more particular than "Castle".
-        return uses[0].is_english or uses[0].most >= COMMON or uses[0].languages > 4
+        return uses[0].english > 0 or uses[0].most >= COMMON
     return all(use.english >= COMMON or use.most >= COMMON for use in uses)
 
 
 def _is_plain_city(words: list[str], country: str) -> bool:
     """Say whether the name needs no "in" before it to mean the city."""
-    if not all(usage(word).is_english for word in words):
+    if is_unspaced(words[0]):
+        return True
+    spellings = [(usage(word), usage(key_of(word))) for word in words]
+    if all(any(use.is_english for use in uses) for uses in spellings):
+        population = FAMOUS_POPULATION
+    elif all(any(use.most >= VERY_COMMON for use in uses) for uses in spellings):
+        population = KNOWN_POPULATION
+    else:
         return True
     city = gazetteer.usual_city(" ".join(words))
-    return bool(city and city.population >= FAMOUS_POPULATION and country in ("", city.country))
+    return bool(city and city.population >= population and country in ("", city.country))
