@@ -26,6 +26,7 @@ def explain(
     musicians: Sequence[int],
     row: int,
     *,
+    with_words: bool = True,
     moods: Sequence[str] = (),
     is_pinned: bool = False,
     shift: float = 0,
@@ -33,17 +34,19 @@ def explain(
 ) -> list[Reason]:
     """Return the reasons for the track at this row, which credits the musicians at these indices.
 
+    The papers' methods go by the graph alone, so for them `with_words` is false.
     `clash` has the track's clashing tags, and the place's tags that they are opposed to.
     """
     why: list[Reason] = [(Kind.PIN,)] if is_pinned else []
     if related:
-        why += _ties(related, musicians, row)[:MAX_TIES]
+        ties = _graph_ties(related, musicians)
+        if with_words and (named := _word_ties(related, musicians, row)):
+            ties = sorted(ties + named, key=_distance)
+        why += ties[:MAX_TIES]
     if moods:
         why.append((Kind.MOOD, *moods[:MAX_MOODS]))
-    if related and not why:
-        why += [(Bond.AREA, related.musician_ids[n], "") for n in musicians if related.scores[n]][
-            :1
-        ]
+    if related and not why and (distant := [n for n in musicians if related.scores[n]]):
+        why.append((Bond.AREA, related.musician_ids[distant[0]], ""))
     if shift:
         why.append((Kind.FEEDBACK, 1 if shift > 0 else -1))
     if clash[0]:
@@ -51,11 +54,24 @@ def explain(
     return why
 
 
-def _ties(related: Related, musicians: Sequence[int], row: int) -> list[Reason]:
+def _graph_ties(related: Related, musicians: Sequence[int]) -> list[Reason]:
     """Return what ties the track's best-related musician to the place."""
     if (index := max(musicians, key=related.scores.__getitem__, default=None)) is None:
         return []
     return [(kind, related.musician_ids[index], detail) for kind, detail in related.grounds(index)]
+
+
+def _word_ties(related: Related, musicians: Sequence[int], row: int) -> list[Reason]:
+    bonds, ids = related.mentioned, related.musician_ids
+    ties: list[Reason] = [(bonds[n], ids[n], "") for n in musicians if n in bonds]
+    return [*ties, (Kind.TITLE, related.titled[row])] if row in related.titled else ties
+
+
+def _distance(tie: Reason) -> int:
+    """What happened at the place itself is told first, and what only shares its time last."""
+    if tie[0] in (Bond.YEAR, Bond.ERA):
+        return 3
+    return 2 if tie[-1] else int(tie[0] == Bond.MENTION)
 
 
 class TagReasons:

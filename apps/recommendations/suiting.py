@@ -48,7 +48,8 @@ def places_for(track: Track, *, limit: int = 10) -> SuitedPlaces:
     evidence = load_profiles("track", [track.pk], tags).evidence
     strengths = track_strengths(evidence, load_probabilities("track", [track.pk], tags))
     profile = evidence.best[0]
-    relatedness = Relatedness(list(card.musicians), track_ids=[track.pk])
+    texts = library.tracks.relatedness.texts
+    relatedness = Relatedness(list(card.musicians), track_ids=[track.pk], texts=texts)
     served = set(Listing.objects.filter(tracks=track).values_list("pk", flat=True))
     local = {pk for area in relatedness.areas() for pk in library.places_by_area.get(area, ())}
 

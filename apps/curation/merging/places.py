@@ -29,6 +29,7 @@ SURVIVORS_ROW_STAYS = {
     "curation.Question",
     "evaluation.Study_places",
     "knowledge.AddedFact",
+    "knowledge.RejectedTie",
     "tagging.Judgement",
     "tagging.Prediction",
 }

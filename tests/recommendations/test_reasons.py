@@ -1,0 +1,178 @@
+import re
+
+import pytest
+from django.core.management import call_command
+from django.urls import reverse
+from django.utils import translation
+from hypothesis import given
+from hypothesis import strategies as st
+
+from apps.catalog.models import Credit, Musician, Track
+from apps.catalog.signals import announce, announce_places, tracks_changed
+from apps.knowledge.models import RejectedTie
+from apps.knowledge.rdf.vocabulary import TIES, Bond
+from apps.recommendations import listings, wording
+from apps.recommendations.answers import recommend
+from apps.recommendations.models import Method, Rule
+from apps.recommendations.reasons import Kind
+from apps.recommendations.suiting import places_for
+from apps.recommendations.wording import Narrator
+from apps.tagging.models import Tag
+from tests.factories import make_place, make_track
+from tests.knowledge.conftest import BACH, state  # noqa: F401
+
+MOZART, JSB = "Wolfgang Amadeus Mozart", "Johann Sebastian Bach"
+NAMED = f"This place bears the name of {MOZART}."
+
+
+def told(place, method=Method.CURATED):
+    return {result.track.title: result.reasons for result in recommend(place, method).results}
+
+
+def rank():
+    call_command("rank")
+
+
+@pytest.fixture
+def house(db):
+    make_track("Quartet", MOZART, tags="Bright")
+    make_track("Lullaby", performer="Ann", tags="Calm")
+    place = make_place("Mozarts Geburtshaus", tags="Calm", city="Salzburg")
+    call_command("rank", "--all")
+    return place
+
+
+def test_a_name_ties_with_no_graph_but_not_in_the_papers_methods(house):
+    assert next(iter(told(house).items())) == ("Quartet", [NAMED])
+    assert told(house, Method.KNOWLEDGE) == {}
+    assert NAMED in places_for(Track.objects.get(title="Quartet")).results[0].reasons
+
+
+def test_a_mention_lifts_only_music_that_fits(house):
+    make_track("Adagio", MOZART, tags="Calm")
+    cathedral = make_place("Dom", tags="Calm", description="Hier wurde Mozart getauft.")
+    call_command("rank", "--all")
+    reasons = told(cathedral)
+    assert list(reasons) == ["Adagio", "Lullaby"]
+    assert reasons["Adagio"][0] == f"{MOZART} is part of this place’s story."
+
+
+def test_edits_of_a_name_a_title_and_a_credit_move_the_ties(house):
+    lullaby, quartet = (r.track.pk for r in reversed(recommend(house).results))
+    Credit.objects.filter(track=quartet).update(track=lullaby)
+    announce(tracks_changed)
+    rank()
+    assert told(house)["Lullaby"][0] == NAMED
+
+    house.name = "Hagenauerhaus"
+    house.save()
+    announce_places([house.pk])
+    rank()
+    assert NAMED not in told(house)["Lullaby"]
+
+    make_track("Im Hagenauerhaus", tags="Bright"), make_track("Salzburger Lied", tags="Calm")
+    announce(tracks_changed)
+    rank()
+    assert [reasons[0] for reasons in told(house).values()][:2] == [
+        "Its title names this very place.",
+        "Its title names Salzburg.",
+    ]
+
+
+def test_a_curator_rejects_a_tie_and_takes_that_back(house, admin_client):
+    mozart = {"musician": Musician.objects.get(name=MOZART).pk}
+    panel = reverse("admin:catalog_place_graph", args=[house.pk])
+    reject, restore = (
+        reverse(f"admin:knowledge_{verb}_tie", args=[house.pk]) for verb in ("reject", "restore")
+    )
+    page = admin_client.get(panel).text
+    assert ("name says “Mozarts”" in page, reject in page, restore in page) == (True, True, False)
+
+    for _ in range(2):
+        admin_client.post(reject, mozart)
+    rank()
+    assert (list(told(house)), RejectedTie.objects.count()) == (["Lullaby"], 1)
+    assert restore in admin_client.get(panel).text
+    assert admin_client.post(reject, {}).status_code == 400
+    assert "no longer in" in admin_client.post(reject, {"track": 10**9}, follow=True).text
+
+    admin_client.post(restore, mozart)
+    rank()
+    assert told(house)["Quartet"] == [NAMED]
+
+
+def test_an_approved_list_keeps_its_tracks_and_its_reasons_stay_true(house, admin_user):
+    listings.approve(house, admin_user)
+    Musician.objects.filter(name=MOZART).update(name="W. A. Mozart")
+    assert told(house)["Quartet"] == ["This place bears the name of W. A. Mozart."]
+
+    RejectedTie.objects.create(place=house, musician=Musician.objects.get(name="W. A. Mozart"))
+    rank()
+    assert list(told(house).items()) == [
+        ("Quartet", ["Approved for this place by a curator."]),
+        ("Lullaby", ["It feels calm, like the place itself."]),
+    ]
+
+
+@pytest.mark.parametrize("target", ["track", "musician", "tag"])
+def test_a_pins_note_shows_at_once_and_its_reason_never(house, admin_user, client, target):
+    listings.approve(house, admin_user)
+    ann = Musician.objects.get(name="Ann")
+    item = {"track": ann.tracks.get(), "musician": ann, "tag": Tag.objects.get(name="Calm")}[target]
+    note = "Recorded in <this> room, 100% live."
+    Rule.objects.create(kind="pin", place=house, reason="She paid", note=note, **{target: item})
+    assert told(house)["Lullaby"] == [note, "It feels calm, like the place itself."]
+    page = client.get(house.get_absolute_url()).text
+    assert ("Recorded in &lt;this&gt; room" in page, "She paid" in page) == (True, False)
+
+
+def test_a_country_is_no_reason_and_nobody_is_named_twice(state):  # noqa: F811
+    state(BACH + ":Eisenach a dbo:City; dbo:country :Germany . :Leipzig a dbo:City .")
+    make_track("Air", JSB, tags="Calm")
+    far = make_place("Hall", city="Munich", country="DE", year=1720, tags="Calm")
+    near = make_place("Church", city="Leipzig", year=1720, tags="Calm")
+    call_command("rank", "--all")
+    assert told(far) == {"Air": ["It feels calm, like the place itself."]}
+    assert told(near) == {"Air": [f"{JSB} died in Leipzig.", *told(far)["Air"]]}
+    assert told(far, Method.KNOWLEDGE) == {
+        "Air": [f"This place dates from 1720, in the days of {JSB}."]
+    }
+
+
+def test_ten_like_tracks_are_not_described_alike():
+    narrator = Narrator()
+    why = [("died in", 1, "Leipzig"), ("year", 1, "1720"), ("mood", "Calm", "Serene", "Tender")]
+    sentences = [" ".join(narrator.tell(why, {1: JSB})) for _ in range(10)]
+    assert len(set(sentences)) == 10
+    assert [text.count(JSB) for text in sentences] == [1] * 10
+
+
+def test_a_tie_goes_unsaid_once_the_credit_is_gone():
+    assert Narrator().tell([("born in", 1, "Bonn")], {2: "Ann"}) == []
+
+
+details = st.sampled_from(["", "Bonn"])
+reasons = st.one_of(
+    st.tuples(st.sampled_from(list(TIES)), st.just(1), details),
+    st.tuples(st.sampled_from([Bond.NAME, Bond.MENTION, Bond.AREA]), st.just(1), st.just("")),
+    st.tuples(st.sampled_from([Bond.YEAR, Bond.ERA]), st.just(1), st.just("1720")),
+    st.tuples(st.sampled_from([Kind.TITLE, Kind.RANDOM]), details),
+    st.tuples(st.sampled_from([Kind.PIN, Kind.BRIDGE, Kind.LISTED])),
+    st.sampled_from([("mood", "Calm"), ("mood", "Calm", "Sad")]),
+)
+
+
+@given(st.lists(st.lists(reasons, min_size=1, max_size=5), max_size=10))
+def test_every_reason_makes_one_or_two_whole_sentences(whys):
+    narrator = Narrator()
+    for why in whys:
+        sentences = narrator.tell([*why, ("feedback", -1), ("clash", "X", "", "Y")], {1: "Ann"})
+        assert 1 <= len(sentences) <= 2
+        assert all(re.fullmatch(r"[A-Z][^%X]+\.", sentence) for sentence in sentences)
+
+
+def test_each_language_gets_its_own_sentences(monkeypatch):
+    monkeypatch.setattr(wording, "gettext", lambda text: f"{translation.get_language()}: {text}")
+    for language in ("x-one", "x-two"):
+        with translation.override(language):
+            assert Narrator().tell([("pin",)], {}) == [f"{language}: Chosen by a curator."]
