@@ -15,6 +15,7 @@ from apps.catalog.sheets import CellError, split_list
 from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.curation.history.models import Edit, Reason
 from apps.curation.history.recording import note, recording
+from apps.curation.sheets.changes import is_same
 from apps.curation.sheets.credits import Genres, Musicians
 from apps.curation.sheets.place_identity import identify_one
 from apps.curation.sheets.place_likeness import signature
@@ -155,7 +156,7 @@ def _credit(track: Track, names: Mapping[Role, Sequence[str]]) -> None:
 def _set_fields(item: Place | Track, values: Values) -> list[str]:
     """Set the model's own fields, and return those that changed. A re-import will keep them."""
     names = [field.name for field in item._meta.concrete_fields if field.name in values]
-    changed = [name for name in names if getattr(item, name) != values[name]]
+    changed = [name for name in names if not is_same(getattr(item, name), values[name])]
     for name in changed:
         setattr(item, name, values[name])
     item.validate_constraints()

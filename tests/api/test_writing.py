@@ -68,7 +68,7 @@ def test_a_change_outlives_an_import_and_can_be_reverted(writer, admin_user):
     import_places("places.csv", sheet, Progress())
     place = writer.get(f"/api/v1/{path}").json()
     assert (place["name"], place["kind"], place["tags"]) == ("Mill", "mill", ["Open"])
-    revert(Edit.objects.get(), admin_user)
+    revert(Edit.objects.get(reason="form"), admin_user)
     assert (listed(writer, "places/"), listed(writer, "places/", "tags")) == (
         ["Old Mill"],
         [["Calm"]],

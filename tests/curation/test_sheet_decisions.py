@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.catalog.models import Genre, Musician, Place, Track
+from apps.curation.editing import Program, change_place
 from apps.curation.sheets import stamps
 from apps.curation.sheets.exports import MusicianExport, PlaceExport, TrackExport
 from apps.curation.sheets.musicians import import_musicians
@@ -71,6 +72,17 @@ def test_clearing_a_whole_import_never_republishes_a_withheld_track(folder, over
     report = load_folder(folder, cleared=True, licence="CC0", overwrite=overwrite)
     assert not Track.objects.cleared().exists()
     assert "air (rights)" in report
+
+
+def test_the_original_sheet_lifts_no_later_withholding_but_a_new_sheet_does():
+    def state(file_name, rights):
+        update_tracks(file_name, f"file,rights\nAir.mp3,{rights}".encode(), progress := Progress())
+        return Track.objects.get().rights, " ".join(progress.notes)[:23]
+
+    make_track(rights="by licence")
+    state("all.csv", "cleared"), state("takedowns.csv", "withheld")
+    assert state("all.csv", "cleared") == ("withheld", "Rights that were stated")
+    assert state("takedowns.csv", "cleared") == ("cleared", "No longer withheld: Air")
 
 
 @pytest.mark.parametrize("blanket", [{"cleared": True}, {"licence": "CC0"}])
@@ -242,6 +254,12 @@ def test_another_sites_export_is_a_source_that_keeps_updating(monkeypatch):
     Place.objects.update(city="Köln")
     load(Place, rows)
     assert stored(Place, "city", "edited") == ("Bonn", [])
+
+
+def test_a_programs_line_endings_are_no_edit():
+    place = make_place(description="one\r\ntwo")
+    change_place(place, {"description": "one\ntwo", "city": "Bonn"}, Program("App", "abc"))
+    assert place.edited == ["city"]
 
 
 def test_what_a_spreadsheet_does_by_itself_is_no_edit():

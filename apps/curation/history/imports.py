@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Count, Max, Min, Model, Q, QuerySet
 from django.utils.text import capfirst
 
-from apps.catalog.models import Genre, Musician, Place, PlaceAlias, Track
+from apps.catalog.models import Genre, Musician, Place, PlaceAlias, Rights, Track
 from apps.curation.history.models import (
     IMPORT,
     MODELS,
@@ -67,7 +67,8 @@ def importing(
             yield record
         entry = _save(name, record, last_ids)
     if entry.pk:
-        progress.link("See what it changed, or undo it", "admin:curation_edit_change", entry.pk)
+        label = f"See what it changed, or undo it ({name})"  # A job may make several imports.
+        progress.link(label, "admin:curation_edit_change", entry.pk)
 
 
 def added_by(entry: Edit, model: type[Model]) -> QuerySet[Any]:
@@ -80,6 +81,16 @@ def added_by(entry: Edit, model: type[Model]) -> QuerySet[Any]:
 
 def updates_of(entry: Edit) -> EditQuerySet:
     return Edit.objects.filter(batch=entry.batch).exclude(kind=IMPORT)
+
+
+def withheld_since(name: str) -> set[int]:
+    """Return the ids of the tracks that other files withheld after this one was first imported."""
+    entries = Edit.objects.filter(kind=IMPORT, reason=Reason.IMPORT, item_name=name)
+    if (first := entries.last()) is None:
+        return set()
+    later = Edit.objects.standing().filter(kind="track", pk__gt=first.pk)
+    others = later.exclude(batch__in=entries.values("batch"))
+    return set(others.filter(changes__rights__1=Rights.WITHHELD).values_list("item_id", flat=True))
 
 
 def count_line(model: type[Model], outcome: str, number: int) -> list[str]:

@@ -36,7 +36,8 @@ def _search(client: Client, errand: Errand, progress: Progress) -> None:
 
 
 def _place(client: Client, errand: Errand, progress: Progress) -> None:
-    errand.place = import_place(client, errand.arguments["item_id"], errand.place_id, progress)
+    item_id, author_id = errand.arguments["item_id"], errand.arguments.get("author_id")
+    errand.place = import_place(client, item_id, errand.place_id, progress, author_id)
     with transaction.atomic():
         errand.results = {"iri": errand.place.iri}
         errand.save(update_fields=["place", "results"])
@@ -59,12 +60,12 @@ def _recordings(client: Client, errand: Errand, progress: Progress) -> None:
 def _tracks(client: Client, errand: Errand, progress: Progress) -> None:
     """One recording that fails does not stop the rest, and a pause repeats no download."""
     outcomes = errand.results = errand.results or {}
-    offers = errand.arguments["offers"]
+    offers, author_id = errand.arguments["offers"], errand.arguments.get("author_id")
     identify(unidentified(), progress)
     for offer in progress.over("Downloading", offers):
         if offer["id"] not in outcomes:
             try:
-                outcomes[offer["id"]] = import_recording(client, offer, progress).outcome
+                outcomes[offer["id"]] = import_recording(client, offer, progress, author_id).outcome
             except ServiceError as error:
                 progress.error(f"{offer['recording']['file_name']}: {error}")
         progress.count(outcomes.get(offer["id"], "failed"))

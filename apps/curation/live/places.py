@@ -2,17 +2,16 @@
 
 from typing import Any
 
-from django.db import transaction
-
 from apps.catalog.finding import place_by_id
 from apps.catalog.models import Place
 from apps.catalog.names import tidy
 from apps.catalog.signals import announce_places
+from apps.curation.history.imports import importing
 from apps.curation.live.client import Client
 from apps.curation.live.dialects import Wikidata
 from apps.curation.live.neighbourhoods import Neighbourhood
 from apps.curation.live.wikidata import Item, fetch_item
-from apps.curation.sheets.changes import Change
+from apps.curation.sheets.changes import Change, watch
 from apps.curation.sheets.place_identity import SPOT_M, TOWN_M, Verdict, identify_one
 from apps.curation.sheets.place_likeness import Sketch, resemble, signature
 from apps.curation.sheets.place_matches import news_of
@@ -22,14 +21,16 @@ from apps.knowledge.graph.atlas import Level
 from apps.knowledge.rdf.iris import key_of
 
 
-def import_place(client: Client, item_id: str, place_id: int | None, progress: Progress) -> Place:
+def import_place(
+    client: Client, item_id: str, place_id: int | None, progress: Progress, author_id: int | None
+) -> Place:
     """Fill in this place, or else the one that the item stands for, keeping a curator's edits."""
     progress.begin("Asking Wikidata about the place")
     item = fetch_item(client, item_id)
     values = _values(item, Neighbourhood(Wikidata(client), item.iri))
     row = Place(**values)
     row.imported_as = signature(row)
-    with transaction.atomic():
+    with importing(f"{row}, from Wikidata", progress, author_id) as record:
         keys, place = {key_of(item_id), key_of(item.iri)}, row
         if place_id:
             place = _chosen(place_id, keys)
@@ -42,6 +43,7 @@ def import_place(client: Client, item_id: str, place_id: int | None, progress: P
         change = Change(1, place, overwrite=False)
         change.merge(values)
         place.imported_as = place.imported_as or row.imported_as
+        watch(record, [change])
         place.save()
         announce_places([place.pk])
     progress.count(change.outcome)

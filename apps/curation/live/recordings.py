@@ -9,8 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
-from django.db import transaction
-
 from apps.catalog import licences
 from apps.catalog.audio.decoding import UnreadableAudioError
 from apps.catalog.audio.identity import CUT_SHORT, recognise, track_of
@@ -20,6 +18,7 @@ from apps.catalog.models import Credit, Musician, Place, Role, Sound, Track
 from apps.catalog.names import fold
 from apps.catalog.sheets import CellError
 from apps.catalog.signals import announce, tracks_changed
+from apps.curation.history.imports import importing
 from apps.curation.live import commons
 from apps.curation.live.client import Client
 from apps.curation.live.errors import ServiceError
@@ -97,7 +96,9 @@ def _role(graph: Graph, key: str) -> Role:
     return Role.COMPOSER if composes and is_classical else Role.PERFORMER
 
 
-def import_recording(client: Client, offer: Offer, progress: Progress) -> Change[Track]:
+def import_recording(
+    client: Client, offer: Offer, progress: Progress, author_id: int | None
+) -> Change[Track]:
     recording, performer = _with_own_licence(client, offer, progress)
     values = {
         "title": recording["title"][:500],
@@ -107,8 +108,9 @@ def import_recording(client: Client, offer: Offer, progress: Progress) -> Change
     with _downloaded(client, recording) as file:
         track = recognise(file, progress) or new_track(file)
         try:
-            with transaction.atomic():
+            with importing(f"{file.name}, from {commons.NAME}", progress, author_id) as record:
                 change = Change(1, track_of(file) or track, overwrite=False)
+                record.watch([] if change.is_new else [change.item])
                 if _takes_terms(change.item):
                     change.merge({name: value for name, value in values.items() if value})
                 change.item.save()

@@ -47,7 +47,8 @@ def search(request: HttpRequest, place_id: int | None = None) -> HttpResponse:
 def candidates(request: HttpRequest, errand_id: int) -> HttpResponse:
     errand = get_object_or_404(_errands(), pk=errand_id, kind=Kind.SEARCH)
     if request.method == "POST" and _is_valid(request, pick := PickForm(request.POST)):
-        return redirect("live-picked", jobs.ask(Kind.PLACE, errand.place, **pick.cleaned_data).pk)
+        picked = jobs.ask(Kind.PLACE, errand.place, author_id=request.user.pk, **pick.cleaned_data)
+        return redirect("live-picked", picked.pk)
     return _page(
         request,
         "search",
@@ -117,7 +118,7 @@ def find_recordings(request: HttpRequest, place_id: int) -> HttpResponse:
 def import_recordings(request: HttpRequest, place_id: int) -> HttpResponse:
     place = get_object_or_404(Place, pk=place_id)
     if _is_valid(request, form := OffersForm(request.POST, _offers(place) or [])):
-        jobs.ask(Kind.TRACKS, place, **form.cleaned_data)
+        jobs.ask(Kind.TRACKS, place, author_id=request.user.pk, **form.cleaned_data)
     return redirect("live-place", place.pk)
 
 

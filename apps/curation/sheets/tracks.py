@@ -17,7 +17,7 @@ from apps.catalog.models import Credit, Genre, Musician, Rights, Role, Track
 from apps.catalog.saving import save_all
 from apps.catalog.sheets import CellError, Layout, Problems, read_file
 from apps.catalog.signals import announce, tracks_changed
-from apps.curation.history.imports import importing
+from apps.curation.history.imports import importing, withheld_since
 from apps.curation.sheets.bundles import Fault, open_bundle
 from apps.curation.sheets.changes import Change, check_length, report, watch
 from apps.curation.sheets.credits import Musicians
@@ -121,6 +121,14 @@ def _blanket_for(row: TrackRow, change: Change[Track]) -> dict[str, Any]:
     return values
 
 
+def _lifts_withholding(row: TrackRow, track: Track) -> bool:
+    """Whether a source sheet would. An export says for itself whether its editor meant to."""
+    return (
+        track.rights == Rights.WITHHELD != row.values.get("rights", Rights.WITHHELD)
+        and row.origin.seen is None
+    )
+
+
 def _repeats_commons(row: TrackRow, track: Track) -> bool:
     """Whether an export from before 0.3.0 would bring back the licence that Commons misstated."""
     return (
@@ -205,6 +213,7 @@ def _save(
         stored = Track.objects.select_related("genre").in_bulk(hashes, field_name="audio_hash")
         genre_named = _planned_genres()
         credits = CreditChanges()
+        overruled = set() if overwrite else withheld_since(name)
         for row in rows:
             with problems.at(row.number):
                 if (track := stored.get(row.audio_hash, row.new_track)) is None:
@@ -213,6 +222,9 @@ def _save(
                 if row.is_mended:
                     change.changed.append("audio")
                 values = _blanket_for(row, change) | row.values
+                if track.pk in overruled and _lifts_withholding(row, track):
+                    del values["rights"]
+                    change.guarded.append("rights")
                 if _repeats_commons(row, track):
                     del values["licence"], values["attribution"]
                     change.guarded.append("licence")

@@ -1,6 +1,7 @@
 import pytest
 
 from apps.catalog.models import Place
+from apps.curation.history.models import Edit
 from apps.curation.live import jobs
 from apps.curation.live.models import Errand
 from apps.curation.live.wikidata import Item, year_of
@@ -57,6 +58,16 @@ def test_a_place_with_that_iri_is_updated_and_keeps_its_edits(vienna):
     assert pick("Q10").notes == ["A curator's edits were kept: name."]
     place = Place.objects.get()
     assert (place.name, place.year, place.latitude, place.longitude) == ("Our Palace", 1720, 48, 16)
+
+
+def test_a_pick_is_an_import_in_the_history(vienna, admin_user):
+    place = make_place("Palais")
+    run("place", place, item_id="Q10", service="Wikidata", author_id=admin_user.pk)
+    entry, update = Edit.objects.filter(author=admin_user)
+    assert (entry.item_name, update.changes["city"]) == (
+        "Old Palace, from Wikidata",
+        ["", "Vienna"],
+    )
 
 
 def test_a_search_from_a_place_fills_in_that_place(vienna):
