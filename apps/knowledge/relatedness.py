@@ -7,10 +7,11 @@ from functools import cached_property
 from apps.catalog.json_rows import json_rows
 from apps.catalog.models import Credit, Place
 from apps.jobs.batches import batches
-from apps.knowledge.graph.atlas import Level
+from apps.knowledge.graph.atlas import NAME, Level
 from apps.knowledge.linking import Linker
 from apps.knowledge.mentions.texts import Named, Texts, rejected_ties
 from apps.knowledge.models import AddedFact, Era, Link, RejectedTie, Subject, Weighting
+from apps.knowledge.rdf.names import name_key
 from apps.knowledge.rdf.vocabulary import Bond
 from apps.knowledge.spreading.eras import Eras
 from apps.knowledge.spreading.explaining import Ground, grounds_for, paths_to, what_is_missing
@@ -125,6 +126,10 @@ class Relatedness:
             tie = Tie(fact.relation, [(_key(fact.place_id), fact.place.name, 0)], True, said)
             profiles[fact.musician_id] = profile._replace(ties=[*profile.ties, tie])
             self._with_added_facts.add(fact.place_id)
+        areas = {tie.areas[0][0]: tie.areas for one in profiles.values() for tie in one.ties}
+        self._areas_named: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        for key, ((_, name, _), *above) in sorted(areas.items()):
+            self._areas_named[name_key(name)][key] = [area[0] for area in above]
         self._scorer = Scorer(
             [profiles.get(pk, UNLINKED) for pk in self.musician_ids],
             current_eras(),
@@ -154,12 +159,24 @@ class Relatedness:
     def for_profile(
         self, place: Place, profile: PlaceProfile, rejected: Sequence[RejectedTie] = ()
     ) -> Related:
+        sites = dict.fromkeys(self._twins_of(profile), NAME)
         if place.pk in self._with_added_facts:
-            profile = profile._replace(
-                stops=[*profile.stops, Stop(_key(place.pk), place.name, Level.SITE, 0)],
-                edges=[*profile.edges, Edge(PLACE, _key(place.pk), False, Statement(CURATOR))],
-            )
+            sites[_key(place.pk)] = CURATOR
+        if sites:
+            stops = [Stop(key, place.name, Level.SITE, 0) for key in sites]
+            edges = [Edge(PLACE, key, False, Statement(source)) for key, source in sites.items()]
+            profile = profile._replace(stops=profile.stops + stops, edges=profile.edges + edges)
         return Related(self, place, self._scorer.score(profile), rejected)
+
+    def _twins_of(self, profile: PlaceProfile) -> Iterator[str]:
+        """Yield what musicians are tied to that has the place's name, and is in its town.
+
+        Linking passes over such a thing if the graph does not say that it is a building.
+        """
+        levels = {stop.key: stop.level for stop in profile.stops}
+        for key, above in self._areas_named.get(name_key(profile.name), {}).items():
+            if key not in levels and any(levels.get(larger) == Level.TOWN for larger in above):
+                yield key
 
 
 def places_by_area() -> dict[str, list[int]]:

@@ -83,16 +83,16 @@ MOODS = [
         gettext_noop("It feels %(first)s, like the place itself."),
     ),
     (
-        gettext_noop("Music as %(first)s as its setting, and as %(second)s."),
+        gettext_noop("Music as %(first)s and %(second)s as its setting."),
         gettext_noop("Music as %(first)s as its setting."),
     ),
     (
-        gettext_noop("Its %(first)s, %(second)s sound is at home here."),
-        gettext_noop("Its %(first)s sound is at home here."),
+        gettext_noop("Its %(first)s, %(second)s sound suits this place."),
+        gettext_noop("Its %(first)s sound suits this place."),
     ),
     (
-        gettext_noop("It brings out the %(first)s side of this place."),
-        gettext_noop("It brings out the %(first)s side of this place."),
+        gettext_noop("It answers the %(first)s character of this place."),
+        gettext_noop("It answers the %(first)s character of this place."),
     ),
     (
         gettext_noop("There is something %(first)s and %(second)s in both music and place."),

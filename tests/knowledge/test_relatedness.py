@@ -199,3 +199,26 @@ def test_a_district_that_the_gazetteer_takes_for_its_city_lies_within_it(state):
         ":Wieden dbo:isPartOf :Vienna; dbo:country :Austria ."
     )
     assert sentences("dbr:Hall") == [["A came from Wieden (Vienna)"]]
+
+
+def test_what_has_a_places_name_in_its_town_is_the_place_whatever_its_type(state):
+    state(
+        """:London a dbo:City . :York a dbo:City .
+        wd:Q1 rdfs:label "The Abbey"; wdt:P131 :London . wd:Q2 rdfs:label "Abbey"; wdt:P131 :York .
+        :Ann_Berg a dbo:MusicalArtist; wdt:P119 wd:Q1; dbo:birthPlace :London .
+        :Eva_Dahl a dbo:MusicalArtist; wdt:P119 wd:Q2 ."""
+    )
+    ids = [make_track(composer=name).musicians.get().pk for name in ("Ann Berg", "Eva Dahl")]
+    relate(place := make_place("Abbey", city="London"))
+    (related,) = Relatedness(ids).for_places([place])
+    assert related.ties.own.indices.tolist() == [0]
+    assert related.grounds(0) == [("buried in", ""), ("born in", "London")]
+
+
+def test_a_zone_of_occupation_joins_no_cities(state):
+    state(
+        """:Hall dbo:location :Kiel . :A a dbo:Band; dbo:hometown :Hamburg .
+        :Kiel a dbo:City; dbo:isPartOf :British_Zone_of_Occupation .
+        :Hamburg a dbo:City; dbo:isPartOf :British_Zone_of_Occupation ."""
+    )
+    assert sentences("dbr:Hall") == []

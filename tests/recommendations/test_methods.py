@@ -75,7 +75,7 @@ def test_combined_adds_the_points_of_knowledge_and_predicted_tags(church):
 def test_reasons_are_plain_words_with_the_rarest_tag_first(church):
     hymn, _, air = (result.reasons for result in recommend(church).results)
     assert hymn == ["It feels spiritual and calm, like the place itself."]
-    assert air == [f"{BACH} died in Leipzig.", "Its calm sound is at home here."]
+    assert air == [f"{BACH} died in Leipzig.", "Its calm sound suits this place."]
 
 
 def test_genres_filter_any_method(church):

@@ -24,6 +24,7 @@ _REGION = re.compile(
 )
 _FORMER_STATE = re.compile(
     r"\b(?:Empire|Kingdom of|Duchy|Electorate|Colony|Monarchy|Republic|Nazi|Soviet|SSR)\b"
+    r"|[Oo]ccup(?:ied|ation)"
 )
 _PART_OF_CITY = re.compile(
     r"(?:City of|Downtown|Midtown|Central|\w+ arrondissement of) (.+)"

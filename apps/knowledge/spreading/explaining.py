@@ -52,15 +52,20 @@ def grounds_for(scored: Scored, index: int) -> list[Ground]:
     """Return what a visitor may be told of a musician's tie, the most telling first.
 
     A shared region or country is none of it, and nor is an area that the graph has no name for.
+    A life is pleasanter to read of than a death, which comes last of the places.
     """
     if not scored.scores[index]:
         return []
     musician, year = scored.scorer.musicians[index], scored.place.year
+    here: list[Ground] = []
     grounds: list[Ground] = []
-    for _, key, shared, tie in sorted(_best_ties(scored, index), key=lambda t: (-t[0], t[3].kind)):
+    for _, key, shared, tie in sorted(
+        _best_ties(scored, index),
+        key=lambda t: (t[3].relation == Relation.DIED_IN, -t[0], t[3].kind),
+    ):
         level = scored.areas[key].level
         if level == Level.SITE:
-            grounds.append((tie.relation, ""))
+            here.append((tie.relation, ""))
         elif level == Level.TOWN:
             names = [shared] if tie.is_site else dict.fromkeys([tie.areas[0][1], shared])
             if where := ", ".join(name for name in names if not _UNLABELLED.fullmatch(name)):
@@ -72,7 +77,7 @@ def grounds_for(scored: Scored, index: int) -> list[Ground]:
         for path in _genre_paths(scored, index)
         if path.weight >= scored.scorer.weights.era
     ][:1]
-    return grounds
+    return here + grounds
 
 
 def what_is_missing(scored: Scored) -> str:
