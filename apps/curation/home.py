@@ -11,6 +11,7 @@ from apps.api.models import ApiKey
 from apps.catalog.models import Musician, Place, Track
 from apps.curation.attention import counted_concerns
 from apps.curation.demo.lifecycle import demo_is_present, remove_demo
+from apps.curation.gaps import widest_gaps
 from apps.jobs.models import Job, Status
 from apps.recommendations.models import Listing
 from apps.tagging.models import Decision, Judgement
@@ -34,6 +35,7 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         "steps": [] if all(step.is_done for step in steps) else steps,
         "jobs": current_jobs() if user.has_perm("jobs.view_job") else [],
         "places": Place.objects.order_by("pk")[:5] if user.has_perm("catalog.view_place") else [],
+        "gaps": widest_gaps() if user.has_perm("catalog.view_place") else [],
         "has_demo": demo_is_present(),
         "may_remove_demo": user.has_perms(REMOVING_DEMO),
     }

@@ -29,7 +29,7 @@ def titles_nearby(api, options=""):
 def test_recommendations_come_with_reasons_audio_gain_and_attribution(api, church):
     answer = api.get(f"/api/v1/places/{church.pk}/recommendations/?limit=1").json()
     (air,) = answer.pop("results")
-    assert answer == {"method": "curated", "missing": None}
+    assert answer == {"method": "curated", "missing": None, "fit": 0.76, "fit_level": "good"}
     assert air.pop("score") > 0
     assert air.pop("reasons") == ["It feels calm and spiritual, like the place itself."]
     assert air == {

@@ -9,10 +9,14 @@ from apps.catalog.models import Track
 from apps.game.categories import Category
 from apps.recommendations import answers, nearby
 from apps.recommendations.cards import Card
-from apps.recommendations.models import Measure, Method
+from apps.recommendations.models import Fit, Measure, Method
 from apps.recommendations.similarity import answers as similar
 
 Fraction = Annotated[float, Meta(ge=0, le=1)]
+ListFit = Annotated[
+    Fraction | None,
+    Meta(description="How much of the mood `curated`'s first tracks have. Null if it has no tags."),
+]
 
 
 class ListedTrack(Struct):
@@ -57,10 +61,13 @@ class Answer(Struct):
     method: Method
     results: list[Recommendation]
     missing: Missing
+    fit: ListFit
+    fit_level: Fit | None
 
     @classmethod
     def of(cls, answer: answers.Answer, origin: str) -> Self:
-        return cls(answer.method, Recommendation.many(answer, origin), answer.missing)
+        results = Recommendation.many(answer, origin)
+        return cls(answer.method, results, answer.missing, answer.fit, answer.fit_level)
 
 
 class NearPlace(Struct):
@@ -74,6 +81,8 @@ class NearPlace(Struct):
     distance_m: float
     recommendations: list[Recommendation]
     missing: Annotated[str | None, Meta(description="Why there are no recommendations.")]
+    fit: ListFit
+    fit_level: Fit | None
 
     @classmethod
     def of(cls, place: nearby.NearPlace, origin: str) -> Self:
@@ -88,6 +97,8 @@ class NearPlace(Struct):
             distance_m=round(place.distance_m, 1),
             recommendations=Recommendation.many(place.answer, origin),
             missing=place.answer.missing,
+            fit=place.answer.fit,
+            fit_level=place.answer.fit_level,
         )
 
 

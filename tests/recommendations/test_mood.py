@@ -1,0 +1,98 @@
+"""The mathematics of `curated`."""
+
+from itertools import permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from apps.recommendations.openers import distinct
+from apps.recommendations.scoring.curated import MAX_EQUALS, draw, feelings, leaned, seeds
+from apps.recommendations.scoring.mood import Mood, MoodSpace, track_strengths
+from apps.recommendations.scoring.ordering import best_first, highest_first
+from apps.tagging.agreement import Evidence
+
+NO_OPPOSITES = np.zeros((6, 6), bool)
+
+
+def made_up(seed, count, threshold=0.5):
+    """Return evidence of every kind on six words, and the probabilities."""
+    random = np.random.default_rng(seed)
+    shape = count, 6
+    probabilities = random.random(shape, np.float32)
+    offered = random.integers(12, size=shape) * (random.random(shape) < 0.3)
+    curator, demo = random.choice([-1, 0, 1], (2, *shape), p=[0.1, 0.8, 0.1]).astype(np.int8)
+    predicted = probabilities >= threshold
+    probabilities[random.random(shape) < 0.1] = np.nan
+    return Evidence(offered, random.binomial(offered, 0.3), curator, demo, predicted), probabilities
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 50])
+@pytest.mark.parametrize("threshold", [0.3, 0.5, 0.7])
+def test_strengths_side_with_the_best_evidence_and_any_library_gives_finite_scores(
+    count, threshold
+):
+    evidence, probabilities = made_up(count, count, threshold)
+    strengths = track_strengths(evidence, probabilities)
+    assert (strengths[evidence.best] >= 0).all()
+    assert (strengths[~evidence.best] <= 0).all()
+
+    space = MoodSpace(strengths, evidence.best, NO_OPPOSITES)
+    for mood in map(Mood, np.tril(np.ones((6, 6), np.float32), -1)):
+        assert np.isfinite(space.closeness(mood)).all()
+        fits = space.fit(mood, np.arange(count))
+        assert ((fits >= 0) & (fits <= 1)).all()
+
+
+def test_probabilities_are_read_against_the_taggers_own_threshold():
+    probabilities, nothing = np.float32([[0.1], [0.25], [0.3], [0.45]]), np.zeros((4, 1), np.int8)
+    evidence = Evidence(nothing, nothing, nothing, nothing, probabilities >= 0.3)
+    strengths = track_strengths(evidence, probabilities).ravel()
+    assert strengths == pytest.approx([-1.35, -0.251, 0, 0.647], abs=0.001)
+
+
+def test_what_a_place_is_not_counts_against_a_track():
+    strengths = np.float32([[2, 1, -2], [2, -2, 1], [2, -2, -2], [-2, -1, -1]])
+    opposed = np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]], bool)
+    space = MoodSpace(strengths, strengths > 0, opposed)
+    opposite, lacked, plain, _ = space.closeness(Mood(np.float32([1, 0, 0])))
+    assert opposite < lacked < plain
+
+
+def test_the_closest_rival_and_its_equals_feel_alike_but_never_too_many():
+    closeness = np.float32([5, 2, 1.85, 1.8 - 1.5])
+    found = feelings(closeness, np.array([0, 1, 1, 1], bool), margin=0.1)
+    assert found == pytest.approx([1, 1, 1, 1 / np.e])
+    crowd = feelings(np.linspace(1, 2, 1000, dtype=np.float32), np.ones(1000, bool), margin=0.35)
+    assert (crowd == 1).sum() == MAX_EQUALS
+
+
+def test_every_track_wins_the_draw_about_as_often():
+    tracks = seeds(f"track {number}" for number in range(20))
+    wins = np.bincount([draw(tracks, f"Castle {number}").argmax() for number in range(4000)])
+    assert 150 < wins.min() < wins.max() < 250
+
+
+@given(st.floats(0, 1), st.floats(0, 1), st.floats(0, 1))
+def test_a_request_leans_away_from_the_stored_balance(stored, one, other):
+    assert [leaned(stored, asked) for asked in (0, 0.5, 1)] == [0, stored, 1]
+    assert leaned(0.5, one) == pytest.approx(one)
+    assert leaned(stored, min(one, other)) <= leaned(stored, max(one, other))
+
+
+@given(arrays(np.float32, st.integers(0, 300), elements=st.floats(0, 4, width=32)))
+def test_looking_a_little_lower_each_time_gives_the_full_order(keys):
+    assert list(highest_first(keys)) == list(best_first(keys))
+
+
+@given(st.lists(st.lists(st.integers(0, 4), unique=True), max_size=5))
+def test_as_many_lists_as_possible_get_an_opener_of_their_own(choices):
+    openers = distinct(choices)
+    assert len(set(openers.values())) == len(openers)
+    assert all(track in choices[number] for number, track in openers.items())
+    assert len(openers) == max(
+        sum(track in its for track, its in zip(order, choices, strict=False))
+        for order in permutations(range(5))
+    )
