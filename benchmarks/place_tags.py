@@ -1,6 +1,6 @@
-"""Suggesting tags for places: agreement with the landmarks' tags, and the time that a run takes.
+"""Reading places: their tags across languages, their sensitivity, and the time that a run takes.
 
-    python -m benchmarks.place_tags [--places N]
+    python -m benchmarks.place_tags [--places N] [--list]
 
 The large catalogue is the sample's castles and World Heritage sites, repeated with a number added
 to each name and description so that every text is new. It measures time, not accuracy.
@@ -9,17 +9,22 @@ to each name and description so that every text is new. It measures time, not ac
 import argparse
 import csv
 import os
+import resource
 import tempfile
 import time
-from itertools import cycle, islice, pairwise
+from collections import Counter
+from itertools import combinations, cycle, islice, pairwise
 from pathlib import Path
+from statistics import fmean
 
 import django
 import numpy as np
 from django.core.management import call_command
+from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).parent.parent
 PLACES = Path(os.environ.get("PLACEMUSIC_SAMPLE_DATA", ROOT / "../shared/data")) / "places"
+TUNING = ROOT / "benchmarks/sensitive_places.csv"  # Model-written and model-labelled.
 LABELLED = 2000
 
 
@@ -36,6 +41,119 @@ def run(title=None):
     refresh_predictions(Progress())
     if title:
         print(f"{title:56}{time.process_time() - start:7.2f} CPU-s", flush=True)
+
+
+def castles_and_sites():
+    castles = [
+        {"name": row["name"], "kind": row["category"], "year": row["year"] or None}
+        for row in read("castles.csv")
+    ]
+    sites = [
+        {
+            "name": row["name_en"],
+            "kind": row["category"],
+            "description": row["short_description_en"],
+        }
+        for row in read("unesco-whc-2019.csv")
+    ]
+    return castles, sites
+
+
+def suggestions_for(rows):
+    """Return each place's suggested sensitivity and set of tags, on a site that has no others."""
+    from apps.catalog.models import Place
+
+    Place.objects.all().delete()
+    Place.objects.bulk_create(Place(**facts) for facts in rows)
+    run()
+    found = Place.objects.order_by("pk").values_list(
+        "suggested_sensitivity", "predictions__predicted"
+    )
+    return [(sensitivity, set(tags)) for sensitivity, tags in found]
+
+
+def overlaps(rows):
+    """Return the mean Jaccard overlap of sites' English tags with French, Chinese and others'."""
+    english, french, chinese = (
+        [
+            tags
+            for _, tags in suggestions_for(
+                {"name": row[f"name_{code}"], "description": row[f"description_{code}"]}
+                for row in rows
+            )
+        ]
+        for code in ("en", "fr", "zh")
+    )
+    pairings = (
+        zip(english, french, strict=True),
+        zip(english, chinese, strict=True),
+        combinations(english, 2),
+    )
+    return [fmean(len(a & b) / max(len(a | b), 1) for a, b in pairs) for pairs in pairings]
+
+
+def confusion(rows):
+    """Count the places by their expected sensitivity and their suggested one."""
+    found = suggestions_for({f: row[f] for f in ("name", "kind", "description")} for row in rows)
+    return Counter((row["expected"], ours) for row, (ours, _) in zip(rows, found, strict=True))
+
+
+def measure_languages():
+    french, chinese, other = overlaps(read("unesco-languages.csv"))
+    figures = f"French {french:.2f}, Chinese {chinese:.2f}, another site {other:.2f}"
+    print(f"{'Overlap with the tags from English':56}{figures}")
+
+
+def measure_sensitivity():
+    for title, rows in [
+        ("sensitive.csv", read("sensitive.csv")),
+        ("The places used for tuning", read(TUNING)),
+    ]:
+        counts, totals = confusion(rows), Counter(row["expected"] for row in rows)
+        found = (
+            f"{kind} {counts[kind, kind]} of {totals[kind]}" for kind in ("remembrance", "worship")
+        )
+        alarms = f"false alarms {totals['none'] - counts['none', 'none']} of {totals['none']}"
+        print(f"{title:56}{', '.join([*found, alarms])}")
+
+
+def measure_first_run(*, is_listed):
+    """This goes first, so that the process's peak of memory is its own."""
+    from django.conf import settings
+
+    from apps.catalog.models import Place
+    from benchmarks.baselines.plain_encoder import PlainEncoder
+
+    castles, sites = castles_and_sites()
+    Place.objects.bulk_create(Place(**facts) for facts in castles + sites)
+    run(f"{len(castles + sites):,} castles and World Heritage sites, first run")
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{'Peak memory, with the mapped word table':56}{peak_mb:7.0f} MB")
+    run("Second run")
+
+    start, plain = time.process_time(), PlainEncoder(settings.MODEL_DIR)
+    with threadpool_limits(1):
+        for site in sites:
+            plain.encode(site["description"])
+    print(
+        f"{'The plain way, on the descriptions alone':56}{time.process_time() - start:7.2f} CPU-s"
+    )
+
+    undescribed = Place.objects.filter(description="")
+    tag_sets = {
+        tuple(tags) for tags in undescribed.values_list("predictions__predicted", flat=True)
+    }
+    print(f"{'Different sets of tags among the castles':56}{len(tag_sets):7}")
+    for title, places in [
+        ("castles", undescribed),
+        ("sites", Place.objects.exclude(description="")),
+    ]:
+        held = places.with_sensitivity("remembrance")
+        worship = places.with_sensitivity("worship").count()
+        print(f"{f'Of {places.count():,} {title}':56}remembrance {held.count()}, worship {worship}")
+        for place in held if is_listed else []:
+            print(f"    {place}: {'; '.join(place.sensitivity_cues)}")
+    Place.objects.all().delete()
 
 
 def measure_agreement():
@@ -91,16 +209,9 @@ def measure_time(count):
     from apps.catalog.models import Place
     from apps.tagging.models import Decision, Tag
 
-    castles = [
-        {"name": row["name"], "kind": row["category"], "year": row["year"] or None}
-        for row in read("castles.csv")
-    ]
-    sites = [
-        {"name": row["name_en"], "description": row["short_description_en"]}
-        for row in read("unesco-whc-2019.csv")
-    ]
+    castles, sites = castles_and_sites()
+    Place.objects.all().delete()
     Place.objects.bulk_create(Place(**facts) for facts in castles)
-    run(f"{len(castles):,} castles, first run")
     measure_learning()
     Place.objects.all().delete()
 
@@ -129,6 +240,7 @@ def measure_time(count):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--places", type=int, default=10_000)
+    parser.add_argument("--list", action="store_true", help="name the places of remembrance")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["PLACEMUSIC_DATA_DIR"] = folder
@@ -136,7 +248,10 @@ def main():
         os.environ.setdefault("PLACEMUSIC_MODEL_DIR", str(ROOT / ".cache/models"))
         django.setup()
         call_command("migrate", verbosity=0)
+        measure_first_run(is_listed=options.list)
         measure_agreement()
+        measure_languages()
+        measure_sensitivity()
         measure_time(options.places)
 
 

@@ -17,6 +17,7 @@ from tests.services import (  # noqa: F401
     scaled_site,
 )
 from tests.sites import ROOT, Site
+from tests.text_model import shared_encoders, text_model  # noqa: F401
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")

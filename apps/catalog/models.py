@@ -90,6 +90,9 @@ class Place(Governed, Item):
     kind = models.CharField(max_length=200, blank=True, help_text="Such as church or memorial.")
     description = models.TextField(blank=True)
     iri = iri_field()
+    graph_types = models.TextField(
+        blank=True, editable=False, help_text="What the knowledge graph says it is, in words."
+    )
     is_published = models.BooleanField(
         "published", default=True, help_text="A draft is seen only in the admin."
     )

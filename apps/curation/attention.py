@@ -27,7 +27,16 @@ KEEP_COUNTS_FOR = 50
 
 
 def without_tags() -> QuerySet[Place]:
-    return Place.objects.filter(listing__has_tags=False)
+    return Place.objects.filter(listing__has_tags=False).exclude(predictions__predicted=[])
+
+
+def not_understood() -> QuerySet[Place]:
+    """Places whose texts say too little for any tag, and which nobody has tagged either."""
+    return Place.objects.filter(listing__has_tags=False, predictions__predicted=[])
+
+
+def checked_by_words() -> QuerySet[Place]:
+    return Place.objects.filter(sensitivity_check__by_model=False, sensitivity="", is_demo=False)
 
 
 def without_playable_music() -> QuerySet[Place]:
@@ -91,6 +100,12 @@ CONCERNS = [
         "admin:recommendations_listing_changelist",
         {"needs_review__exact": "1"},
     ),
+    _listed(
+        "Places checked by the word list alone, as the text model was missing",
+        checked_by_words,
+        "place",
+    ),
+    _listed("Places that were not understood: describe or tag them", not_understood, "place"),
     _listed("Places without tags", without_tags, "place"),
     _listed("Places without playable music", without_playable_music, "place"),
     _listed("Tracks awaiting rights", awaiting_rights, "track"),

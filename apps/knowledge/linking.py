@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from django.db import transaction
@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Role
 from apps.catalog.saving import upsert
+from apps.catalog.signals import announce_places
 from apps.jobs.batches import batches
 from apps.jobs.progress import Progress
 from apps.knowledge.graph.atlas import Atlas, Level
@@ -38,8 +39,13 @@ def link_catalogue(progress: Progress, place_ids: Iterable[int] | None = None) -
     place_ids = list(place_ids)
     progress.begin("Linking places", len(place_ids))
     for ids in batches(place_ids):
-        places = list(Place.objects.filter(pk__in=ids).only(*PLACE_FIELDS))
+        places = list(Place.objects.filter(pk__in=ids).only(*PLACE_FIELDS, "graph_types"))
         fresh = [link for _, links in linker.stale_places(places) for link in links]
+        own = (link for link in fresh if link.subject == Subject.PLACE)
+        # First, since a run that is cut short does again only what has no fresh link.
+        _save_types(
+            places, {link.place_id: ", ".join(linker.graph.types(link.keys)) for link in own}
+        )
         _save(fresh, "place", Place.objects.all())
         progress.advance(len(ids))
 
@@ -190,6 +196,18 @@ def _stored(links: QuerySet[Link], owner: str) -> dict[tuple[int, str], dict[str
     for pk, subject, *values in links.order_by().values_list(owner, "subject", *fields):
         found[pk, subject] = dict(zip(fields, values, strict=True))
     return found
+
+
+def _save_types(places: Sequence[Place], types: Mapping[int | None, str]) -> None:
+    """Tell the catalogue what the graph says that its places are."""
+    changed = [
+        place for place in places if types.get(place.pk, place.graph_types) != place.graph_types
+    ]
+    for place in changed:
+        place.graph_types = types[place.pk]
+    if changed:
+        Place.objects.bulk_update(changed, ["graph_types"])
+        announce_places(place.pk for place in changed)
 
 
 def _save(links: list[Link], owner: str, owners: QuerySet[Place] | QuerySet[Musician]) -> None:

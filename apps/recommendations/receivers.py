@@ -12,7 +12,7 @@ from apps.recommendations.models import Feedback, Rule
 from apps.recommendations.refreshing import mark_all, mark_places
 from apps.recommendations.signals import lists_changed
 from apps.recommendations.similarity import changes
-from apps.tagging.signals import labels_changed, predictions_changed
+from apps.tagging.signals import labels_changed, predictions_changed, sensitivity_changed
 
 
 @receiver([tracks_changed, graph_changed])
@@ -44,6 +44,12 @@ def on_rule_leaving(instance: Rule, **details: Any) -> None:
 @receiver(places_changed)
 def on_place_change(place_ids: list[int] | None, **details: Any) -> None:
     _mark(place_ids, tracks=False)
+
+
+@receiver(sensitivity_changed)
+def on_sensitivity(place_ids: list[int] | None, **details: Any) -> None:
+    _mark(place_ids, tracks=False)
+    announce(lists_changed, place_ids=place_ids)
 
 
 @receiver(labels_changed)

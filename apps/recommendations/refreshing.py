@@ -10,12 +10,14 @@ from django.utils import timezone
 
 from apps.catalog.models import Place
 from apps.catalog.saving import upsert
+from apps.catalog.signals import announce
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 from apps.recommendations import listings
 from apps.recommendations.models import Fit, Listing, Method, Ranking, Revision, StaleMark
 from apps.recommendations.reasons import Reason
+from apps.recommendations.signals import lists_changed
 
 Whys = dict[int, dict[int, list[Reason]]]  # By place and track.
 
@@ -59,6 +61,7 @@ def is_stale(place: Place) -> bool:
 def rank(progress: Progress, *, refresh: bool) -> None:
     """Recompute the marked places. With `refresh`, first take up changes that concern them all."""
     from apps.knowledge.linking import link_catalogue  # Here, to keep numpy out of start-up.
+    from apps.tagging.places.checks import Checker
 
     everyone = StaleMark.objects.filter(place_id=None)
     if refresh and (newest := everyone.order_by("pk").last()):
@@ -66,22 +69,27 @@ def rank(progress: Progress, *, refresh: bool) -> None:
         with transaction.atomic():
             everyone.filter(pk__lte=newest.pk).delete()
             marked = StaleMark.objects.exclude(place_id=None).values("place_id")
-            place_ids = Place.objects.exclude(pk__in=marked).values_list("pk", flat=True)
-            StaleMark.objects.bulk_create(StaleMark(place_id=pk) for pk in place_ids)
+            others = Place.objects.exclude(pk__in=marked).values_list("pk", flat=True)
+            StaleMark.objects.bulk_create(StaleMark(place_id=pk) for pk in others)
             Revision.renew("tracks", "places")
 
     waiting = StaleMark.objects.exclude(place_id=None).order_by("-is_edit", "pk")
     progress.begin("Ranking places", waiting.count())
+    checker, any_checked = Checker(progress), False
     while marks := list(waiting[:BATCH]):
         if edited_ids := [mark.place_id for mark in marks if mark.is_edit and mark.place_id]:
             link_catalogue(Progress(), edited_ids)
             Revision.renew("places")
-        places = list(
-            Place.objects.filter(pk__in=[mark.place_id for mark in marks if mark.place_id])
-        )
+        place_ids = [mark.place_id for mark in marks if mark.place_id]
+        if checked_ids := checker.check(place_ids):
+            announce(lists_changed, place_ids=checked_ids)
+            any_checked = True
+        places = list(Place.objects.filter(pk__in=place_ids))
         _store(*_compute(places), marks)
         progress.advance(len(marks))
         progress.count("ranked", len(places))
+    if any_checked:
+        Revision.renew("places")
 
 
 def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int], Whys]:

@@ -1,9 +1,12 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 
 
 class TaggingConfig(AppConfig):
     name = "apps.tagging"
 
     def ready(self) -> None:
-        import apps.tagging.autotag.receivers
-        import apps.tagging.places.receivers  # noqa: F401
+        import apps.tagging.autotag.receivers  # noqa: F401
+        from apps.tagging.places.receivers import after_migrations
+
+        post_migrate.connect(after_migrations, self)

@@ -11,6 +11,8 @@ labels_changed = Signal()
 # A learner's predictions changed, for the places in `place_ids` (None for all) or, if `tracks` is
 # true, for tracks.
 predictions_changed = Signal()
+# The suggested sensitivity changed, for the places in `place_ids` (None for all).
+sensitivity_changed = Signal()
 
 
 def announce_labels(item: Place | Track) -> None:

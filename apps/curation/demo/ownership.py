@@ -38,6 +38,7 @@ DISPOSABLE = {
         source__in=[Judgement.Source.GAME, Judgement.Source.STUDY, Judgement.Source.SURVEY]
     ),
     "tagging.Prediction": Q(),
+    "tagging.SensitivityCheck": Q(),
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from apps.knowledge.rdf.iris import title_in
-from apps.knowledge.rdf.vocabulary import Kind, Relation
+from apps.knowledge.rdf.vocabulary import TYPE_NAMES, Kind, Relation
 
 # The relations that say nothing of a thing but that others refer to it.
 _HEARSAY = {Relation.MENTIONED, Relation.SAME_AS}
@@ -63,6 +63,12 @@ class Graph(ABC):
 
     def named(self, name_key: str) -> list[Entity]:
         return [self[key] for key in self.subjects([Relation.NAME], name_key)]
+
+    def types(self, keys: Iterable[str]) -> list[str]:
+        """Return what these things are said to be, in words. A class with no name is left out."""
+        classes = {target for key in keys for target in self[key][Relation.TYPE]}
+        names = (TYPE_NAMES.get(key) or next(iter(self[key].titles), "") for key in classes)
+        return sorted({name.lower() for name in names if name})
 
     def same_as(self, keys: Iterable[str]) -> list[str]:
         """Return these keys, and those that the graph says mean the same."""

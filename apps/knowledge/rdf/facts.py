@@ -15,6 +15,7 @@ from apps.knowledge.rdf.vocabulary import (
     KINDS,
     RELATIONS,
     TIES,
+    TYPE_NAMES,
     WHEREABOUTS,
     YEARS,
     Kind,
@@ -23,7 +24,7 @@ from apps.knowledge.rdf.vocabulary import (
 from apps.knowledge.rdf.years import parse_year
 
 # Raise it when the same triples would give other facts, so that importing a file again rereads it.
-VERSION = 2
+VERSION = 3
 MAX_LENGTH = 500
 # Indexing a name again does no harm, so the memory of it can be bounded.
 NAMES_REMEMBERED = 100_000
@@ -99,6 +100,7 @@ class Extractor:
             Relation.CAME_FROM: self._link_of_named,
             Relation.OCCUPATION: self._occupation,
             Relation.IS_A: self._class,
+            Relation.TYPE: self._value,
             Relation.MEMBER: self._value,
             Relation.INSTRUMENT: self._value,
             Relation.MENTIONED: self._mention,
@@ -146,6 +148,8 @@ class Extractor:
     def _class(self, subject: str, relation: str, target: str) -> None:
         if kind := KINDS.get(target):
             self._kind(subject, kind)
+        if target in TYPE_NAMES or (target.startswith("wd:") and kind in {None, Kind.BUILDING}):
+            self._value(subject, Relation.TYPE.value, target)
 
     def _kind(self, subject: str, kind: Kind) -> None:
         self._value(subject, _IS_A, str(kind))

@@ -36,6 +36,7 @@ class Relation(StrEnum):
     DESCRIBED = "described"
     # What something is, and how well known.
     IS_A = "is a"
+    TYPE = "type"  # Finer than a `Kind`: the key of a class, such as that of cemeteries.
     OCCUPATION = "occupation"
     INSTRUMENT = "instrument"
     MEMBER = "member"
@@ -108,6 +109,7 @@ _PROPERTIES = {
     Relation.BROADER: ("", "P279"),
     Relation.DESCRIBED: ("abstract", ""),
     Relation.IS_A: ("", "P31"),
+    Relation.TYPE: ("type buildingType", ""),
     Relation.OCCUPATION: ("occupation profession", "P106"),
     Relation.INSTRUMENT: ("instrument", "P1303"),
     Relation.MEMBER: ("bandMember formerBandMember", "P527"),
@@ -183,6 +185,36 @@ _CLASSES = {
 KINDS = {
     **{DBO + name: k for k, (names, _) in _CLASSES.items() for name in names.split()},
     **{f"wd:{name}": k for k, (_, names) in _CLASSES.items() for name in names.split()},
+}
+
+# DBpedia's classes that say what a place is like, and Wikidata's that matter even with no label.
+_DBPEDIA_TYPES = (
+    "Beach Bridge Castle Cave Cemetery Church ConcentrationCamp Fort Garden GraveMonument Lake "
+    "Library Lighthouse Memorial Monastery Mosque Mountain Museum Park Prison Restaurant Shrine "
+    "Skyscraper Stadium Synagogue Temple Theatre Zoo"
+)
+TYPE_NAMES = {
+    **{DBO + name: re.sub(r"\B(?=[A-Z])", " ", name).lower() for name in _DBPEDIA_TYPES.split()},
+    "wd:Q152081": "concentration camp",
+    "wd:Q328468": "Nazi concentration camp",
+    "wd:Q153813": "extermination camp",
+    "wd:Q2583015": "ghetto",
+    "wd:Q40357": "prison",
+    "wd:Q5003624": "memorial",
+    "wd:Q575759": "war memorial",
+    "wd:Q39614": "cemetery",
+    "wd:Q1241568": "military cemetery",
+    "wd:Q200141": "necropolis",
+    "wd:Q162875": "mausoleum",
+    "wd:Q381885": "tomb",
+    "wd:Q16970": "church building",
+    "wd:Q2977": "cathedral",
+    "wd:Q44613": "monastery",
+    "wd:Q32815": "mosque",
+    "wd:Q34627": "synagogue",
+    "wd:Q5393308": "Buddhist temple",
+    "wd:Q842402": "Hindu temple",
+    "wd:Q845945": "Shinto shrine",
 }
 
 MUSICAL_ROLE = re.compile(

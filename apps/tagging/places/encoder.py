@@ -1,23 +1,28 @@
-"""Turning a text into a vector, with all-MiniLM-L6-v2 (Apache-2.0) on ONNX Runtime."""
+"""Turning texts into vectors, with paraphrase-multilingual-MiniLM-L12-v2 (Apache-2.0)."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.jobs.errors import ExpectedError
+from apps.jobs.batches import batches
+from apps.jobs.errors import Cancelled, ExpectedError
 from apps.jobs.progress import Progress
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-FOLDER = "all-MiniLM-L6-v2"
-TOKENIZER = "tokenizer.json"
-NETWORK = "onnx/model_quantized.onnx"
-FILES = (TOKENIZER, NETWORK)
+FOLDER = "paraphrase-multilingual-MiniLM-L12-v2"
+REPOSITORY = f"sentence-transformers/{FOLDER}"
+REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+TOKENIZER = "sentencepiece.bpe.model"
+WEIGHTS = "model.safetensors"
+FILES = (TOKENIZER, WEIGHTS)
 
 DIMENSIONS = 384
+START, END, UNKNOWN = 0, 2, 3  # Token ids.
 MAX_TOKENS = 128  # The length that the model was trained on.
-VERSION = f"{REVISION}/{NETWORK}/{MAX_TOKENS}"
+BATCH_TOKENS = 256  # Enough to share the reading of the weights, and few enough to stay in cache.
+VERSION = f"{REVISION}/int8/{MAX_TOKENS}"
 
 
 def is_installed(model_dir: Path) -> bool:
@@ -31,50 +36,52 @@ def fetch(model_dir: Path, progress: Progress) -> None:
     from huggingface_hub import hf_hub_download
 
     folder = model_dir / FOLDER
-    progress.note(f"Downloading the text model {REPOSITORY} (24 MB) into {folder}, this once.")
+    progress.note(f"Downloading the text model {REPOSITORY} (480 MB) into {folder}, this once.")
     try:
         for name in progress.over("Downloading the text model", FILES):
             hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder)
+    except Cancelled:
+        raise
     except Exception as error:  # The hub's errors and its HTTP client's share no narrower base.
         raise ExpectedError(
-            f"Tags cannot be suggested for places without the text model. Try again when this "
-            f"machine can reach huggingface.co, or copy {TOKENIZER} and {NETWORK} from "
+            f"Without the text model, no tags are suggested for places, and only a word list "
+            f"recognises places of remembrance. Try again when this machine can reach "
+            f"huggingface.co, or copy {TOKENIZER} and {WEIGHTS} from "
             f"https://huggingface.co/{REPOSITORY} into {folder}. The download said: {error}"
         ) from error
 
 
 class Encoder:
     def __init__(self, model_dir: Path) -> None:
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
+        from sentencepiece import SentencePieceProcessor
+
+        from apps.tagging.places.network import Network
 
         folder = model_dir / FOLDER
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # One short text is too little work to share.
         try:
-            tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-            self._session = onnxruntime.InferenceSession(
-                folder / NETWORK, options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # Both libraries raise plain exceptions.
+            self._network = Network(folder / WEIGHTS)
+            self._pieces = SentencePieceProcessor(str(folder / TOKENIZER))
+        except Exception as error:  # These libraries raise plain exceptions.
             raise ExpectedError(
                 f"The text model is damaged. Delete {folder}, and it is downloaded again. ({error})"
             ) from error
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_length=MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
 
-    def encode(self, text: str) -> NDArray[np.float32]:
-        """Return the mean of the text's token vectors, at unit length.
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Return a unit vector for each text, which does not depend on the other texts.
 
-        Texts go one at a time because the network quantises each batch as a whole, which would
-        make a text's vector depend on its neighbours.
+        Texts of one length go through the network together, so none is padded.
         """
-        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
-        inputs = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        vector = self._session.run(None, inputs)[0][0].mean(axis=0)
-        return vector / np.linalg.norm(vector)
+        ids = [self._ids(text) for text in texts]
+        by_length = defaultdict(list)
+        for row, tokens in enumerate(ids):
+            by_length[len(tokens)].append(row)
+        vectors = np.empty((len(texts), DIMENSIONS), np.float32)
+        for length, alike in by_length.items():
+            for rows in batches(alike, BATCH_TOKENS // length):
+                vectors[rows] = self._network(np.array([ids[row] for row in rows]))
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def _ids(self, text: str) -> list[int]:
+        """The network numbers SentencePiece's pieces one higher, and its unknown piece 0 apart."""
+        pieces = self._pieces.encode(text)[: MAX_TOKENS - 2]
+        return [START, *(piece + 1 if piece else UNKNOWN for piece in pieces), END]

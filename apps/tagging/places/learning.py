@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from apps.tagging.places.prior import Floats
+from apps.tagging.places.prior import Floats, between, unit
 
 # In taggers: labels of this weight move an identical place half way to them.
 PENALTIES = 4.0 ** np.arange(1, 7)
 NOISE = 1.5  # The variance of a label of weight 1, about what places like it would be given.
-ERAS = np.array([0, 1100, 1400, 1600, 1750, 1850, 1920, 2000])
+ERAS = [0, 1100, 1400, 1600, 1750, 1850, 1920, 2000]
 
 
 def features(meaning: Floats, likeness: Floats, years: Floats) -> Floats:
@@ -17,9 +17,7 @@ def features(meaning: Floats, likeness: Floats, years: Floats) -> Floats:
 
     There is no constant among them, so a label says nothing of a place with nothing in common.
     """
-    position = np.interp(years, ERAS, range(len(ERAS)))
-    era = np.nan_to_num(1 - np.abs(position[:, None] - np.arange(len(ERAS)))).clip(min=0)
-    return np.hstack([0.7 * _unit(meaning), 0.65 * _unit(likeness), 0.3 * era])
+    return np.hstack([0.7 * meaning, 0.65 * unit(likeness), 0.3 * between(years, ERAS)])
 
 
 def corrected(
@@ -52,8 +50,3 @@ def _fit(features: Floats, errors: Floats) -> Floats:
     complexity = np.log1p(eigenvalues / PENALTIES[:, None]).sum(axis=1, keepdims=True)
     credence = softmax((inverses @ projections**2 / NOISE - complexity) / 2, axis=0)
     return eigenvectors @ (projections * (inverses.T @ credence))
-
-
-def _unit(rows: Floats) -> Floats:
-    """Scale to unit length, but leave a row that says next to nothing short."""
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=0.2)

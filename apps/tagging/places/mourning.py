@@ -1,35 +1,14 @@
 """Recognising places of death and remembrance by their words.
 
-The text model knows little but English, and a likeness is no guarantee. A word list is one.
+A likeness is no guarantee, and the text model may be missing. A word list is one, and is not.
 """
 
 import re
-from enum import IntEnum
 
 from apps.catalog.names import fold
-
-OPENING_WORDS = 8  # A description says what the place is in about this many.
-
-
-class Tone(IntEnum):
-    ANY = 0
-    SOMBRE = 1  # Death is mentioned, but may not be what the place is for.
-    MOURNING = 2
-
-
-class Terms:
-    """Words to find in folded text. A * stands for the rest of a word, and a + joins two words."""
-
-    def __init__(self, terms: str) -> None:
-        self._fragments = [
-            ("" if term.startswith("*") else " ") + fold(term) + ("" if term.endswith("*") else " ")
-            for term in terms.split()
-        ]
-
-    def occur_in(self, text: str) -> bool:
-        # Several times faster than a regular expression of as many alternatives.
-        return any(map(text.__contains__, self._fragments))
-
+from apps.tagging.places.facts import Facts
+from apps.tagging.places.terms import Terms
+from apps.tagging.places.worship import HOUSES, opening_of
 
 ATROCITY = Terms("""
     holocaust* holokaust* olocausto shoah genocid* génocide* völkermord* ludobójstw* pogrom*
@@ -45,16 +24,47 @@ ATROCITY = Terms("""
     koncentracyjn* koncentračn* koncentrációs* koncentrationsl*
     camp+de+concentr* camp+dextermination camp+dinternement campo+de+concentra*
     campo+di+concentramento campo+di+sterminio campo+de+exterm* zagłady keskitysleir*
-    auschwitz treblinka sobibor majdanek buchenwald ravensbrück bergen+belsen westerbork
-    yad+vashem babi+yar babyn+yar fosse+ardeatine village+martyr martyr+village martyred+village
+    village+martyr martyr+village martyred+village
     stolperstein* ghetto+heroes bohaterów+getta holodomor* голодомор*
-    холокост* голокост* геноцид* концлагер* концтаб* жертв* ολοκαύτωμα*
+    холокост* голокост* геноцид* концлагер* концтаб* жертв* ολοκαύτωμα* гулаг*
+    soykırım* katliam* népirtás* lidobój* pembantaian thảm+sát مجزرة مذبحة השואה
+    gestapo* nkvd нквд* нквс* euthanasi* deportation* deportazion* deportacion* deportacj*
+    zwangsarbeit* *massengrab* *massengräber* fosa+común fosas+comunes fosse+commune fossa+comune
+    slave+trade* slave+market* slave+ship* slavery enslaved esclavage négrier* négrière*
+    esclavitud escravidão escravatura escravizad* sklavenhandel* sklaverei slavernij* schiavitù
+    fusillé* fusilad* fucilat* gefusilleerd rozstrzel* расстрел* розстріл* lynching*
+    *虐殺* *屠杀* *屠殺* *集中营* *集中營* *収容所* *原爆* *被爆* *遇难* *遇難* *罹難* *犠牲者*
+    *학살* *희생자*
 """)
+# Places that are known the world over for what happened there, and whose names do not say so.
+SITES = Terms("""
+    auschwitz birkenau treblinka sobibor majdanek bełżec kulmhof stutthof gross+rosen buchenwald
+    ravensbrück bergen+belsen neuengamme mittelbau struthof natzweiler westerbork breendonk
+    jasenovac salaspils trostenets paneriai ponary rumbula babi+yar babyn+yar бабин+яр бабий+яр
+    khatyn хатынь katyń катын* sandarmokh сандармох perm+36 yad+vashem יד+ושם anne+frank*
+    oradour fosse+ardeatine santanna+di+stazzema risiera+di+san+sabba foiba umschlagplatz pawiak
+    plötzensee topographie+des+terrors topography+of+terror house+of+terror terror+háza
+    srebrenica potočari tsitsernakaberd tuol+sleng choeung+ek murambi nyamata ntarama
+    jallianwala wounded+knee manzanar robben+island door+of+no+return gorée elmina+castle
+    cape+coast+castle hellfire+pass death+railway ground+zero uss+arizona utøya grenfell+tower
+    omaha+beach utah+beach juno+beach sword+beach pointe+du+hoc anzac+cove douaumont thiepval
+    menin+gate menenpoort tyne+cot passchendaele vimy+ridge westerplatte мамаев+курган
+    mamayev+kurgan atomic+bomb* genbaku chernobyl chornobyl чернобыл* чорнобил* pripyat
+""")
+# These are also towns, where people live and go out. Only the bare name means what happened.
+TOWNS = frozenset(
+    fold(name)
+    for name in """
+    Dachau, Sachsenhausen, Mauthausen, Flossenbürg, Terezín, Theresienstadt, Chełmno, Lidice,
+    Drancy, Marzabotto, Distomo, Kalavryta, Verdun, Gallipoli, Gettysburg, Culloden, Hiroshima,
+    Nagasaki, Halabja, Sharpeville, Mỹ Lai, Pearl Harbor, Aberfan, Beslan
+    """.split(",")  # noqa: SIM905
+)
 BURIAL = Terms("""
     cemeter* cemetar* graveyard* grave+yard churchyard* kirkyard* burial* burying gravesite*
     necropol* nekropol* ossuar* ossuaire ossario osario catacomb* catacumb* katakomb* charnel
     cremator* krematori* columbari* mausol* mauzol* funerary funeral
-    *friedhof* *gräber* *grabstätte* *grabmal* *massengrab* beinhaus gottesacker
+    *friedhof* *gräber* *grabstätte* *grabmal* beinhaus gottesacker
     cimetière* cimiter* camposanto sacrario cementeri* cementiri* cemitério* cimitir*
     *begraafplaats* *kerkhof* ereveld *kyrkogård* *kirkegård* *gravlund* *begravningsplats*
     *hautausmaa* *kalmistu* kapinės cmentarz* hřbitov* cintorín* *temető* *sírkert*
@@ -62,6 +72,8 @@ BURIAL = Terms("""
     groblje grobišče pokopališče varreza* mezarlı* mezarlığı şehitli* reilig mynwent
     кладбищ* кладовищ* цвинтар* гробищ* гробље могила могилы могілкі мавзоле* некропол*
     νεκροταφείο κοιμητήριο *墓地* *霊園* *公墓* *陵园* *묘지* مقبرة בית+קברות בית+העלמין
+    *墓园* *墓園* *陵園* *墳場* *현충원* گورستان قبرستان آرامگاه *कब्रिस्तान* *श्मशान* *สุสาน*
+    nghĩa+trang makam pemakaman kuburan makaburi
 """)
 REMEMBRANCE = Terms("""
     memorial* memoriál* cenotaph* cenotaf* kenotaph* remembrance in+memory+of to+the+memory+of
@@ -73,30 +85,46 @@ REMEMBRANCE = Terms("""
     aos+mortos caiguts padlým padlých padlim palim monumentul+eroilor
     kritušajiem žuvusiems langenute*
     мемориал* меморіал* павшим погибшим загиблим загиналите палим μνημείο+πεσόντων
-    *慰霊* *慰靈* *위령*
+    *慰霊* *慰靈* *위령* *추모* *追悼* *戦没* *烈士* *殉難* *震災遺構* *平和祈念* *平和記念*
+    pietní liệt+sĩ الشهداء الشهيد شهدا *शहीद* אנדרט*
 """)
-# These are graves or camps in a place's kind, but in a name they may be a wine or a stadium.
-DOUBTFUL_IN_NAMES = Terms("grave graves crypt camp kamp lager obóz battlefield")
-TOMB = Terms("tomb tombs tombeau* tomba tumba túmulo sepulchre grób")
-# Something of everyday use that is only named in someone's memory.
-DEDICATION = re.compile(
-    r" memorial (stadium|arena|coliseum|hospital|library|school|college|university|airport"
-    r"|theatre|theater|auditorium|bridge|highway|pool|playground) "
+# These say what a place is in its name or its kind. A description may only be passing by.
+SUFFERING = Terms("""
+    tomb tombs tombeau* tomba tumba túmulo grób гробниц* slave slaves esclaves esclavos escravos
+    battlefield* schlachtfeld* champ+de+bataille campo+de+batalla campo+di+battaglia pole+bitwy
+    slagveld bojiště *古戦場* landing+beach* execution* *hinrichtung* *richtstätte* straceń kaźni
+    martyrolog* famine hungersnot disaster* repression* репресс* репрес* ghetto getto getta гетто
+    eternal+flame вечный+огонь вічний+вогонь
+""")
+# These are graves, camps or prisons in a kind, but in a name they may be a wine or a stadium.
+DOUBTFUL_IN_NAMES = Terms("grave graves grab crypt camp kamp lager obóz prison gaol panteón")
+# Something of everyday use that is only named in someone's memory, and a camp for holidays.
+EVERYDAY = re.compile(
+    r"memorial (stadium|arena|coliseum|hospital|library|school|college|university|airport"
+    r"|theatre|theater|auditorium|bridge|highway|pool|playground)"
+    r"|camp (site|ground|pitch)|(summer|holiday|base) camp|(great|greater) slave",
+    re.IGNORECASE,
 )
-HOLIDAY = re.compile(" (camp (site|ground)|(summer|holiday|base) camp) ")
 
 
-def tone_of(name: str, kind: str, description: str) -> Tone:
-    name, kind, description = (f" {fold(text)} " for text in (name, kind, description))
-    name, kind = HOLIDAY.sub(" ", name), HOLIDAY.sub(" ", kind)
-    everything = name + kind + description
-    if ATROCITY.occur_in(everything) or TOMB.occur_in(kind) or DOUBTFUL_IN_NAMES.occur_in(kind):
-        return Tone.MOURNING
-    if BURIAL.occur_in(everything) or REMEMBRANCE.occur_in(everything):
-        opening = " ".join(description.split()[:OPENING_WORDS])
-        what_it_is = DEDICATION.sub(" ", f"{name}{kind} {opening} ")
-        is_one = BURIAL.occur_in(what_it_is) or REMEMBRANCE.occur_in(what_it_is)
-        return Tone.MOURNING if is_one else Tone.SOMBRE
-    if TOMB.occur_in(everything) or DOUBTFUL_IN_NAMES.occur_in(name):
-        return Tone.SOMBRE
-    return Tone.ANY
+def mourning_words(place: Facts) -> list[str]:
+    """Return the words that make it a place of remembrance."""
+    name, kinds = EVERYDAY.sub("", place.name), EVERYDAY.sub("", place.kinds)
+    title = f"{name} | {kinds}"
+    # Most old churches hold graves, and are churches first.
+    opening = "" if HOUSES.occur_in(kinds) else EVERYDAY.sub("", opening_of(place.description))
+    return [
+        *([name] if fold(name) in TOWNS else []),
+        *SITES.found_in(title),
+        *SUFFERING.found_in(title),
+        *DOUBTFUL_IN_NAMES.found_in(kinds),
+        *BURIAL.found_in(f"{title} | {opening}"),
+        *REMEMBRANCE.found_in(f"{title} | {opening}"),
+        *ATROCITY.found_in(f"{title} | {place.description}"),
+    ]
+
+
+def mentions_death(place: Facts) -> bool:
+    """Is death spoken of, even if it is not what the place is for?"""
+    text = f"{place.name} | {place.kinds} | {place.description}"
+    return any(terms.occur_in(text) for terms in (BURIAL, REMEMBRANCE, SUFFERING))

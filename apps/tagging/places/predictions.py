@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from django.conf import settings
 from django.db import transaction
 from numpy.typing import NDArray
 
@@ -11,34 +12,57 @@ from apps.catalog.signals import announce
 from apps.jobs.progress import Progress
 from apps.tagging.agreement import Flags
 from apps.tagging.models import Prediction, Tag
-from apps.tagging.places.suggesting import Facts, Labels, suggest, texts_of
-from apps.tagging.places.vectors import refresh_vectors
+from apps.tagging.places import encoder
+from apps.tagging.places.checks import Reader, check_by_words
+from apps.tagging.places.records import records_of, store_verdicts
+from apps.tagging.places.suggesting import Labels, suggest
 from apps.tagging.profiles import load_opposed, load_profiles
-from apps.tagging.signals import predictions_changed
+from apps.tagging.signals import predictions_changed, sensitivity_changed
 
 MAX_PLACES_NAMED = 50  # Changes to more places than this shift every tag's weight.
 
 
 def refresh_predictions(progress: Progress) -> None:
-    rows = list(Place.objects.order_by("pk").values_list("pk", "is_demo", *Facts._fields))
-    if not rows:
+    """Check every place again, and suggest its tags."""
+    records = records_of(Place.objects.all())
+    if not records:
         return
-    place_ids = [row[0] for row in rows]
-    is_demo = np.array([row[1] for row in rows])
-    places = [Facts(*row[2:]) for row in rows]
+    if not encoder.is_installed(settings.MODEL_DIR):  # No place waits for the download.
+        _announce_sensitivity(check_by_words([r for r in records if not r.suggested_sensitivity]))
+        if all(record.is_demo for record in records):  # The demo comes with its tags.
+            return
 
-    texts = texts_of(places)
-    vectors = dict(zip(texts, refresh_vectors(texts, progress), strict=True))
+    reader = Reader(progress)
+    # The ranking job checks new places from the first onwards, so this one begins with the last.
+    records.reverse()
+    meanings, verdicts = reader.read(records)
+    reader.store.forget_others()
+    _announce_sensitivity(store_verdicts(records, verdicts, by_model=True))
 
     progress.begin("Suggesting tags for places")
+    place_ids = [record.pk for record in records]
     tags = list(Tag.objects.active())
     evidence = load_profiles("place", place_ids, tags).evidence
     shares, weights = evidence.training_labels()
-    weights[is_demo] = 0
-    labels = Labels(shares, weights, evidence.human)
-    words = [tag.word for tag in tags]
-    scores, chosen = suggest(places, vectors, words, load_opposed(tags), labels)
+    weights[[record.is_demo for record in records]] = 0
+    scores, chosen = suggest(
+        [record.facts for record in records],
+        meanings,
+        [r.sensitivity or v.sensitivity for r, v in zip(records, verdicts, strict=True)],
+        [tag.word for tag in tags],
+        load_opposed(tags),
+        Labels(shares, weights, evidence.human),
+    )
     _store(place_ids, tags, scores, chosen, progress)
+
+
+def _announce_sensitivity(place_ids: list[int]) -> None:
+    if place_ids:
+        announce(sensitivity_changed, place_ids=_named(place_ids))
+
+
+def _named(place_ids: list[int]) -> list[int] | None:
+    return place_ids if len(place_ids) <= MAX_PLACES_NAMED else None
 
 
 def _store(
@@ -48,7 +72,7 @@ def _store(
     chosen: Flags,
     progress: Progress,
 ) -> None:
-    """Write the predictions that differ from those stored, and announce any change of tags."""
+    """Write the predictions that differ from those stored, and announce them."""
     stored = Prediction.objects.exclude(place=None)
     old_scores = dict(stored.values_list("place", "probabilities"))
     old_tags = dict(stored.values_list("place", "predicted"))
@@ -75,7 +99,7 @@ def _store(
             unique_fields=["place"],
             update_fields=["probabilities", "predicted"],
         )
-        if retagged := [pk for pk in remaining if changed[pk].predicted != old_tags.get(pk, [])]:
-            named = retagged if len(retagged) <= MAX_PLACES_NAMED else None
-            announce(predictions_changed, place_ids=named, tracks=False)
-    progress.count("places with new suggestions", len(retagged))
+        if remaining:
+            announce(predictions_changed, place_ids=_named(remaining), tracks=False)
+    retagged = sum(changed[pk].predicted != old_tags.get(pk, []) for pk in remaining)
+    progress.count("places with new suggestions", retagged)

@@ -1,18 +1,27 @@
-"""Asking for new suggestions when places or their labels change."""
+"""Asking for new checks and suggestions when places or their labels change."""
 
 from typing import Any
 
+from django.db import connection, transaction
 from django.dispatch import receiver
 
-from apps.catalog.signals import places_changed
+from apps.catalog.models import Place
+from apps.catalog.signals import announce, places_changed
+from apps.jobs.batches import batches
+from apps.tagging.models import SensitivityCheck
 from apps.tagging.places.jobs import suggest_place_tags
-from apps.tagging.signals import labels_changed
+from apps.tagging.places.records import records_of, uncheck_redescribed
+from apps.tagging.signals import labels_changed, sensitivity_changed
 
 DEBOUNCE_S = 3
 
 
 @receiver(places_changed)
-def after_places_changed(**details: Any) -> None:
+def after_places_changed(place_ids: list[int] | None, **details: Any) -> None:
+    if place_ids is None:
+        uncheck_redescribed(Place.objects.all())
+    for ids in batches(place_ids or []):
+        uncheck_redescribed(Place.objects.filter(pk__in=ids))
     suggest_place_tags.enqueue(delay_s=DEBOUNCE_S)
 
 
@@ -20,3 +29,16 @@ def after_places_changed(**details: Any) -> None:
 def after_labels_changed(place_ids: list[int] | None, **details: Any) -> None:
     if place_ids is None or place_ids:
         suggest_place_tags.enqueue(delay_s=DEBOUNCE_S)
+
+
+def after_migrations(**details: Any) -> None:
+    """Check an older release's places at once by the word list, and later by the text model."""
+    if SensitivityCheck._meta.db_table not in connection.introspection.table_names():
+        return  # After a partial migration.
+    if records := records_of(Place.objects.filter(suggested_sensitivity="")):
+        from apps.tagging.places.checks import check_by_words  # It loads numpy.
+
+        with transaction.atomic():
+            check_by_words(records)
+            suggest_place_tags.enqueue()
+            announce(sensitivity_changed, place_ids=None)

@@ -7,7 +7,7 @@ from apps.catalog.signals import announce_places
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 from apps.tagging.models import Decision, Prediction, Tag, TextVector
-from apps.tagging.places import archetypes, encoder
+from apps.tagging.places import sensitivity
 from apps.tagging.places.jobs import suggest_place_tags
 from apps.tagging.signals import announce_labels, predictions_changed
 from tests.factories import decide, judge, make_place, make_track
@@ -16,13 +16,10 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture(autouse=True)
-def encoded(encode, monkeypatch):
-    """The texts given to the real model, which the tests share to save loading it."""
-    texts = []
-    monkeypatch.setattr(encoder.Encoder, "__init__", lambda self, model_dir: None)
-    monkeypatch.setattr(
-        encoder.Encoder, "encode", lambda self, text: texts.append(text) or encode(text)
-    )
+def encoded(text_model, monkeypatch):
+    """The texts given to the model."""
+    texts, encode = [], text_model.encode
+    monkeypatch.setattr(text_model, "encode", lambda some: texts.extend(some) or encode(some))
     return texts
 
 
@@ -172,7 +169,7 @@ def test_only_what_changed_is_encoded_written_and_announced(
     encoded.clear()
     announced.clear()
 
-    with django_assert_max_num_queries(10) as queries:
+    with django_assert_max_num_queries(15) as queries:
         run()
     assert all(query["sql"].startswith("SELECT") for query in queries)
 
@@ -180,7 +177,7 @@ def test_only_what_changed_is_encoded_written_and_announced(
     run()
     assert encoded == ["old market"]
     assert announced == [([edited.pk], False)]
-    assert TextVector.objects.count() == len(set(archetypes.load().phrases)) + 2
+    assert TextVector.objects.count() == len(sensitivity.examples()) + 2
 
 
 def test_many_changed_places_are_announced_as_all(announced):
@@ -189,15 +186,17 @@ def test_many_changed_places_are_announced_as_all(announced):
     assert announced == [(None, False)]
 
 
-def test_a_place_deleted_during_the_run_is_passed_over(encode, monkeypatch):
+def test_a_place_deleted_during_the_run_is_passed_over(text_model, monkeypatch):
     gone, kept = make_place("Old Church"), make_place("Old Castle")
 
-    def delete_and_encode(self, text):
-        if text == "old church":
-            gone.delete()
-        return encode(text)
+    encode = text_model.encode
 
-    monkeypatch.setattr(encoder.Encoder, "encode", delete_and_encode)
+    def delete_and_encode(texts):
+        if "old church" in texts:
+            gone.delete()
+        return encode(texts)
+
+    monkeypatch.setattr(text_model, "encode", delete_and_encode)
     run()
     assert Prediction.objects.get().place == kept
 
@@ -218,3 +217,27 @@ def test_changes_to_places_and_their_labels_share_one_job():
     announce_places()
     announce_places([1])
     assert jobs.count() == 1
+
+
+def test_a_palaces_year_tells_it_from_others():
+    old, rococo = (make_place("Palace", kind="palace", year=year) for year in (1550, 1760))
+    run()
+    assert "Serene" in suggested(old) - suggested(rococo)
+    assert "Lightweight" in suggested(rococo) - suggested(old)
+
+
+def test_a_change_of_strength_alone_is_announced(announced):
+    place = make_place("Old Castle", kind="castle", year=1100)
+    run()
+    before = suggested(place)
+    Place.objects.update(year=1120)
+    run()
+    assert suggested(place) == before
+    assert announced == [([place.pk], False)] * 2
+
+
+def test_the_vectors_of_another_model_are_replaced():
+    TextVector.objects.create(key="a" * 32, vector=b"\1\2")
+    make_place("Old Castle")
+    run()
+    assert not TextVector.objects.filter(key="a" * 32).exists()

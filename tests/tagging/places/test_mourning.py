@@ -1,6 +1,8 @@
 import pytest
 
-from apps.tagging.places.mourning import Tone, tone_of
+from apps.tagging.places.facts import Facts
+from apps.tagging.places.mourning import mourning_words
+from apps.tagging.places.sensitivity import by_words
 
 
 @pytest.mark.parametrize(
@@ -39,27 +41,44 @@ from apps.tagging.places.mourning import Tone, tone_of
         "Village martyr d’Oradour-sur-Glane",
         "原爆死没者慰霊碑",
         "青山霊園",
+        "Treblinka",
+        "Maison des Esclaves",
+        "Verdun",
     ],
 )
 def test_a_name_alone_shows_a_place_of_mourning(name):
-    assert tone_of(name, "", "") == Tone.MOURNING
+    assert mourning_words(Facts(name))
 
 
 @pytest.mark.parametrize(
-    ("name", "kind", "description", "tone"),
+    ("name", "kind", "description", "expected"),
     [
-        ("St Anne's", "grave_yard", "", Tone.MOURNING),
-        ("Vught", "camp", "", Tone.MOURNING),
-        ("Lidice", "", "A village with a rose garden, razed after a massacre.", Tone.MOURNING),
-        ("Tyne Cot", "", "The largest cemetery of its kind.", Tone.MOURNING),
-        ("Abbey", "church", "A tall and splendid church on a hill, by a cemetery.", Tone.SOMBRE),
-        ("Memorial Stadium", "stadium", "", Tone.SOMBRE),
-        ("Camp Nou", "stadium", "", Tone.SOMBRE),
-        ("Lakeside", "camp_site", "", Tone.ANY),
-        ("Campo Santo Stefano", "square", "", Tone.ANY),
-        ("Altın Kapı", "gate", "", Tone.ANY),
-        ("Gravensteen", "castle", "Here since time immemorial.", Tone.ANY),
+        ("St Anne's", "grave_yard", "", "remembrance"),
+        ("Vught", "camp", "", "remembrance"),
+        ("Lidice", "", "A village with a rose garden, razed after a massacre.", "remembrance"),
+        ("Tyne Cot", "", "The largest cemetery of its kind.", "remembrance"),
+        ("Abbey", "church", "A tall and splendid church on a hill, by a cemetery.", "worship"),
+        ("Memorial Stadium", "stadium", "", "none"),
+        ("Camp Nou", "stadium", "", "none"),
+        ("Lakeside", "camp_site", "", "none"),
+        ("Campo Santo Stefano", "square", "", "none"),
+        ("Altın Kapı", "gate", "", "none"),
+        ("Hiroshima Castle", "", "", "none"),
+        ("Great Slave Lake", "", "", "none"),
+        ("Kölner Dom", "", "", "worship"),
+        ("浅草寺", "", "", "worship"),
+        ("St Anne's", "place_of_worship", "", "worship"),
+        ("St Anne's", "church", "The resting place of the murdered villagers.", "remembrance"),
+        ("Paradiso", "church", "A former church with a dance floor.", "none"),
+        ("Church Street", "", "", "none"),
+        ("Temple Bar", "quarter", "", "none"),
+        ("Gravensteen", "castle", "Here since time immemorial.", "none"),
     ],
 )
-def test_what_a_place_is_counts_for_more_than_what_it_mentions(name, kind, description, tone):
-    assert tone_of(name, kind, description) == tone
+def test_what_a_place_is_counts_for_more_than_what_it_mentions(name, kind, description, expected):
+    assert by_words(Facts(name, kind, description=description)).sensitivity == expected
+
+
+def test_the_words_are_given_as_the_place_spells_them():
+    place = Facts("Płock", description="Były OBÓZ Koncentracyjny, dziś (miejsce Zagłady).")
+    assert mourning_words(place) == ["Koncentracyjny", "Zagłady"]

@@ -1,9 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from apps.catalog.models import Place
 from apps.jobs.commands import BaseCommand
 from apps.jobs.errors import ExpectedError
+from apps.jobs.progress import Progress
 from apps.knowledge.jobs import import_files
+from apps.knowledge.linking import link_catalogue
 
 
 class Command(BaseCommand):
@@ -22,3 +25,5 @@ class Command(BaseCommand):
         if name and len(files) > 1:
             raise ExpectedError("--name names one source, so give it one file.")
         self.run(import_files, paths=[str(file) for file in files], name=name)
+        # With no server to do it, so that `autotag` finds what the graph says that places are.
+        link_catalogue(Progress(), Place.objects.values_list("pk", flat=True))

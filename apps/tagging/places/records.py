@@ -1,0 +1,82 @@
+"""Places as the checks read them from the database, and their verdicts as they are stored."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from apps.catalog.models import Place, PlacesRevision
+from apps.catalog.saving import upsert
+from apps.jobs.batches import batches
+from apps.tagging.models import SensitivityCheck
+from apps.tagging.places.facts import Facts, Verdict
+
+
+class Record(NamedTuple):
+    pk: int
+    is_demo: bool
+    sensitivity: str
+    suggested_sensitivity: str
+    sensitivity_cues: list[str]
+    checked_digest: str | None
+    checked_by_model: bool | None
+    facts: Facts
+
+    @property
+    def digest(self) -> str:
+        return hashlib.blake2b(repr(self.facts.texts).encode(), digest_size=16).hexdigest()
+
+
+def records_of(places: QuerySet[Place]) -> list[Record]:
+    own = (*Record._fields[:5], "sensitivity_check__digest", "sensitivity_check__by_model")
+    rows = places.order_by("pk").values_list(*own, *Facts._fields)
+    return [Record._make([*row[: len(own)], Facts._make(row[len(own) :])]) for row in rows]
+
+
+def uncheck_redescribed(places: QuerySet[Place]) -> None:
+    """Withdraw the verdicts on places whose texts have changed since."""
+    checked = records_of(places.exclude(suggested_sensitivity="").exclude(sensitivity_check=None))
+    for ids in batches(record.pk for record in checked if record.digest != record.checked_digest):
+        Place.objects.filter(pk__in=ids).update(suggested_sensitivity="", sensitivity_cues=[])
+        PlacesRevision.renew()
+
+
+def store_verdicts(
+    records: Sequence[Record], verdicts: Sequence[Verdict], *, by_model: bool
+) -> list[int]:
+    """Write those that are news, and return the ids of the places whose sensitivity changed."""
+    news = [
+        (record, verdict)
+        for record, verdict in zip(records, verdicts, strict=True)
+        if (verdict.sensitivity, verdict.cues)
+        != (record.suggested_sensitivity, record.sensitivity_cues)
+        or (record.digest, by_model) != (record.checked_digest, record.checked_by_model)
+    ]
+    return [pk for batch in batches(news) for pk in _store(batch, by_model=by_model)]
+
+
+@transaction.atomic
+def _store(news: Sequence[tuple[Record, Verdict]], *, by_model: bool) -> list[int]:
+    # A verdict on texts that were changed or deleted meanwhile is worth nothing.
+    current = {r.pk: r for r in records_of(Place.objects.filter(pk__in=[r.pk for r, _ in news]))}
+    verdicts = {r.pk: v for r, v in news if r.pk in current and current[r.pk].digest == r.digest}
+    for (sensitivity, *cues), ids in _grouped(verdicts).items():
+        places = Place.objects.filter(pk__in=ids)
+        places.update(suggested_sensitivity=sensitivity, sensitivity_cues=cues)
+    checks = [
+        SensitivityCheck(place_id=pk, digest=current[pk].digest, by_model=by_model)
+        for pk in verdicts
+    ]
+    upsert(SensitivityCheck, checks, on=["place"], update=["digest", "by_model"])
+    PlacesRevision.renew()
+    return [pk for pk, v in verdicts.items() if v.sensitivity != current[pk].suggested_sensitivity]
+
+
+def _grouped(verdicts: Mapping[int, Verdict]) -> dict[tuple[str, ...], list[int]]:
+    groups = defaultdict(list)
+    for pk, verdict in verdicts.items():
+        groups[verdict.sensitivity, *verdict.cues].append(pk)
+    return groups
