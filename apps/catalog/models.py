@@ -119,6 +119,13 @@ class Place(Governed, Item):
         blank=True,
         help_text="Left empty, it is approved only for remembrance, and otherwise automatic.",
     )
+    balance = models.FloatField(
+        "balance of feeling and facts",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(1)],
+        help_text="From 0, mood alone, to 1, ties alone. Empty for the site's, under Weights.",
+    )
 
     # Unlike the id, this means the same place on every site that an export reaches.
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from apps.catalog.licences import WORK_ONLY
 from apps.catalog.models import Credit, Musician, Place, Rights, Sound, Track
+from apps.curation.gaps import served_badly
 from apps.curation.reviewing.queue import awaiting_review
 from apps.knowledge.models import Link, Outcome
 from apps.recommendations.models import Listing
@@ -108,6 +109,7 @@ CONCERNS = [
     _listed("Places that were not understood: describe or tag them", not_understood, "place"),
     _listed("Places without tags", without_tags, "place"),
     _listed("Places without playable music", without_playable_music, "place"),
+    _listed("Places that no music fits well", served_badly, "place"),
     _listed("Tracks awaiting rights", awaiting_rights, "track"),
     _listed("Commons recordings whose own licence is not known", from_commons_unverified, "track"),
     _listed("Tracks that are cut short", cut_short, "track"),
