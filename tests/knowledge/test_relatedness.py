@@ -208,7 +208,7 @@ def test_what_has_a_places_name_in_its_town_is_the_place_whatever_its_type(state
         :Ann_Berg a dbo:MusicalArtist; wdt:P119 wd:Q1; dbo:birthPlace :London .
         :Eva_Dahl a dbo:MusicalArtist; wdt:P119 wd:Q2 ."""
     )
-    ids = [make_track(composer=name).musicians.get().pk for name in ("Ann Berg", "Eva Dahl")]
+    ids = [make_track(name, name).musicians.get().pk for name in ("Ann Berg", "Eva Dahl")]
     relate(place := make_place("Abbey", city="London"))
     (related,) = Relatedness(ids).for_places([place])
     assert related.ties.own.indices.tolist() == [0]

@@ -24,7 +24,7 @@ _REGION = re.compile(
 )
 _FORMER_STATE = re.compile(
     r"\b(?:Empire|Kingdom of|Duchy|Electorate|Colony|Monarchy|Republic|Nazi|Soviet|SSR)\b"
-    r"|[Oo]ccup(?:ied|ation)"
+    r"|[Oo]ccup(?:ied|ation)|zone$"
 )
 _PART_OF_CITY = re.compile(
     r"(?:City of|Downtown|Midtown|Central|\w+ arrondissement of) (.+)"
