@@ -1,9 +1,11 @@
 """Telling callers apart without keeping their addresses, and limiting how often they call."""
 
 import ipaddress
+import secrets
 import time
 from contextlib import suppress
 
+from django.conf import settings
 from django.core.cache import cache
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
@@ -19,6 +21,12 @@ def hash_address(address: str) -> str:
 
 def address_hash_of(request: HttpRequest) -> str:
     return hash_address(request.META.get("REMOTE_ADDR", ""))
+
+
+def browser_key(request: HttpRequest) -> str:
+    """Name a browser that has sent a form. Unlike a new session, two quick taps share the name."""
+    secret = request.COOKIES.get(settings.CSRF_COOKIE_NAME) or secrets.token_hex()
+    return salted_hmac("browser", secret, algorithm="sha256").hexdigest()[:32]
 
 
 def count_call(bucket: str, limit: int, window_s: int) -> int:

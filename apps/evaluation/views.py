@@ -58,7 +58,11 @@ def resume(request: HttpRequest, slug: str) -> HttpResponse:
 @get_or_post
 def withdraw(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit.to(request, slug)
-    if request.method != "POST":
+    is_sent = request.method == "POST"
+    mark = request.POST.get("mark") if is_sent else request.GET.get("mark", visit.mark)
+    if mark != visit.mark:
+        return _page(visit, "outdated", status=409)
+    if not is_sent:
         return _page(visit, "withdraw") if visit.participant else redirect(visit.study)
     if visit.participant:
         enrolment.erase(visit.participant)
@@ -72,7 +76,8 @@ def leave(request: HttpRequest, slug: str) -> HttpResponse:
     """End a preview, or free a shared computer for the next participant."""
     visit = Visit.to(request, slug)
     if not visit.is_preview:
-        return visit.forget(redirect(visit.study))
+        is_theirs = request.POST.get("mark") == visit.mark
+        return visit.forget(redirect(visit.study)) if is_theirs else redirect(visit.study)
     if visit.participant:
         enrolment.erase(visit.participant)
     del request.session[PREVIEW_KEY]

@@ -7,6 +7,7 @@ from functools import cached_property
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
 from apps.evaluation import enrolment
 from apps.evaluation.models import Participant, Study
@@ -48,6 +49,11 @@ class Visit:
     def holder_of(self, key: str) -> Participant | None:
         found = enrolment.participant_with(self.study, key)
         return found if found and found.is_preview == self.is_preview else None
+
+    @property
+    def mark(self) -> str:
+        """Says whom a page was shown to. On a shared computer, it may outlast their turn."""
+        return salted_hmac("study page", self.key, algorithm="sha256").hexdigest()[:16]
 
     @property
     def private_link(self) -> str:

@@ -83,8 +83,11 @@ def approve(place: Place, curator: User, seen_ids: Sequence[int] | None = None) 
 
 
 @transaction.atomic
-def withdraw_approval(place: Place) -> None:
+def withdraw_approval(place: Place, seen_ids: Sequence[int] | None = None) -> None:
+    """Follow the latest ranking again, unless another list was approved than the curator saw."""
     for listing in Listing.objects.select_for_update().filter(place=place):
+        if listing.approved and seen_ids is not None and list(seen_ids) != listing.served_ids:
+            raise ExpectedError(f"Another list was approved for {place} while you looked.")
         listing.approved = listing.approved_by = listing.approved_at = None
         listing.needs_review = False
         listing.save()

@@ -1,10 +1,8 @@
 """A visitor's "suits" and "does not suit". Their session remembers them, to show them again."""
 
-import secrets
-
 from django.http import HttpRequest
 
-from apps.catalog.callers import address_hash_of, count_call
+from apps.catalog.callers import address_hash_of, browser_key, count_call
 from apps.catalog.models import Place, Track
 from apps.recommendations import feedback
 
@@ -17,7 +15,7 @@ def seconds_to_wait(request: HttpRequest) -> int:
 
 
 def give(request: HttpRequest, place: Place, track: Track, *, suits: bool) -> None:
-    listener = request.session.setdefault("listener", secrets.token_hex(16))
+    listener = request.session.setdefault("listener", browser_key(request))
     # A phone's address keeps changing, and must not give it a new voice each time.
     caller = request.session.setdefault("caller", f"visitor:{address_hash_of(request)}")
     feedback.record(place, track, suits=suits, caller=caller, listener=listener)

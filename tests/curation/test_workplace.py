@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 
 from apps.catalog.geo import longitude_spans
 from apps.catalog.models import Rights
+from apps.recommendations import listings
 from apps.recommendations.models import Listing, Rule
 from tests.factories import make_place, make_track
+from tests.pages import OpenPage
 
 pytestmark = pytest.mark.django_db
 
@@ -68,8 +70,32 @@ def test_a_list_is_approved_on_its_page_and_changes_are_accepted_in_bulk(admin_c
     assert "Play Hymn" in admin_client.get(f"{music}/waiting/").text
     assert "Auto-tag" in admin_client.get(f"{music}/side-by-side/").text
 
-    admin_client.post(concern.url, {"action": "accept", "_selected_action": place.pk})
+    accept = {"action": "accept", "_selected_action": place.pk}
+    admin_client.post(concern.url, OpenPage(admin_client, concern.url).values | accept)
     assert len(Listing.objects.get().approved) == 2
+
+
+@pytest.mark.parametrize("action", ["accept", "follow"])
+def test_a_bulk_action_leaves_a_list_that_it_never_showed(admin_client, admin_user, action):
+    place = make_place(tags="Calm")
+    make_track("Jig", tags="Bouncy")
+
+    def add(title, *, approve):
+        make_track(title, tags="Calm")
+        call_command("rank", "--all")
+        if approve:
+            listings.approve(place, admin_user)
+
+    add("Air", approve=True)
+    add("Hymn", approve=False)
+    page = OpenPage(admin_client, "/admin/recommendations/listing/")
+    add("Psalm", approve=action == "follow")
+    before = Listing.objects.get().approved
+
+    chosen = {"action": action, "_selected_action": place.pk}
+    assert "while you looked" in admin_client.post(page.url, page.values | chosen, follow=True).text
+    assert "not on the page" in admin_client.post(page.url, chosen, follow=True).text
+    assert Listing.objects.get().approved == before
 
 
 def test_a_rule_needs_a_reason_and_one_target_and_keeps_its_author(admin_client, admin_user):

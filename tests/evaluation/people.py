@@ -12,6 +12,7 @@ from apps.evaluation.models import Step, Study
 from apps.evaluation.reports import tidy
 from apps.evaluation.reports.report import report
 from tests.factories import run_jobs
+from tests.pages import OpenPage
 
 
 def open_study(kind="suiting", **fields):
@@ -82,4 +83,5 @@ class Person:
         return self.answer(ticked=positions) if positions else self.answer(none="1")
 
     def withdraw(self):
-        assert "erased" in self.client.post(f"{self.url}withdraw/").text
+        page = OpenPage(self.client, f"{self.url}withdraw/")
+        assert "erased" in self.client.post(page.url, page.values).text

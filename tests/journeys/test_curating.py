@@ -82,6 +82,7 @@ def test_a_curator_goes_from_files_to_a_list_that_the_api_follows(site, page, tm
         assert served()[0] == middle[-1]
 
         press("Approve this list")
+        expect(page.get_by_text("Lists approved: 1")).to_be_visible()
         approved = served()
         rule(f"Pin {last}")
         expect(page.get_by_text("A change is waiting")).to_be_visible()

@@ -6,6 +6,7 @@ from apps.tagging.models import Judgement, Tag
 from apps.tagging.profiles import kind_of, profile_of
 from apps.tagging.survey import answers
 from tests.factories import judge, make_place, make_track, tag_ids
+from tests.pages import OpenPage
 
 pytestmark = pytest.mark.django_db
 
@@ -100,3 +101,13 @@ def test_the_short_cut_to_an_unjudged_item_gives_what_counting_would(monkeypatch
     monkeypatch.setattr(answers, "IDS_TRIED", 0)
     assert quickly == asked()
     assert len(set(quickly)) > 10
+
+
+@pytest.mark.django_db
+def test_a_first_answer_sent_twice_counts_once(client):
+    make_place()
+    page = OpenPage(client, "/tag/places/")
+    for _ in range(2):
+        client.cookies.pop("sessionid", None)  # The first answer has not come back yet.
+        client.post(page.url, page.values | {"chosen": tag_ids("Calm"), "action": "save"})
+    assert Judgement.objects.count() == 1

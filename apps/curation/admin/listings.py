@@ -1,6 +1,8 @@
 """Approving places' lists, and accepting the changes that wait."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
@@ -19,21 +21,35 @@ from apps.recommendations.models import Listing
 MAY_APPROVE = "recommendations.change_listing"
 
 
-def approve_all(
-    request: Any, places: Iterable[Place], seen_ids: Sequence[int] | None = None
-) -> None:
-    approved, refusals = 0, []
-    for place in places:
+def approve_all(request: Any, seen: Mapping[Place, Sequence[int] | None]) -> None:
+    """Approve each place's latest list, if it has the tracks that the curator saw."""
+    if count := _for_each(request, seen, partial(listings.approve, curator=request.user)):
+        messages.success(request, f"Lists approved: {count}. Later changes wait for review.")
+
+
+def withdraw_all(request: Any, seen: Mapping[Place, Sequence[int] | None]) -> None:
+    if count := _for_each(request, seen, listings.withdraw_approval):
+        messages.success(request, f"Approvals withdrawn: {count}.")
+
+
+def _for_each(
+    request: HttpRequest, seen: Mapping[Place, Sequence[int] | None], act: Callable[..., None]
+) -> int:
+    refusals = []
+    for place, seen_ids in seen.items():
         try:
-            listings.approve(place, request.user, seen_ids)
-            approved += 1
+            act(place, seen_ids=seen_ids)
         except ExpectedError as error:
             refusals.append(str(error))
-    if approved:
-        messages.success(request, f"Lists approved: {approved}. Later changes wait for review.")
     if refusals:
-        more = f" {len(refusals) - 1} more could not be approved." if len(refusals) > 1 else ""
+        more = f" {len(refusals) - 1} more were left as they were." if len(refusals) > 1 else ""
         messages.warning(request, refusals[0] + more)
+    return len(seen) - len(refusals)
+
+
+def read_ids(text: str) -> list[int]:
+    """Read the track ids with which a page says what it showed."""
+    return [int(pk) for pk in re.findall("[0-9]{1,18}", text)]
 
 
 def titles_of(track_ids: Iterable[int]) -> dict[int, str]:
@@ -83,14 +99,26 @@ class ListingAdmin(ModelAdmin):
 
     @admin.display(ordering="needs_review")
     def waiting_change(self, listing: Any) -> str:
-        return listing.change
+        return format_html(
+            '{0}<input type="hidden" name="latest-{1}" value="{2}">'
+            '<input type="hidden" name="served-{1}" value="{3}">',
+            *(listing.change, listing.pk, listing.latest_ids, listing.served_ids),
+        )
 
     @admin.action(description="Accept the waiting changes", permissions=["change"])
     def accept(self, request: HttpRequest, queryset: QuerySet[Listing]) -> None:
-        approve_all(request, [listing.place for listing in queryset])
+        approve_all(request, self._shown(request, queryset, "latest"))
 
     @admin.action(description="Follow the latest ranking again", permissions=["change"])
     def follow(self, request: HttpRequest, queryset: QuerySet[Listing]) -> None:
-        for listing in queryset:
-            listings.withdraw_approval(listing.place)
-        messages.success(request, "These places follow their latest ranking again.")
+        withdraw_all(request, self._shown(request, queryset, "served"))
+
+    def _shown(
+        self, request: HttpRequest, queryset: QuerySet[Listing], which: str
+    ) -> dict[Place, list[int]]:
+        """Return the tracks that the page showed for each of the selected rows that was on it."""
+        texts = {row.place: request.POST.get(f"{which}-{row.pk}") for row in queryset}
+        shown = {place: read_ids(text) for place, text in texts.items() if text is not None}
+        if unseen := len(texts) - len(shown):
+            messages.info(request, f"Lists that were not on the page, and so are left: {unseen:,}.")
+        return shown

@@ -11,9 +11,15 @@ from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Place
-from apps.curation.admin.listings import MAY_APPROVE, approve_all, describe, titles_of
+from apps.curation.admin.listings import (
+    MAY_APPROVE,
+    approve_all,
+    describe,
+    read_ids,
+    titles_of,
+    withdraw_all,
+)
 from apps.knowledge.panels import place_panel
-from apps.recommendations import listings
 from apps.recommendations.answers import latest, recommend
 from apps.recommendations.library import current_library
 from apps.recommendations.models import Listing, Method, Rule
@@ -83,8 +89,9 @@ class PlaceMusicAdmin(ModelAdmin):
             raise PermissionDenied
         place = get_object_or_404(Place, pk=place_id)
         if "withdraw" in request.POST:
-            listings.withdraw_approval(place)
+            withdraw_all(request, {place: read_ids(request.POST["withdraw"])})
         else:
-            seen = request.POST.get("approve", "").split(",")
-            approve_all(request, [place], [int(pk) for pk in seen if pk.isdecimal()])
+            approve_all(request, {place: read_ids(request.POST.get("approve", ""))})
+        if request.headers.get("X-Requested-With"):  # The page stays, with its unsaved edits.
+            return render(request, "unfold/helpers/messages.html")
         return redirect("admin:catalog_place_change", place.pk)

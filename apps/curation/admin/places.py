@@ -97,7 +97,7 @@ class PlaceAdmin(PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin):
 
     @admin.action(description="Approve their lists", permissions=["approve"])
     def approve(self, request: HttpRequest, places: QuerySet[Place]) -> None:
-        approve_all(request, list(places))
+        approve_all(request, dict.fromkeys(places))
 
     @admin.display(description="Map")
     def position(self, place: Place) -> str:

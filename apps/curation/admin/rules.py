@@ -1,11 +1,12 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from unfold.decorators import display
 
 from apps.core.admin import ModelAdmin
+from apps.curation.sheets.changes import some_of
 from apps.recommendations.models import Rule
 
 
@@ -26,6 +27,8 @@ class RuleAdmin(ModelAdmin):
         if not change:
             obj.author_id = request.user.pk
         super().save_model(request, obj, form, change)
+        if pins := obj.pins_overruled():
+            messages.warning(request, f"While it stands, this ban outranks: {some_of(pins, 5)}.")
 
     def response_post_save_add(self, request: HttpRequest, obj: Rule) -> HttpResponse:
         if obj.place_id:
@@ -38,6 +41,8 @@ class RuleAdmin(ModelAdmin):
 
     @display
     def what(self, rule: Rule) -> str:
+        if rule.tag and rule.tag.is_retired:
+            return f"{rule.tag} (a retired tag, so this rule does nothing)"
         return f"{rule.target} ({type(rule.target).__name__.lower()})"
 
     @display(ordering="place__name")

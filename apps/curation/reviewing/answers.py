@@ -1,23 +1,26 @@
 """Asking a reviewer about one item at a time, and taking or undoing the answer."""
 
-from collections.abc import Collection, Set
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.db import transaction
 
 from apps.catalog.models import Place, Track
+from apps.core.collisions import compare
 from apps.curation.history.models import Edit, Reason
 from apps.curation.history.recording import recording
 from apps.curation.history.reverting import revert
 from apps.curation.reviewing.models import Question
 from apps.curation.reviewing.queue import awaiting_review
-from apps.tagging.decisions import decide
+from apps.tagging.decisions import decide, verdicts_on
 from apps.tagging.models import Prediction, Tag
 from apps.tagging.models.evidence import Kind, about
 from apps.tagging.profiles import ProfileTag, kind_of, load_profiles, profile_of
 
-LOOK_AHEAD = 20  # The stored order may list a few items that were settled since it was made.
+LOOK_AHEAD = 50  # Past the items that others hold, or that were settled since they were ordered.
+HELD_S = 300
 
 
 @dataclass(frozen=True)
@@ -38,29 +41,48 @@ def card_of(item: Place | Track) -> Card:
     return Card(item, asked, [entry for entry in profile if not entry.basis.is_machine])
 
 
-def next_card(kind: Kind, skipped_ids: Collection[int]) -> Card | None:
+def next_card(kind: Kind, skipped_ids: Collection[int], reviewer: User) -> Card | None:
+    """Deal the first item that no other reviewer has before them."""
     questions = awaiting_review(kind).exclude(**{f"{kind}__in": skipped_ids}).select_related(kind)
     items = [question.item for question in questions[:LOOK_AHEAD]]
     profiles = load_profiles(kind, [item.pk for item in items])
     for item in items:
-        if any(entry.basis.is_machine for entry in profiles.of(item.pk)):
+        is_open = any(entry.basis.is_machine for entry in profiles.of(item.pk))
+        if is_open and cache.get_or_set(_hold(item), reviewer.pk, HELD_S) == reviewer.pk:
             return card_of(item)
     return None
 
 
+def put_back(item: Place | Track, reviewer: User) -> None:
+    if cache.get(_hold(item)) == reviewer.pk:
+        cache.delete(_hold(item))
+
+
+def _hold(item: Place | Track) -> str:
+    return f"reviewer:{kind_of(item)}:{item.pk}"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    is_complete: bool  # No answer is left to give.
+    decided_otherwise: dict[int, bool]  # By tag id: others' decisions, which were kept.
+
+
 @transaction.atomic
-def answer(item: Place | Track, accepted: Set[int], rejected: Set[int], author: User) -> bool:
-    """Record the answers as a curator's decisions, and return whether none is left to give."""
-    if accepted or rejected:
+def answer(item: Place | Track, verdicts: Mapping[int, bool], author: User) -> Outcome:
+    """Record the answers as a curator's decisions. A card asks only about undecided tags."""
+    stored = verdicts_on(item)
+    comparison = compare(seen={}, wanted=verdicts, stored=stored)
+    if comparison.changed:
         with recording(type(item), [item.pk], author, Reason.REVIEW):
             item.refresh_from_db(fields=["edited"])
             item.mark_edited(["tags"])
             item.save(update_fields=["edited"])
-            decide(item, accepted, rejected)
-    if card_of(item).asked:
-        return False
-    Question.objects.filter(**about(item)).delete()
-    return True
+            accepted = {pk for pk in comparison.changed if verdicts[pk]}
+            decide(item, accepted, set(comparison.changed) - accepted)
+    if is_complete := not card_of(item).asked:
+        Question.objects.filter(**about(item)).delete()
+    return Outcome(is_complete, {pk: stored[pk] for pk in comparison.colliding})
 
 
 def last_answer(kind: Kind, author: User) -> Edit | None:

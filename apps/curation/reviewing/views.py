@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods
 from apps.curation.history.reverting import RevertError
 from apps.curation.reviewing import answers
 from apps.curation.reviewing.queue import MODELS, awaiting_review
+from apps.tagging.decisions import in_words
 from apps.tagging.models import Tag
 from apps.tagging.models.evidence import Kind
 
@@ -22,9 +23,9 @@ class AnswerForm(forms.Form):
         super().__init__(data)
         self.fields["item"] = forms.ModelChoiceField(MODELS[kind].objects.all())
 
-    def tag_ids(self, verdict: str) -> set[int]:
-        tag_ids = Tag.objects.values_list("pk", flat=True)
-        return {pk for pk in tag_ids if self.data.get(f"tag-{pk}") == verdict}
+    def verdicts(self) -> dict[int, bool]:
+        said = {pk: self.data.get(f"tag-{pk}") for pk in Tag.objects.values_list("pk", flat=True)}
+        return {pk: word == "yes" for pk, word in said.items() if word in ("yes", "no")}
 
 
 def may_review(request: HttpRequest, kind: Kind) -> bool:
@@ -47,7 +48,7 @@ def review(request: HttpRequest, kind: Kind) -> HttpResponse:
         **admin.site.each_context(request),
         "title": f"Review {kind}s",
         "kind": kind,
-        "card": answers.next_card(kind, skipped_ids),
+        "card": answers.next_card(kind, skipped_ids, user),
         "waiting": awaiting_review(kind).count(),
         "has_skipped": bool(skipped_ids),
         "last_answer": answers.last_answer(kind, user),
@@ -77,6 +78,12 @@ def _act(request: HttpRequest, kind: Kind, user: User, skipped_ids: list[int]) -
         messages.warning(request, f"That {kind} was deleted while you were reviewing it.")
         return skipped_ids
     item = form.cleaned_data["item"]
-    if action == "save" and answers.answer(item, form.tag_ids("yes"), form.tag_ids("no"), user):
-        return skipped_ids
-    return [*skipped_ids, item.pk]
+    outcome = answers.answer(item, form.verdicts() if action == "save" else {}, user)
+    answers.put_back(item, user)
+    if outcome.decided_otherwise:
+        messages.warning(
+            request,
+            f"Someone else decided on “{item}” while you had it open, and their word stands: "
+            f"{in_words(outcome.decided_otherwise)}. Your other answers are saved.",
+        )
+    return skipped_ids if outcome.is_complete else [*skipped_ids, item.pk]

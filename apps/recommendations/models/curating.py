@@ -1,6 +1,7 @@
 """What curators overrule and approve."""
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 
 from apps.catalog.models import Genre, Musician, Place, Track
@@ -63,6 +64,48 @@ class Rule(models.Model):
     def __str__(self) -> str:
         where = f"at {self.place}" if self.place else "everywhere"
         return f"{self.get_kind_display()} {self.target} {where}"
+
+    def clean(self) -> None:
+        """Refuse a rule that would do nothing. One that stands may still be reworded or moved."""
+        if self.target is None:
+            return
+        same = Rule.objects.filter(kind=self.kind, place=self.place, **self._targets)
+        if same.filter(pk=self.pk).exists():
+            return
+        if twin := same.first():
+            raise ValidationError(f"This rule is already here: {twin} ({twin.reason}).")
+        if self.tag and self.tag.is_retired:
+            raise ValidationError(f"“{self.tag}” is retired, so no track has it.")
+        if self.kind == self.Kind.PIN and (ban := self.bans_against().first()):
+            raise ValidationError(
+                f"A ban outranks this pin: {ban} ({ban.reason}). Delete the ban first."
+            )
+
+    def bans_against(self) -> "models.QuerySet[Rule]":
+        """Return the bans that take all of this pin's tracks away, wherever it holds."""
+        covering = models.Q(**self._targets)
+        if track := self.track:
+            from apps.tagging.profiles import profile_of  # It needs numpy.
+
+            covering |= models.Q(musician__in=track.musicians.all())
+            covering |= models.Q(genre__in=[track.genre_id])
+            covering |= models.Q(tag__in=[entry.tag for entry in profile_of(track)])
+        here = models.Q(place=None) | models.Q(place=self.place)
+        return Rule.objects.filter(here, covering, kind=self.Kind.BAN)
+
+    def pins_overruled(self) -> list["Rule"]:
+        """Return the pins of this ban's target, or of its musician's or its genre's tracks."""
+        if self.kind != self.Kind.BAN:
+            return []
+        covered = models.Q(**self._targets)
+        covered |= models.Q(track__musicians__in=[self.musician_id])
+        covered |= models.Q(track__genre__in=[self.genre_id])
+        pins = Rule.objects.filter(covered, kind=self.Kind.PIN).distinct()
+        return list(pins.filter(place=self.place) if self.place else pins)
+
+    @property
+    def _targets(self) -> dict[str, models.Model | None]:
+        return {name: getattr(self, name) for name in self.TARGETS}
 
     @property
     def target(self) -> Track | Musician | Genre | Tag | None:

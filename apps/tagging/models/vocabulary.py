@@ -56,6 +56,12 @@ class Tag(models.Model):
     def clean(self) -> None:
         if other := Tag.objects.exclude(pk=self.pk).filter(installed_as=self.word).first():
             raise ValidationError({"name": f"This word is already here, as “{other}”."})
+        if self.is_retired and Tag.objects.active().filter(pk=self.pk).exclude(rules=None).exists():
+            rules = "; ".join(map(str, self.rules.all()[:5]))
+            raise ValidationError(
+                f"Retiring it would end its pins and bans: {rules}. Delete them first, or merge it "
+                "into another tag, which takes them over."
+            )
 
     @property
     def word(self) -> str:

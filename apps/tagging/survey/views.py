@@ -1,4 +1,3 @@
-import secrets
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -6,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from apps.catalog.callers import address_hash_of
+from apps.catalog.callers import address_hash_of, browser_key
 from apps.catalog.models import Place, Track
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.models.evidence import Kind
@@ -37,7 +36,7 @@ def _answer(request: HttpRequest, kind: Kind) -> HttpResponse:
             return redirect(f"survey-{kind}")
         return _page(request, kind, form.cleaned_data["item"], errors=form.non_field_errors())
 
-    request.session.setdefault("tagger", secrets.token_hex(16))
+    request.session.setdefault("tagger", browser_key(request))
     item, tagger = form.cleaned_data["item"], _tagger(request)
     if form.cleaned_data["action"] == "skip":
         skipped = [*_skipped(request, kind), item.pk]
