@@ -17,6 +17,7 @@ from apps.curation.admin.importing import ItemSheetForm, switch
 from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.listings import MAY_APPROVE, approve_all
 from apps.curation.admin.place_map import PlaceMapAdmin
+from apps.curation.admin.place_merging import PlaceMergingAdmin
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
 from apps.curation.attention import AttentionFilter
 from apps.curation.sheets.exports import PlaceExport
@@ -50,9 +51,9 @@ class PictureInline(TabularInline):
 
 
 @admin.register(Place)
-class PlaceAdmin(PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin):
+class PlaceAdmin(PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin):
     list_display = ["name", "city", "country", "kind", "tag_list", "is_published"]
-    actions = ["approve"]
+    actions = ["merge_selected", "approve"]
     list_filter = [AttentionFilter, "is_published", "is_demo"]
     search_fields = ["name", "city", "kind", "style"]
     inlines = [PictureInline]
