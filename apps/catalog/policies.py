@@ -35,6 +35,12 @@ class Governed:
         return self.sensitivity or self.suggested_sensitivity or Sensitivity.NONE.value
 
     @property
+    def is_solemn(self) -> bool:
+        """Is it a place of remembrance, or one that is kept in silence?"""
+        remembers = self.sensitivity_in_force == Sensitivity.REMEMBRANCE
+        return remembers or self.music_policy == MusicPolicy.SILENCE
+
+    @property
     def policy_in_force(self) -> str:
         if self.music_policy:
             return self.music_policy

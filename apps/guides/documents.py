@@ -40,6 +40,7 @@ class PlaylistPart(Struct):
     duration_s: float
     distance_m: float
     silence_s: Annotated[float, Meta(description="What is left over for lack of music.")]
+    hush_s: Annotated[float, Meta(description="No track starts for so long, on purpose.")]
     tracks: list[PlaylistTrack]
 
 
@@ -50,6 +51,7 @@ class PlaylistStop(Struct):
     longitude: float
     way: PlaylistPart
     visit: PlaylistPart
+    missing: Annotated[str | None, Meta(description="Why the place has no music of its own.")]
 
 
 class WalkPlaylist(Struct):
@@ -87,6 +89,7 @@ def document_of(walk: Walk, playlist: Playlist, address_of: AudioAddress) -> Wal
             *point_of(stop.place),
             _part(stop.way, address_of),
             _part(stop.visit, address_of),
+            stop.missing,
         )
         for stop in playlist.stops
     ]
@@ -123,5 +126,6 @@ def _part(part: Part, address_of: AudioAddress) -> PlaylistPart:
         duration_s=round(part.duration_s, 1),
         distance_m=round(part.distance_m, 1),
         silence_s=round(part.silence_s, 1),
+        hush_s=round(part.hush_s, 1),
         tracks=tracks,
     )

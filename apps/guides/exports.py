@@ -30,6 +30,8 @@ def as_m3u(walk: WalkPlaylist) -> bytes:
         lines.append(f"# {walk.missing}")
     for stop in walk.stops:
         lines += _entries(stop.way, f"To {stop.name}")
+        if stop.missing:
+            lines.append(f"# At {stop.name}: {stop.missing}")
         lines += _entries(stop.visit, f"At {stop.name}")
     lines += _entries(walk.ending, "To the end")
     return "".join(f"{one_line(line)}\n" for line in lines).encode()

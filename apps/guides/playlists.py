@@ -4,18 +4,22 @@ All times are seconds on one clock, which starts when the walk does. All points 
 longitude), and longitudes count on past 180°, so that a map can draw them as they are.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from apps.catalog.models import Place
+from apps.catalog.policies import Sensitivity
 from apps.guides.itineraries import Itinerary, itinerary_of
 from apps.guides.models import Walk
 from apps.guides.planning.lines import Point
 from apps.guides.planning.sequencing import Filling, sequence
+from apps.guides.planning.sharing import Stage
 from apps.recommendations.answers import Recommendation
 from apps.recommendations.cards import Card
+from apps.recommendations.policy import Hold, Policy
 from apps.recommendations.wishes import NO_WISHES, Wishes
 
 NO_STOPS = "This walk has no published place to stop at, so it has no music."
+PARTING_M = 200  # The next stop's music starts this far from a place of remembrance.
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class Part:
     distance_m: float  # 0 for a visit.
     tracks: list[Cue]
     silence_s: float  # What is left over for lack of music.
+    hush_s: float = 0  # From its start no track starts for so long, on purpose.
+
+    @property
+    def hush_m(self) -> float:
+        return self.hush_s and self.distance_m * self.hush_s / self.duration_s
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,8 @@ class PlaylistStop:
     point: Point
     way: Part  # From the stop before, or from the start of the route. It may be empty.
     visit: Part
+    hold: Hold | None
+    missing: str | None  # Why the place has no music of its own.
 
 
 @dataclass(frozen=True)
@@ -69,12 +80,17 @@ class Playlist:
         return sum(part.silence_s for part in self.parts)
 
     @property
+    def is_kept_silent(self) -> bool:
+        return all(stop.hold and stop.place.is_solemn for stop in self.stops)
+
+    @property
     def missing(self) -> str | None:
         """Why there is too little music, if there is."""
         if not self.stops:
             return NO_STOPS
-        if not self.tracks and self.silence_s:
-            return "No cleared track suits the places on this walk."
+        if not self.tracks and any(part.silence_s or part.hush_s for part in self.parts):
+            causes = dict.fromkeys(stop.missing for stop in self.stops if stop.missing)
+            return " ".join(["No track may play on this walk.", *causes])
         if not self.silence_s:
             return None
         silent, whole = (max(round(s / 60), 1) for s in (self.silence_s, self.duration_s))
@@ -102,35 +118,70 @@ def playlist_along(itinerary: Itinerary, wishes: Wishes = NO_WISHES) -> Playlist
     place_ids = [stop.place.pk for stop in itinerary.stops + itinerary.stops[-1:]]
     visits_s = [*(float(stop.visit_s) for stop in itinerary.stops), 0.0]
     repertoire = Repertoire(place_ids, wishes)
-    stages = repertoire.stages(place_ids, ways_s, visits_s)
+    policies = [repertoire.policies[pk] for pk in place_ids]
+    stages = [
+        replace(stage, hush_s=_hush_s(stage, way_m, before, policy))
+        for stage, way_m, before, policy in zip(
+            repertoire.stages(place_ids, ways_s, visits_s),
+            ways_m,
+            [Policy(), *policies[:-2], Policy()],
+            policies,
+            strict=True,
+        )
+    ]
 
     parts, clock_s = [], 0.0
     for stage, way_m, (way, visit), place_id in zip(
         stages, ways_m, sequence(stages), place_ids, strict=True
     ):
         music = repertoire.at[place_id]
-        parts.append(_part(clock_s, stage.way_s, way_m, way, music))
-        parts.append(_part(clock_s + stage.way_s, stage.visit_s, 0.0, visit, music))
+        parts += [
+            Part(
+                clock_s,
+                stage.way_s,
+                way_m,
+                _cues(way, music),
+                way.silence_s,
+                min(stage.hush_s, stage.way_s),
+            ),
+            Part(
+                clock_s + stage.way_s,
+                stage.visit_s,
+                0.0,
+                _cues(visit, music),
+                visit.silence_s,
+                stage.visit_s if stage.hush_s > stage.way_s else 0.0,
+            ),
+        ]
         clock_s += stage.duration_s
     stops = [
-        PlaylistStop(stop.place, point, way, visit)
-        for stop, point, way, visit in zip(
-            itinerary.stops, itinerary.points, parts[:-2:2], parts[1:-2:2], strict=True
+        PlaylistStop(stop.place, point, way, visit, policy.hold, repertoire.missing[stop.place.pk])
+        for stop, point, way, visit, policy in zip(
+            itinerary.stops,
+            itinerary.points,
+            parts[:-2:2],
+            parts[1:-2:2],
+            policies[:-1],
+            strict=True,
         )
     ]
     return Playlist(stops, parts[-2], itinerary.line, itinerary.distance_m, itinerary.duration_s)
 
 
-def _part(
-    start_s: float,
-    duration_s: float,
-    distance_m: float,
-    filling: Filling,
-    music: dict[int, Recommendation],
-) -> Part:
-    cues = [
+def _hush_s(stage: Stage, way_m: float, before: Policy, policy: Policy) -> float:
+    """Where nothing may play, nothing plays on the way there or on the way on, either."""
+    if policy.hold:
+        return stage.duration_s
+    if before.hold:
+        return stage.way_s
+    if before.sensitivity_in_force == Sensitivity.REMEMBRANCE:
+        return stage.way_s * PARTING_M / max(way_m, PARTING_M)
+    return 0.0
+
+
+def _cues(filling: Filling, music: dict[int, Recommendation]) -> list[Cue]:
+    return [
         Cue(result.track, result.score, result.reasons, slot.start_s, slot.play_s)
         for slot in filling.slots
         for result in [music[slot.track_id]]
     ]
-    return Part(start_s, duration_s, distance_m, cues, filling.silence_s)

@@ -8,9 +8,10 @@ from apps.guides.planning.sequencing import SLACK_S, mood_change
 from apps.guides.planning.sharing import Candidate, Stage, share_out
 from apps.jobs.batches import batches
 from apps.recommendations.answers import Recommendation, answers_for, match, worded
-from apps.recommendations.models import Listing, Method, Ranking
+from apps.recommendations.models import Method, Ranking
+from apps.recommendations.policy import barred_at, policies_for
 from apps.recommendations.reasons import Kind
-from apps.recommendations.rules import Rules, rules_for
+from apps.recommendations.rules import Rules
 from apps.recommendations.scoring.groups import Flags, clashing_tags
 from apps.recommendations.scoring.mood import chances, track_strengths
 from apps.recommendations.wishes import EVEN, NO_WISHES, Wishes
@@ -32,7 +33,8 @@ class Repertoire:
         opposed = load_opposed(profiles.tags)
         self.at: dict[int, dict[int, Recommendation]] = {}  # By place and track, best first.
         self._wishes, self._tags = replace(wishes, playable=True), profiles.tags
-        self._rules = dict(zip(place_ids, rules_for(place_ids), strict=True))
+        self.missing: dict[int, str | None] = {}  # By place: why its list is empty.
+        self.policies = policies_for(place_ids)
         self._track_tags: dict[int, frozenset[int]] = {}
         self._moods: dict[int, frozenset[int]] = {}
         rows = dict(zip(place_ids, profiles.evidence.best, strict=True))
@@ -46,9 +48,8 @@ class Repertoire:
         answers = answers_for(place_ids, Method.CURATED, depth, self._wishes)
         self._read_moods({result.track.pk for answer in answers for result in answer.results})
         for place_id, answer in zip(place_ids, answers, strict=True):
-            found = {result.track.pk: result for result in answer.results}
-            clashing = self._clashing(place_id, found)
-            self.at[place_id] = {pk: found[pk] for pk in found if pk not in clashing}
+            self.at[place_id] = {result.track.pk: result for result in answer.results}
+            self.missing[place_id] = answer.missing
         return {pk for pk, a in zip(place_ids, answers, strict=True) if len(a.results) == depth}
 
     def stages(
@@ -67,18 +68,15 @@ class Repertoire:
             }
             depth *= 4
 
-        approved = Listing.objects.filter(place__in=place_ids).exclude(approved_at=None)
-        keep_to_lists = set(approved.values_list("place", flat=True))
         for number, (before, stage) in enumerate(pairwise(stages.copy()), start=1):
-            if place_ids[number] not in keep_to_lists and _is_a_jump(before, stage):
+            if self.policies[place_ids[number]].approved_ids is None and _is_a_jump(before, stage):
                 bridges = self._bridges(place_ids[number - 1], place_ids[number])
                 stages[number] = replace(stage, bridges=bridges)
 
         tracks = {pk: result.track for found in self.at.values() for pk, result in found.items()}
-        distinct = {rules.bans: rules for rules in self._rules.values()}
-        banned = {bans: rules.banned_among(tracks.values()) for bans, rules in distinct.items()}
+        barred = barred_at(self.policies, dict.fromkeys(place_ids, tracks.values()))
         return [
-            replace(stage, barred=self._clashing(pk, tracks) | banned[self._rules[pk].bans])
+            replace(stage, barred=self._clashing(pk, tracks) | barred[pk])
             for pk, stage in zip(place_ids, stages, strict=True)
         ]
 
@@ -90,8 +88,8 @@ class Repertoire:
         tags, wishes = [self._tags[n] for n in here | there], replace(self._wishes, balance=EVEN)
         found = {r.track.pk: r for r in match(tags, limit=BRIDGES, wishes=wishes).results}
         self._read_moods(set(found))
-        banned = self._rules[to_id].banned_among([result.track for result in found.values()])
-        barred = banned | self._clashing(to_id, found)
+        barred = self.policies[to_id].barred_among([result.track for result in found.values()])
+        barred |= self._clashing(to_id, found)
         track_ids = [pk for pk in found if pk not in barred and self._track_tags[pk] & there]
         for bridge in worded(
             [found[pk]._replace(why=[(Kind.BRIDGE,)]) for pk in track_ids], Rules()
@@ -109,8 +107,8 @@ class Repertoire:
                 self._moods[track_id] = _columns(grades.ravel())
 
     def _clashing(self, place_id: int, track_ids: Collection[int]) -> frozenset[int]:
-        """A ranking puts these last, and a long walk would get that far. A pin by name stays."""
-        tags, pins = self._clashing_tags[place_id], self._rules[place_id].pins
+        """Those of other places must not run on here. A pin by name stays."""
+        tags, pins = self._clashing_tags[place_id], self.policies[place_id].rules.pins
         clashing = (pk for pk in track_ids if not tags.isdisjoint(self._track_tags[pk]))
         return frozenset(clashing) - {pk for kind, pk in pins if kind == "track"}
 

@@ -1,7 +1,7 @@
 """What the admin, the API, the visitors' pages and the command line all answer for a place."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import tee
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +12,7 @@ from apps.jobs.batches import batches
 from apps.recommendations import sql, wording
 from apps.recommendations.cards import Card, cards_of
 from apps.recommendations.models import Fit, Method, Ranking
+from apps.recommendations.policy import Hold, Policy
 from apps.recommendations.reasons import Kind, Reason
 from apps.recommendations.rules import Rules, rules_for
 from apps.recommendations.wishes import NO_WISHES, Wishes
@@ -24,13 +25,17 @@ DEFAULT_LIMIT = 10
 # Until the next refresh, the library may offer tracks that are gone. Only so many are passed over.
 MAX_PASSED_OVER = 1000
 NOTHING_APPROVED_IS_LEFT = (
-    "Every approved track was banned, deleted or found not to be music. Approve a new list."
+    "Every approved track was banned, deleted, found not to be music or is against this place's "
+    "music policy. Approve a new list."
 )
+NOTHING_APPROVED_IS_CLEARED = "No track on this place's approved list is cleared for playing."
+NOTHING_APPROVED_IS_WANTED = "No track on this place's approved list meets these wishes."
 CATALOGUE_CHANGED = "The catalogue has just changed. Ask again in a few minutes."
 
 LISTS = """
     SELECT place.id, listing.approved, ranking.entries, ranking.missing, ranking.rules_stamp,
-        ranking.fit, CASE WHEN listing.needs_review THEN ranking.approved_fit ELSE ranking.fit END
+        ranking.fit, CASE WHEN listing.needs_review THEN ranking.approved_fit ELSE ranking.fit END,
+        place.sensitivity, place.suggested_sensitivity, place.music_policy
     FROM catalog_place place
     LEFT JOIN recommendations_listing listing ON listing.place_id = place.id
     LEFT JOIN recommendations_ranking ranking ON ranking.place_id = place.id
@@ -67,6 +72,7 @@ class Answer:
     missing: str | None  # Why there are no results.
     fit: float | None = None  # Of `curated`'s list to the place's mood, from 0 to 1.
     is_approved: bool = field(default=False, compare=False)
+    hold: Hold | None = None  # If the reason is that nothing may play there.
 
     @property
     def fit_level(self) -> Fit | None:
@@ -80,7 +86,7 @@ def recommend(
     limit: int = DEFAULT_LIMIT,
     wishes: Wishes = NO_WISHES,
 ) -> Answer:
-    """Give the approved list if the default one is asked for and there is one; else the latest."""
+    """Give what may play there. By the default method, an approved list is all there is."""
     return answers_for([place.pk], method, limit, wishes)[0]
 
 
@@ -91,6 +97,7 @@ def latest(
     limit: int = DEFAULT_LIMIT,
     wishes: Wishes = NO_WISHES,
 ) -> Answer:
+    """Give what is proposed to a curator, whether or not it may play without an approval."""
     return answers_for([place.pk], method, limit, wishes, approved=False)[0]
 
 
@@ -108,47 +115,71 @@ def answers_for(
     place_ids: Sequence[int], method: Method, limit: int, wishes: Wishes, *, approved: bool = True
 ) -> list[Answer]:
     """Read the stored lists where they can answer, and compute the others now."""
-    found: dict[int, Answer] = {}
-    if method == Method.CURATED and not wishes.need_own_ranking:
-        found = _read(place_ids, limit, wishes, approved)
-    if others := [pk for pk in place_ids if pk not in found]:
+    policies, found = _read(place_ids, method, limit, wishes, approved)
+    if others := [pk for pk in policies if pk not in found]:
         from apps.recommendations.library import current_library  # Stored answers need no numpy.
         from apps.recommendations.methods import USE_KNOWLEDGE, rankers
 
         places = list(Place.objects.filter(pk__in=others).order_by())
         theirs = rankers(current_library(), places, with_graph=method in USE_KNOWLEDGE)
         for place, ranker in zip(places, theirs, strict=True):
-            found[place.pk] = _compute(ranker, method, limit, wishes)
+            policy = policies[place.pk]
+            among = policy.approved_ids if approved and policy.needs_approval else None
+            found[place.pk] = _compute(ranker, method, limit, replace(wishes, among=among))
     return [found.get(pk) or Answer(method, [], "This place was deleted.") for pk in place_ids]
 
 
 def _read(
-    place_ids: Sequence[int], limit: int, wishes: Wishes, approved: bool
-) -> dict[int, Answer]:
+    place_ids: Sequence[int], method: Method, limit: int, wishes: Wishes, approved: bool
+) -> tuple[dict[int, Policy], dict[int, Answer]]:
+    """Return each place's policy, and the answers that follow from it or from a stored list."""
     rules = dict(zip(place_ids, rules_for(place_ids), strict=True))
-    approvals, rankings, fits = {}, {}, {}
-    for pk, approval, entries, missing, stamp, fit, approved_fit in sql.rows_for(LISTS, place_ids):
-        if approved and approval:
-            approvals[pk], fits[pk] = _read_entries(approval), approved_fit
-        elif stamp == rules[pk].stamp:
+    policies, found, approvals, rankings, fits = {}, {}, {}, {}, {}
+    for row in sql.rows_for(LISTS, place_ids):
+        pk, approval, entries, missing, stamp, fit, approved_fit = row[:7]
+        sensitivity, suggested, music_policy = row[7:]
+        listed = _read_entries(approval) if approval else []
+        approved_ids = {entry[0] for entry in listed} or None
+        policies[pk] = policy = Policy(
+            sensitivity, suggested, music_policy, rules[pk], approved_ids
+        )
+        if (hold := policy.hold) and (approved or hold == Hold.SILENCE):
+            found[pk] = Answer(method, [], hold.label, hold=hold)
+        elif method != Method.CURATED:
+            continue
+        elif approved and listed:
+            approvals[pk], fits[pk] = listed, approved_fit
+        elif stamp == policy.stamp and not wishes.need_own_ranking:
             ranked = _read_entries(entries)
             if limit <= len(ranked) or len(ranked) < Ranking.DEPTH:
                 rankings[pk], fits[pk] = (ranked[:limit], missing), fit
     lists = [*approvals.values(), *(entries for entries, _ in rankings.values())]
     cards = cards_of([entry[0] for entries in lists for entry in entries])
 
-    found = {}
     for pk, entries in approvals.items():
-        if not (left := _unbanned(entries, cards, rules[pk])):
-            found[pk] = Answer(Method.CURATED, [], NOTHING_APPROVED_IS_LEFT)
-        elif wanted := [result for result in left if wishes.allow(result.track)]:
-            results = worded(wanted[:limit], rules[pk], is_approved=True)
-            found[pk] = Answer(Method.CURATED, results, None, fits[pk], is_approved=True)
+        left = _permitted(entries, cards, policies[pk], is_approved=True)
+        found[pk] = _from_approved(left, rules[pk], limit, wishes, fits[pk])
     for pk, (entries, missing) in rankings.items():
-        left = [r for r in _unbanned(entries, cards, rules[pk]) if wishes.allow(r.track)]
-        if len(left) == len(entries):
+        left = [r for r in _permitted(entries, cards, policies[pk]) if wishes.allow(r.track)]
+        if len(left) == len(entries) and not any(result.clashes for result in left):
             found[pk] = Answer(Method.CURATED, worded(left, rules[pk]), missing or None, fits[pk])
-    return found
+    return policies, found
+
+
+def _from_approved(
+    left: list[Recommendation], rules: Rules, limit: int, wishes: Wishes, fit: float | None
+) -> Answer:
+    """Wishes may shorten or reorder an approved list. They never add to it."""
+    if wanted := [result for result in left if wishes.allow(result.track)]:
+        if wishes.lean and wishes.genres:
+            wanted.sort(key=lambda one: not (one.is_pinned or wishes.names_genre_of(one.track)))
+        results = worded(wanted[:limit], rules, is_approved=True)
+        return Answer(Method.CURATED, results, None, fit, is_approved=True)
+    if not left:
+        return Answer(Method.CURATED, [], NOTHING_APPROVED_IS_LEFT)
+    if wishes.playable and not any(result.track.is_cleared for result in left):
+        return Answer(Method.CURATED, [], NOTHING_APPROVED_IS_CLEARED)
+    return Answer(Method.CURATED, [], NOTHING_APPROVED_IS_WANTED)
 
 
 def _compute(ranker: "PlaceRanker", method: Method, limit: int, wishes: Wishes) -> Answer:
@@ -158,7 +189,7 @@ def _compute(ranker: "PlaceRanker", method: Method, limit: int, wishes: Wishes) 
     if method == Method.CURATED:
         fit = ranker.curated(wishes).fit(entry[0] for entry in opening)
     for entries in batches(ranked, limit):
-        left = _unbanned(entries, cards_of([entry[0] for entry in entries]), ranker.rules)
+        left = _permitted(entries, cards_of([entry[0] for entry in entries]), ranker.policy)
         results += [result for result in left if wishes.allow(result.track)]
         offered += len(entries)
         if len(results) >= limit or offered > limit + MAX_PASSED_OVER:
@@ -187,13 +218,15 @@ def worded(
     ]
 
 
-def _unbanned(
-    entries: Iterable[Entry], cards: dict[int, Card], rules: Rules
+def _permitted(
+    entries: Iterable[Entry], cards: dict[int, Card], policy: Policy, *, is_approved: bool = False
 ) -> list[Recommendation]:
     results = [
         Recommendation(cards[track_id], round(score, 6), why, [])
         for track_id, score, why in entries
         if track_id in cards
     ]
-    banned = rules.banned_among([result.track for result in results])
+    if policy.is_restrained:
+        results = [r for r in results if policy.admits(r.track, is_approved=is_approved)]
+    banned = policy.rules.banned_among([result.track for result in results])
     return [result for result in results if result.track.pk not in banned] if banned else results

@@ -64,16 +64,21 @@ class CuratedList:
         self._clashes[list(self._pinned_by_name)] = False
 
     def entries(self, allowed: Flags, favoured: Flags | None = None) -> Iterator[Entry]:
-        """Yield the allowed tracks: pins, then the rest, and then in the same way those that clash.
+        """Yield the allowed tracks: pins, and then the rest. None clashes unless pinned by name.
 
         The `favoured` ones get two turns in three.
         """
-        tiers = (self._tier(allowed & kind, favoured) for kind in (~self._clashes, self._clashes))
+        tiers = [self._tier(allowed & ~self._clashes, favoured)]
         order = varied(tiers, self._tracks.credits.tracks.__getitem__, self._pinned_by_name)
         for rows in batches(order, Ranking.DEPTH):
             scores = self._scoring.scores[list(rows)].astype(float).round(4).tolist()
             ids = map(self._tracks.ids.__getitem__, rows)
             yield from zip(ids, scores, self.whys(rows), strict=True)
+
+    @property
+    def has_clashes(self) -> bool:
+        """Is a track kept off the list only because it clashes?"""
+        return bool((self._clashes & self._scoring.is_listed).any())
 
     def _tier(self, left: Flags, favoured: Flags | None) -> Iterator[int]:
         keys = self._scoring.keys

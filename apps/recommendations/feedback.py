@@ -5,9 +5,21 @@ from django.db.models import Count, Q
 from django.utils.crypto import salted_hmac
 
 from apps.catalog.models import Place, Track
+from apps.recommendations.cards import cards_of
 from apps.recommendations.models import Feedback
+from apps.recommendations.policy import policy_of
 from apps.recommendations.refreshing import mark_places
 from apps.recommendations.scoring.feedback import shift
+
+
+def refusal(place: Place, track: Track) -> str | None:
+    """Say why no opinion of this track is taken here: nobody can have heard it there."""
+    policy = policy_of(place)
+    if policy.hold:
+        return policy.hold.label
+    if policy.refused_among(cards_of([track.pk]).values()):
+        return "This track may not play at this place."
+    return None
 
 
 @transaction.atomic

@@ -15,6 +15,8 @@ from apps.knowledge.models import Weighting
 from apps.knowledge.relatedness import Relatedness, places_by_area
 from apps.recommendations.following import Follower, may_lag
 from apps.recommendations.models import Revision
+from apps.recommendations.policy import Policy
+from apps.recommendations.restraints import TRAITS, Restraints
 from apps.recommendations.rules import Target
 from apps.recommendations.scoring.curated import seeds
 from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices, ProfileGroups
@@ -36,9 +38,10 @@ class Tracks:
 
     def __init__(self) -> None:
         music = Track.objects.music().order_by()
-        rows = sorted(music.values_list("audio_hash", "pk", "genre", "duration_s"))
+        rows = sorted(music.values_list("audio_hash", "pk", "genre", "duration_s", *TRAITS))
         self.ids = ids = [row[1] for row in rows]
         self.row_of = {track_id: row for row, track_id in enumerate(self.ids)}
+        self._id_array = np.array(ids, np.int64)
         self.genre_ids = np.array([row[2] or 0 for row in rows], np.int64)
         self.seeds = seeds(row[0] for row in rows)
         self._durations_s = np.array([row[3] for row in rows])
@@ -55,6 +58,7 @@ class Tracks:
         probabilities = load_probabilities("track", self.ids, self.tags)
         strengths = track_strengths(evidence, probabilities)
         self.moods = MoodSpace(strengths, evidence.best, self.opposed)
+        self._restraints = Restraints([row[4:] for row in rows], self.tags, strengths)
 
         index_of: dict[int, int] = {}
         credited: list[tuple[int, ...]] = [()] * len(self.ids)
@@ -89,6 +93,9 @@ class Tracks:
             self._spared = dict([*self._spared.items(), (bans, spared)][-REMEMBERED_BANS:])
         return spared
 
+    def fit_for(self, policy: Policy) -> Flags:
+        return self._restraints.fit_for(policy, self.row_of)
+
     def _find(self, target: Target) -> Indices:
         match target:
             case "track", track_id if track_id in self.row_of:
@@ -116,6 +123,10 @@ class Tracks:
             allowed &= self._durations_s <= wishes.max_duration_s
         if wishes.playable:
             allowed &= self._cleared_on(timezone.localdate())
+        if wishes.instrumental:
+            allowed &= self._restraints.is_instrumental
+        if wishes.among is not None:
+            allowed &= np.isin(self._id_array, list(wishes.among))
         if wishes.exclude:
             allowed[[self.row_of[pk] for pk in wishes.exclude if pk in self.row_of]] = False
         return allowed

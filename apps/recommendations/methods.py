@@ -15,6 +15,7 @@ from apps.recommendations.curated import CuratedList, seed_of
 from apps.recommendations.explaining import NO_PLACE_TAGS, NO_TRACK_TAGS, TagReasons, explain
 from apps.recommendations.library import Library, Profile
 from apps.recommendations.models import Feedback, Method, Ranking
+from apps.recommendations.policy import Policy
 from apps.recommendations.reasons import Kind
 from apps.recommendations.rules import Rules, bans_everywhere, rules_for
 from apps.recommendations.scoring.borda import Count, Standing
@@ -44,13 +45,14 @@ class PlaceRanker:
     name: str
     mood: Mood
     related: Related | None  # None for a list of tags, or if no method will use the graph.
-    rules: Rules
+    policy: Policy
     shifts: Mapping[int, float] = field(default_factory=dict)  # By the track's row.
     balance: float = EVEN  # As curators stored it.
     seed: str = ""
 
     def __post_init__(self) -> None:
         self.tracks, self.profile = self.library.tracks, self.mood.tags
+        self.rules = self.policy.rules
         self._curated: dict[float, CuratedList] = {}
 
     def ranked(self, method: Method, wishes: Wishes = NO_WISHES) -> Iterator[Entry]:
@@ -72,7 +74,7 @@ class PlaceRanker:
                 self.related,
                 pins=self.rules.pins,
                 shifts=self.shifts,
-                permitted=self.tracks.spared_by(wide_bans),
+                permitted=self.tracks.spared_by(wide_bans) & self.tracks.fit_for(self.policy),
                 balance=leaned(self.balance, wishes.balance),
                 seed=self.seed,
             )
@@ -82,21 +84,28 @@ class PlaceRanker:
         """Say why a method found nothing."""
         if not self.tracks.ids:
             return "The catalogue has no music yet: import some tracks."
-        if self.rules.bans and any(replace(self, rules=Rules()).ranked(method, wishes)):
+        unbanned = replace(self, policy=replace(self.policy, rules=Rules()))
+        if self.rules.bans and any(unbanned.ranked(method, wishes)):
             return "Every track that suits this place is banned."
         genres = get_text_list([genre.name for genre in wishes.genres])
         for relaxed, cause in [
             ({"playable": False}, "No track that suits this place is cleared for playing."),
+            ({"instrumental": False}, "No track that suits this place is known as instrumental."),
             ({"exclude": ()}, "Every track that suits this place was left out."),
             (
                 {"min_duration_s": None, "max_duration_s": None},
                 "No track of that length suits this place.",
             ),
             ({"genres": ()}, f"No {genres} track suits this place."),
+            ({"among": None}, "This method ranks none of the tracks that are approved here."),
         ]:
             before, wishes = wishes, replace(wishes, **relaxed)  # type: ignore[arg-type]
             if wishes != before and any(self.ranked(method, wishes)):
                 return cause
+        if self.policy.is_restrained and any(replace(self, policy=Policy()).ranked(method, wishes)):
+            return self.policy.nothing_fits
+        if method == Method.CURATED and self.curated(wishes).has_clashes:
+            return "Every track that shares a tag or a tie with this place also clashes with it."
         return self._missing_evidence(*self._evidence(method, wishes))
 
     def _missing_evidence(self, profile: Profile | None, related: Related | None) -> str:
@@ -161,7 +170,10 @@ class PlaceRanker:
             yield self.tracks.ids[row], float(scores[row]), [(Kind.RANDOM, genre)]
 
     def _allowed(self, wishes: Wishes) -> Flags:
-        return self.tracks.meeting(wishes) & self.tracks.spared_by(self.rules.bans)
+        tracks = self.tracks
+        return (
+            tracks.meeting(wishes) & tracks.spared_by(self.rules.bans) & tracks.fit_for(self.policy)
+        )
 
 
 def rankers(
@@ -184,7 +196,7 @@ def rankers(
             place.name,
             mood,
             related,
-            rules,
+            Policy.for_proposals(place, rules),
             shifts[place.pk],
             tracks.balance,
             seed_of(place),
@@ -193,4 +205,4 @@ def rankers(
 
 def ranker_for_tags(library: Library, tags: Collection[Tag]) -> PlaceRanker:
     mood = Mood(np.array([tag in tags for tag in library.tracks.tags], np.float32))
-    return PlaceRanker(library, "", mood, None, bans_everywhere())
+    return PlaceRanker(library, "", mood, None, Policy(rules=bans_everywhere()))

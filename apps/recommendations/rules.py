@@ -24,6 +24,7 @@ class Rules:
     pins: Sequence[Target] = ()  # In order.
     bans: frozenset[Target] = frozenset()
     notes: Mapping[Target, str] = field(default_factory=dict)  # Of the pins that have one.
+    chosen_ids: frozenset[int] = frozenset()  # The tracks pinned by name for this very place.
 
     @cached_property
     def stamp(self) -> str:
@@ -82,6 +83,7 @@ def rules_for(place_ids: Sequence[int]) -> list[Rules]:
             [*pins[pk], *common.pins],
             common.bans.union(bans[pk]),
             {**notes[pk], **common.notes, **notes[pk]},
+            frozenset(track_id for kind, track_id in pins[pk] if kind == "track"),
         )
         if pk in pins or pk in bans
         else common

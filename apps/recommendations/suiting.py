@@ -13,8 +13,8 @@ from apps.recommendations.cards import cards_of
 from apps.recommendations.explaining import explain
 from apps.recommendations.library import Library, current_library
 from apps.recommendations.models import Listing
+from apps.recommendations.policy import policies_for
 from apps.recommendations.reasons import Kind
-from apps.recommendations.rules import rules_for
 from apps.recommendations.scoring.curated import blend, facts, feelings
 from apps.recommendations.scoring.groups import Flags
 from apps.recommendations.scoring.mood import chances, fit, track_strengths
@@ -39,7 +39,7 @@ class SuitedPlaces:
 def places_for(track: Track, *, limit: int = 10) -> SuitedPlaces:
     """Give the places whose list has it, then others, each lot by mood and ties.
 
-    A place where it is banned is left out. So is one that it clashes with, unless it plays there.
+    Left out are the places where it may not play, and those that it clashes with and is not at.
     """
     if not (card := cards_of([track.pk]).get(track.pk)):
         return SuitedPlaces([], "This track is not music, so it is not recommended.")
@@ -72,11 +72,12 @@ def places_for(track: Track, *, limit: int = 10) -> SuitedPlaces:
     order = sorted(range(len(places)), key=lambda n: (places[n].pk not in served, -scores[n]))
 
     results: list[SuitedPlace] = []
-    for n, rules in zip(order, rules_for([places[n].pk for n in order]), strict=True):
+    policies = policies_for([place.pk for place in places])
+    for n in order:
         place = places[n]
         if len(results) == limit or not (scores[n] or place.pk in served):
             break
-        if not rules.banned_among([card]):
+        if not policies[place.pk].barred_among([card]):
             telling = np.argsort(-moods[n] * vector, kind="stable").tolist()
             words = [tags[word].name for word in telling if profile[word] and moods[n, word]]
             tied = related[n] if lifts[n] else None

@@ -12,7 +12,7 @@ from apps.api.views.writing import values_of
 from apps.catalog.callers import count_call, hash_address
 from apps.catalog.finding import place_by_id, published_places
 from apps.catalog.models import Track
-from apps.recommendations.feedback import record
+from apps.recommendations.feedback import record, refusal
 
 # The most answers a minute.
 OF_A_LISTENER, OF_A_KEY = 30, 600
@@ -40,5 +40,7 @@ class Feedback(APIView):
             raise ValidationError({"place_id": ["There is no such place."]})
         if not (track := Track.objects.filter(pk=said["track_id"]).first()):
             raise ValidationError({"track_id": ["There is no such track."]})
+        if reason := refusal(place, track):
+            raise ValidationError({"place_id": [reason]})
         record(place, track, suits=said["suits"], caller=caller, listener=said["listener"])
         return Response(Opinion(place.pk, track.pk, said["suits"]), 201)

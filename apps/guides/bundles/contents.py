@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -19,11 +18,11 @@ from apps.guides import exports
 from apps.guides.bundles.subjects import places_in
 from apps.guides.documents import WalkPlaylist, cleared_track, document_of
 from apps.guides.models import Bundle, Walk
-from apps.guides.playlists import Cue, Playlist, playlist_for
+from apps.guides.playlists import Cue, Playlist, playlist_along, public_itinerary
 from apps.jobs.errors import ExpectedError
 from apps.recommendations.answers import Recommendation
 from apps.recommendations.cards import Card
-from apps.recommendations.models import Ranking
+from apps.recommendations.policy import Policy, policies_for
 
 FORMAT_VERSION = 1
 MAX_PLACES = 500
@@ -36,6 +35,7 @@ Music = dict[Place, list[Cue | Recommendation]]
 class Contents:
     bundle: Bundle
     music: Music
+    policies: dict[int, Policy]  # Read before the music, so that a change meanwhile is noticed.
     playlist: Playlist | None = None
 
     @cached_property
@@ -119,7 +119,11 @@ class Contents:
 
     def _describe(self, place: Place) -> dict[str, Any]:
         fields = ["id", "name", "latitude", "longitude", "city", "country", "kind", "description"]
+        policy = self.policies[place.pk]
         return {name: getattr(place, name) for name in fields} | {
+            "sensitivity": policy.sensitivity_in_force,
+            "music_policy": policy.policy_in_force,
+            "missing": policy.hold and policy.hold.label,
             "pictures": [
                 {
                     "url": self._picture_path(picture),
@@ -137,6 +141,10 @@ class Contents:
 def contents_of(bundle: Bundle) -> Contents:
     """Raises `ExpectedError` if there is nothing that may go into it."""
     contents = _of_walk(bundle, bundle.walk) if bundle.walk else _of_city(bundle)
+    if contents.policies and all(policy.hold for policy in contents.policies.values()):
+        raise ExpectedError(
+            f"Every place of this {bundle.kind} is silent, or awaits a curator's approval."
+        )
     if not contents.tracks:
         raise ExpectedError(f"No cleared track suits a published place of this {bundle.kind}.")
     prefetch_related_objects(list(contents.music), "pictures")
@@ -146,13 +154,15 @@ def contents_of(bundle: Bundle) -> Contents:
 def _of_walk(bundle: Bundle, walk: Walk) -> Contents:
     if not walk.is_published:
         raise ExpectedError("This walk is a draft.")
-    playlist = playlist_for(walk)
+    itinerary = public_itinerary(walk)
+    policies = policies_for([stop.place.pk for stop in itinerary.stops])
+    playlist = playlist_along(itinerary)
     music: Music = {}
     for stop in playlist.stops:
         music.setdefault(stop.place, []).extend(stop.visit.tracks + stop.way.tracks)
     for stop in playlist.stops[-1:]:
         music[stop.place] += playlist.ending.tracks
-    return Contents(bundle, music, playlist)
+    return Contents(bundle, music, policies, playlist)
 
 
 def _of_city(bundle: Bundle) -> Contents:
@@ -163,7 +173,6 @@ def _of_city(bundle: Bundle) -> Contents:
         raise ExpectedError(f"A bundle may hold {MAX_PLACES} places. Make walks of this city.")
     place_ids, count = [place.pk for place in places], bundle.tracks_per_place
     repertoire = Repertoire(place_ids)
-    have_more = repertoire.read(place_ids, count)
-    # A pinned genre or musician can put tracks that clash at the top.
-    repertoire.read([pk for pk in have_more if len(repertoire.at[pk]) < count], Ranking.DEPTH)
-    return Contents(bundle, {p: [*islice(repertoire.at[p.pk].values(), count)] for p in places})
+    repertoire.read(place_ids, count)
+    music: Music = {p: [*repertoire.at[p.pk].values()] for p in places}
+    return Contents(bundle, music, repertoire.policies)

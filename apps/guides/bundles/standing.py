@@ -1,6 +1,5 @@
 """Whether a bundle may be handed out. It is judged at each request, and relies on no job."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 from django.db import models
@@ -9,8 +8,8 @@ from django.utils import timezone
 from apps.catalog.models import Picture, Place
 from apps.catalog.pictures import LACKS_COPY
 from apps.guides.models import Bundle
-from apps.recommendations.cards import Card, cards_of
-from apps.recommendations.rules import Rules, Target, rules_for
+from apps.recommendations.cards import cards_of
+from apps.recommendations.policy import barred_at, policies_for
 
 
 class Status(models.TextChoices):
@@ -57,10 +56,11 @@ def fault_of(bundle: Bundle) -> str | None:
     if any(t.rights_until and t.rights_until < bundle.expires_on for t in tracks.values()):
         return "The rights of one of its tracks now end before it does."
 
-    # Most places have only the bans for everywhere, and are judged together.
-    under: dict[frozenset[Target], list[Card]] = defaultdict(list)
-    for (_, held, _), rules in zip(bundle.holdings, rules_for(place_ids), strict=True):
-        under[rules.bans] += [tracks[pk] for pk in held]
-    if any(Rules(bans=bans).banned_among(held) for bans, held in under.items()):
-        return "One of its tracks was banned."
+    policies = policies_for(place_ids)
+    # On a walk, a place's policy also bears on the music before and after it.
+    if any(p.terms not in ("", bundle.policies.get(str(pk))) for pk, p in policies.items()):
+        return "The music policy of one of its places has changed."
+    held_at = {place_id: [tracks[pk] for pk in held] for place_id, held, _ in bundle.holdings}
+    if any(barred_at(policies, held_at).values()):
+        return "One of its tracks was banned, or may no longer play at its place."
     return None

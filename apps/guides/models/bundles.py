@@ -53,6 +53,9 @@ class Bundle(models.Model):
     holdings = models.JSONField(
         default=list, editable=False, help_text="Each place: [id, track ids, [picture id, file]s]."
     )
+    policies = models.JSONField(
+        default=dict, editable=False, help_text="By place id, the limits that it was built under."
+    )
     digest = models.CharField(
         max_length=64, editable=False, help_text="Of what it holds, without its dates."
     )

@@ -65,7 +65,7 @@ class _Sequencer:
             arrival_s = start_s + stage.way_s
             opening = _opening(stage, share)
             self.taken -= {candidate.track_id for candidate in share if candidate not in opening}
-            self.clock_s = max(self.clock_s, start_s)
+            self.clock_s = max(self.clock_s, start_s + stage.hush_s)
             onward = self.shares[number + 1][:1] if number + 1 < len(self.stages) else []
             if stage.visit_s:
                 way = self._fill(number, start_s, arrival_s, [], opening[:1])

@@ -22,6 +22,7 @@ class Stage:
     candidates: Sequence[Candidate]
     barred: frozenset[int] = frozenset()  # Tracks of earlier stages that must end before it.
     bridges: Sequence[Candidate] = ()  # Between two moods, for the first half of the way.
+    hush_s: float = 0  # No track starts for so long, on purpose.
 
     @property
     def duration_s(self) -> float:

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 from apps.catalog.finding import place_by_id, published_places
 from apps.catalog.models import Place
 from apps.catalog.previewing import may_preview
+from apps.recommendations.feedback import refusal
 from apps.recommendations.nearby import Spot, nearest
 from apps.visitors import verdicts
 from apps.visitors.directory import published_walks
@@ -51,6 +52,8 @@ def verdict(request: HttpRequest, place_id: int) -> HttpResponse:
         return response
     if not (form := VerdictForm(request.POST)).is_valid():
         return _refuse(request, place, UNKNOWN_TRACK, 400)
+    if reason := refusal(place, form.cleaned_data["track"]):
+        return _refuse(request, place, f"{reason} Your answer was not saved.", 400)
     verdicts.give(request, place, **form.cleaned_data)
     if _wants_json(request):
         return JsonResponse({"message": THANKS})

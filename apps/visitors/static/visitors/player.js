@@ -95,9 +95,9 @@ export class Player {
     this.#audio.pause();
   }
 
-  /** Be silent until the next `changeTo`. */
-  hush() {
-    this.#isHushed ||= !this.#audio.paused;
+  /** Be silent until the next `changeTo`, which plays if it was playing, or with `thenPlay`. */
+  hush({ thenPlay = false } = {}) {
+    this.#isHushed ||= thenPlay || !this.#audio.paused;
     this.pause();
   }
 

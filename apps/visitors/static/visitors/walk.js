@@ -29,28 +29,35 @@ const stops = [...document.querySelectorAll(".stop")].map((element, index) => {
   marker.setZIndexOffset(-index).addTo(map);
   const [visit, onward] = [rowsOf(element, ".visit"), rowsOf(element, ".onward")];
   // In a short visit no track starts: the last one of the way there runs on.
-  const own = visit.length ? visit : before.slice(-1);
+  const keepsSilence = "keepsSilence" in element.dataset;
+  const own = visit.length || keepsSilence ? visit : before.slice(-1);
   before = onward;
   const isSilent = !own.length && "lacksMusic" in element.dataset;
-  return { element, name, marker, own, onward, isSilent, queue: [...own, ...onward] };
+  const partingM = Number(element.dataset.partingM);
+  return { element, name, marker, own, onward, isSilent, keepsSilence, partingM, queue: [...own, ...onward] };
 });
 
 // The way on has the next stop's music, which may clash with this one's. So each keeps to its own:
 // a stop's repeats while the visitor stays, and the way's until they arrive.
 function music(index) {
-  const { name, own, onward, queue } = stops[index];
+  const { name, own, onward, partingM, queue } = stops[index];
   if (index === stops.length - 1) return { place: name };
   const after = (row) => {
     if (row !== own.at(-1)) return queue[queue.indexOf(row) + 1] ?? onward[0];
-    const stays = position ? arrivals.isAt(index) : !onward.length;
+    const stays = position ? arrivals.isAt(index) || (onward.length && distancesM()[index] < partingM) : !onward.length;
     return stays ? own[0] : onward[0];
   };
   return { place: name, repeats: true, after };
 }
 
+function distancesM() {
+  const here = L.latLng(position.latitude, position.longitude);
+  return shape.stops.map((point) => here.distanceTo(point));
+}
+
 function changeTo(index) {
   hushedAt = stops[index].isSilent && arrivals.isAt(index) ? index : undefined;
-  if (hushedAt === index) player.hush();
+  if (hushedAt === index || stops[index].keepsSilence) player.hush();
   else if (stops[index].queue.length) player.changeTo(stops[index].queue, music(index));
 }
 
@@ -79,8 +86,7 @@ function mark() {
 // A device that stands still reports nothing new, so its last position is looked at again.
 function look() {
   if (!position) return;
-  const here = L.latLng(position.latitude, position.longitude);
-  const index = arrivals.observe(shape.stops.map((point) => here.distanceTo(point)), position.accuracy, Date.now());
+  const index = arrivals.observe(distancesM(), position.accuracy, Date.now());
   if (index !== null) {
     mark();
     changeTo(index);
@@ -129,7 +135,8 @@ function end() {
 start?.addEventListener("click", () => {
   if (watch) return end();
   // The music starts on this tap, before any position: a phone would refuse to start it later.
-  if (player.row) player.resume();
+  if (stops[arrivals.current ?? 0].keepsSilence) player.hush({ thenPlay: true });
+  else if (player.row) player.resume();
   else {
     const opening = [...approach, ...stops.find(({ queue }) => queue.length)?.queue ?? []];
     player.play([...new Set(opening)], { place: stops[0].name, repeats: true });
@@ -139,11 +146,12 @@ start?.addEventListener("click", () => {
 });
 document.addEventListener("visibilitychange", keepAwake);
 
-stops.forEach(({ element, queue }, index) => {
+stops.forEach(({ element, keepsSilence, queue }, index) => {
   element.querySelector(".here")?.addEventListener("click", () => {
     arrivals.insist(index);
     mark();
-    if (queue.length) player.play(queue, music(index));
+    if (keepsSilence) player.hush();
+    else if (queue.length) player.play(queue, music(index));
   });
   for (const row of playableIn(element)) player.listen(row, queue, music(index));
 });
