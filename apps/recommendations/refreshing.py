@@ -111,7 +111,7 @@ def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int], Whys]:
             place_id=place.pk,
             entries=entries,
             missing="" if entries else ranker.missing(Method.CURATED),
-            rules_stamp=ranker.rules.stamp,
+            rules_stamp=ranker.policy.stamp,
             fit=curated.fit(track_ids),
         )
         if Fit.of(ranking.fit) == Fit.POOR:

@@ -171,7 +171,7 @@ def remarks(why: Sequence[Reason]) -> list[str]:
             its, opposed = (
                 get_text_list(n, "and") for n in (names[:between], names[between + 1 :])
             )
-            told.append(f"Comes last: it is {its}, and the place {opposed}.")
+            told.append(f"It clashes: it is {its}, and the place {opposed}.")
     return told
 
 

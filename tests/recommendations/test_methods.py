@@ -94,15 +94,13 @@ def test_the_genre_method_is_a_seeded_shuffle(church):
     assert len({order(seed) for seed in range(10)}) > 1
 
 
-def test_a_local_dance_act_plays_last_at_a_memorial(church):
+def test_a_local_dance_act_does_not_play_at_a_memorial(church):
     make_track("Gigue", BACH, tags="Bouncy Sad Dark")
     memorial = make_place("Memorial", city="Leipzig", tags="Sad Dark")
     carnival = make_place("Carnival", city="Leipzig", tags="Sad Dark Bouncy")
     rank()
-    last = recommend(memorial).results[-1]
-    assert last.track.title == "Gigue"
-    assert last.remarks == ["Comes last: it is Bouncy, and the place Sad."]
-    assert "bouncy" not in " ".join(last.reasons).lower()
+    assert titles(memorial)
+    assert "Gigue" not in titles(memorial)
     assert titles(carnival)[0] == "Gigue"
 
 

@@ -81,7 +81,7 @@ def test_a_duration_range_includes_its_ends(church):
 def test_tracks_that_are_left_out_are_replaced(church):
     first = titles(church)
     second = titles(church, exclude={track(title).pk for title in first} | {10**17})
-    assert len(second) == 8
+    assert len(second) == 7
     assert not {*first} & {*second}
 
 
@@ -95,11 +95,11 @@ def test_lifted_rights_show_in_the_next_answer(church, lifted):
     assert first not in playable
 
 
-def test_an_approved_list_is_narrowed_while_something_is_left_of_it(church):
+def test_an_approved_list_is_narrowed_and_never_refilled(church):
     listings.approve(church, User.objects.create())
     approved = titles(church)
     assert titles(church, exclude={track(approved[0]).pk}) == approved[1:]
-    assert len(titles(church, exclude={track(title).pk for title in approved})) == 8
+    assert titles(church, exclude={track(title).pk for title in approved}) == []
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_a_list_of_tags_gets_music_under_the_bans_but_not_the_pins(church):
     first, second, *others = match(Tag.objects.filter(name__in=["Calm", "Dark"]), limit=99).results
     assert {first.track.title, second.track.title} == {"Blue 1", "Blue 2"}
     assert (first.score, first.why) == (1, [("mood", "Dark", "Calm")])
-    assert [result.track.title.split()[0] for result in others] == ["Hymn"] * 14 + ["Swing"]
+    assert [result.track.title.split()[0] for result in others] == ["Hymn"] * 14
 
 
 def test_the_places_that_suit_a_track(church):

@@ -6,7 +6,7 @@ from django.test import Client
 
 from apps.catalog.models import Picture, Place, Rights, Track
 from apps.recommendations import listings
-from apps.recommendations.answers import DEFAULT_LIMIT
+from apps.recommendations.answers import DEFAULT_LIMIT, recommend
 from apps.recommendations.models import Feedback, Rule
 from apps.visitors import verdicts
 from tests.factories import make_place, make_track
@@ -78,7 +78,7 @@ def test_a_clashing_track_plays_only_from_an_approved_list(client, admin_client,
     make_track("Disco", tags="Bouncy Dark")
     make_track("Other", tags="Calm")
     rank_all()
-    assert "Every track on its list clashes" in admin_client.get(url).text
+    assert "also clashes with it" in admin_client.get(url).text
 
     for number in range(DEFAULT_LIMIT):
         make_track(f"Lament {number}", tags="Sad", rights=Rights.WITHHELD)
@@ -86,8 +86,13 @@ def test_a_clashing_track_plays_only_from_an_approved_list(client, admin_client,
     assert playable(client.get(url)) == []
 
     Track.objects.filter(title__startswith="Lament").delete()
+    pin = Rule.objects.create(kind="pin", place=memorial, track=Track.objects.get(title="Disco"))
     listings.approve(memorial, admin_user)
+    pin.delete()
+    rank_all()
     assert playable(client.get(url)) == ["Disco"]
+    (result,) = recommend(memorial).results
+    assert result.remarks == ["It clashes: it is Bouncy, and the place Sad."]
 
 
 def test_only_curators_are_told_what_a_place_without_music_lacks(client, admin_client):
