@@ -25,7 +25,7 @@ from apps.knowledge.spreading.profiling import profile_musician, profile_place
 from apps.knowledge.stored_graph import StoredGraph
 
 # Raise it when the same facts would give other links or profiles, so that all are made again.
-VERSION = 3
+VERSION = 4
 PLACE_FIELDS = ("name", "iri", "city", "country", "latitude", "longitude", "year", "style")
 
 

@@ -10,7 +10,13 @@ COMPOSERS = [
     *[MOZART, BACH, CHOPIN, "Wilhelm Friedemann Bach", "Joseph Haydn", "William Byrd"],
     *["John Field", "George Frideric Handel", "Ludwig van Beethoven", "Giuseppe Verdi"],
     *["Bedřich Smetana", "Marin Marais", "Sibelius, Jean", "Camille Saint-Saëns"],
-    *["Пётр Чайковский", "瀧廉太郎", "Johann Strauss II", "Jesse Winchester"],
+    *[
+        "Пётр Чайковский",
+        "瀧廉太郎",
+        "Johann Strauss II",
+        "Jesse Winchester",
+        "Tomás de Santa María",
+    ],
 ]
 PERFORMERS = [
     *["Sting", "Queen", "Castle", "St. Paul", "The Beatles", "Elvis Presley", "Sun Palace"],
@@ -95,6 +101,7 @@ def test_a_description_may_mention_one(description, musician):
         ("Winchester Castle", "Warwick Castle has music too."),
         ("Summer Sun Palace", "Solace awaits. Oval rooms were built for music."),
         ("Angkor Wat", ""),
+        ("Santa Maria della Pietà", "A church designed for music."),
         ("Petersfriedhof", "Hier ruhen Nannerl Mozart und Michael Haydn."),
         ("Leopold-Mozart-Haus", ""),
         ("Mozarthaus", "Hier wurde Leopold Mozart geboren."),

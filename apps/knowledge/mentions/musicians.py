@@ -243,12 +243,12 @@ def _is_meant_in_full(hit: _Hit, first: int, name: _Name, city: list[str]) -> bo
     keys = passage.keys[first : hit.at + 1]
     if keys == city or _follows(hit._replace(at=first), cues.SAINTS, 1):
         return False
+    if keys[0] in cues.SAINTS:  # Saint-Saëns, but neither Santa Maria nor a band of that kind.
+        return name.musician.is_composer and not usage(name.words[-1]).most
     if name.musician.is_composer or is_unspaced(hit.surname):
         return True
     # Bands take the names of places and things, so this one must look like a person's.
     uses = list(map(usage, name.words))
-    if keys[0] in cues.SAINTS:
-        return False
     if all(use.is_common or use.is_english for use in uses):
         return passage.bond == Bond.MENTION and passage.is_musical
     is_given_name = uses[0].travels and not uses[0].is_no_name
