@@ -179,7 +179,8 @@ def _newest() -> Library:
 def _newest_made_ready() -> Library:
     """Also read what would otherwise be left to the first request for the default method."""
     library = _newest()
-    _ = library.tracks.relatedness
+    texts = library.tracks.relatedness.texts
+    _ = texts.names, texts.titles
     library.tracks.meeting(Wishes(playable=True))
     return library
 

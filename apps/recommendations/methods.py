@@ -137,7 +137,9 @@ class PlaceRanker:
         for rows in batches(order, Ranking.DEPTH):
             for row, score in zip(rows, self._scores(count, np.array(rows)).tolist(), strict=True):
                 moods = words.shared(space.groups.tracks[row], space.weights) if space else []
-                why = explain(related, self.tracks.credits.tracks[row], row, moods=moods)
+                why = explain(
+                    related, self.tracks.credits.tracks[row], row, with_words=False, moods=moods
+                )
                 yield self.tracks.ids[row], score, why
 
     def _count(self, profile: Profile | None, related: Related | None, balance: float) -> Count:
