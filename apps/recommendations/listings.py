@@ -1,6 +1,7 @@
 """A place follows its latest ranking until a curator approves its list; then changes wait."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,8 @@ from apps.recommendations.answers import latest
 from apps.recommendations.models import Listing, Ranking
 from apps.recommendations.reasons import Reason
 from apps.recommendations.signals import lists_changed
+
+NOTHING = nullcontext()
 
 
 @dataclass(frozen=True)
@@ -64,35 +67,50 @@ def renew_reasons(whys: Mapping[int, Mapping[int, list[Reason]]]) -> None:
     upsert(Listing, approved, on=["place"], update=["approved"])
 
 
-def approve(place: Place, curator: User, seen_ids: Sequence[int] | None = None) -> None:
-    """Serve the place's latest list from now on, provided that it is the one the curator saw."""
+def approve(
+    place: Place,
+    curator: User,
+    seen_ids: Sequence[int] | None = None,
+    within: AbstractContextManager[None] = NOTHING,
+) -> None:
+    """Serve the place's latest list from now on, provided that it is the one the curator saw.
+
+    `within` is entered for the write alone, so that it holds no lock while the list is computed.
+    """
     results = latest(place, limit=Listing.LENGTH).results
     entries = [[result.track.pk, result.score, result.why] for result in results]
     if not entries:
         raise ExpectedError(f"{place} has no music to approve.")
     if seen_ids is not None and list(seen_ids) != [result.track.pk for result in results]:
         raise ExpectedError(f"The list of {place} changed while you looked. Check it again.")
-    with transaction.atomic():
+    with transaction.atomic(), within:
         listing, _ = Listing.objects.select_for_update().get_or_create(place=place)
         listing.approved, listing.approved_by = entries, curator
         listing.approved_at = timezone.now()
         _take_latest(listing, entries)
-        listing.save()
-        _record_served([listing])
-        announce(lists_changed, place_ids=[place.pk])
+        save_approval(listing)
 
 
-@transaction.atomic
-def withdraw_approval(place: Place, seen_ids: Sequence[int] | None = None) -> None:
+def withdraw_approval(
+    place: Place,
+    seen_ids: Sequence[int] | None = None,
+    within: AbstractContextManager[None] = NOTHING,
+) -> None:
     """Follow the latest ranking again, unless another list was approved than the curator saw."""
-    for listing in Listing.objects.select_for_update().filter(place=place):
-        if listing.approved and seen_ids is not None and list(seen_ids) != listing.served_ids:
-            raise ExpectedError(f"Another list was approved for {place} while you looked.")
-        listing.approved = listing.approved_by = listing.approved_at = None
-        listing.needs_review = False
-        listing.save()
-        _record_served([listing])
-        announce(lists_changed, place_ids=[place.pk])
+    with transaction.atomic(), within:
+        for listing in Listing.objects.select_for_update().filter(place=place):
+            if listing.approved and seen_ids is not None and list(seen_ids) != listing.served_ids:
+                raise ExpectedError(f"Another list was approved for {place} while you looked.")
+            listing.approved = listing.approved_by = listing.approved_at = None
+            save_approval(listing)
+
+
+def save_approval(listing: Listing) -> None:
+    """Save a listing whose approval changed. The caller holds its row."""
+    listing.needs_review = listing.latest_ids != listing.served_ids
+    listing.save()
+    _record_served([listing])
+    announce(lists_changed, place_ids=[listing.pk])
 
 
 def _take_latest(listing: Listing, entries: list[Any]) -> None:

@@ -98,6 +98,9 @@ def job_arguments(ids):
         latest = Edit.objects.order_by("-pk").values_list("pk", flat=True)
         return {"edit_ids": list(latest[:50]), **author}
 
+    def last_import():
+        return {"edit_id": Edit.objects.filter(kind="import")[0].pk, **author}
+
     def now():
         return timezone.now().isoformat()
 
@@ -113,6 +116,7 @@ def job_arguments(ids):
         "preview_uploaded_sheet": (True, sheet),
         "import_uploaded_sheet": (True, sheet),
         "import_uploaded_audio": (False, lambda: {"upload": upload(*Path("uploads").iterdir())}),
+        "undo_import": (True, last_import),
         "import_upload": (True, graph),
         "sweep": (True, lambda: retire_source("uploaded") and None),
         "set_rights": (True, rights),

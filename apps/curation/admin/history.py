@@ -197,7 +197,7 @@ class EditAdmin(ReadOnly, NarrowingAdmin):
 
     @admin.display
     def how(self, edit: Edit) -> str:
-        if edit.reason not in [Reason.BULK, *IMPORTED]:
+        if edit.reason not in [Reason.BULK, Reason.APPROVAL, Reason.WITHDRAWAL, *IMPORTED]:
             return edit.get_reason_display()
         how = edit.get_reason_display()
         return format_html('<a class="pm-link" href="{}">{}</a>', batch_url(edit), how)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from django.contrib import admin, messages
 from django.db.models import QuerySet
@@ -14,6 +15,8 @@ from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Place, Track
+from apps.curation.history.models import Reason
+from apps.curation.history.recording import recording
 from apps.jobs.errors import ExpectedError
 from apps.recommendations import listings
 from apps.recommendations.models import Listing
@@ -23,22 +26,27 @@ MAY_APPROVE = "recommendations.change_listing"
 
 def approve_all(request: Any, seen: Mapping[Place, Sequence[int] | None]) -> None:
     """Approve each place's latest list, if it has the tracks that the curator saw."""
-    if count := _for_each(request, seen, partial(listings.approve, curator=request.user)):
+    approve = partial(listings.approve, curator=request.user)
+    if count := _for_each(request, seen, approve, Reason.APPROVAL):
         messages.success(request, f"Lists approved: {count}. Later changes wait for review.")
 
 
 def withdraw_all(request: Any, seen: Mapping[Place, Sequence[int] | None]) -> None:
-    if count := _for_each(request, seen, listings.withdraw_approval):
+    if count := _for_each(request, seen, listings.withdraw_approval, Reason.WITHDRAWAL):
         messages.success(request, f"Approvals withdrawn: {count}.")
 
 
 def _for_each(
-    request: HttpRequest, seen: Mapping[Place, Sequence[int] | None], act: Callable[..., None]
+    request: HttpRequest,
+    seen: Mapping[Place, Sequence[int] | None],
+    act: Callable[..., None],
+    reason: Reason,
 ) -> int:
-    refusals = []
+    refusals, batch = [], uuid4()
     for place, seen_ids in seen.items():
         try:
-            act(place, seen_ids=seen_ids)
+            recorded = recording(Listing, [place.pk], request.user, reason, batch)
+            act(place, seen_ids=seen_ids, within=recorded)
         except ExpectedError as error:
             refusals.append(str(error))
     if refusals:

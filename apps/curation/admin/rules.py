@@ -5,13 +5,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from unfold.decorators import display
 
-from apps.core.admin import ModelAdmin
+from apps.curation.admin.history import RecordedAdmin
 from apps.curation.sheets.changes import some_of
 from apps.recommendations.models import Rule
 
 
 @admin.register(Rule)
-class RuleAdmin(ModelAdmin):
+class RuleAdmin(RecordedAdmin):
     list_display = ["what", "label", "where", "position", "reason", "author", "created_at"]
     list_editable = ["position"]
     list_filter = ["kind"]

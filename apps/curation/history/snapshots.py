@@ -15,6 +15,7 @@ from django.db.models import Field, Model, QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Track
 from apps.curation.history.models import Tracked
+from apps.recommendations import listings
 from apps.recommendations.models import Listing, Rule
 from apps.tagging.decisions import decide
 from apps.tagging.models import Decision, Judgement, Tag
@@ -141,7 +142,10 @@ def _restore_fields(item: Tracked, values: Mapping[str, Any]) -> None:
     item.clean_fields(exclude={field.name for field in item._meta.fields} - checked)
     item.clean()
     item.validate_constraints()
-    item.save()
+    if isinstance(item, Listing):
+        listings.save_approval(item)
+    else:
+        item.save()
     if "created_at" in values:  # Saving a deleted rule again has set it to now.
         Rule.objects.filter(pk=item.pk).update(created_at=values["created_at"])
 

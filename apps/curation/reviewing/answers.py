@@ -11,7 +11,7 @@ from apps.catalog.models import Place, Track
 from apps.core.collisions import compare
 from apps.curation.history.models import Edit, Reason
 from apps.curation.history.recording import recording
-from apps.curation.history.reverting import revert
+from apps.curation.history.reverting import RevertError, revert
 from apps.curation.reviewing.models import Question
 from apps.curation.reviewing.queue import awaiting_review
 from apps.tagging.decisions import decide, verdicts_on
@@ -86,14 +86,22 @@ def answer(item: Place | Track, verdicts: Mapping[int, bool], author: User) -> O
 
 
 def last_answer(kind: Kind, author: User) -> Edit | None:
-    return Edit.objects.standing().filter(author=author, reason=Reason.REVIEW, kind=kind).first()
+    answers = Edit.objects.standing().filter(author=author, reason=Reason.REVIEW, kind=kind)
+    return answers.filter(is_passed_over=False).first()
 
 
-@transaction.atomic
 def undo(edit: Edit, author: User) -> Place | Track:
-    """Take an answer back, and put its item at the head of the queue. Raises RevertError."""
-    item = revert(edit, author)
-    assert isinstance(item, Place | Track)
-    head = awaiting_review(kind_of(item)).values_list("priority", flat=True).first() or 0
-    Question.objects.update_or_create(**about(item), defaults={"priority": head + 1})
+    """Take an answer back, and put its item at the head of the queue.
+
+    Raises RevertError, after which the answer before this one is the last.
+    """
+    try:
+        with transaction.atomic():
+            item = revert(edit, author)
+            assert isinstance(item, Place | Track)
+            head = awaiting_review(kind_of(item)).values_list("priority", flat=True).first() or 0
+            Question.objects.update_or_create(**about(item), defaults={"priority": head + 1})
+    except RevertError:
+        Edit.objects.filter(pk=edit.pk).update(is_passed_over=True)
+        raise
     return item
