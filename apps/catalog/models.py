@@ -64,6 +64,14 @@ class PlaceQuerySet(models.QuerySet["Place"]):
             condition |= Q(music_policy="") & ~remembers
         return self.filter(condition)
 
+    def fit_for_tagging(self) -> Self:
+        """Leave out those about which passers-by should not be asked whether they feel bouncy."""
+        return self.exclude(
+            Q(music_policy=MusicPolicy.SILENCE)
+            | Q(sensitivity="", suggested_sensitivity="")
+            | self._has_sensitivity(Sensitivity.REMEMBRANCE)
+        )
+
     @staticmethod
     def _has_sensitivity(sensitivity: str) -> Q:
         suggested = [sensitivity, ""] if sensitivity == Sensitivity.NONE else [sensitivity]

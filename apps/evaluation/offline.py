@@ -5,6 +5,7 @@ from dataclasses import asdict
 from random import Random
 
 from apps.catalog.models import Credit, Musician, Place, Track
+from apps.catalog.policies import MusicPolicy
 from apps.evaluation.models import OfflineReport
 from apps.evaluation.rankings import bring_up_to_date
 from apps.evaluation.statistics.spread import spread
@@ -22,7 +23,8 @@ PLACES_AT_ONCE = 100
 def measure(progress: Progress, list_length: int, sample: int | None) -> None:
     """Store a report on every published place, or on a sample that is the same each time."""
     bring_up_to_date(progress)
-    place_ids = shuffled_ids(Place.objects.filter(is_published=True), Random(0))[:sample]
+    places = Place.objects.filter(is_published=True).exclude(music_policy=MusicPolicy.SILENCE)
+    place_ids = shuffled_ids(places, Random(0))[:sample]
     musicians_of = _musicians_by_track()
     if not place_ids or not musicians_of:
         raise ExpectedError("The report needs published places and music: import some first.")

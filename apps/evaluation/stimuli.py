@@ -12,6 +12,7 @@ from apps.catalog.playing import Playable
 from apps.evaluation.models import Stimulus, Study
 from apps.jobs.batches import batches
 from apps.jobs.errors import ExpectedError
+from apps.recommendations.policy import Policy
 
 NOTHING_CLEARED = "No music is cleared for playing: import some tracks and clear their rights."
 
@@ -35,6 +36,11 @@ def require_music() -> None:
 def playable_among(track_ids: Iterable[int]) -> set[int]:
     tracks = playable_tracks().order_by().values_list("pk", flat=True)
     return {pk for ids in batches(set(track_ids), 900) for pk in tracks.filter(pk__in=ids)}
+
+
+def is_closed(policy: Policy) -> bool:
+    """Methods cannot be compared where nothing plays, or only what a curator chose."""
+    return bool(policy.hold) or policy.needs_approval
 
 
 def complete_stimuli(study: Study) -> list[Stimulus]:

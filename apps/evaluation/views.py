@@ -96,7 +96,9 @@ def audio(request: HttpRequest, slug: str, step_id: int, position: int) -> HttpR
         step__participant=visit.participant,
         step__status=Step.Status.OPEN,
     )
-    hearing = get_object_or_404(hearings)
+    hearing, form = get_object_or_404(hearings), stepping.open_form(visit.participant)
+    if not (form and form.may_be_shown()):
+        raise Http404
     file = get_object_or_404(playable_tracks(), pk=hearing.track_id).playable_audio
     if hearing.fetched_at is None:
         Hearing.objects.filter(pk=hearing.pk, fetched_at=None).update(fetched_at=timezone.now())

@@ -87,7 +87,7 @@ def test_a_ban_outranks_a_pin(memorial):
 
 def test_a_pinned_genre_brings_no_clashing_track_forward(memorial):
     Rule.objects.create(kind="pin", genre=Genre.objects.get(name="Folk"))
-    assert titles(memorial) == ["Air", "Lament", "Elegy", "Jig"]
+    assert titles(memorial) == ["Air", "Lament", "Elegy"]
 
 
 def test_variety_counts_pinned_tracks_but_never_moves_them(memorial):
@@ -107,12 +107,14 @@ def test_an_approved_list_is_served_until_its_change_is_accepted(memorial, admin
     listings.approve(memorial, admin_user)
     retag(memorial)
     assert titles(memorial) == ["Lament", "Elegy"]
-    assert titles(memorial, wishes=Wishes(lookup.genres("Folk"))) == ["Air", "Jig"]
+    folk = Wishes(lookup.genres("Folk"))
+    assert titles(memorial, wishes=folk) == []
+    assert [result.track.title for result in latest(memorial, wishes=folk).results] == ["Air"]
     assert Listing.objects.get().needs_review
     listings.approve(memorial, admin_user)
     assert recommend(memorial) == latest(memorial)
     assert not Listing.objects.get().needs_review
-    assert Listing.objects.get().tracks.count() == 4
+    assert Listing.objects.get().tracks.count() == 3
 
 
 def test_a_ban_reaches_an_approved_list_at_once(memorial, admin_user):
@@ -139,4 +141,4 @@ def test_withdrawing_approval_follows_the_ranking_again(memorial, admin_user):
     listings.approve(memorial, admin_user)
     retag(memorial)
     listings.withdraw_approval(memorial)
-    assert len(titles(memorial)) == 4
+    assert len(titles(memorial)) == 3

@@ -36,7 +36,7 @@ class Tagger:
 
 def open_to_taggers(kind: Kind) -> QuerySet[Any]:
     if kind == "place":
-        return Place.objects.filter(is_published=True)
+        return Place.objects.filter(is_published=True).fit_for_tagging()
     return Track.objects.cleared().music()
 
 

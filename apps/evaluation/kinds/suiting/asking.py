@@ -1,5 +1,6 @@
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import chain
 from random import Random
 from typing import Any
 
@@ -11,8 +12,10 @@ from apps.catalog.models import Picture
 from apps.evaluation.dealing import Deal, answered, least_dealt_first, unseen
 from apps.evaluation.forms import StepForm, TickingForm
 from apps.evaluation.models import Participant, Step, Stimulus, Study
-from apps.evaluation.stimuli import playable_among
+from apps.evaluation.stimuli import is_closed, playable_among
+from apps.recommendations.cards import cards_of
 from apps.recommendations.models import Method
+from apps.recommendations.policy import Policy, policies_for, policy_of
 
 INSTRUCTIONS = "You will see some places, hear a few tracks for each, and tick those that suit it."
 GENRES, PLACE = "genres", "place"
@@ -46,7 +49,10 @@ class PlaceForm(TickingForm):
 
     def may_be_shown(self) -> bool:
         place = place_by_id(published_places(), self.step.content["place_id"])
-        return super().may_be_shown() and place is not None
+        if place is None or not super().may_be_shown():
+            return False
+        policy = policy_of(place)
+        return not (is_closed(policy) or policy.barred_among(self.cards.values()))
 
     def context(self, request: HttpRequest) -> dict[str, Any]:
         content = self.step.content
@@ -65,18 +71,35 @@ def playable(study: Study) -> list[Stimulus]:
 
     Were it shown without that method, the methods would be judged on different places.
     """
+    return list(_offers(study))
+
+
+def _offers(study: Study) -> dict[Stimulus, dict[str, set[int]]]:
+    """Return, for each place that may be shown, what is left of each method's frozen offer."""
     stimuli = list(study.stimuli.all())
-    published = places_by_id(
-        published_places().only("pk"), [s.content["place_id"] for s in stimuli]
-    )
-    offers = {stimulus.pk: stimulus.content["offers"].values() for stimulus in stimuli}
-    tracks = playable_among(pk for offer in offers.values() for ids in offer for pk in ids)
-    return [
-        stimulus
-        for stimulus in stimuli
-        if stimulus.content["place_id"] in published
-        and not any(map(tracks.isdisjoint, offers[stimulus.pk]))
-    ]
+    policies = _policies([stimulus.content["place_id"] for stimulus in stimuli])
+    frozen = {pk for s in stimuli for ids in s.content["offers"].values() for pk in ids}
+    tracks, offers = playable_among(frozen), {}
+    for stimulus in stimuli:
+        policy = policies.get(stimulus.content["place_id"])
+        if policy and not is_closed(policy):
+            theirs = stimulus.content["offers"]
+            left = _permitted(policy, tracks.intersection(chain(*theirs.values())))
+            offers[stimulus] = {method: left.intersection(ids) for method, ids in theirs.items()}
+    return {stimulus: offer for stimulus, offer in offers.items() if all(offer.values())}
+
+
+def _policies(place_ids: Sequence[int]) -> dict[int, Policy]:
+    """Return the policies of those that are published. A merged place has its survivor's."""
+    places = places_by_id(published_places().only("pk"), place_ids)
+    policies = policies_for([place.pk for place in places.values()])
+    return {place_id: policies[place.pk] for place_id, place in places.items()}
+
+
+def _permitted(policy: Policy, track_ids: Collection[int]) -> set[int]:
+    if not (policy.is_restrained or policy.rules.bans):
+        return set(track_ids)
+    return set(track_ids) - policy.barred_among(cards_of(track_ids).values())
 
 
 def next_deal(participant: Participant, steps: Sequence[Step], random: Random) -> Deal | None:
@@ -88,10 +111,13 @@ def next_deal(participant: Participant, steps: Sequence[Step], random: Random) -
     favourites = [name for step in answered(steps, GENRES) for name in step.answer["genres"]]
     chances = _pool(study, favourites)
     cleared = playable_among(chances)
-    for stimulus in least_dealt_first(unseen(playable(study), steps), participant, PLACE, random):
-        offers = {method: playable_among(ids) for method, ids in stimulus.content["offers"].items()}
+    left = _offers(study)
+    for stimulus in least_dealt_first(unseen(left, steps), participant, PLACE, random):
+        offers, place_id = left[stimulus], stimulus.content["place_id"]
         if Method.GENRE in study.methods:
-            offers[Method.GENRE.value] = cleared.difference(stimulus.content["banned"])
+            pool = cleared.difference(stimulus.content["banned"])
+            policy = _policies([place_id]).get(place_id)
+            offers[Method.GENRE.value] = _permitted(policy, pool) if policy else set()
         if all(offers.values()):
             return Deal(PLACE, stimulus, _one_of_each(offers, chances, random))
     return None

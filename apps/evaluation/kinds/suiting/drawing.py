@@ -9,13 +9,14 @@ from apps.catalog.models import Genre, Place
 from apps.evaluation.models import Stimulus, Study
 from apps.evaluation.models.studies import MAX_STIMULI
 from apps.evaluation.rankings import bring_up_to_date
-from apps.evaluation.stimuli import Drawn, playable_tracks, require_music, shuffled_ids
+from apps.evaluation.stimuli import Drawn, is_closed, playable_tracks, require_music, shuffled_ids
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 from apps.recommendations.answers import latest
 from apps.recommendations.cards import cards_of
 from apps.recommendations.models import Method
-from apps.recommendations.rules import Rules, rules_for
+from apps.recommendations.policy import policy_of
+from apps.recommendations.rules import Rules
 from apps.recommendations.wishes import Wishes
 
 MAX_PLACES_TRIED = 2000
@@ -47,7 +48,9 @@ def draw(study: Study, random: Random, progress: Progress) -> Drawn:
     for place_id in shuffled_ids(places, random)[:MAX_PLACES_TRIED]:
         if len(drawn.stimuli) < wanted and (place := places.filter(pk=place_id).first()):
             try:
-                banned = banned_by(rules_for([place.pk])[0].bans)
+                if is_closed(policy := policy_of(place)):
+                    raise UnservedError("It is silent, or plays only what a curator approves.")
+                banned = banned_by(policy.rules.bans)
                 if pool and len(banned) == len(pool):
                     raise UnservedError("Every track with a genre is banned here.")
                 drawn.stimuli.append(_stimulus(place, study.methods, banned))
