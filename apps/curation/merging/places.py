@@ -32,6 +32,7 @@ SURVIVORS_ROW_STAYS = {
     "knowledge.RejectedTie",
     "tagging.Judgement",
     "tagging.Prediction",
+    "tagging.SensitivityCheck",
 }
 SETTLED_HERE = {
     "knowledge.Link",
