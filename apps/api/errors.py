@@ -43,6 +43,12 @@ class LengthRequired(exceptions.APIException):
     default_detail = "Send the body with a Content-Length, not in chunks."
 
 
+class PreconditionFailed(exceptions.APIException):
+    status_code = 412
+    default_code = "changed"
+    default_detail = "It has changed since you read it. Read it again, and send its new ETag."
+
+
 class TooLarge(exceptions.APIException):
     status_code = 413
     default_code = "too_large"

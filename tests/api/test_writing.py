@@ -11,6 +11,7 @@ from apps.jobs.progress import Progress
 from apps.recommendations.refreshing import is_stale, rank
 from tests.api.clients import client_with_key, listed, patch, post, refusal
 from tests.factories import make_place, make_track, predict, run_jobs, write_tune
+from tests.guides.factories import make_walk
 
 pytestmark = pytest.mark.django_db
 
@@ -156,3 +157,16 @@ def test_a_change_to_a_track_touches_only_what_is_sent(writer):
     assert (changed["title"], bool(changed["audio_url"])) == ("Air", True)
     assert set(Edit.objects.get().changes) == {"credits", "genre", "licence"}
     assert patch(writer, path, composers=[]).json()["musicians"] == ["Trio"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "field"), [("places", "name"), ("tracks", "title"), ("walks", "name")]
+)
+def test_a_change_of_what_has_changed_since_it_was_read_is_refused(writer, kind, field):
+    place = make_place(**MILL)
+    item = {"places": place, "tracks": make_track(), "walks": make_walk(place)}[kind]
+    url = f"/api/v1/{kind}/{item.pk}/"
+    seen = {"If-Match": writer.get(url)["ETag"]}
+    replies = [writer.patch(url, {field: name}, "application/json", headers=seen) for name in "AB"]
+    assert [reply.status_code for reply in replies] == [200, 412]
+    assert writer.get(url).json()[field] == "A"

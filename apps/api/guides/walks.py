@@ -1,6 +1,5 @@
 from typing import IO, Any
 
-from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -19,7 +18,7 @@ from apps.api.paging import paginate
 from apps.api.parsing import JsonParser, UploadParser
 from apps.api.rendering import GeoJsonRenderer, JsonRenderer
 from apps.api.shapes.common import Page, Url, origin_of
-from apps.api.views.writing import values_of
+from apps.api.views.writing import unchanged, values_of
 from apps.catalog.finding import matching, published_places
 from apps.guides import exports, gpx
 from apps.guides.documents import WalkPlaylist, document_of
@@ -167,11 +166,10 @@ class WalkDetail(WalkView):
     )
     def patch(self, request: Request, id: int) -> Response:
         """Change the fields that are sent. `stops` or `gpx` replaces both stops and route."""
-        walk = get_object_or_404(published_walks(), pk=id)
-        itinerary = self.read_into(walk, requests.WalkBody, requests.GpxWalkBody)
         is_rerouted = bool({"stops", "gpx"} & set(request.data))
-        with transaction.atomic():
-            get_object_or_404(published_walks().select_for_update(), pk=id)  # Still so by now?
+        with unchanged(request, lambda: self.get(request, id)):
+            walk = get_object_or_404(published_walks().select_for_update(), pk=id)
+            itinerary = self.read_into(walk, requests.WalkBody, requests.GpxWalkBody)
             if is_rerouted:
                 save_walk(walk, itinerary.stops)
             else:  # Its stops at drafts stay.

@@ -12,7 +12,7 @@ from apps.api.options import PlaceOptions
 from apps.api.paging import paginate
 from apps.api.rendering import GeoJsonRenderer, JsonRenderer
 from apps.api.shapes import places as shapes
-from apps.api.views.writing import author_of, created, refusing_twins, values_of
+from apps.api.views.writing import author_of, created, refusing_twins, unchanged, values_of
 from apps.api.wording import Wording
 from apps.catalog.finding import place_by_id, published_places
 from apps.catalog.models import Place
@@ -75,6 +75,7 @@ class PlaceDetail(PlaceView):
         place, author = place_by_id(Place.objects.all(), id), author_of(request)
         if not (place and (place.is_published or author.has_edited(place))):
             raise NotFound(NO_SUCH_PLACE)
-        with refusing_twins(request):
-            change_place(place, values_of(PlaceBody, request), author)
+        values = values_of(PlaceBody, request)
+        with refusing_twins(request), unchanged(request, lambda: self.get(request, id)):
+            change_place(place, values, author)
         return Response(shapes.Place.many([place], request)[0])

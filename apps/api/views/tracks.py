@@ -19,7 +19,7 @@ from apps.api.options import TrackOptions
 from apps.api.paging import paginate
 from apps.api.parsing import UploadParser
 from apps.api.shapes import tracks as shapes
-from apps.api.views.writing import author_of, created, refusing_twins, values_of
+from apps.api.views.writing import author_of, created, refusing_twins, unchanged, values_of
 from apps.api.wording import Wording
 from apps.catalog.audio.decoding import UnreadableAudioError
 from apps.catalog.audio.probing import AudioFile, content_hash, probe
@@ -59,8 +59,9 @@ class TrackDetail(APIView):
     @extend_schema(request=TrackBody, responses=shapes.Track)
     def patch(self, request: Request, id: int) -> Response:
         """Change the fields that are sent. A track's audio never changes."""
-        track = get_object_or_404(Track, pk=id)
-        change_track(track, values_of(TrackBody, request), author_of(request))
+        track, values = get_object_or_404(Track, pk=id), values_of(TrackBody, request)
+        with unchanged(request, lambda: self.get(request, id)):
+            change_track(track, values, author_of(request))
         return Response(_shown(id, request))
 
 

@@ -1,16 +1,20 @@
 """What the views that write share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.db import transaction
+from django.http import HttpResponse
 from django.urls import reverse
+from django.utils.cache import get_conditional_response, set_response_etag
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.api.bodies import Body
-from apps.api.errors import Conflict
+from apps.api.errors import Conflict, PreconditionFailed
 from apps.api.keys import caller_of
+from apps.api.rendering import encode
 from apps.catalog.models import Place, Track
 from apps.curation.editing import AlreadyHereError, Program
 from apps.tagging.profiles import kind_of
@@ -42,6 +46,18 @@ def refusing_twins(request: Request) -> Iterator[None]:
             raise Conflict("This place is already here, as a curator's draft.") from None
         detail = f"This {kind_of(item)} is already here, with the id {item.pk}. PATCH changes it."
         raise Conflict(detail, location=_address(request, item)) from None
+
+
+@contextmanager
+def unchanged(request: Request, read: Callable[[], Any]) -> Iterator[None]:
+    """Write in one transaction, provided that `read` still gives what `If-Match` names."""
+    with transaction.atomic():
+        if "If-Match" in request.headers:
+            current = HttpResponse(encode(read().data))
+            set_response_etag(current)
+            if get_conditional_response(request, current["ETag"]):
+                raise PreconditionFailed
+        yield
 
 
 def _address(request: Request, item: Place | Track) -> str:
