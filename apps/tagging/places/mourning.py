@@ -28,7 +28,7 @@ ATROCITY = Terms("""
     stolperstein* ghetto+heroes bohaterów+getta holodomor* голодомор*
     холокост* голокост* геноцид* концлагер* концтаб* жертв* ολοκαύτωμα* гулаг*
     soykırım* katliam* népirtás* lidobój* pembantaian thảm+sát مجزرة مذبحة השואה
-    gestapo* nkvd нквд* нквс* euthanasi* deportation* deportazion* deportacion* deportacj*
+    gestapo* stasi kgb apartheid häftling* nkvd нквд* нквс* euthanasi* deportation* deportazion* deportacion* deportacj*
     zwangsarbeit* *massengrab* *massengräber* fosa+común fosas+comunes fosse+commune fossa+comune
     slave+trade* slave+market* slave+ship* slavery enslaved esclavage négrier* négrière*
     esclavitud escravidão escravatura escravizad* sklavenhandel* sklaverei slavernij* schiavitù
@@ -49,6 +49,7 @@ SITES = Terms("""
     cape+coast+castle hellfire+pass death+railway ground+zero uss+arizona utøya grenfell+tower
     omaha+beach utah+beach juno+beach sword+beach pointe+du+hoc anzac+cove douaumont thiepval
     menin+gate menenpoort tyne+cot passchendaele vimy+ridge westerplatte мамаев+курган
+    père+lachaise trail+of+tears
     mamayev+kurgan atomic+bomb* genbaku chernobyl chornobyl чернобыл* чорнобил* pripyat
 """)
 # These are also towns, where people live and go out. Only the bare name means what happened.
@@ -56,7 +57,7 @@ TOWNS = frozenset(
     fold(name)
     for name in """
     Dachau, Sachsenhausen, Mauthausen, Flossenbürg, Terezín, Theresienstadt, Chełmno, Lidice,
-    Drancy, Marzabotto, Distomo, Kalavryta, Verdun, Gallipoli, Gettysburg, Culloden, Hiroshima,
+    Drancy, Marzabotto, Distomo, Kalavryta, Verdun, Somme, The Somme, Gallipoli, Gettysburg, Culloden, Hiroshima,
     Nagasaki, Halabja, Sharpeville, Mỹ Lai, Pearl Harbor, Aberfan, Beslan
     """.split(",")  # noqa: SIM905
 )
@@ -73,7 +74,7 @@ BURIAL = Terms("""
     кладбищ* кладовищ* цвинтар* гробищ* гробље могила могилы могілкі мавзоле* некропол*
     νεκροταφείο κοιμητήριο *墓地* *霊園* *公墓* *陵园* *묘지* مقبرة בית+קברות בית+העלמין
     *墓园* *墓園* *陵園* *墳場* *현충원* گورستان قبرستان آرامگاه *कब्रिस्तान* *श्मशान* *สุสาน*
-    nghĩa+trang makam pemakaman kuburan makaburi
+    nghĩa+trang makam pemakaman kuburan makaburi სასაფლაო* գերեզման* gravplads kapinių
 """)
 REMEMBRANCE = Terms("""
     memorial* memoriál* cenotaph* cenotaf* kenotaph* remembrance in+memory+of to+the+memory+of
@@ -94,15 +95,18 @@ SUFFERING = Terms("""
     battlefield* schlachtfeld* champ+de+bataille campo+de+batalla campo+di+battaglia pole+bitwy
     slagveld bojiště *古戦場* landing+beach* execution* *hinrichtung* *richtstätte* straceń kaźni
     martyrolog* famine hungersnot disaster* repression* репресс* репрес* ghetto getto getta гетто
+    gaol *gefängnis więzienie тюрьма *刑務所* *监狱* *監獄* *형무소* trenches tranchée* trincee
+    camp+de camp+des camp+du kamp obóz
     eternal+flame вечный+огонь вічний+вогонь
 """)
 # These are graves, camps or prisons in a kind, but in a name they may be a wine or a stadium.
-DOUBTFUL_IN_NAMES = Terms("grave graves grab crypt camp kamp lager obóz prison gaol panteón")
+DOUBTFUL_IN_NAMES = Terms("grave graves grab crypt camp lager prison panteón")
 # Something of everyday use that is only named in someone's memory, and a camp for holidays.
 EVERYDAY = re.compile(
     r"memorial (stadium|arena|coliseum|hospital|library|school|college|university|airport"
     r"|theatre|theater|auditorium|bridge|highway|pool|playground)"
-    r"|camp (site|ground|pitch)|(summer|holiday|base) camp|(great|greater) slave",
+    r"|camp (site|ground|pitch)|(summer|holiday|base) camp|(great|greater) slave"
+    r"|(gaol|prison) (hotel|hostel)|camp de (mar|golf|futbol)",
     re.IGNORECASE,
 )
 
@@ -115,7 +119,7 @@ def mourning_words(place: Facts) -> list[str]:
     opening = "" if HOUSES.occur_in(kinds) else EVERYDAY.sub("", opening_of(place.description))
     return [
         *([name] if fold(name) in TOWNS else []),
-        *SITES.found_in(title),
+        *SITES.found_in(f"{title} | {place.description}"),
         *SUFFERING.found_in(title),
         *DOUBTFUL_IN_NAMES.found_in(kinds),
         *BURIAL.found_in(f"{title} | {opening}"),

@@ -2,7 +2,7 @@
 
 import math
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -26,7 +26,7 @@ MAX_CUES = 5
 SHARPNESS, PENALTY = 2.0, 0.3  # Of the kernel ridge regression.
 # The scores from which a text shows remembrance. A miss costs far more than a false alarm, but a
 # name is easily misread, and each further sentence is one more chance to be.
-BY_SENTENCE, PER_DOUBLING, BY_KIND, BY_NAME = 0.38, 0.06, 0.45, 0.55
+BY_SENTENCE, PER_DOUBLING, BY_KIND, BY_NAME = 0.32, 0.09, 0.45, 0.55
 IN_A_CHURCH = 0.1  # More is needed there, as most old ones hold graves.
 WORSHIP_FROM = 0.52
 
@@ -79,16 +79,24 @@ class Scores(NamedTuple):
 
 
 def _scores(texts: Sequence[str], vectors: Vectors) -> dict[str, Scores]:
-    """Score the texts by a kernel ridge regression on the examples."""
+    """Score the texts by a kernel ridge regression on the examples.
+
+    That hardly tells a poet's death from a killing. So remembrance also gains the cosine to its
+    nearest example, and loses that to the nearest other one.
+    """
     known = np.array([vectors[text] for text in examples()], float)
     targets = np.equal.outer(list(examples().values()), [WORSHIP, REMEMBRANCE])
+    gram = np.exp(SHARPNESS * (known @ known.T - 1))
+    weights = np.linalg.solve(gram + PENALTY * np.eye(len(known)), targets)
+    mournful = targets[:, 1]
 
-    def kernel(some: Iterable[str]) -> Floats:
-        return np.exp(SHARPNESS * (np.array([vectors[text] for text in some], float) @ known.T - 1))
-
-    weights = np.linalg.solve(kernel(examples()) + PENALTY * np.eye(len(known)), targets)
-    rows = (row for batch in batches(texts) for row in (kernel(batch) @ weights).tolist())
-    return dict(zip(texts, map(Scores._make, rows), strict=True))
+    found: dict[str, Scores] = {}
+    for batch in batches(texts):
+        cosines = np.array([vectors[text] for text in batch], float) @ known.T
+        scores = np.exp(SHARPNESS * (cosines - 1)) @ weights
+        scores[:, 1] += cosines[:, mournful].max(axis=1) - cosines[:, ~mournful].max(axis=1)
+        found.update(zip(batch, map(Scores._make, scores.tolist()), strict=True))
+    return found
 
 
 def _verdict(place: Facts, scores: Mapping[str, Scores], sacred_share: float) -> Verdict:
@@ -116,7 +124,7 @@ def _grief(
     by_sentence = BY_SENTENCE + PER_DOUBLING * math.log2(len(sentences) or 1)
     # A description that knows of no death outweighs a name such as Death Valley.
     told = max((scores.remembrance for scores in sentences.values()), default=None)
-    by_name = BY_NAME if told is None else BY_NAME + 0.3 - told
+    by_name = BY_NAME if told is None else BY_NAME + BY_SENTENCE - told
     margins = (
         (scores.remembrance - needed, passage)
         for texts, needed in ((name, by_name), (kinds, BY_KIND), (sentences, by_sentence))
