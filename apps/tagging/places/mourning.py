@@ -33,7 +33,7 @@ ATROCITY = Terms("""
     slave+trade* slave+market* slave+ship* slavery enslaved esclavage négrier* négrière*
     esclavitud escravidão escravatura escravizad* sklavenhandel* sklaverei slavernij* schiavitù
     fusillé* fusilad* fucilat* gefusilleerd rozstrzel* расстрел* розстріл* lynching*
-    *虐殺* *屠杀* *屠殺* *集中营* *集中營* *収容所* *原爆* *被爆* *遇难* *遇難* *罹難* *犠牲者*
+    *虐殺* *惨案* *慘案* *屠杀* *屠殺* *集中营* *集中營* *収容所* *原爆* *被爆* *遇难* *遇難* *罹難* *犠牲者*
     *학살* *희생자*
 """)
 # Places that are known the world over for what happened there, and whose names do not say so.

@@ -26,7 +26,7 @@ MAX_CUES = 5
 SHARPNESS, PENALTY = 2.0, 0.3  # Of the kernel ridge regression.
 # The scores from which a text shows remembrance. A miss costs far more than a false alarm, but a
 # name is easily misread, and each further sentence is one more chance to be.
-BY_SENTENCE, PER_DOUBLING, BY_KIND, BY_NAME = 0.32, 0.09, 0.45, 0.55
+BY_SENTENCE, PER_DOUBLING, BY_KIND, BY_NAME = 0.27, 0.12, 0.45, 0.55
 IN_A_CHURCH = 0.1  # More is needed there, as most old ones hold graves.
 WORSHIP_FROM = 0.52
 
