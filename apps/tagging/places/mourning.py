@@ -28,12 +28,14 @@ ATROCITY = Terms("""
     stolperstein* ghetto+heroes bohaterów+getta holodomor* голодомор*
     холокост* голокост* геноцид* концлагер* концтаб* жертв* ολοκαύτωμα* гулаг*
     soykırım* katliam* népirtás* lidobój* pembantaian thảm+sát مجزرة مذبحة השואה
-    gestapo* stasi kgb apartheid häftling* nkvd нквд* нквс* euthanasi* deportation* deportazion* deportacion* deportacj*
+    gestapo* stasi kgb apartheid häftling* nkvd нквд* нквс* euthanasi* deportation* deportazion*
+    deportacion* deportacj*
     zwangsarbeit* *massengrab* *massengräber* fosa+común fosas+comunes fosse+commune fossa+comune
     slave+trade* slave+market* slave+ship* slavery enslaved esclavage négrier* négrière*
     esclavitud escravidão escravatura escravizad* sklavenhandel* sklaverei slavernij* schiavitù
     fusillé* fusilad* fucilat* gefusilleerd rozstrzel* расстрел* розстріл* lynching*
-    *虐殺* *惨案* *慘案* *屠杀* *屠殺* *集中营* *集中營* *収容所* *原爆* *被爆* *遇难* *遇難* *罹難* *犠牲者*
+    *虐殺* *惨案* *慘案* *屠杀* *屠殺* *集中营* *集中營* *収容所* *原爆* *被爆* *遇难* *遇難* *罹難*
+    *犠牲者*
     *학살* *희생자*
 """)
 # Places that are known the world over for what happened there, and whose names do not say so.
@@ -57,8 +59,8 @@ TOWNS = frozenset(
     fold(name)
     for name in """
     Dachau, Sachsenhausen, Mauthausen, Flossenbürg, Terezín, Theresienstadt, Chełmno, Lidice,
-    Drancy, Marzabotto, Distomo, Kalavryta, Verdun, Somme, The Somme, Gallipoli, Gettysburg, Culloden, Hiroshima,
-    Nagasaki, Halabja, Sharpeville, Mỹ Lai, Pearl Harbor, Aberfan, Beslan
+    Drancy, Marzabotto, Distomo, Kalavryta, Verdun, Somme, The Somme, Gallipoli, Gettysburg,
+    Culloden, Hiroshima, Nagasaki, Halabja, Sharpeville, Mỹ Lai, Pearl Harbor, Aberfan, Beslan
     """.split(",")  # noqa: SIM905
 )
 BURIAL = Terms("""
@@ -114,21 +116,21 @@ EVERYDAY = re.compile(
 def mourning_words(place: Facts) -> list[str]:
     """Return the words that make it a place of remembrance."""
     name, kinds = EVERYDAY.sub("", place.name), EVERYDAY.sub("", place.kinds)
-    title = f"{name} | {kinds}"
+    title = f"{name} {kinds}"
     # Most old churches hold graves, and are churches first.
     opening = "" if HOUSES.occur_in(kinds) else EVERYDAY.sub("", opening_of(place.description))
     return [
         *([name] if fold(name) in TOWNS else []),
-        *SITES.found_in(f"{title} | {place.description}"),
+        *SITES.found_in(f"{title} {place.description}"),
         *SUFFERING.found_in(title),
         *DOUBTFUL_IN_NAMES.found_in(kinds),
-        *BURIAL.found_in(f"{title} | {opening}"),
-        *REMEMBRANCE.found_in(f"{title} | {opening}"),
-        *ATROCITY.found_in(f"{title} | {place.description}"),
+        *BURIAL.found_in(f"{title} {opening}"),
+        *REMEMBRANCE.found_in(f"{title} {opening}"),
+        *ATROCITY.found_in(f"{title} {place.description}"),
     ]
 
 
 def mentions_death(place: Facts) -> bool:
     """Is death spoken of, even if it is not what the place is for?"""
-    text = f"{place.name} | {place.kinds} | {place.description}"
+    text = f"{place.name} {place.kinds} {place.description}"
     return any(terms.occur_in(text) for terms in (BURIAL, REMEMBRANCE, SUFFERING))

@@ -9,7 +9,8 @@ OPENING_WORDS, OPENING_CHARACTERS = 8, 80
 HOUSES = Terms("""
     church churches chapel cathedral minster basilica abbey priory monastery convent friary
     mosque masjid synagogue temple shrine gurdwara gurudwara mandir pagoda stupa place+of+worship
-    *kirche *kapelle kathedrale *er+dom *er+münster dom+zu dom+st basilika *kloster abtei moschee synagoge
+    *kirche *kapelle kathedrale *er+dom *er+münster dom+zu dom+st basilika *kloster abtei moschee
+    synagoge
     église chapelle cathédrale basilique abbaye abbatiale collégiale monastère couvent mosquée
     notre+dame chiesa cappella cattedrale duomo abbazia monastero convento santuario moschea
     iglesia capilla catedral ermita monasterio parroquia mezquita sinagoga igreja capela mosteiro
@@ -18,8 +19,10 @@ HOUSES = Terms("""
     kostel chrám katedrála klášter *templom *székesegyház zsinagóga biserica catedrala mănăstirea
     crkva cerkev katedrala manastir samostan džamija bažnyčia baznīca cami camii kilise kilisesi
     церковь церква црква църква собор храм часовня монастыр* монастир* манастир лавра мечеть
-    синагога εκκλησία ιερός+ναός μονή مسجد الجامع جامع كنيسة בית+כנסת בית+הכנסת *मंदिर* *मस्जिद* *கோவில்*
-    gereja vihara chùa nhà+thờ วัด* *寺 *寺院* *寺庙* *寺廟* *神社* *神宮 *大社 *天満宮 *八幡宮 *教会
+    синагога εκκλησία ιερός+ναός μονή مسجد الجامع جامع كنيسة בית+כנסת בית+הכנסת *मंदिर* *मस्जिद*
+    *கோவில்*
+    gereja vihara chùa nhà+thờ วัด* *寺 *寺院* *寺庙* *寺廟* *神社* *神宮 *大社 *天満宮 *八幡宮
+    *教会
     *教堂* *聖堂 *庙 *廟 *성당 *교회 *사찰
 """)
 DISUSED = Terms("""
@@ -53,4 +56,4 @@ def is_namesake(place: Facts) -> bool:
 
 
 def is_disused(place: Facts) -> bool:
-    return DISUSED.occur_in(f"{place.name} | {place.kinds} | {opening_of(place.description)}")
+    return DISUSED.occur_in(f"{place.name} {place.kinds} {opening_of(place.description)}")
