@@ -23,6 +23,7 @@ TRACKS_AND_SCORES = "key, json_extract(value, '$[0]', '$[1]')"
 MOVED = {
     "curation_readygroup": ["SELECT role, group_id FROM curation_readygroup"] * 2,
     "django_content_type": ["SELECT id, model FROM django_content_type"] * 2,
+    "jobs_job": ["SELECT id, kind, arguments, status, counts, created_at FROM jobs_job"] * 2,
     "recommendations_listing": [
         f"SELECT place_id, latest_ids, approved_by_id, approved_at, {TRACKS_AND_SCORES} "
         "FROM recommendations_listing, json_each(approved)"
@@ -37,6 +38,15 @@ MOVED = {
         for table in ("rest_framework_api_key_apikey", "api_apikey")
     ],
 }
+
+
+def assert_decisions_hold(place, titles):
+    """An approved list is as it was. Another is ranked anew, under the same tags and bans."""
+    then = FIRST["recommended"][place.name]
+    if place.listing.approved:
+        assert titles == then
+    assert titles[0] == then[0]
+    assert set(titles) <= set(then)
 
 
 @pytest.mark.parametrize("command", ["export_places", "migrate"])
@@ -74,7 +84,7 @@ def test_the_first_releases_site_works_once_restored(first_release_backup, setti
     app.headers["Authorization"] = f"Api-Key {FIRST['api_key']}"
     for place in Place.objects.all():
         results = app.get(f"/api/v1/places/{place.pk}/recommendations/").json()["results"]
-        assert [result["title"] for result in results] == FIRST["recommended"][place.name]
+        assert_decisions_hold(place, [result["title"] for result in results])
     air, picture = Track.objects.get(title="Air"), Picture.objects.get()
     assert app.get(air.audio_path).content == FIRST_FILES[air.audio.name]
     assert app.get(picture.get_absolute_url()).content == FIRST_FILES[picture.image.name]
@@ -92,8 +102,7 @@ def test_the_first_releases_site_works_once_restored(first_release_backup, setti
     assert sorted(air.words.values_list("label", flat=True)) == ["choir", "organ"]
     call_command("rank")
     for place in Place.objects.all():
-        titles = [result.track.title for result in recommend(place).results]
-        assert titles == FIRST["recommended"][place.name]
+        assert_decisions_hold(place, [result.track.title for result in recommend(place).results])
     assert make_place().pk > FIRST["deleted_place_id"]
 
 
