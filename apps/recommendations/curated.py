@@ -15,10 +15,10 @@ from apps.recommendations.library import Tracks
 from apps.recommendations.models import Ranking
 from apps.recommendations.reasons import Reason
 from apps.recommendations.rules import Target
-from apps.recommendations.scoring.curated import OPENING, Scoring, draw
+from apps.recommendations.scoring.curated import OPENING, Scoring, list_fit
 from apps.recommendations.scoring.groups import Flags
 from apps.recommendations.scoring.mood import Mood
-from apps.recommendations.scoring.ordering import highest_first, leaning, varied
+from apps.recommendations.scoring.ordering import best_first, leaning, varied
 
 MAX_WANTED = 3
 
@@ -46,79 +46,85 @@ class CuratedList:
     ) -> None:
         self._tracks, self._mood, self._related, self._shifts = tracks, mood, related, shifts
         self._tells_mood = balance < 1
-        self._pins = [tracks.named_by(pin) for pin in pins]
-        named = (rows for (kind, _), rows in zip(pins, self._pins, strict=True) if kind == "track")
-        self._pinned_by_name = {int(row) for rows in named for row in rows}
-        self._words = TagReasons(mood.tags, tracks.tags, tracks.opposed)
+        self._pins = [(pin[0] == "track", tracks.named_by(pin)) for pin in pins]
+        self._pinned_by_name = {int(row) for by_name, rows in self._pins if by_name for row in rows}
         self._scoring = Scoring(
             tracks.moods,
             tracks.credits,
-            mood,
-            related.ties if related else Ties(),
+            tracks.seeds,
+            mood=mood,
+            ties=related.ties if related else Ties(),
             permitted=permitted,
             balance=balance,
-            luck=draw(tracks.seeds, seed) if seed else None,
+            seed=seed,
             shifts=shifts,
         )
-        self._clashes = self._scoring.clashes.copy()
-        self._clashes[list(self._pinned_by_name)] = False
 
     def entries(self, allowed: Flags, favoured: Flags | None = None) -> Iterator[Entry]:
         """Yield the allowed tracks: pins, and then the rest. None clashes unless pinned by name.
 
-        The `favoured` ones get two turns in three.
+        Of the rest, the `favoured` ones get two turns in three.
         """
-        tiers = [self._tier(allowed & ~self._clashes, favoured)]
-        order = varied(tiers, self._tracks.credits.tracks.__getitem__, self._pinned_by_name)
+        musicians_of, ids = self._tracks.credits.tracks.__getitem__, self._tracks.ids
+        order = varied(self._order(allowed, favoured), musicians_of, self._pinned_by_name)
         for rows in batches(order, Ranking.DEPTH):
-            scores = self._scoring.scores[list(rows)].astype(float).round(4).tolist()
-            ids = map(self._tracks.ids.__getitem__, rows)
-            yield from zip(ids, scores, self.whys(rows), strict=True)
+            for row, rating, why in zip(
+                rows, self._scoring.ratings(rows), self.whys(rows), strict=True
+            ):
+                yield ids[row], round(rating.score, 4), why
 
     @property
     def has_clashes(self) -> bool:
-        """Is a track kept off the list only because it clashes?"""
-        return bool((self._clashes & self._scoring.is_listed).any())
+        return self._scoring.has_clashes()
 
-    def _tier(self, left: Flags, favoured: Flags | None) -> Iterator[int]:
-        keys = self._scoring.keys
-        for rows in self._pins:
-            rows = np.sort(rows[left[rows]])
+    def _order(self, allowed: Flags, favoured: Flags | None) -> Iterator[int]:
+        ranked, left = self._scoring.best_first, allowed.copy()
+        for by_name, rows in self._pins:
+            yield from rows[left[rows]].tolist() if by_name else ranked(left.take, pinned=rows)
             left[rows] = False
-            yield from map(rows.item, highest_first(keys.take(rows)))
-        keys = keys * (left & self._scoring.is_listed)
         if favoured is None:
-            yield from highest_first(keys)
+            yield from ranked(left.take)
         else:
-            yield from leaning(highest_first(keys * favoured), highest_first(keys))
+            yield from leaning(ranked((left & favoured).take), ranked(left.take))
 
     def whys(self, rows: Sequence[int]) -> Iterator[list[Reason]]:
         """Yield the reasons for any tracks, on the list or not."""
-        tracks, mood = self._tracks, self._mood
-        telling = tracks.moods.most_telling(mood, np.array(rows, np.intp))
-        for row, words in zip(rows, telling.tolist(), strict=True):
-            tags = tracks.flags["best"][row]
+        tracks, mood, indices = self._tracks, self._mood, np.array(rows, np.intp)
+        telling = tracks.moods.most_telling(mood, indices).tolist()
+        their_tags = tracks.flags["best"].take(indices, axis=0).tolist()
+        ratings = self._scoring.ratings(rows)
+        for row, rating, words, tags in zip(rows, ratings, telling, their_tags, strict=True):
+            clash: tuple[list[str], list[str]] = [], []
+            if rating.clashes and row not in self._pinned_by_name:
+                clash = TagReasons(mood.tags, tracks.tags, tracks.opposed).clash(np.array(tags))
             yield explain(
-                self._related if self._scoring.is_tied[row] else None,
+                self._related if rating.is_tied else None,
                 tracks.credits.tracks[row],
                 row,
                 moods=[tracks.tags[word].name for word in words if tags[word] and self._tells_mood],
-                is_pinned=any(row in pin for pin in self._pins),
+                is_pinned=any(row in pinned for _, pinned in self._pins),
                 shift=self._shifts.get(row, 0),
-                clash=self._words.clash(tags) if self._clashes[row] else ((), ()),
+                clash=clash,
             )
 
     def fit(self, track_ids: Iterable[int]) -> float | None:
-        """Return how well a list of these tracks fits, from 0 to 1. None if there is no mood."""
-        return self._scoring.fit(self._opening(track_ids), self._pinned_by_name)
+        """Return how well a list of these tracks fits, from 0 to 1. None if there is no mood.
 
-    def wanted(self, track_ids: Sequence[int]) -> list[str]:
+        A track that a curator pinned by name is a full fit.
+        """
+        if not self._mood.words.size:
+            return None
+        rows = self._opening(track_ids)
+        ratings = zip(rows, self._scoring.ratings(rows), strict=True)
+        return list_fit([1 if row in self._pinned_by_name else one.fit for row, one in ratings])
+
+    def wanted(self, track_ids: Iterable[int]) -> list[str]:
         """Return the tags of the place that this list lacks most, which new music should have."""
         mood, rows = self._mood, np.array(self._opening(track_ids), np.intp)
-        carried = self._tracks.moods.chances(mood, rows).sum(axis=1) / max(len(rows), 1)
-        lack = mood.strengths[mood.words] * (1 - carried)
-        words = mood.words[np.argsort(-lack, kind="stable")[:MAX_WANTED]]
-        return sorted(self._tracks.tags[word].name for word in words.tolist())
+        carried = self._tracks.moods.chances(rows).sum(axis=0) / max(len(rows), 1)
+        lack = mood.strengths * (1 - carried)
+        words = islice(best_first(lack * (lack > lack.max() / 2)), MAX_WANTED)
+        return sorted(self._tracks.tags[word].name for word in words)
 
     def _opening(self, track_ids: Iterable[int]) -> list[int]:
         row_of = self._tracks.row_of

@@ -68,7 +68,7 @@ class Tracks:
             if (row := self.row_of.get(track_id)) is not None and index not in credited[row]:
                 credited[row] += (index,)
                 self._rows_of_musician[musician_id].append(row)
-        self.credits = CreditGroups(credited)
+        self.credits = CreditGroups(credited, len(index_of))
         self._musician_ids = list(index_of)
         self._named: dict[Target, Indices] = {}
         self._spared: dict[frozenset[Target], Flags] = {}
@@ -79,7 +79,7 @@ class Tracks:
         return Relatedness(self._musician_ids, track_ids=self.ids)
 
     def named_by(self, target: Target) -> Indices:
-        """Return the rows of the tracks that a rule is about."""
+        """Return the rows of the tracks that a rule is about, in order."""
         if target not in self._named:
             self._named[target] = self._find(target)
         return self._named[target]
@@ -101,7 +101,7 @@ class Tracks:
             case "track", track_id if track_id in self.row_of:
                 return np.array([self.row_of[track_id]], np.intp)
             case "musician", musician_id:
-                return np.array(self._rows_of_musician.get(musician_id, []), np.intp)
+                return np.array(sorted(self._rows_of_musician.get(musician_id, [])), np.intp)
             case "genre", genre_id:
                 return np.flatnonzero(self.genre_ids == genre_id)
             case "tag", tag_id:

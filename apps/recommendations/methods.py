@@ -200,7 +200,7 @@ def rankers(
             related,
             Policy.for_proposals(place, rules),
             shifts[place.pk],
-            tracks.balance,
+            tracks.balance if place.balance is None else place.balance,
             seed_of(place),
         )
 

@@ -15,7 +15,7 @@ from apps.recommendations.library import Library, current_library
 from apps.recommendations.models import Listing
 from apps.recommendations.policy import policies_for
 from apps.recommendations.reasons import Kind
-from apps.recommendations.scoring.curated import blend, facts, feelings
+from apps.recommendations.scoring.curated import blend, equal_from, facts, feelings
 from apps.recommendations.scoring.groups import Flags
 from apps.recommendations.scoring.mood import chances, fit, track_strengths
 from apps.recommendations.wording import Narrator
@@ -65,10 +65,13 @@ def places_for(track: Track, *, limit: int = 10) -> SuitedPlaces:
     fits = np.where(moods.any(axis=1), fit(moods, chances(strengths[0])) * shares_a_tag, 1)
     own = np.array([_strongest(one.ties.own, one.ties.own_tracks) for one in related])
     city = np.array([_strongest(one.ties.city, one.ties.city_tracks) for one in related])
-    balance = library.tracks.balance
-    lifts = facts(own, city, fits, balance) * (balance > 0)
-    feeling = feelings(closeness[chosen], shares_a_tag, margin=0) * shares_a_tag
-    scores = blend(feeling, lifts, balance).tolist()
+    level = equal_from(closeness[chosen][shares_a_tag], margin=0)
+    feeling = feelings(closeness[chosen], level) * shares_a_tag
+    balances = np.array(
+        [library.tracks.balance if p.balance is None else p.balance for p in places]
+    )
+    lifts = facts(own, city, fits, balances) * (balances > 0)
+    scores = blend(feeling, lifts, balances).tolist()
     order = sorted(range(len(places)), key=lambda n: (places[n].pk not in served, -scores[n]))
 
     results: list[SuitedPlace] = []

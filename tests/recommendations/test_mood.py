@@ -6,12 +6,21 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
+from apps.knowledge.spreading.strengths import Tied, Ties
 from apps.recommendations.openers import distinct
-from apps.recommendations.scoring.curated import MAX_EQUALS, draw, feelings, leaned, seeds
+from apps.recommendations.scoring import curated
+from apps.recommendations.scoring.curated import (
+    MAX_EQUALS,
+    Scoring,
+    draw,
+    equal_from,
+    feelings,
+    leaned,
+    seeds,
+)
+from apps.recommendations.scoring.groups import CreditGroups
 from apps.recommendations.scoring.mood import Mood, MoodSpace, track_strengths
-from apps.recommendations.scoring.ordering import best_first, highest_first
 from apps.tagging.agreement import Evidence
 
 NO_OPPOSITES = np.zeros((6, 6), bool)
@@ -62,16 +71,15 @@ def test_what_a_place_is_not_counts_against_a_track():
 
 
 def test_the_closest_rival_and_its_equals_feel_alike_but_never_too_many():
-    closeness = np.float32([5, 2, 1.85, 1.8 - 1.5])
-    found = feelings(closeness, np.array([0, 1, 1, 1], bool), margin=0.1)
-    assert found == pytest.approx([1, 1, 1, 1 / np.e])
-    crowd = feelings(np.linspace(1, 2, 1000, dtype=np.float32), np.ones(1000, bool), margin=0.35)
-    assert (crowd == 1).sum() == MAX_EQUALS
+    closeness = np.float32([2, 1.85, 1.8 - 1.5])
+    assert feelings(closeness, equal_from(closeness, 0.1)) == pytest.approx([1, 1, 1 / np.e])
+    crowd = np.linspace(1, 2, 1000, dtype=np.float32)
+    assert (feelings(crowd, equal_from(crowd, 0.35)) == 1).sum() == MAX_EQUALS
 
 
 def test_every_track_wins_the_draw_about_as_often():
     tracks = seeds(f"track {number}" for number in range(20))
-    wins = np.bincount([draw(tracks, f"Castle {number}").argmax() for number in range(4000)])
+    wins = np.bincount([draw(tracks, seeds([f"Castle {n}"])).argmax() for n in range(4000)])
     assert 150 < wins.min() < wins.max() < 250
 
 
@@ -82,9 +90,42 @@ def test_a_request_leans_away_from_the_stored_balance(stored, one, other):
     assert leaned(stored, min(one, other)) <= leaned(stored, max(one, other))
 
 
-@given(arrays(np.float32, st.integers(0, 300), elements=st.floats(0, 4, width=32)))
-def test_looking_a_little_lower_each_time_gives_the_full_order(keys):
-    assert list(highest_first(keys)) == list(best_first(keys))
+@pytest.mark.parametrize("seed", range(24))
+def test_scoring_the_closest_first_gives_the_order_of_scoring_every_track(seed, monkeypatch):
+    random, count = np.random.default_rng(seed), 5000
+    evidence, probabilities = made_up(seed, count)
+    opposed = NO_OPPOSITES.copy()
+    opposed[0, 5] = opposed[5, 0] = True
+    space = MoodSpace(track_strengths(evidence, probabilities), evidence.best, opposed)
+    credits = [
+        tuple({*random.integers(900, size=n).tolist()}) for n in random.integers(3, size=count)
+    ]
+
+    def tied(size, among):
+        return Tied(random.choice(among, size, replace=False), random.random(size))
+
+    place = {
+        "mood": Mood(np.float32([1, 0.7, 0.5, 0, 0, 0]) * bool(seed % 8), doubt=random.random()),
+        "ties": Ties(
+            tied(3, 1000), tied(80, 1000), tied(400, 1000), tied(2, count), tied(9, count)
+        ),
+        "permitted": random.random(count) < random.choice([0.01, 0.9]),
+        "balance": random.choice([0, 0.3, 0.5, 0.8, 1]),
+        "seed": "Castle",
+        "shifts": {int(row): random.uniform(-0.25, 0.25) for row in random.choice(count, 30)},
+    }
+    library = space, CreditGroups(credits, 1000), seeds(map(str, range(count)))
+    kept = random.random(count) < 0.7
+    pinned = np.flatnonzero(random.random(count) < 0.2) if seed % 3 == 0 else None
+
+    def order():
+        return list(Scoring(*library, **place).best_first(kept.take, pinned=pinned))
+
+    lazily = order()
+    monkeypatch.setattr(curated, "FIRST_DEPTH", count)
+    assert lazily == order()
+    assert kept[lazily].all()
+    assert len(set(lazily)) == len(lazily)
 
 
 @given(st.lists(st.lists(st.integers(0, 4), unique=True), max_size=5))

@@ -147,17 +147,12 @@ def test_best_first_is_a_stable_sort_of_the_positive_scores(scores):
 
 def test_variety_worked_by_hand():
     credits = [(0,)] * 4 + [(musician,) for musician in range(1, 10)]
-    assert list(varied([range(13)], credits.__getitem__)) == [0, 1, *range(4, 12), 2, 3, 12]
-
-
-def test_variety_never_lifts_a_later_tier():
-    credits = [(0,), (0,), (0,), (1,)]
-    assert list(varied([[0, 1, 2], [3]], credits.__getitem__)) == [0, 1, 2, 3]
+    assert list(varied(range(13), credits.__getitem__)) == [0, 1, *range(4, 12), 2, 3, 12]
 
 
 @given(st.lists(st.sets(st.integers(0, 7), max_size=2).map(tuple), max_size=40))
 def test_variety_always_takes_the_best_track_that_the_rule_allows(credits):
-    order = list(varied([range(len(credits))], credits.__getitem__))
+    order = list(varied(range(len(credits)), credits.__getitem__))
     assert sorted(order) == list(range(len(credits)))
     for position, track in enumerate(order):
         heard = Counter(m for t in order[max(position - 9, 0) : position] for m in credits[t])

@@ -1,13 +1,17 @@
 """`curated`'s score, from mood and ties, and how places share out the tracks that fit alike."""
 
 import hashlib
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from math import exp, inf
+from operator import mul
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.knowledge.spreading.strengths import UNTIED, Tied, Ties
-from apps.recommendations.scoring.groups import CreditGroups, Flags
+from apps.knowledge.spreading.strengths import Tied, Ties
+from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices
 from apps.recommendations.scoring.mood import Floats, Mood, MoodSpace
 
 # Tracks within this share of the best closeness count as equals: where people gave the place its
@@ -22,9 +26,18 @@ STRONG = 0.5  # From here, a tie to the place itself counts whatever the mood.
 STRONG_LIFT, OWN_LIFT, CITY_LIFT, DISTANT_LIFT = 3.0, 0.75, 0.3, 0.03
 # Other ties count for nothing up to the first fit, and fully from the second.
 UNFIT, FIT = 0.4, 0.5
-LEAST_SCORE = 1e-4
+TIE_BREAK = 1e-4  # Where ties alone count, the closer of two tracks still comes first.
 
-OPENING = np.array([3, 2, 1])  # How much each of a list's first tracks says of its fit.
+OPENING = (3, 2, 1)  # How much each of a list's first tracks says of its fit.
+
+# The closest tracks are scored first, and more only if the list is read that far.
+FIRST_DEPTH, DEEPENING = 256, 8
+SAMPLED = 32  # One track in so many shows how close the closest are.
+RATED_AT_ONCE = 16
+
+Amounts = Floats | float
+Keep = Callable[[Indices], Flags]
+Columns = tuple[Floats, Floats, Flags, Flags]
 
 
 def seeds(names: Iterable[str]) -> NDArray[np.uint32]:
@@ -32,35 +45,36 @@ def seeds(names: Iterable[str]) -> NDArray[np.uint32]:
     return np.frombuffer(digests, "<u4") | 1
 
 
-def draw(track_seeds: NDArray[np.uint32], place_name: str) -> Floats:
+def draw(track_seeds: NDArray[np.uint32], place_seed: NDArray[np.uint32]) -> Floats:
     """Return a number from 0 to 1 for each track, which depends on it and the place alone."""
-    return np.multiply(track_seeds * seeds([place_name]), 2.0**-32, dtype=np.float32)
+    return np.multiply(track_seeds * place_seed, 2.0**-32, dtype=np.float32)
 
 
-def feelings(closeness: Floats, is_rival: Flags, margin: float) -> Floats:
-    """Return 1 for the closest of the rivals and for its equals, and ever less for the rest."""
-    rivals = np.where(is_rival, closeness, -np.inf) if is_rival.any() else closeness
-    level = rivals.max(initial=-np.inf)
-    level -= margin * max(level, 0)
-    if len(equals := rivals[rivals >= level]) > MAX_EQUALS:
-        level = np.partition(equals, -MAX_EQUALS)[-MAX_EQUALS]
-    shortfall = np.minimum(closeness, level)
-    shortfall -= level
-    shortfall /= FADE
-    return np.exp(shortfall, out=shortfall)
+def equal_from(rivals: Floats, margin: float) -> float:
+    """Return the closeness from which a track is an equal of the closest of these rivals."""
+    if not rivals.size:
+        return 0
+    closest = np.sort(rivals)[-MAX_EQUALS:]
+    level = closest.item(-1) - margin * max(closest.item(-1), 0)
+    return max(level, closest.item(0)) if len(rivals) > MAX_EQUALS else level
 
 
-def facts(own: Floats, city: Floats, fits: Floats, balance: float) -> Floats:
+def feelings(closeness: Floats, level: float) -> Floats:
+    """Return 1 from this closeness up, and ever less below it."""
+    return np.exp(np.minimum(closeness - np.float32(level), 0) / FADE)
+
+
+def facts(own: Floats, city: Floats, fits: Floats, balance: Amounts) -> Floats:
     """Return what ties of these strengths add to tracks of these fits.
 
     Past an even balance, the mood has ever less say in whether a tie counts.
     """
-    counts = np.clip((fits - UNFIT) / (FIT - UNFIT), max(2 * balance - 1, 0), 1)
+    counts = ((fits - UNFIT) / (FIT - UNFIT)).clip(np.maximum(2 * balance - 1, 0), 1)
     return np.where(own >= STRONG, STRONG_LIFT * own, counts * (OWN_LIFT * own + CITY_LIFT * city))
 
 
-def blend(feeling: Floats, facts: Floats, balance: float) -> Floats:
-    return 2 * (1 - balance) * feeling + 2 * balance * facts
+def blend(feeling: Amounts, facts: Amounts, balance: Amounts) -> Floats:
+    return np.add(2 * (1 - balance) * feeling, 2 * balance * facts)
 
 
 def leaned(stored: float, asked: float) -> float:
@@ -68,76 +82,176 @@ def leaned(stored: float, asked: float) -> float:
     return 2 * asked * stored if asked <= 0.5 else stored + (2 * asked - 1) * (1 - stored)
 
 
-def tie_strengths(credits: CreditGroups, musicians: Tied, tracks: Tied = UNTIED) -> Floats:
-    """Return each track's strongest tie of one level: its own, or that of one of its musicians."""
-    strongest = np.zeros(len(credits.tracks), np.float32)
-    strongest[tracks.indices] = tracks.strengths
-    rows, counts = credits.tracks_of(musicians.indices)
-    np.maximum.at(strongest, rows, musicians.strengths.astype(np.float32).repeat(counts))
-    return strongest
+class Rating(NamedTuple):
+    """One track at one place."""
+
+    score: float
+    fit: float
+    clashes: bool
+    is_tied: bool  # By a tie that counts.
+
+
+def list_fit(fits: Sequence[float]) -> float:
+    """Return how well a list fits, from the fits of its first tracks."""
+    weights = OPENING[: len(fits)]
+    return round(sum(map(mul, weights, fits)) / max(sum(weights), 1), 2)
 
 
 class Scoring:
-    """Every track's score at one place.
+    """The tracks' scores at one place, worked out only as far down as its list is read.
 
     `permitted` has the tracks that may ever play there. What one request leaves out is not known
-    here, so it changes neither a score nor the order of the rest.
+    here, so it changes neither a score nor the order of the rest. With no `seed`, nothing is drawn.
     """
 
     def __init__(
         self,
         space: MoodSpace,
         credits: CreditGroups,
+        track_seeds: NDArray[np.uint32],
+        *,
         mood: Mood,
         ties: Ties,
-        *,
         permitted: Flags,
         balance: float,
-        luck: Floats | None,
+        seed: str,
         shifts: Mapping[int, float],
     ) -> None:
-        self._space, self._mood = space, mood
-        self.clashes = space.having_any(space.clashing(mood.tags))
-        shares_a_tag = space.having_any(mood.tags)
-        margin = SURE_MARGIN + mood.doubt * (DOUBTFUL_MARGIN - SURE_MARGIN)
-        feeling = feelings(
-            space.closeness(mood),
-            shares_a_tag & permitted & ~self.clashes,
-            0 if luck is None else margin,
-        )
+        self._space, self._credits, self._track_seeds = space, credits, track_seeds
+        self._mood, self._ties, self._balance, self._shifts = mood, ties, balance, shifts
+        self._seed, self._luck = seeds([seed]), LUCK if seed else 0
+        self._has_mood = bool(mood.words.size) and not space.is_blank
+        self._closeness = space.closeness(mood)
+        self._verdicts = np.array([mood.tags, space.clashing(mood.tags)], np.float32).T
+        self._musicians = credits.table([ties.own, ties.city, ties.distant])
+        self._heads: dict[int, tuple[Indices, float]] = {}
+        self._rated: dict[int, Rating] = {}
+        margin = SURE_MARGIN + mood.doubt * (DOUBTFUL_MARGIN - SURE_MARGIN) if seed else 0
+        self._level = self._find_level(permitted, margin) if self._has_mood else 0
 
-        own = tie_strengths(credits, ties.own, ties.own_tracks)
-        city = tie_strengths(credits, ties.city, ties.city_tracks)
-        tracks = np.flatnonzero((own > 0) | (city > 0))
-        own, city = own.take(tracks), city.take(tracks)
-        if mood.words.size and not space.is_blank:
-            fits = space.fit(mood, tracks) * (shares_a_tag & ~self.clashes).take(tracks)
-        else:  # There is no mood to go against.
-            fits = np.ones(len(tracks), np.float32)
-        lifts = facts(own, city, fits, balance) * (balance > 0)
-        self._strong = set(tracks[(own >= STRONG) & (lifts > 0)].tolist())
-        self.is_tied = np.zeros(len(feeling), bool)  # By a tie that counts.
-        self.is_tied[tracks] = lifts > 0
-        self.is_listed = self.is_tied | shares_a_tag if balance < 1 else self.is_tied
+    def best_first(self, keep: Keep, *, pinned: Indices | None = None) -> Iterator[int]:
+        """Yield the kept tracks that share a tag or a tie with the place and do not clash with it.
 
-        added = tie_strengths(credits, ties.distant) * DISTANT_LIFT * feeling
-        added[tracks] += lifts
-        self.scores = blend(feeling, added, balance)
-        for track, shift in shifts.items():
-            self.scores[track] = max(self.scores[track] + shift, LEAST_SCORE)
-        # The order of the list. Every key is above zero.
-        chance = 0 if luck is None else 2 * (1 - balance) * LUCK * luck
-        self.keys = self.scores + feeling * (chance + LEAST_SCORE)
-
-    def fit(self, tracks: Sequence[int], chosen: Container[int] = ()) -> float | None:
-        """Return how well a list that opens with these tracks fits, or None with no mood to fit.
-
-        A strong tie is a full fit, and so is a track that a curator has `chosen`.
+        Or yield these `pinned` ones, which are sorted, whatever they share. As in Fagin's threshold
+        algorithm, what beats the most that a less close track could have is in its final order.
         """
-        if not self._mood.words.size:
-            return None
-        rows = np.array(tracks, np.intp)
-        fits = self._space.fit(self._mood, rows) * ~self.clashes[rows]
-        fits[[row in self._strong or row in chosen for row in rows.tolist()]] = 1
-        weights = OPENING[: len(rows)]
-        return round(float(fits @ weights) / max(int(weights.sum()), 1), 2)
+        told: set[int] = set()
+        for tracks, floor in self._rounds(pinned):
+            tracks = tracks[keep(tracks)]
+            keys, is_listed, columns = self._rate(tracks)
+            found = np.flatnonzero(
+                (keys > floor) & ~columns[2] & (is_listed | (pinned is not None))
+            )
+            found = found[np.lexsort((tracks[found], -keys[found]))]
+            for start in range(0, len(found), RATED_AT_ONCE):
+                for track in self._remember(tracks, columns, found[start : start + RATED_AT_ONCE]):
+                    if track not in told:
+                        told.add(track)
+                        yield track
+
+    def ratings(self, tracks: Sequence[int]) -> list[Rating]:
+        if unrated := [track for track in tracks if track not in self._rated]:
+            rows = np.array(unrated, np.intp)
+            self._remember(rows, self._rate(rows)[2], np.arange(len(rows)))
+        return [self._rated[track] for track in tracks]
+
+    def has_clashes(self) -> bool:
+        """Is a track left out only because it clashes?"""
+        _, is_listed, columns = self._rate(np.arange(len(self._closeness)))
+        return bool((is_listed & columns[2]).any())
+
+    def _rate(self, tracks: Indices) -> tuple[Floats, Flags, Columns]:
+        """Return the keys of the order, which tracks are on the list, and a `Rating`'s columns."""
+        ties, balance = self._ties, self._balance
+        shares_a_tag, clashes = self._space.having(tracks, self._verdicts)
+        feeling = feelings(self._closeness.take(tracks), self._level)
+        fits = self._space.fit(self._mood, tracks) * ~clashes
+
+        own, city, distant = self._credits.strongest(self._musicians, tracks)
+        own, city = (
+            _or_titles(own, tracks, ties.own_tracks),
+            _or_titles(city, tracks, ties.city_tracks),
+        )
+        # With no mood to go against, every tie counts.
+        lifts = facts(own, city, fits * shares_a_tag if self._has_mood else np.ones(1), balance)
+        is_tied = lifts * balance > 0
+        fits[is_tied & (own >= STRONG)] = 1
+
+        scores = blend(feeling, lifts + DISTANT_LIFT * distant * feeling, balance)
+        if self._shifts:
+            shifts = [self._shifts.get(track, 0) for track in tracks.tolist()]
+            scores = np.maximum(scores + shifts, 0)
+        luck = 2 * (1 - balance) * self._luck * draw(self._track_seeds.take(tracks), self._seed)
+        keys = scores + feeling * (luck + TIE_BREAK)
+        is_listed = is_tied | shares_a_tag if balance < 1 else is_tied
+        return keys, is_listed, (scores, fits, clashes, is_tied)
+
+    def _remember(self, tracks: Indices, columns: Columns, chosen: Indices) -> list[int]:
+        rows: list[int] = tracks.take(chosen).tolist()
+        ratings = map(Rating, *(column.take(chosen).tolist() for column in columns))
+        self._rated.update(zip(rows, ratings, strict=True))
+        return rows
+
+    def _rounds(self, pinned: Indices | None) -> Iterator[tuple[Indices, float]]:
+        """Yield ever more tracks, each time with a key that none of the others exceeds."""
+        lifted, lifts = self._lifted
+        if pinned is not None and (len(pinned) <= FIRST_DEPTH or not self._has_mood):
+            yield pinned, -inf
+            return
+        if pinned is None and (self._balance == 1 or not self._has_mood):
+            yield lifted, -inf
+            return
+        # The most that a track's key can be, for each unit of its feeling.
+        most = blend(1 + self._luck, DISTANT_LIFT, self._balance) + 2 * TIE_BREAK
+        hopes = most * feelings(self._closeness.take(lifted), self._level) + lifts
+        for tracks, cut in self._closest():
+            floor = most * exp(min(cut - self._level, 0) / FADE) if cut > -inf else -inf
+            tracks = np.concatenate([tracks, lifted[hopes > floor]])
+            if pinned is not None:
+                tracks = tracks[pinned.take(pinned.searchsorted(tracks), mode="clip") == tracks]
+            yield tracks, floor
+
+    @cached_property
+    def _lifted(self) -> tuple[Indices, Floats]:
+        """The tracks that a tie or feedback may lift, some twice, and the most that it may add."""
+        ties, credits = self._ties, self._credits
+        local, counts = credits.tracks_of(ties.city.indices)
+        others = [
+            ties.own_tracks.indices,
+            ties.city_tracks.indices,
+            np.fromiter(self._shifts, np.intp),
+        ]
+        if ties.own.indices.size:
+            others.append(credits.tracks_of(ties.own.indices)[0])
+        tracks = np.concatenate([local, *others])
+        lifts = np.full(len(tracks), inf, np.float32)
+        lifts[: len(local)] = (2 * self._balance * CITY_LIFT * ties.city.strengths).repeat(counts)
+        return tracks, lifts
+
+    def _closest(self) -> Iterator[tuple[Indices, float]]:
+        """Yield ever more of the closest tracks, each time with a closeness that no other has."""
+        depth, closeness = FIRST_DEPTH, self._closeness
+        while 2 * depth < len(closeness):
+            if depth not in self._heads:
+                cut = np.partition(closeness[::SAMPLED], -depth // SAMPLED)[-depth // SAMPLED]
+                self._heads[depth] = np.flatnonzero(closeness >= cut), float(cut)
+            yield self._heads[depth]
+            depth *= DEEPENING
+        yield np.arange(len(closeness)), -inf
+
+    def _find_level(self, permitted: Flags, margin: float) -> float:
+        for tracks, cut in self._closest():
+            shares_a_tag, clashes = self._space.having(tracks, self._verdicts)
+            rivals = tracks[shares_a_tag & ~clashes & permitted.take(tracks)]
+            level = equal_from(self._closeness.take(rivals), margin)
+            if rivals.size and level >= cut:
+                break
+        return level
+
+
+def _or_titles(strengths: Floats, tracks: Indices, titled: Tied) -> Floats:
+    """Return the stronger of each track's ties by its musicians and by its title."""
+    if not titled.indices.size:
+        return strengths
+    of_track = dict(zip(titled.indices.tolist(), titled.strengths.tolist(), strict=True))
+    return np.maximum(strengths, [of_track.get(track, 0) for track in tracks.tolist()])

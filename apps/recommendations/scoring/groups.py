@@ -16,9 +16,9 @@ Indices = NDArray[np.intp]
 class Groups:
     """Tracks, by the number of each one's group."""
 
-    def __init__(self, of_track: Indices) -> None:
+    def __init__(self, of_track: Indices, count: int = 0) -> None:
         self.of_track = of_track
-        self.sizes = np.bincount(of_track)
+        self.sizes = np.bincount(of_track, minlength=count)
         self._members = np.argsort(of_track, kind="stable")
         self._starts = self.sizes.cumsum() - self.sizes
 
@@ -26,9 +26,9 @@ class Groups:
         return self._members[self._starts]
 
     def members(self, groups: Indices) -> Indices:
-        sizes = self.sizes[groups]
-        offsets = np.repeat(self._starts[groups] - sizes.cumsum() + sizes, sizes)
-        return self._members[offsets + np.arange(len(offsets))]
+        sizes = self.sizes.take(groups)
+        offsets = (self._starts.take(groups) - sizes.cumsum() + sizes).repeat(sizes)
+        return self._members.take(offsets + np.arange(len(offsets)))
 
 
 def numbered(keys: Iterable[Hashable]) -> Indices:
@@ -53,22 +53,37 @@ def clashing_tags(place: Flags, opposed: Flags) -> Flags:
 class CreditGroups(Groups):
     """The distinct sets of musicians, given as indices, that tracks credit."""
 
-    def __init__(self, tracks: Sequence[Musicians]) -> None:
+    def __init__(self, tracks: Sequence[Musicians], musician_count: int = 0) -> None:
         super().__init__(numbered(tracks))
         self.tracks = tracks
         credits = [tracks[track] for track in self.first_tracks().tolist()]
         self._credits = Groups(np.fromiter(chain.from_iterable(credits), np.intp))  # By musician.
         self._groups = np.repeat(np.arange(len(credits)), [len(each) for each in credits])
-        self._track_credits = Groups(np.fromiter(chain.from_iterable(tracks), np.intp))
-        self._credited = np.repeat(np.arange(len(tracks)), [len(each) for each in tracks])
+
+        # Every credit of every track. A track with none gets one, for a musician who is nobody.
+        nobody = max(musician_count, len(self._credits.sizes))
+        filled = [each or (nobody,) for each in tracks]
+        self._credited = np.repeat(np.arange(len(tracks)), [len(each) for each in filled])
+        self._by_track = Groups(self._credited)
+        self._by_musician = Groups(np.fromiter(chain.from_iterable(filled), np.intp), nobody + 1)
 
     def tracks_of(self, musicians: Indices) -> tuple[Indices, Indices]:
         """Return the tracks of each of these musicians in turn, and how many each has."""
-        credits = self._track_credits
-        is_credited = musicians < len(credits.sizes)
-        counts = np.zeros(len(musicians), np.intp)
-        counts[is_credited] = credits.sizes[musicians[is_credited]]
-        return self._credited.take(credits.members(musicians[is_credited])), counts
+        credits = self._by_musician
+        return self._credited.take(credits.members(musicians)), credits.sizes.take(musicians)
+
+    def table(self, levels: Sequence[tuple[Indices, Scores]]) -> NDArray[np.float32]:
+        """Return (level, musician) strengths, from some musicians and their strengths for each."""
+        table = np.zeros((len(levels), len(self._by_musician.sizes)), np.float32)
+        for row, (musicians, strengths) in zip(table, levels, strict=True):
+            row[musicians] = strengths
+        return table
+
+    def strongest(self, table: NDArray[np.float32], tracks: Indices) -> NDArray[np.float32]:
+        """Return, as (level, track), the highest strength among each track's musicians."""
+        musicians = self._by_musician.of_track.take(self._by_track.members(tracks))
+        counts = self._by_track.sizes.take(tracks)
+        return np.maximum.reduceat(table.take(musicians, axis=1), counts.cumsum() - counts, axis=1)
 
     def best(self, relatedness: Scores) -> Scores:
         """Return, for each group, the score of its best-related musician."""

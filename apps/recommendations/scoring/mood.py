@@ -85,8 +85,7 @@ class MoodSpace:
     def __init__(self, strengths: Floats, tags: Flags, opposed: Flags) -> None:
         """`opposed` is (tag, tag), and the others (track, tag)."""
         self.opposed, self.is_blank = opposed, not tags.any()
-        self._tags = np.ascontiguousarray(tags.T)
-        self._chances = np.ascontiguousarray(chances(strengths).T)
+        self._tags, self._chances = tags, chances(strengths)
 
         known = _saturated(strengths[(strengths != NO).any(axis=1)])
         count = max(len(known), 1)
@@ -134,16 +133,16 @@ class MoodSpace:
         parts = self._vectors[mood.words[None], tracks[:, None]] * mood.strengths[mood.words]
         return mood.words[np.argsort(-parts, kind="stable")]
 
-    def having_any(self, tags: Flags) -> Flags:
-        """Return which tracks have one of these tags."""
-        return self._tags[tags].any(axis=0)
+    def having(self, tracks: Indices, sets: Floats) -> Flags:
+        """Return, as (set, track), who has a tag of each of these sets, given as (tag, set)."""
+        return (self._tags.take(tracks, axis=0).astype(np.float32) @ sets).T > 0
 
-    def chances(self, mood: Mood, tracks: Indices) -> Floats:
-        """Return how surely these tracks have each of the mood's words, as (word, track)."""
-        return self._chances.take(np.add.outer(mood.words * self._chances.shape[1], tracks))
+    def chances(self, tracks: Indices) -> Floats:
+        """Return how surely these tracks have each word, as (track, tag)."""
+        return self._chances.take(tracks, axis=0)
 
     def fit(self, mood: Mood, tracks: Indices) -> Floats:
-        return fit(mood.strengths[mood.words], self.chances(mood, tracks))
+        return fit(mood.strengths, self.chances(tracks).T)
 
 
 def fit(strengths: Floats, chances: Floats) -> Floats:

@@ -12,25 +12,15 @@ from apps.recommendations.scoring.jaccard import Scores
 
 WINDOW = 10
 MAX_PER_MUSICIAN = 2
-FLOORS = np.array([0.9, 0.7, 0.5, 0.25, 0], np.float32)  # Shares of the highest key.
 
 Musicians = tuple[int, ...]
-Turn = tuple[int, int]  # A position in a tier, and the track there.
+Turn = tuple[int, int]  # A position in the order, and the track there.
 
 
 def best_first(scores: Scores) -> Iterator[int]:
     """Yield the indices that score above zero, best first; of equals, the lowest index first."""
     for lot in in_lots(scores, np.flatnonzero(scores > 0)):
         yield from lot[np.argsort(-scores[lot], kind="stable")].tolist()
-
-
-def highest_first(keys: NDArray[np.floating]) -> Iterator[int]:
-    """Do as `best_first`, but sooner where few are near the top: look a little lower each time."""
-    ceiling, top = np.inf, keys.max(initial=0)
-    for floor in top * FLOORS:
-        indices = np.flatnonzero((keys > floor) & (keys <= ceiling))
-        yield from map(indices.item, best_first(keys.take(indices).astype(float)))
-        ceiling = floor
 
 
 def in_lots(scores: Scores, left: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
@@ -56,34 +46,33 @@ def leaning(favourites: Iterator[int], everyone: Iterator[int]) -> Iterator[int]
 
 
 def varied(
-    tiers: Iterable[Iterable[int]],
+    order: Iterable[int],
     musicians_of: Callable[[int], Musicians],
     pinned: Container[int] = (),
 ) -> Iterator[int]:
     """Yield the tracks in order, with at most 2 of one musician in any 10 while others are left.
 
-    A track never overtakes one of an earlier tier, and a pinned one is never held back.
+    A pinned track is never held back.
     """
     recent: deque[Musicians] = deque(maxlen=WINDOW - 1)
-    for tier in tiers:
-        upcoming = enumerate(tier)
-        # Tracks that were passed over, each under a musician for whom it waits: a step then costs
-        # little, however many there are.
-        waiting: dict[int, list[Turn]] = {}
-        while True:
-            heard = sorted(chain.from_iterable(recent))
-            later = heard[MAX_PER_MUSICIAN - 1 :]
-            full = {one for one, other in zip(heard, later, strict=False) if one == other}
-            for turn in chain(_earliest_first(waiting, but_for=full), upcoming):
-                if turn[1] in pinned or not (overheard := full.intersection(musicians_of(turn[1]))):
-                    break
-                heappush(waiting.setdefault(min(overheard), []), turn)
-            else:
-                if not waiting:
-                    break
-                turn = next(_earliest_first(waiting))
-            yield turn[1]
-            recent.append(musicians_of(turn[1]))
+    upcoming = enumerate(order)
+    # Tracks that were passed over, each under a musician for whom it waits: a step then costs
+    # little, however many there are.
+    waiting: dict[int, list[Turn]] = {}
+    while True:
+        heard = sorted(chain.from_iterable(recent))
+        later = heard[MAX_PER_MUSICIAN - 1 :]
+        full = {one for one, other in zip(heard, later, strict=False) if one == other}
+        for turn in chain(_earliest_first(waiting, but_for=full), upcoming):
+            if turn[1] in pinned or not (overheard := full.intersection(musicians_of(turn[1]))):
+                break
+            heappush(waiting.setdefault(min(overheard), []), turn)
+        else:
+            if not waiting:
+                break
+            turn = next(_earliest_first(waiting))
+        yield turn[1]
+        recent.append(musicians_of(turn[1]))
 
 
 def _earliest_first(heaps: dict[int, list[Turn]], but_for: Container[int] = ()) -> Iterator[Turn]:
