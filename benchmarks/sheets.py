@@ -3,6 +3,7 @@
 Then matching a newer sheet to the places of the last, all in one crowded city.
 """
 
+import re
 import time
 
 import numpy as np
@@ -19,6 +20,12 @@ def timed(call, *arguments):
     return time.perf_counter() - start
 
 
+def cpu_s(call, *arguments):
+    start = time.process_time()
+    call(*arguments)
+    return time.process_time() - start
+
+
 def city_sheet(count, *, north=0.0, word="Place"):
     """Every tenth place is a "Fountain". None has an id."""
     positions = np.random.default_rng(count).uniform([48, 16], [48.1, 16.15], (count, 2))
@@ -33,9 +40,12 @@ def city_sheet(count, *, north=0.0, word="Place"):
 def main():
     catalogue.start_site()
 
+    from django.contrib.auth.models import User
     from import_export.resources import modelresource_factory
 
     from apps.catalog.models import Place
+    from apps.curation.history.models import Edit
+    from apps.curation.history.undo import undo_import
     from apps.curation.sheets.places import import_places
     from apps.jobs.progress import Progress
 
@@ -65,6 +75,13 @@ def main():
             f"with their tags too {tagged_s:.2f} s ({stock_s / tagged_s:.1f}x); "
             f"that file again {timed(ours, tagged):.2f} s"
         )
+
+    author = User.objects.create(username="undoer", is_superuser=True)
+    renamed = re.sub(r"(?m)^(Place \d+,)Town", r"\1City", tagged)
+    print(f"Updating all 10,000, with their history: {cpu_s(ours, renamed):.1f} s of CPU")
+    for entry in Edit.objects.filter(kind="import")[:2]:
+        seconds = cpu_s(undo_import.function, progress := Progress(), entry.pk, author.pk)
+        print(f"Undoing an import: {seconds:.1f} s of CPU; {dict(progress.counts)}")
 
     for count in (10_000, 100_000):
         Place.objects.all().delete()

@@ -76,6 +76,7 @@ def merging(survivor: Tracked, others: Collection[Tracked], author: Any) -> Iter
     Edit.objects.bulk_create(edits)
 
 
+@transaction.atomic
 def note(items: Iterable[Tracked], author: Any, reason: Reason) -> None:
     """Record that the items, all of one model, were added or are about to be deleted."""
     batch = uuid4()
@@ -109,7 +110,7 @@ def _edit_of(item: Tracked, author: Any, reason: Reason, **fields: Any) -> Edit:
 
 def _states(model: type[Tracked], ids: Collection[int]) -> dict[int, State]:
     rows = model._default_manager.select_for_update(of=["self"]).filter(pk__in=ids).order_by("pk")
-    items = list(rows.prefetch_related(*snapshots.NAMED_AFTER.get(model, ())))
+    items: list[Any] = list(rows.prefetch_related(*snapshots.NAMED_AFTER.get(model, ())))
     taken = snapshots.take(model, items)
     return {
         item.pk: State(str(item), taken[item.pk], frozenset(getattr(item, "edited", ())))
