@@ -22,7 +22,10 @@ SHEETS = {
 
 
 def figures(method, judged):
-    """Return fit at 1 and at 10, the openers and the commonest one's share, over every place."""
+    """Return fit at 1 and at 10, the openers and the commonest one's share, and how many places.
+
+    A place that plays nothing until a curator approves its list is left out.
+    """
     from apps.catalog.models import Place, Track
     from apps.recommendations.answers import answers_for
     from apps.recommendations.wishes import NO_WISHES
@@ -31,11 +34,12 @@ def figures(method, judged):
     place_ids = list(Place.objects.values_list("pk", flat=True))
     files = dict(Track.objects.values_list("pk", "file_name"))
     answers = answers_for(place_ids, method, 10, NO_WISHES)
-    lists = [[files[result.track.pk] for result in answer.results] for answer in answers]
+    answers = {pk: answer for pk, answer in zip(place_ids, answers, strict=True) if not answer.hold}
+    lists = [[files[result.track.pk] for result in answer.results] for answer in answers.values()]
     profiles = load_profiles("place", place_ids)
-    tags = [[entry.tag.name for entry in profiles.of(pk)] for pk in place_ids]
+    tags = [[entry.tag.name for entry in profiles.of(pk)] for pk in answers]
     fits = [listener_fit.fit(lists, tags, judged, depth) for depth in (1, 10)]
-    return *fits, *listener_fit.variety(lists)
+    return *fits, *listener_fit.variety(lists), len(lists)
 
 
 def main(folder, analysed=None):
@@ -58,9 +62,9 @@ def main(folder, analysed=None):
         call_command("autotag")
         call_command("rank", "--all")
         for method in (Method.CURATED, Method.COMBINED):
-            first, ten, openers, commonest = figures(method, judged)
+            first, ten, openers, commonest, count = figures(method, judged)
             cells = f"{first:.2f} | {ten:.2f} | {openers} | {commonest:.1%}"
-            rows.append(f"| {title} | `{method}` | {cells} |")
+            rows.append(f"| {title} ({count:,}) | `{method}` | {cells} |")
     print(
         "| Places | Method | Fit at 1 | Fit at 10 | Openers | Commonest opener |", *rows, sep="\n"
     )
