@@ -35,20 +35,19 @@ ATROCITY = Terms("""
     esclavitud escravidão escravatura escravizad* sklavenhandel* sklaverei slavernij* schiavitù
     fusillé* fusilad* fucilat* gefusilleerd rozstrzel* расстрел* розстріл* lynching*
     *虐殺* *惨案* *慘案* *屠杀* *屠殺* *集中营* *集中營* *収容所* *原爆* *被爆* *遇难* *遇難* *罹難*
-    *犠牲者*
-    *학살* *희생자*
+    *犠牲者* *학살* *희생자*
 """)
 # Places that are known the world over for what happened there, and whose names do not say so.
 SITES = Terms("""
-    auschwitz birkenau treblinka sobibor majdanek bełżec kulmhof stutthof gross+rosen buchenwald
+    auschwitz birkenau treblinka sobibor majdanek bełżec kulmhof stutthof gross+rosen
     ravensbrück bergen+belsen neuengamme mittelbau struthof natzweiler westerbork breendonk
     jasenovac salaspils trostenets paneriai ponary rumbula babi+yar babyn+yar бабин+яр бабий+яр
     khatyn хатынь katyń катын* sandarmokh сандармох perm+36 yad+vashem יד+ושם anne+frank*
     oradour fosse+ardeatine santanna+di+stazzema risiera+di+san+sabba foiba umschlagplatz pawiak
     plötzensee topographie+des+terrors topography+of+terror house+of+terror terror+háza
     srebrenica potočari tsitsernakaberd tuol+sleng choeung+ek murambi nyamata ntarama
-    jallianwala wounded+knee manzanar robben+island door+of+no+return gorée elmina+castle
-    cape+coast+castle hellfire+pass death+railway ground+zero uss+arizona utøya grenfell+tower
+    jallianwala wounded+knee robben+island door+of+no+return gorée elmina+castle
+    cape+coast+castle hellfire+pass death+railway uss+arizona utøya grenfell+tower
     omaha+beach utah+beach juno+beach sword+beach pointe+du+hoc anzac+cove douaumont thiepval
     menin+gate menenpoort tyne+cot passchendaele vimy+ridge westerplatte мамаев+курган
     père+lachaise trail+of+tears
@@ -91,15 +90,15 @@ REMEMBRANCE = Terms("""
     *慰霊* *慰靈* *위령* *추모* *追悼* *戦没* *烈士* *殉難* *震災遺構* *平和祈念* *平和記念*
     pietní liệt+sĩ الشهداء الشهيد شهدا *शहीद* אנדרט*
 """)
-# These say what a place is in its name or its kind. A description may only be passing by.
+# These say what a place is in its name or its kind. A description may mean something else.
 SUFFERING = Terms("""
     tomb tombs tombeau* tomba tumba túmulo grób гробниц* slave slaves esclaves esclavos escravos
     battlefield* schlachtfeld* champ+de+bataille campo+de+batalla campo+di+battaglia pole+bitwy
     slagveld bojiště *古戦場* landing+beach* execution* *hinrichtung* *richtstätte* straceń kaźni
     martyrolog* famine hungersnot disaster* repression* репресс* репрес* ghetto getto getta гетто
     gaol *gefängnis więzienie тюрьма *刑務所* *监狱* *監獄* *형무소* trenches tranchée* trincee
-    camp+de camp+des camp+du kamp obóz
-    eternal+flame вечный+огонь вічний+вогонь
+    camp+de camp+des camp+du kamp obóz eternal+flame вечный+огонь вічний+вогонь
+    buchenwald manzanar ground+zero
 """)
 # These are graves, camps or prisons in a kind, but in a name they may be a wine or a stadium.
 DOUBTFUL_IN_NAMES = Terms("grave graves grab crypt camp lager prison panteón")
