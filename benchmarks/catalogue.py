@@ -80,7 +80,7 @@ def fill(folder, places, tracks, seed=0, *, lumpy=False):
 
     They are spread evenly, or with `lumpy` as in `lumps.py`.
     """
-    from apps.catalog.models import Credit, Genre, Musician, Rights, Track
+    from apps.catalog.models import Credit, Genre, Musician, Place, Rights, Track
     from apps.curation.sheets.places import import_places
     from apps.jobs.progress import Progress
     from apps.knowledge.sources import import_file
@@ -92,6 +92,7 @@ def fill(folder, places, tracks, seed=0, *, lumpy=False):
         lumps.fill(folder, places, tracks, random)
         return
     import_places("places.csv", place_sheet(places, random).encode(), Progress())
+    Place.objects.update(suggested_sensitivity="none")  # Reading them is timed in place_tags.py.
     musicians = Musician.objects.bulk_create(
         Musician(name=f"Musician {n}", iri=f"http://dbpedia.org/resource/Musician_{n}")
         for n in range(tracks // 5)

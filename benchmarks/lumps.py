@@ -92,6 +92,7 @@ def fill(folder, places, tracks, random):
     from apps.knowledge.sources import import_file
 
     import_places("places.csv", place_sheet(places, random).encode(), Progress())
+    Place.objects.update(suggested_sensitivity="none")  # Reading them is timed in place_tags.py.
     called = names(random, tracks // 5)
     musicians = [
         Musician(name=name, imported_as=name, iri=f"{RESOURCE}Musician_{n}" * (n % 2 == 0))
