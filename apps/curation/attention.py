@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from apps.catalog.licences import WORK_ONLY
 from apps.catalog.models import Credit, Musician, Place, Rights, Sound, Track
+from apps.catalog.policies import MusicPolicy
 from apps.curation.gaps import served_badly
 from apps.curation.reviewing.queue import awaiting_review
 from apps.knowledge.models import Link, Outcome
@@ -42,7 +43,12 @@ def checked_by_words() -> QuerySet[Place]:
 
 def without_playable_music() -> QuerySet[Place]:
     playable = Track.objects.cleared().filter(listings=OuterRef("pk"))
-    return Place.objects.filter(~Exists(playable), listing__isnull=False)
+    places = Place.objects.exclude(music_policy=MusicPolicy.SILENCE)
+    return places.filter(~Exists(playable), listing__isnull=False)
+
+
+def awaiting_approval() -> QuerySet[Place]:
+    return Place.objects.with_policy(MusicPolicy.APPROVED_ONLY).filter(listing__approved_at=None)
 
 
 def awaiting_rights() -> QuerySet[Track]:
@@ -94,6 +100,11 @@ def _listed(title: str, items: Callable[[], QuerySet[Any]], model: str) -> Conce
 
 
 CONCERNS = [
+    _listed(
+        "Places of remembrance, and others, that are quiet until you approve a list",
+        awaiting_approval,
+        "place",
+    ),
     Concern(
         "Changed lists to review",
         lambda: Listing.objects.filter(needs_review=True),

@@ -58,7 +58,7 @@ def first_steps() -> list[Step]:
         Step(
             "Open a place and approve its list",
             "admin:catalog_place_changelist",
-            Listing.objects.exclude(approved_at=None).exists(),
+            Listing.objects.exclude(approved_by=None).exists(),
         ),
         Step(
             "Make an API key for your app",

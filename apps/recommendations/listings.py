@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.catalog.models import Place
+from apps.catalog.policies import MusicPolicy
 from apps.catalog.saving import upsert
 from apps.catalog.signals import announce
 from apps.jobs.errors import ExpectedError
@@ -69,7 +70,7 @@ def renew_reasons(whys: Mapping[int, Mapping[int, list[Reason]]]) -> None:
 
 def approve(
     place: Place,
-    curator: User,
+    curator: User | None,
     seen_ids: Sequence[int] | None = None,
     within: AbstractContextManager[None] = NOTHING,
 ) -> None:
@@ -77,6 +78,10 @@ def approve(
 
     `within` is entered for the write alone, so that it holds no lock while the list is computed.
     """
+    if not place.is_checked:  # Its list may be about to change into a quieter one.
+        raise ExpectedError(f"{place} is still being checked. Try again in a moment.")
+    if place.music_policy == MusicPolicy.SILENCE:
+        raise ExpectedError(f"{place} is kept in silence, so it has no list to approve.")
     results = latest(place, limit=Listing.LENGTH).results
     entries = [[result.track.pk, result.score, result.why] for result in results]
     if not entries:

@@ -189,6 +189,35 @@ def test_a_stop_keeps_to_its_own_music_while_the_visitor_stays(silent_stop, url,
     expect_playing(phone, "Dirge|March")
 
 
+def test_a_walk_keeps_silence_from_a_silent_stop_until_the_next(town, url, phone):
+    Place.objects.filter(pk=town.fair.pk).update(music_policy="silence")
+    phone.clock.install()
+    stand_at(phone, 48.2001)
+    phone.goto(url + town.walk.get_absolute_url())
+    phone.get_by_role("button", name="Start the walk").click()
+    expect_playing(phone, "Hymn|Psalm|Lullaby")
+    for latitude in (48.2049, 48.2075):
+        walk_to(phone, latitude)
+        expect(phone.locator("#walk-status")).to_contain_text("Stop 2 of 3")
+        assert not phone.evaluate(IS_PLAYING)
+    walk_to(phone, 48.2101)
+    expect_playing(phone, "Dirge|March")
+    phone.get_by_role("button", name=re.compile("I am here ?: Fairground")).click()
+    assert not phone.evaluate(IS_PLAYING)
+
+
+def test_a_walk_that_begins_at_a_silent_stop_starts_its_music_at_the_next(town, url, phone):
+    Place.objects.filter(pk=town.chapel.pk).update(music_policy="silence")
+    phone.clock.install()
+    stand_at(phone, 48.2001)
+    phone.goto(url + town.walk.get_absolute_url())
+    phone.get_by_role("button", name="Start the walk").click()
+    expect(phone.locator(".dock")).to_be_hidden()
+    walk_to(phone, 48.1999)
+    walk_to(phone, 48.2049)
+    expect_playing(phone, "Polka|Galop")
+
+
 def test_a_walk_is_followed_by_hand_without_a_position(town, url, phone):
     phone.context.grant_permissions([])
     phone.goto(url + town.walk.get_absolute_url())

@@ -23,6 +23,7 @@ from apps.knowledge.panels import place_panel
 from apps.recommendations.answers import latest, recommend
 from apps.recommendations.library import current_library
 from apps.recommendations.models import Listing, Method, Rule
+from apps.recommendations.policy import policy_of
 from apps.recommendations.refreshing import awaits_refresh, is_stale
 
 SIDE_BY_SIDE, WAITING = "side-by-side", "waiting"
@@ -42,8 +43,10 @@ def music(place: Place, view: str = Method.CURATED) -> dict[str, Any]:
         context["answers"] = [latest(place, m, limit=COMPARED_TRACKS) for m in COMPARED_METHODS]
         return context
 
-    answer = latest(place) if view == WAITING else recommend(place, Method(view))
-    context |= {"answer": answer, "listing": listing}
+    policy, method = policy_of(place), Method.CURATED if view == WAITING else Method(view)
+    is_served = view == Method.CURATED and not policy.hold
+    answer = recommend(place) if is_served else latest(place, method)
+    context |= {"answer": answer, "listing": listing, "policy": policy}
     if answer.method == Method.CURATED:
         rules = Rule.objects.filter(Q(place=place) | Q(place=None))
         context["rules"] = rules.select_related("place", *Rule.TARGETS)[:20]

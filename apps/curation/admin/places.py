@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.html import format_html
+from django.utils.text import get_text_list
 from unfold import widgets
 
 from apps.catalog.mapping import tiles
@@ -21,6 +22,8 @@ from apps.curation.admin.place_merging import PlaceMergingAdmin
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
 from apps.curation.attention import AttentionFilter
 from apps.curation.sheets.exports import PlaceExport
+
+UNDECIDED = {"sensitivity": "As suggested", "music_policy": "As its sensitivity asks"}
 
 
 class PlaceSheetForm(ItemSheetForm):
@@ -57,9 +60,10 @@ class PlaceAdmin(PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin)
     list_filter = [AttentionFilter, "is_published", "is_demo"]
     search_fields = ["name", "city", "kind", "style"]
     inlines = [PictureInline]
-    readonly_fields = ["evidence", "position"]
+    readonly_fields = ["evidence", "position", "suggestion"]
     fieldsets = [
         ("Place", {"fields": ["name", "description", ("kind", "style"), ("year", "is_published")]}),
+        ("Respect", {"fields": ["suggestion", ("sensitivity", "music_policy")]}),
         ("Where", {"fields": [("city", "country"), ("latitude", "longitude"), "position", "iri"]}),
     ]
     change_form_outer_before_template = "curation/place_music_region.html"
@@ -68,7 +72,7 @@ class PlaceAdmin(PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin)
     import_form_class = PlaceSheetForm
     import_help = (
         "A row for each place, with a name column and any of latitude, longitude, city, country, "
-        "year, style, kind, description, iri and tags."
+        "year, style, kind, description, iri, tags, sensitivity and music_policy."
     )
 
     def announce(self, item: Place | None = None) -> None:
@@ -80,6 +84,11 @@ class PlaceAdmin(PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin)
         if place := context["original"]:
             context |= music(place)
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if undecided := UNDECIDED.get(db_field.name):
+            kwargs["choices"] = db_field.get_choices(blank_choice=[("", undecided)])
+        return super().formfield_for_choice_field(db_field, request, **kwargs)
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         """If a picture cannot be stored, nothing is saved, so the ones before it must go too."""
@@ -103,3 +112,10 @@ class PlaceAdmin(PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin)
     @admin.display(description="Map")
     def position(self, place: Place) -> str:
         return render_to_string("curation/place_position.html", {"place": place, "tiles": tiles()})
+
+    @admin.display(description="Suggested sensitivity")
+    def suggestion(self, place: Place) -> str:
+        if not place.suggested_sensitivity:
+            return "Not checked yet."
+        cues = get_text_list([f"“{cue}”" for cue in place.sensitivity_cues], "and")
+        return f"{place.get_suggested_sensitivity_display()}{cues and f', because of {cues}'}."

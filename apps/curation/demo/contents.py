@@ -8,6 +8,7 @@ from typing import Any
 DATA_DIR = Path(__file__).with_name("data")
 FACTS = DATA_DIR / "facts.ttl"
 FACTS_SOURCE = "Demo facts"
+APPROVED_PLACE = "Père Lachaise Cemetery"
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ that was killed goes on where it stopped, and a removal ends a run at its next s
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +17,9 @@ from apps.catalog.names import fold
 from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.curation.demo import contents
 from apps.curation.demo.contents import Piece
+from apps.curation.demo.ownership import untouched
 from apps.curation.models import Demo
+from apps.evaluation.rankings import bring_up_to_date
 from apps.guides.editing import save_walk
 from apps.guides.models import Stop, Walk
 from apps.jobs.batches import batches
@@ -26,6 +29,7 @@ from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 from apps.knowledge.models import Source
 from apps.knowledge.sources import import_file
+from apps.recommendations import listings
 from apps.tagging.models import Decision, Tag
 from apps.tagging.profiles import kind_of
 
@@ -96,7 +100,21 @@ def _render_tracks(pieces: list[Piece], progress: Progress) -> None:
                 progress.note("The demo was removed while it was loading.")
                 return
             progress.count("tracks", len(batch))
-    Demo.objects.filter(stage=Demo.Stage.RENDERING).update(stage=Demo.Stage.LOADED)
+    bring_up_to_date(progress)
+    _finish()
+
+
+@transaction.atomic
+def _finish() -> None:
+    """Approve the list of one place of remembrance, in nobody's name, to show what that does."""
+    demo = Demo.lock()
+    if demo.stage != Demo.Stage.RENDERING:
+        return
+    for place in untouched(Place).filter(name=contents.APPROVED_PLACE):
+        with suppress(ExpectedError):  # The user may have banned or deleted its music meanwhile.
+            listings.approve(place, None)
+    demo.stage = Demo.Stage.LOADED
+    demo.save()
 
 
 @transaction.atomic

@@ -29,8 +29,10 @@ DISPOSABLE = {
     "game.TrackWord": Q(),
     "knowledge.Link": Q(decision=""),
     "recommendations.Feedback": Q(),
-    "recommendations.Listing": Q(approved_at=None),
-    "recommendations.Listing_tracks": Q(listing__approved_at=None),
+    # The demo approves one list itself, in nobody's name.
+    "recommendations.Listing": Q(approved_at=None) | Q(place__is_demo=True, approved_by=None),
+    "recommendations.Listing_tracks": Q(listing__approved_at=None)
+    | Q(listing__place__is_demo=True, listing__approved_by=None),
     "recommendations.Ranking": Q(),
     "recommendations.Rule.track": Q(kind=Rule.Kind.BAN),  # Nobody bans a track to keep it.
     "tagging.Decision": Q(source=Decision.Source.DEMO),

@@ -86,6 +86,13 @@ def test_the_demo_has_playable_model_labelled_music_and_knows_bachs_church():
     assert first.track.musician_names == ["Johann Sebastian Bach"]
 
 
+def test_one_memorial_is_silent_and_another_plays_an_approved_list(demo):
+    silent, approved = Place.objects.with_sensitivity("remembrance")
+    assert recommend(silent).hold == "silence"
+    assert recommend(approved).is_approved
+    assert not {"places kept", "tracks kept"} & remove_demo().keys()
+
+
 def test_places_come_first_and_then_each_batch_of_tracks_is_announced(studio):
     seen = []
 
