@@ -1,12 +1,18 @@
 """From an empty data folder to recommendations, with the wheel installed outside the checkout."""
 
 import csv
+import json
+import shutil
 import subprocess
 import sys
 
 import httpx
+import pytest
 
 from tests.sites import ROOT, Site
+
+MOZART = "Wolfgang Amadeus Mozart"
+HEADERS = "source_id;name;kind;city;country;latitude;longitude;year;style;description;a;b;c"
 
 
 def install_wheel(folder):
@@ -19,10 +25,23 @@ def install_wheel(folder):
     return Site(folder, [folder / "installed/bin/placemusic"], PYTHONPATH=str(folder / "installed"))
 
 
-def test_real_places_get_fitting_music(tmp_path, sample_data, model_dir):
-    site = install_wheel(tmp_path)
-    site.run("import_places", sample_data / "places/landmarks.csv")
+@pytest.fixture(scope="module")
+def analysed(tmp_path_factory, sample_data, model_dir):
+    site = install_wheel(tmp_path_factory.mktemp("analysed"))
     site.run("import_tracks", sample_data / "emotify/tracks.csv", "--cleared")
+    site.run("autotag")
+    return site
+
+
+@pytest.fixture
+def site(analysed, tmp_path):
+    """A site of its own, with Emotify's tracks analysed and no votes."""
+    shutil.copytree(analysed.data_dir, tmp_path / "data")
+    return Site(tmp_path, analysed.program, PYTHONPATH=analysed.env["PYTHONPATH"])
+
+
+def test_real_places_get_fitting_music(site, sample_data):
+    site.run("import_places", sample_data / "places/landmarks.csv")
     site.run("import_tags", sample_data / "emotify/votes.csv")
     site.run("import_graph", *sample_data.glob("dbpedia/*.gz"))
     site.run("autotag")
@@ -31,7 +50,7 @@ def test_real_places_get_fitting_music(tmp_path, sample_data, model_dir):
     def composers(place, *arguments):
         return [result["musicians"][0] for result in site.recommend(place, *arguments)]
 
-    assert "Johann Sebastian Bach" in composers("St. Thomas Church")[:3]
+    assert composers("St. Thomas Church")[0] == "Johann Sebastian Bach"
     assert composers("St. Thomas Church", "--method=knowledge")[0] == "Johann Sebastian Bach"
     for place, city in [("St Mark's Basilica", "Venice"), ("Mirabell Palace", "Salzburg")]:
         assert city in site.recommend(place, "--method=knowledge")[0]["reasons"][0]
@@ -49,3 +68,25 @@ def test_real_places_get_fitting_music(tmp_path, sample_data, model_dir):
     with site.serving() as server:
         for path in ["/tag/", "/static/placemusic/site.css", "/api/v1/docs/"]:
             assert httpx.get(server.url + path, timeout=30).status_code == 200
+
+
+def test_mozart_opens_his_birthplace_and_not_the_whole_city(site, sample_data, tmp_path):
+    _, rows = (sample_data / "places/salzburg-de.csv").read_text("utf-8-sig").split("\n", 1)
+    (sheet := tmp_path / "salzburg.csv").write_text(f"{HEADERS}\n{rows}".replace("12. Jh.", "1150"))
+    site.run("import_places", sheet)
+    site.run("autotag")
+
+    def check_birthplace():
+        first = site.recommend("Mozarts Geburtshaus")[0]
+        assert first["musicians"][0] == MOZART
+        assert first["reasons"][0] == f"This place bears the name of {MOZART}."
+
+    check_birthplace()
+    site.run("import_graph", *sample_data.glob("dbpedia/*.gz"), *sample_data.glob("wikidata/*.gz"))
+    check_birthplace()
+    assert "Salzburg" in site.recommend("Rockhouse", "--method=knowledge")[0]["reasons"][0]
+    for place in ("Rockhouse", "Red Bull Arena"):
+        assert MOZART not in {result["musicians"][0] for result in site.recommend(place)}
+
+    lists = site.query("SELECT latest_ids FROM recommendations_listing")
+    assert len({json.loads(ids)[0] for (ids,) in lists if ids != "[]"}) >= 20
