@@ -40,6 +40,13 @@ def site(analysed, tmp_path):
     return Site(tmp_path, analysed.program, PYTHONPATH=analysed.env["PYTHONPATH"])
 
 
+def latest_lists(site):
+    query = (
+        "SELECT name, latest_ids FROM recommendations_listing JOIN catalog_place ON id = place_id"
+    )
+    return {name: json.loads(track_ids) for name, track_ids in site.query(query)}
+
+
 def test_real_places_get_fitting_music(site, sample_data):
     site.run("import_places", sample_data / "places/landmarks.csv")
     site.run("import_tags", sample_data / "emotify/votes.csv")
@@ -61,9 +68,10 @@ def test_real_places_get_fitting_music(site, sample_data):
     }
     with (sample_data / "emotify/labels.csv").open() as labels:
         bouncy = {row["file"] for row in csv.DictReader(labels) if float(row["Bouncy"]) >= 0.3}
-    memorial = site.recommend("Memorial to the Murdered Jews of Europe")
-    assert len(memorial) == 10
-    assert not bouncy & {files[result["track_id"]] for result in memorial}
+    memorial = "Memorial to the Murdered Jews of Europe"
+    assert site.recommend(memorial) == []  # Until a curator approves what is proposed.
+    assert len(proposed := latest_lists(site)[memorial]) == 10
+    assert not bouncy & {files[track_id] for track_id in proposed}
 
     with site.serving() as server:
         for path in ["/tag/", "/static/placemusic/site.css", "/api/v1/docs/"]:
@@ -88,5 +96,4 @@ def test_mozart_opens_his_birthplace_and_not_the_whole_city(site, sample_data, t
     for place in ("Rockhouse", "Red Bull Arena"):
         assert MOZART not in {result["musicians"][0] for result in site.recommend(place)}
 
-    lists = site.query("SELECT latest_ids FROM recommendations_listing")
-    assert len({json.loads(ids)[0] for (ids,) in lists if ids != "[]"}) >= 20
+    assert len({track_ids[0] for track_ids in latest_lists(site).values() if track_ids}) >= 20

@@ -19,7 +19,7 @@ class RuleAdmin(RecordedAdmin):
     search_fields = ["reason", "place__name", "track__title", "musician__name"]
     autocomplete_fields = ["place", *Rule.TARGETS]
     fieldsets = [
-        (None, {"fields": ["kind", "place", "reason", "position"]}),
+        (None, {"fields": ["kind", "place", "reason", "note", "position"]}),
         ("One of these", {"fields": list(Rule.TARGETS)}),
     ]
 
