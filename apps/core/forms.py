@@ -66,13 +66,13 @@ class ConcurrentEditMixin(forms.BaseForm):
             return
         hidden = field.field.hidden_widget()
         _put(self.data, seen_name, field.field, field.initial)
-        stored = hidden.value_from_datadict(self.data, {}, seen_name)
-        seen = hidden.value_from_datadict(self.sent, {}, seen_name)
+        stored = hidden.value_from_datadict(self.data, self.files, seen_name)
+        seen = hidden.value_from_datadict(self.sent, self.files, seen_name)
         if isinstance(hidden, forms.MultipleHiddenInput):
             seen, wanted = set(seen if self._says_what_it_saw else stored), set(field.data)
             self.data.setlist(name, sorted({*stored, *wanted - seen} - (seen - wanted)))
             return
-        if hidden.value_omitted_from_data(self.sent, {}, seen_name):
+        if hidden.value_omitted_from_data(self.sent, self.files, seen_name):
             seen = stored
 
         seen, wanted, stored = (_meaning(field.field, raw) for raw in (seen, field.data, stored))
@@ -113,7 +113,9 @@ class RowFormSet(forms.BaseModelFormSet):
         super().__init__(*args, **kwargs)
         if not self.is_bound:
             return
-        self._row_key = re.compile(rf"((?:initial-)?{re.escape(self.prefix)})-([0-9]{{1,4}})-(.+)")
+        self._row_key = re.compile(
+            rf"((?:initial-)?{re.escape(str(self.prefix))})-([0-9]{{1,4}})-(.+)"
+        )
         stored_ids = {"", *(str(row.pk) for row in self.get_queryset())}
         removed = sorted(
             int(found[2])
