@@ -191,6 +191,7 @@ class PlaceAlias(models.Model):
 
     class Meta:
         default_permissions = ()
+        verbose_name_plural = "place aliases"
         ordering = ["pk"]
 
     def __str__(self) -> str:
