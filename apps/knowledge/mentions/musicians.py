@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import takewhile
+from functools import cached_property, lru_cache
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
@@ -93,14 +93,40 @@ class _Hit(NamedTuple):
         return bool(self.ending) and self.ending not in cues.ENDINGS_OF_STEMS
 
 
+class _Bearers:
+    """The musicians of one surname, who may be hundreds."""
+
+    def __init__(self) -> None:
+        self.names: list[_Name] = []
+
+    @cached_property
+    def foremost(self) -> _Name | None:
+        return _foremost(self.names)
+
+    @cached_property
+    def _by_initial(self) -> dict[str, list[_Name]]:
+        found = defaultdict(list)
+        for name in self.names:
+            for initial in {key[:1] for key in name.given}:
+                found[initial].append(name)
+        return dict(found)
+
+    def spelt_out_at(self, hit: _Hit) -> list[tuple[int, _Name]]:
+        """Return those whose given names come before the hit, each with where it begins."""
+        if (at := next(hit.passage.before(hit.at), None)) is None:
+            return []
+        names = self._by_initial.get(hit.passage.keys[at][:1], [])
+        return [(first, name) for name in names if (first := _start(hit, name)) is not None]
+
+
 class NameIndex:
     """A text costs one look-up for each capitalised word, however many musicians there are."""
 
     def __init__(self, musicians: Iterable[Candidate]) -> None:
-        names: dict[str, list[_Name]] = defaultdict(list)
+        names: dict[str, _Bearers] = defaultdict(_Bearers)
         for musician in musicians:
             if name := _parse(musician):
-                names[key_of(name.words[-1])].append(name)
+                names[key_of(name.words[-1])].names.append(name)
         self._names = dict(names)
         # "Smetanovo" and "Moniuszki" lose the last vowel.
         stems = {stem[1]: key for key in sorted(names) if (stem := _STEM.fullmatch(key))}
@@ -163,13 +189,12 @@ def _split(word: str, surnames: frozenset[str], stems: dict[str, str]) -> tuple[
     return None
 
 
-def _mentions(hits: list[_Hit], names: list[_Name], city: list[str]) -> Iterator[Mention]:
+def _mentions(hits: list[_Hit], bearers: _Bearers, city: list[str]) -> Iterator[Mention]:
     """Settle whom one surname means in one place's texts."""
     in_full: dict[int, _Name] = {}
     bare, has_namesake = [], False
     for hit in hits:
-        spelt_out = [(first, name) for name in names if (first := _start(hit, name)) is not None]
-        if not spelt_out:
+        if not (spelt_out := bearers.spelt_out_at(hit)):
             if _follows_a_name(hit):
                 has_namesake = True
             else:
@@ -182,7 +207,8 @@ def _mentions(hits: list[_Hit], names: list[_Name], city: list[str]) -> Iterator
             yield Mention(name.musician.pk, hit.passage.bond, hit.passage.quote(longest, hit.at))
     if has_namesake and not in_full:
         return
-    if (name := _foremost(list(in_full.values()) or names)) and name.has_surname:
+    name = _foremost(list(in_full.values())) if in_full else bearers.foremost
+    if name and name.has_surname:
         for hit in bare:
             if hit.surname not in city and _is_meant_by_surname(hit, name, bool(in_full)):
                 yield Mention(name.musician.pk, hit.passage.bond, hit.passage.quote(hit.at, hit.at))
@@ -198,9 +224,7 @@ def _foremost(names: Sequence[_Name]) -> _Name | None:
 def _start(hit: _Hit, name: _Name) -> int | None:
     """Return where the name begins, if the words before the surname are its own."""
     passage, given = hit.passage, name.given
-    if not given:
-        return None
-    before = list(passage.before(hit.at))[: len(given)]
+    before = list(islice(passage.before(hit.at), len(given)))
     if [passage.keys[at] for at in reversed(before)] == given:
         return before[-1]
     if not name.musician.is_composer or is_unspaced(hit.surname):
@@ -219,7 +243,7 @@ def _start(hit: _Hit, name: _Name) -> int | None:
 
 
 def _is_same_given_name(written: str, own: str, is_strict: bool) -> bool:
-    if is_strict or written[0] != own[0]:
+    if is_strict or written[:1] != own[:1]:
         return written == own
     return min(len(written), len(own)) == 1 or ratio(written[: len(own)], own) >= SAME_GIVEN_NAME
 

@@ -1,5 +1,6 @@
 """The tracks whose titles name a place or its city. docs/knowledge.md has the rules."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
@@ -34,7 +35,7 @@ class TitleIndex:
     def __init__(self, titles: Mapping[int, str]) -> None:
         self._titles = titles
         having: dict[str, list[int]] = defaultdict(list)
-        for pk, title in titles.items():
+        for pk, title in sorted(titles.items()):
             for key in keys_in(title):
                 having[key].append(pk)
         self._having = dict(having)
@@ -70,12 +71,20 @@ class TitleIndex:
     def _with(self, keys: list[str]) -> list[tuple[int, str]]:
         """Return the titles that have these words in a row, each with the word before them."""
         found = []
-        for pk in dict.fromkeys(min((self._having.get(key, []) for key in keys), key=len)):
+        rarest, *others = sorted((self._having.get(key, []) for key in keys), key=len)
+        for pk in dict.fromkeys(rarest):
+            if not all(_has(track_ids, pk) for track_ids in others):
+                continue
             own = keys_in(self._titles[pk])
             at = next((n for n in range(len(own)) if own[n : n + len(keys)] == keys), None)
             if at is not None:
                 found.append((pk, own[at - 1] if at else ""))
         return found
+
+
+def _has(ascending: list[int], pk: int) -> bool:
+    at = bisect_left(ascending, pk)
+    return ascending[at : at + 1] == [pk]
 
 
 def _words_of(name: str) -> list[str]:
