@@ -1,15 +1,23 @@
 """The whole tagger against real listeners, on artists whom it has not heard."""
 
 import csv
+import hashlib
 
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from apps.jobs.progress import Progress
+from apps.recommendations.answers import answers_for
+from apps.recommendations.models import Method
+from apps.recommendations.wishes import NO_WISHES
 from apps.tagging.autotag.labelled_folder import labels_of, read_labelled_folder
+from apps.tagging.models import Prediction, Tag
 from apps.tagging.taggers.base import Labels
 from apps.tagging.taggers.listener.prior import RECIPES
+from benchmarks.baselines import listener_fit
+from benchmarks.listener_common import some
+from tests.factories import make_place, make_track, predict
 
 
 class Emotify:
@@ -23,9 +31,10 @@ class Emotify:
         self.folds = np.array([file.fold for file in files])
         self.analyses = [tagger.analyse(file.path) for file in files]
         self.vectors = np.array([analysis.vector for analysis in self.analyses])
-        rows = csv.DictReader((folder / "tracks.csv").read_text("utf-8").splitlines())
-        genres = {folder / row["file"]: row["genre"] for row in rows}
-        self.genres = np.array([genres[file.path] for file in files])
+        sheet = csv.DictReader((folder / "tracks.csv").read_text("utf-8").splitlines())
+        row_of = {folder / row["file"]: row for row in sheet}
+        self.rows = [row_of[file.path] for file in files]
+        self.genres = np.array([row["genre"] for row in self.rows])
 
     def held_out(self, count, labels=None):
         labels, random = labels or self.labels, np.random.default_rng(0)
@@ -126,3 +135,40 @@ def test_all_of_it_is_music_and_most_genres_are_right(emotify):
 
     assert {analysis.sound for analysis in emotify.analyses} == {"music"}
     assert np.mean(suggested == emotify.genres) > 0.6
+
+
+@pytest.mark.once
+def test_listeners_agree_with_the_lists_and_the_lists_differ(emotify, sample_data, db):
+    """The whole way from audio to `curated`, with no votes, as benchmarks.listener_fit takes it."""
+    model = emotify.tagger.fit(emotify.vectors[:0], some(emotify.in_all_24_words(), slice(0)))
+    keys = [Tag.objects.get(name=word).pk for word in model.words]
+    for row, chances in zip(emotify.rows, model.predict(emotify.vectors).tolist(), strict=True):
+        path = sample_data / "emotify" / row["file"]
+        audio_hash = hashlib.sha256(path.read_bytes()).hexdigest()
+        Prediction.objects.create(
+            track=make_track(path.name, row["composer"], row["artist"], audio_hash=audio_hash),
+            probabilities=dict(zip(keys, chances, strict=True)),
+            predicted=[key for key, chance in zip(keys, chances, strict=True) if chance >= 0.5],
+        )
+    sheet = csv.DictReader((sample_data / "places/moods.csv").read_text("utf-8").splitlines())
+    moods = {row["name"]: row["tags"].split(";") for row in sheet}
+    places = [make_place(name, " ".join(tags)) for name, tags in moods.items()]
+    castles = [make_place(f"Castle {number}") for number in range(300)]
+    for castle in castles:
+        predict(castle, "Ancient Strong Heavy Dark")
+    judged = listener_fit.emotify(sample_data / "emotify/labels.csv")
+
+    def lists_of(places):
+        answers = answers_for([place.pk for place in places], Method.CURATED, 10, NO_WISHES)
+        return [[result.track.title for result in answer.results] for answer in answers]
+
+    lists, tags = lists_of(places), list(moods.values())
+    assert listener_fit.fit(lists, tags, judged, 1) >= 0.95
+    assert listener_fit.fit(lists, tags, judged, 10) >= 0.80
+    openers, commonest = listener_fit.variety(lists)
+    assert openers >= 80
+    assert commonest <= 0.06
+
+    lists = lists_of(castles)
+    assert listener_fit.fit(lists, [["Strong"]] * len(lists), judged, 10) >= 0.95
+    assert listener_fit.variety(lists)[0] >= 10
