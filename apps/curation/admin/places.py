@@ -64,6 +64,7 @@ class PlaceAdmin(PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin)
     fieldsets = [
         ("Place", {"fields": ["name", "description", ("kind", "style"), ("year", "is_published")]}),
         ("Respect", {"fields": ["suggestion", ("sensitivity", "music_policy")]}),
+        ("Music", {"fields": ["balance"]}),
         ("Where", {"fields": [("city", "country"), ("latitude", "longitude"), "position", "iri"]}),
     ]
     change_form_outer_before_template = "curation/place_music_region.html"
