@@ -1,49 +1,13 @@
 """Setting the rights of many tracks at once."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
-from uuid import UUID
 
-from django.contrib.auth.models import User
-
-from apps.catalog import licences
-from apps.catalog.models import Track
-from apps.catalog.signals import announce, tracks_changed
-from apps.curation.history.models import Reason
-from apps.curation.history.recording import recording
-from apps.jobs.batches import batches
+from apps.curation.track_edits import edit_tracks
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 
-SAVED_AT_ONCE = 500  # Few enough that no other writer waits long.
-
 
 @job("Set tracks’ rights", Queue.RANKING)  # Withholding must not wait for a long import.
-def set_rights(
-    progress: Progress,
-    track_ids: Sequence[int],
-    values: Mapping[str, Any],
-    author_id: int,
-    batch: str,
-) -> None:
-    """Set these fields as a curator's edit, which a re-import keeps.
-
-    `batch` is new for each request, so that asking again after another change is a job of its own.
-    """
-    author = User.objects.get(pk=author_id)
-    columns = dict(values)
-    if "licence" in values:
-        columns["licence_is_open"] = licences.is_open(values["licence"])
-    progress.begin("Setting rights", len(track_ids))
-    for part in batches(track_ids, SAVED_AT_ONCE):
-        with recording(Track, part, author, Reason.BULK, UUID(batch)):
-            ids_by_marks: dict[frozenset[str], list[int]] = {}
-            for pk, edited in Track.objects.filter(pk__in=part).values_list("pk", "edited"):
-                ids_by_marks.setdefault(frozenset([*edited, *values]), []).append(pk)
-            for marks, ids in ids_by_marks.items():
-                Track.objects.filter(pk__in=ids).update(edited=sorted(marks), **columns)
-            announce(tracks_changed)
-        progress.advance(len(part))
-        progress.count("tracks set", len(part))
-    progress.link("See what it changed", "admin:curation_edit_changelist", batch=batch)
+def set_rights(progress: Progress, **edit: Any) -> None:
+    edit_tracks(progress, **edit)

@@ -16,8 +16,10 @@ LABELS = {
     "iri": "Graph IRI",
     "is_published": "Published",
     "is_synthesised": "Synthesised",
+    "voice": "Voice or instrumental",
     "profile": "Profile (only exported)",
     "source_id": "Id in your own system",
+    "suggested_voice": "Suggested voice (only exported)",
     "uuid": "UUID",
 }
 

@@ -19,15 +19,18 @@ from apps.curation.admin.narrowing import ids_if_few
 from apps.curation.admin.rights import ClearedFilter, RightsForm
 from apps.curation.admin.sound import SoundMixin
 from apps.curation.admin.uploading import UploadMixin
+from apps.curation.admin.voices import VoiceFilter, VoiceForm
 from apps.curation.attention import AttentionFilter
 from apps.curation.duplicates.jobs import dismiss
 from apps.curation.duplicates.models import Fingerprint
 from apps.curation.rights import set_rights
 from apps.curation.sheets.exports import TrackExport
+from apps.curation.track_edits import set_voice
+from apps.jobs.kinds import JobKind
 from apps.jobs.progress import Progress
 from apps.recommendations.templatetags.tracks import clock
 
-RIGHTS_SET_AT_ONCE = 2000
+EDITED_AT_ONCE = 2000
 
 
 class CreditInline(TabularInline):
@@ -56,25 +59,31 @@ class DuplicateFilter(admin.SimpleListFilter):
 @admin.register(Track)
 class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
     list_display = ["title", "by", "genre", "tag_list", "cleared", "flag", "player"]
-    list_filter = [AttentionFilter, ClearedFilter, DuplicateFilter, "genre", "sound", "is_demo"]
+    list_filter = [
+        *(AttentionFilter, ClearedFilter, DuplicateFilter, "genre", VoiceFilter, "sound", "is_demo")
+    ]
     list_select_related = ()
     search_fields = ["title", "musicians__name", "file_name"]
-    actions = ["set_rights", "dismiss_duplicates"]
+    actions = ["set_rights", "set_voice", "dismiss_duplicates"]
     inlines = [CreditInline]
     readonly_fields = [
         *("evidence", "cleared", "file_name", "length", "loudness", "suggested_genre"),
+        "found_voice",
     ]
     fieldsets = [
         ("Track", {"fields": ["title", ("genre", "suggested_genre"), "is_synthesised"]}),
         ("Rights", {"fields": ["cleared", "rights", "licence", "rights_until", "attribution"]}),
-        ("Audio", {"fields": [("file_name", "length"), ("sound", "loudness")]}),
+        (
+            "Audio",
+            {"fields": [("file_name", "length"), ("sound", "loudness"), ("voice", "found_voice")]},
+        ),
     ]
     change_form_outer_before_template = "curation/track_player.html"
     change_form_outer_after_template = "curation/sound/analysis.html"
     resource_classes = [TrackExport]
     import_help = (
         "This updates tracks that are already here: a row for each, with a file column and any of "
-        "title, artist, composer, genre, licence, rights, rights_until and attribution. "
+        "title, artist, composer, genre, voice, licence, rights, rights_until and attribution. "
         "For new audio use Add track, which also takes such a sheet."
     )
     formfield_overrides = {TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 2})}}
@@ -111,19 +120,26 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
             title = f"Set the rights of {count:,} track{pluralize(count)}"
             help_text = "What you leave empty stays as it is. A later import keeps what you set."
             return ask(self, request, form, title=title, help=help_text, button="Set rights")
-        track_ids = list(tracks.values_list("pk", flat=True))
-        arguments: dict[str, Any] = {
-            "track_ids": track_ids,
-            "values": form.values(),
-            "author_id": request.user.pk,
-            "batch": uuid4().hex,
-        }
-        if (count := len(track_ids)) <= RIGHTS_SET_AT_ONCE:
-            set_rights.function(Progress(), **arguments)
+        count, is_done = _edit(request, tracks, set_rights, form.values())
+        if is_done:
             messages.success(request, f"The rights of {count:,} track{pluralize(count)} are set.")
         else:
-            set_rights.enqueue(**arguments)
             messages.success(request, f"A job is setting the rights of these {count:,} tracks.")
+        return None
+
+    @admin.action(description="Mark as voice or instrumental", permissions=["change"])
+    def set_voice(self, request: HttpRequest, tracks: QuerySet[Track]) -> HttpResponse | None:
+        form = VoiceForm(answers(request))
+        if not form.is_valid():
+            count = tracks.count()
+            title = f"Mark {count:,} track{pluralize(count)} as voice or instrumental"
+            help_text = "Your choice outranks the analysis. A later import keeps it."
+            return ask(self, request, form, title=title, help=help_text, button="Mark")
+        count, is_done = _edit(request, tracks, set_voice, form.cleaned_data)
+        if is_done:
+            messages.success(request, f"{count:,} track{pluralize(count, ' is,s are')} marked.")
+        else:
+            messages.success(request, f"A job is marking these {count:,} tracks.")
         return None
 
     @admin.action(description="These are not duplicates", permissions=["change"])
@@ -153,6 +169,10 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
     def player(self, track: Track) -> str:
         return render_to_string("curation/player.html", {"track": track})
 
+    @admin.display(description="Suggested voice")
+    def found_voice(self, track: Track) -> str:
+        return track.get_suggested_voice_display() or "Unknown"
+
     @admin.display
     def length(self, track: Track) -> str:
         return clock(track.duration_s)
@@ -160,6 +180,24 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
     @admin.display
     def loudness(self, track: Track) -> str:
         return "-" if track.loudness_lufs is None else f"{track.loudness_lufs:.1f} LUFS"
+
+
+def _edit(
+    request: HttpRequest, tracks: QuerySet[Track], job: JobKind, values: dict[str, Any]
+) -> tuple[int, bool]:
+    """Edit a few tracks now, and many by the job. Return their number, and whether it is done."""
+    ids = list(tracks.values_list("pk", flat=True))
+    edit: dict[str, Any] = {
+        "track_ids": ids,
+        "values": values,
+        "author_id": request.user.pk,
+        "batch": uuid4().hex,
+    }
+    if are_few := len(ids) <= EDITED_AT_ONCE:
+        job.function(Progress(), **edit)
+    else:
+        job.enqueue(**edit)
+    return len(ids), are_few
 
 
 def _credited_to(word: str) -> Q:

@@ -92,6 +92,7 @@ class TrackExport(TaggedExport):
         fields = (
             *("id", "file", "title", "artist", "composer", "genre", "profile", "duration_s"),
             *("licence", "rights", "rights_until", "attribution", "is_synthesised", "audio_hash"),
+            *("voice", "suggested_voice"),
         )
 
     def filter_export(self, queryset: Any, **kwargs: Any) -> QuerySet[Track]:

@@ -20,7 +20,8 @@ COLUMN = "as_exported"
 # The column that says which item an exported row is.
 KEYS: dict[type[Model], str] = {Place: "uuid", Track: "audio_hash", Musician: "id"}
 # No import writes these.
-READ_ONLY = {COLUMN, *KEYS.values(), "file", "duration_s", "profile", "suggested_sensitivity"}
+READ_ONLY = {COLUMN, *KEYS.values(), "file", "duration_s", "profile"}
+READ_ONLY |= {"suggested_sensitivity", "suggested_voice"}
 
 _NUMBER = re.compile(r"-?\d{1,9}(?:[.,]\d+)?")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")

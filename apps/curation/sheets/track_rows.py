@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from apps.catalog.audio.folders import audio_files
 from apps.catalog.audio.probing import display_name
 from apps.catalog.models import Credit, Genre, Rights, Role, Track
 from apps.catalog.names import fold, tidy
+from apps.catalog.playing import Voice
 from apps.catalog.sheets import CellError, Layout, Problems, parse_sheet, split_list
 from apps.curation.sheets import stamps
 from apps.curation.sheets.changes import check_length, note_ignored, read_values
@@ -30,10 +31,12 @@ COLUMNS = {
     "rights_until": ["rights expire", "expires"],
     "attribution": [],
     "is_synthesised": ["synthesised", "synthesized"],
+    "voice": [],
     "audio_hash": [],
     "id": [],
-    "duration_s": [],  # Exports carry this and the next, for reading only.
+    "duration_s": [],  # Exports carry this and the next two, for reading only.
     "profile": [],
+    "suggested_voice": [],
     stamps.COLUMN: [],
 }
 REQUIRED = [["file", "audio_hash"]]
@@ -60,6 +63,7 @@ READERS: dict[str, Callable[[str], Any]] = {
     "rights_until": cells.day,
     "attribution": str,
     "is_synthesised": cells.yes_or_no,
+    "voice": partial(cells.choice, Voice),
 }
 
 

@@ -109,7 +109,7 @@ class Analyses:
         row.extractor = self.tagger.extractor
         if analysis:
             row.sound, row.genre = analysis.sound, analysis.genre or ""
-            row.loudness_lufs = analysis.loudness_lufs
+            row.loudness_lufs, row.voice = analysis.loudness_lufs, analysis.voice or ""
             if analysis.vector is not None:
                 row.vector = analysis.vector.astype(VECTOR_TYPE).tobytes()
         return row
@@ -128,5 +128,5 @@ def _save(batch: list[StoredAnalysis]) -> None:
         batch,
         update_conflicts=True,
         unique_fields=["audio_hash", "extractor"],
-        update_fields=["sound", "loudness_lufs", "genre", "vector"],
+        update_fields=["sound", "loudness_lufs", "genre", "voice", "vector"],
     )

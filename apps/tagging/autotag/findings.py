@@ -7,24 +7,24 @@ from apps.jobs.batches import batches
 from apps.tagging.autotag.analyses import UNREADABLE
 from apps.tagging.models import StoredAnalysis, TaggerName
 
-FIELDS = ["sound", "loudness_lufs", "suggested_genre_id"]
+FIELDS = ["sound", "loudness_lufs", "suggested_genre_id", "suggested_voice"]
 SAVED_AT_ONCE = 500
 
 
 def record_findings() -> int:
-    """Bring each track's sound, loudness and suggested genre up to date; return how many changed.
+    """Bring each track's sound, loudness and suggestions up to date; return how many changed.
 
-    A suggestion is kept for every track, so that it is there when a curator clears the genre.
+    A suggestion is kept for every track, so that it is there when a curator clears their choice.
     """
     genre_ids = {name.casefold(): pk for pk, name in Genre.objects.values_list("pk", "name")}
     findings = {}
     # The default tagger's come last and prevail: the paper's cannot tell speech from music.
     for tagger in [TaggerName.PAPER, TaggerName.DEFAULT]:
         analyses = StoredAnalysis.objects.filter(tagger=tagger).exclude(sound=UNREADABLE)
-        for audio_hash, sound, loudness_lufs, genre in analyses.values_list(
-            "audio_hash", "sound", "loudness_lufs", "genre"
+        for audio_hash, sound, loudness_lufs, genre, voice in analyses.values_list(
+            "audio_hash", "sound", "loudness_lufs", "genre", "voice"
         ):
-            findings[audio_hash] = [sound, loudness_lufs, genre_ids.get(genre.casefold())]
+            findings[audio_hash] = [sound, loudness_lufs, genre_ids.get(genre.casefold()), voice]
 
     overruled = Track.objects.filter(edited__icontains='"sound"')
     for audio_hash, sound in overruled.values_list("audio_hash", "sound"):

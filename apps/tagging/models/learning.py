@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.catalog.models import Sound
+from apps.catalog.playing import Voice
 
 # As a profile size, this stands for the mean size of the profiles that people gave.
 HUMAN_PROFILE_SIZE = 0
@@ -29,6 +30,7 @@ class StoredAnalysis(models.Model):
     )
     loudness_lufs = models.FloatField(null=True)
     genre = models.CharField(max_length=100, blank=True)
+    voice = models.CharField(max_length=20, choices=Voice, blank=True)
     # Last, so that SQLite reads the other columns without passing through it.
     vector = models.BinaryField(null=True, help_text="Little-endian float32, for music only.")
 

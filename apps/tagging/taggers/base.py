@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Sound = Literal["music", "speech", "silence", "short"]
+Voice = Literal["voice", "instrumental"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Analysis:
     vector: Floats | None = None
     loudness_lufs: float | None = None
     genre: str | None = None  # One of the paper's nine, where the tagger can tell.
+    voice: Voice | None = None  # Likewise.
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,7 @@ def test_a_large_bulk_edit_is_reverted_by_a_job(curator, monkeypatch):
 def test_the_rights_of_many_tracks_are_set_by_jobs_and_the_last_request_stands(
     curator, monkeypatch
 ):
-    monkeypatch.setattr(track_admin, "RIGHTS_SET_AT_ONCE", 1)
+    monkeypatch.setattr(track_admin, "EDITED_AT_ONCE", 1)
     tracks = [make_track(title) for title in "AB"]
     for rights in ("withheld", "cleared", "withheld"):
         page = act(

@@ -197,6 +197,19 @@ def test_the_papers_tagger_keeps_what_the_default_one_found():
     assert speech.sound == Sound.MUSIC
 
 
+def test_the_voice_that_was_heard_is_suggested_and_a_curators_word_stands():
+    labelled_library(range(4))
+    tracks = [analysed_track(8), analysed_track(9, voice="voice")]
+    found = {"tagger": "default", "extractor": "any", "sound": "music", "voice": "instrumental"}
+    for track in tracks:
+        StoredAnalysis.objects.create(audio_hash=track.audio_hash, **found)
+
+    run()
+
+    assert Track.objects.filter(suggested_voice="instrumental").count() == 2
+    assert list(Track.objects.instrumental()) == tracks[:1]
+
+
 def test_the_demo_is_tagged_but_teaches_nothing():
     labelled_library(range(8))
     run()

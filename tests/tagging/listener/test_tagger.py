@@ -87,6 +87,14 @@ def test_real_recordings(tagger, sample_data):
     assert heard("Fishin") in [("music", genre, True) for genre in ("Pop", "Folk")]
 
 
+@pytest.mark.parametrize(
+    ("name", "voice"),
+    [("198-209", "voice"), ("Fishin", "voice"), ("Vibe_Ace", "instrumental")],
+)
+def test_voices_in_real_recordings(tagger, sample_data, name, voice):
+    assert tagger.analyse(next(sample_data.glob(f"recordings/*{name}*.ogg"))).voice == voice
+
+
 def test_a_voice_over_a_band_is_music(analyse, sample_data):
     voice = read_excerpt(sample_data / "recordings/198-209-0000.ogg").at(RATE)
     band = read_excerpt(next(sample_data.glob("recordings/*Vibe_Ace.ogg"))).at(RATE)[: len(voice)]

@@ -17,6 +17,7 @@ from apps.tagging.taggers.listener.levelling import level, without_gaps
 from apps.tagging.taggers.listener.loudness import loudness_lufs
 from apps.tagging.taggers.listener.spectrogram import RATE
 from apps.tagging.taggers.listener.speech import is_speech
+from apps.tagging.taggers.listener.voices import suggest_voice
 from apps.tagging.taggers.listener.weights import obtain_checkpoints
 
 
@@ -41,8 +42,8 @@ class ListenerTagger:
         vector = self._embedder.embed(sound)
         features = unpack(vector)
         if is_speech(features):
-            return Analysis("speech", loudness_lufs=loudness)
-        return Analysis("music", vector, loudness, suggest_genre(features))
+            return Analysis("speech", loudness_lufs=loudness, voice="voice")
+        return Analysis("music", vector, loudness, suggest_genre(features), suggest_voice(features))
 
     def fit(self, vectors: Floats, labels: Labels) -> ListenerModel:
         return learn(vectors, labels)

@@ -1,0 +1,29 @@
+import sqlite3
+from contextlib import closing
+
+from apps.tagging.taggers.listener.features import NAMES, pack
+from tests.curation.backups.sites import release_0_2_site
+from tests.curation.backups.test_upgraded_rights import add_copy
+
+SINGING_LOGITS = {"voice": 1, "instrumental": -8, "": -4}
+
+
+def test_tracks_get_their_voice_from_the_stored_vectors(tmp_path):
+    site = release_0_2_site(tmp_path)
+    with closing(sqlite3.connect(site.data_dir / "db.sqlite3")) as database, database:
+        for voice, logit in SINGING_LOGITS.items():
+            features = dict.fromkeys(NAMES, -8) | {"mtt:singing": logit, "msd:instrumental": -2}
+            add_copy(database, "catalog_track", title="Analysed", audio_hash=f"#{voice}")
+            database.execute(
+                "INSERT INTO tagging_storedanalysis (audio_hash, tagger, extractor, sound, genre, "
+                "vector) VALUES (?, 'default', 'musicnn-2', 'music', '', ?)",
+                [f"#{voice}", pack(features).tobytes()],
+            )
+
+    site.run("migrate")
+
+    found = site.query(
+        "SELECT audio_hash, suggested_voice, a.voice, t.voice FROM catalog_track t "
+        "JOIN tagging_storedanalysis a USING (audio_hash) WHERE title = 'Analysed'"
+    )
+    assert set(found) == {(f"#{voice}", voice, voice, "") for voice in SINGING_LOGITS}
