@@ -189,8 +189,13 @@ def test_a_stop_keeps_to_its_own_music_while_the_visitor_stays(silent_stop, url,
     expect_playing(phone, "Dirge|March")
 
 
-def test_a_walk_keeps_silence_from_a_silent_stop_until_the_next(town, url, phone):
-    Place.objects.filter(pk=town.fair.pk).update(music_policy="silence")
+@pytest.fixture
+def silenced(town, request):
+    Place.objects.filter(pk=getattr(town, request.param).pk).update(music_policy="silence")
+
+
+@pytest.mark.parametrize("silenced", ["fair"], indirect=True)
+def test_a_walk_keeps_silence_from_a_silent_stop_until_the_next(town, silenced, url, phone):
     phone.clock.install()
     stand_at(phone, 48.2001)
     phone.goto(url + town.walk.get_absolute_url())
@@ -206,8 +211,10 @@ def test_a_walk_keeps_silence_from_a_silent_stop_until_the_next(town, url, phone
     assert not phone.evaluate(IS_PLAYING)
 
 
-def test_a_walk_that_begins_at_a_silent_stop_starts_its_music_at_the_next(town, url, phone):
-    Place.objects.filter(pk=town.chapel.pk).update(music_policy="silence")
+@pytest.mark.parametrize("silenced", ["chapel"], indirect=True)
+def test_a_walk_that_begins_in_silence_starts_its_music_at_the_next_stop(
+    town, silenced, url, phone
+):
     phone.clock.install()
     stand_at(phone, 48.2001)
     phone.goto(url + town.walk.get_absolute_url())

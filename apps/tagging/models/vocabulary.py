@@ -32,7 +32,7 @@ class Tag(models.Model):
     installed_as = models.CharField(max_length=50, blank=True, editable=False)
     group = models.CharField(max_length=20, choices=Group, default=Group.EMOTION)
     opposites = models.ManyToManyField(
-        "self", blank=True, help_text="A track with an opposite of a place's tag is played last."
+        "self", blank=True, help_text="A track with an opposite of a place's tag is left out."
     )
     is_retired = models.BooleanField(
         "retired", default=False, help_text="No longer offered or used. Its votes are kept."

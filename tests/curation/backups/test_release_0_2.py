@@ -17,6 +17,7 @@ from starlette.testclient import TestClient
 from apps.catalog.models import Picture, Place, Track
 from apps.catalog.pictures import scale_pictures
 from apps.catalog.storage import media
+from apps.curation.attention import awaiting_approval
 from apps.curation.history.models import Edit
 from apps.curation.history.reverting import revert
 from apps.evaluation.models import Study
@@ -109,6 +110,18 @@ def test_curators_decisions_hold_before_and_after_the_waiting_jobs(app):
     assert sorted(air.words.values_list("label", flat=True)) == ["choir", "organ"]
     assert make_place().pk > THEN["deleted_place_id"]
     call_command("check_data")
+
+
+def test_an_unapproved_memorial_is_quiet_from_the_first_request_and_listed_on_home(app, client):
+    assert THEN["recommended"]["War Memorial"]
+    assert titles_at(app, "War Memorial") == []
+    assert not Place.objects.unchecked().exists()
+    stops = app.get(f"/api/v1/walks/{Walk.objects.get().pk}/").json()["stops"]
+    (memorial,) = [stop for stop in stops if stop["name"] == "War Memorial"]
+    assert (memorial["visit"]["tracks"], "remembrance" in memorial["missing"]) == ([], True)
+    client.force_login(User.objects.get())
+    assert "quiet until you approve" in client.get("/admin/").text
+    assert [place.name for place in awaiting_approval()] == ["War Memorial"]
 
 
 def test_tracks_play_and_are_known_again_by_their_audio(app, tmp_path):
