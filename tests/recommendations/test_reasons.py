@@ -1,11 +1,13 @@
 import re
 
 import pytest
+from django.conf import settings
 from django.core.management import call_command
 from django.urls import reverse
 from django.utils import translation
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.sync_api import expect
 
 from apps.catalog.models import Credit, Musician, Track
 from apps.catalog.signals import announce, announce_places, tracks_changed
@@ -94,7 +96,7 @@ def test_a_curator_rejects_a_tie_and_takes_that_back(house, admin_client):
     assert (list(told(house)), RejectedTie.objects.count()) == (["Lullaby"], 1)
     assert restore in admin_client.get(panel).text
     assert admin_client.post(reject, {}).status_code == 400
-    assert "no longer in" in admin_client.post(reject, {"track": 10**9}, follow=True).text
+    assert admin_client.post(reject, {"track": 10**9}).status_code == 204
 
     admin_client.post(restore, mozart)
     rank()
@@ -176,3 +178,16 @@ def test_each_language_gets_its_own_sentences(monkeypatch):
     for language in ("x-one", "x-two"):
         with translation.override(language):
             assert Narrator().tell([("pin",)], {}) == [f"{language}: Chosen by a curator."]
+
+
+def test_a_tie_is_rejected_in_place_and_nothing_typed_is_lost(
+    house, admin_client, live_server, page
+):
+    cookie = admin_client.cookies[settings.SESSION_COOKIE_NAME]
+    page.context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": live_server.url}])
+    page.goto(live_server.url + reverse("admin:catalog_place_change", args=[house.pk]))
+    page.fill("[name=style]", "Gothic")
+    page.get_by_label(f"Reject the tie to {MOZART}").click()
+    page.get_by_label(f"Take back the rejection of {MOZART}").click()
+    expect(page.locator(".kn-named")).to_contain_text("name says “Mozarts”")
+    expect(page.locator("[name=style]")).to_have_value("Gothic")

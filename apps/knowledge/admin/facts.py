@@ -1,10 +1,10 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
@@ -55,17 +55,15 @@ class RejectedTieAdmin(ModelAdmin):
         if not request.user.has_perm(f"knowledge.{'add' if rejects else 'delete'}_rejectedtie"):
             raise PermissionDenied
         place, form = get_object_or_404(Place, pk=place_id), TieForm(request.POST)
-        if not form.is_valid():
-            messages.error(request, "That musician or track is no longer in the catalogue.")
-        elif len(ends := [end for end in form.cleaned_data.values() if end]) != 1:
-            raise BadRequest("Give one musician or one track.")
-        elif rejects:
-            RejectedTie.objects.get_or_create(place=place, **form.cleaned_data)
-            messages.success(request, f"{ends[0]} is no longer tied to {place} by name.")
-        else:
-            RejectedTie.objects.filter(place=place, **form.cleaned_data).delete()
-            messages.success(request, f"{ends[0]} may be tied to {place} by name again.")
-        return redirect("admin:catalog_place_change", place.pk)
+        if form.is_valid():  # Or else its musician or track has just been deleted.
+            if sum(map(bool, form.cleaned_data.values())) != 1:
+                raise BadRequest("Give one musician or one track.")
+            if rejects:
+                RejectedTie.objects.get_or_create(place=place, **form.cleaned_data)
+            else:
+                RejectedTie.objects.filter(place=place, **form.cleaned_data).delete()
+        # The panel reloads by itself, so that nothing typed elsewhere on the page is lost.
+        return HttpResponse(status=204, headers={"HX-Trigger": "ties-changed"})
 
 
 @admin.register(Era)
