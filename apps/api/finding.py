@@ -19,7 +19,7 @@ from apps.catalog.names import fold
 from apps.recommendations.models import IndexRevision
 from apps.recommendations.similarity.answers import search
 from apps.tagging.models import Tag
-from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_profiles
+from apps.tagging.profiles import MAX_IDS_IN_QUERY, places_by_tag
 
 Ids = Sequence[int] | QuerySet[Any, int]
 
@@ -40,7 +40,7 @@ def place_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
     if text := options.get("search"):
         wanted.append(set(search_places(text, ("name", "city"))))
     if tags:
-        tagged = _places_by_tag(PlacesRevision.current())
+        tagged = places_by_tag(PlacesRevision.current())
         wanted += [tagged.get(tag.pk, set()) for tag in tags]
     return _among(places, set.intersection(*wanted) if wanted else None)
 
@@ -101,16 +101,6 @@ def _tracks_by_title(token: UUID) -> list[int]:
 @lru_cache(maxsize=1)
 def _musician_names(token: UUID) -> list[tuple[int, str]]:
     return [(pk, fold(name)) for pk, name in Musician.objects.values_list("pk", "name")]
-
-
-@lru_cache(maxsize=1)
-def _places_by_tag(token: UUID) -> dict[int, set[int]]:
-    ids = list(Place.objects.order_by().values_list("pk", flat=True))
-    profiles = load_profiles("place", ids)
-    return {
-        tag.pk: {ids[row] for row in column.nonzero()[0].tolist()}
-        for tag, column in zip(profiles.tags, profiles.evidence.best.T, strict=True)
-    }
 
 
 def _tracks_with(tags: Collection[Tag]) -> set[int]:

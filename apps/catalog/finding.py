@@ -3,11 +3,11 @@
 The database holds no folded text, so each process keeps it until the revision's token changes.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from apps.catalog.models import Place, PlaceAlias, PlacesRevision
 from apps.catalog.names import fold
@@ -41,6 +41,16 @@ def search_places(text: str, fields: tuple[str, ...]) -> list[int]:
     return holding(_place_texts(PlacesRevision.current(), fields), text)
 
 
+def spellings(field: str) -> Mapping[str, list[str]]:
+    """Return how places spell each kind, city or country, by folded text, the commonest first."""
+    return _spellings(PlacesRevision.current(), field)
+
+
+def spelt_like(field: str, text: str) -> Q:
+    """Match the places that have this kind or city, whatever its case and accents."""
+    return Q(**{f"{field}__in": [text, *spellings(field).get(fold(text), ())]})
+
+
 def holding(texts: Texts, text: str) -> list[int]:
     """Return the ids of the texts that hold every word, whatever case and accents."""
     for word in set(fold(text).split()):
@@ -51,6 +61,15 @@ def holding(texts: Texts, text: str) -> list[int]:
 def matching(names: Iterable[tuple[int, str]], text: str) -> list[int]:
     """The same, for a few names that are not yet folded."""
     return holding([(pk, fold(name)) for pk, name in names], text)
+
+
+@lru_cache(maxsize=3)
+def _spellings(token: UUID, field: str) -> dict[str, list[str]]:
+    counts = Place.objects.exclude(**{field: ""}).values_list(field).annotate(places=Count("pk"))
+    found: dict[str, list[str]] = {}
+    for text, _ in counts.order_by("-places", field):
+        found.setdefault(fold(text), []).append(text)
+    return found
 
 
 @lru_cache(maxsize=2)

@@ -14,6 +14,8 @@ from apps.recommendations.signals import lists_changed
 from apps.recommendations.similarity import changes
 from apps.tagging.signals import labels_changed, predictions_changed, sensitivity_changed
 
+MOST_MARKED = 500  # A rule for more places than this asks for a refresh of them all.
+
 
 @receiver([tracks_changed, graph_changed])
 def on_library_change(**details: Any) -> None:
@@ -23,7 +25,7 @@ def on_library_change(**details: Any) -> None:
 @receiver([post_save, post_delete], sender=Rule)
 def on_rule_change(instance: Rule, raw: bool = False, **details: Any) -> None:
     if not raw:
-        place_ids = [instance.place_id] if instance.place_id else None
+        place_ids = _places_under(instance)
         _mark(place_ids, tracks=False)
         announce(lists_changed, place_ids=place_ids)
 
@@ -36,9 +38,10 @@ def on_feedback_deleted(instance: Feedback, **details: Any) -> None:
 
 @receiver(pre_save, sender=Rule)
 def on_rule_leaving(instance: Rule, **details: Any) -> None:
-    """A rule that moves to another place also changes the one that it leaves."""
-    for before in Rule.objects.filter(pk=instance.pk).exclude(place=instance.place_id):
-        on_rule_change(before)
+    """A rule that moves to other places also changes those that it leaves."""
+    for before in Rule.objects.filter(pk=instance.pk):
+        if before.scope != instance.scope:
+            on_rule_change(before)
 
 
 @receiver(places_changed)
@@ -76,6 +79,15 @@ def index_analyses(tracks: bool, **details: Any) -> None:
 @receiver(words_changed)
 def index_words(track_ids: list[int] | None, **details: Any) -> None:
     changes.note_words(track_ids)
+
+
+def _places_under(rule: Rule) -> list[int] | None:
+    if rule.place_id:
+        return [rule.place_id]
+    if not any(rule.scope):
+        return None
+    place_ids = list(rule.places().order_by().values_list("pk", flat=True)[: MOST_MARKED + 1])
+    return place_ids if len(place_ids) <= MOST_MARKED else None
 
 
 def _mark(place_ids: list[int] | None, *, tracks: bool) -> None:

@@ -4,18 +4,25 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 from apps.recommendations import sql
 from apps.recommendations.cards import Card
 from apps.recommendations.models import Rule
+from apps.recommendations.scopes import Scope
 
 Target = tuple[str, int]  # Such as ("musician", 7).
+Row = tuple[Any, ...]
 
+# The rules that may hold, and then the places themselves, in one round trip.
 RULES = """
-    SELECT place_id, kind, note, track_id, musician_id, genre_id, tag_id
-    FROM recommendations_rule
-    WHERE place_id IS NULL OR place_id IN ({ids}) ORDER BY position, id
+    WITH asked AS (SELECT id, city, kind, country FROM catalog_place WHERE id IN ({ids}))
+    SELECT place_id, city, place_kind, country, kind, note, track_id, musician_id, genre_id, tag_id,
+        position, id
+    FROM recommendations_rule WHERE place_id IS NULL OR place_id IN (SELECT id FROM asked)
+    UNION ALL SELECT *, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM asked
+    ORDER BY position, id
 """
 
 
@@ -68,27 +75,47 @@ def _traits(tracks: Collection[Card], asked: Iterable[Target]) -> dict[int, set[
 
 
 def rules_for(place_ids: Sequence[int]) -> list[Rules]:
-    """Return each place's rules. Its own pins come before those for every place."""
-    pins: dict[int | None, dict[Target, None]] = defaultdict(dict)
-    bans: dict[int | None, dict[Target, None]] = defaultdict(dict)
-    notes: dict[int | None, dict[Target, str]] = defaultdict(dict)
-    for place_id, kind, note, *ids in sql.rows_for(RULES, place_ids):
+    """Return each place's rules. The pins of a narrower scope come first."""
+    written: dict[Scope, list[Row]] = defaultdict(list)
+    places: dict[int, Row] = {}
+    for row in sql.rows_for(RULES, place_ids):
+        if row[4]:
+            written[Scope.of(*row[:4])].append(row)
+        else:
+            places[row[0]] = row
+    if not written:
+        return [Rules()] * len(place_ids)
+
+    @cache
+    def under(*scopes: Scope) -> Rules:
+        return _combined(row for scope in scopes for row in written[scope])
+
+    @cache
+    def shared_by(*whereabouts: str) -> list[Scope]:
+        return [scope for scope in Scope.of(None, *whereabouts).shared() if scope in written]
+
+    def rules_at(pk: int) -> Rules:
+        shared = shared_by(*places[pk][1:4]) if pk in places else shared_by("", "", "")
+        return under(Scope(pk), *shared) if Scope(pk) in written else under(*shared)
+
+    return [rules_at(pk) for pk in place_ids]
+
+
+def _combined(rows: Iterable[Row]) -> Rules:
+    pins: dict[Target, None] = {}
+    bans, chosen_ids = set(), set()
+    notes: dict[Target, str] = {}
+    for place_id, _, _, _, kind, note, *ids, _, _ in rows:
         target = next(pair for pair in zip(Rule.TARGETS, ids, strict=True) if pair[1])
-        (pins if kind == Rule.Kind.PIN else bans)[place_id][target] = None
-        if note and kind == Rule.Kind.PIN:
-            notes[place_id].setdefault(target, note)
-    common = Rules(list(pins[None]), frozenset(bans[None]), notes[None])
-    return [
-        Rules(
-            [*pins[pk], *common.pins],
-            common.bans.union(bans[pk]),
-            {**notes[pk], **common.notes, **notes[pk]},
-            frozenset(track_id for kind, track_id in pins[pk] if kind == "track"),
-        )
-        if pk in pins or pk in bans
-        else common
-        for pk in place_ids
-    ]
+        if kind == Rule.Kind.BAN:
+            bans.add(target)
+            continue
+        pins[target] = None
+        if note:
+            notes.setdefault(target, note)
+        if place_id and target[0] == "track":
+            chosen_ids.add(target[1])
+    return Rules(list(pins), frozenset(bans), notes, frozenset(chosen_ids))
 
 
 def bans_everywhere() -> Rules:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from math import nan
 from typing import Any
+from uuid import UUID
 
 import msgspec
 import numpy as np
@@ -101,6 +102,17 @@ def load_profiles(
         predicted=count(read(Prediction.objects.all(), "predicted"), 1) > 0,
     )
     return Profiles(item_ids, tags, evidence)
+
+
+@lru_cache(maxsize=1)
+def places_by_tag(token: UUID) -> dict[int, set[int]]:
+    """Return the ids of each tag's places, which are kept for as long as the places' revision."""
+    ids = list(Place.objects.order_by().values_list("pk", flat=True))
+    profiles = load_profiles("place", ids)
+    return {
+        tag.pk: {ids[row] for row in column.nonzero()[0].tolist()}
+        for tag, column in zip(profiles.tags, profiles.evidence.best.T, strict=True)
+    }
 
 
 def load_probabilities(

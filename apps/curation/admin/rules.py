@@ -3,6 +3,8 @@ from typing import Any
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.utils.text import capfirst
 from unfold.decorators import display
 
 from apps.curation.admin.history import RecordedAdmin
@@ -16,10 +18,25 @@ class RuleAdmin(RecordedAdmin):
     list_editable = ["position"]
     list_filter = ["kind"]
     list_select_related = ["place", "author", *Rule.TARGETS]
-    search_fields = ["reason", "place__name", "track__title", "musician__name"]
+    search_fields = [
+        "reason",
+        "place__name",
+        "place_kind",
+        "city",
+        "track__title",
+        "musician__name",
+    ]
     autocomplete_fields = ["place", *Rule.TARGETS]
     fieldsets = [
-        (None, {"fields": ["kind", "place", "reason", "note", "position"]}),
+        (None, {"fields": ["kind", "reason", "note", "position"]}),
+        (
+            "Where",
+            {
+                "fields": ["place", "place_kind", ("city", "country")],
+                "description": "At one place, or at all that have this kind, city and country, "
+                "whichever you fill in. With none of them, it holds everywhere.",
+            },
+        ),
         ("One of these", {"fields": list(Rule.TARGETS)}),
     ]
 
@@ -27,6 +44,11 @@ class RuleAdmin(RecordedAdmin):
         if not change:
             obj.author_id = request.user.pk
         super().save_model(request, obj, form, change)
+        if not obj.place_id and any(obj.scope):
+            if count := obj.places().count():
+                messages.info(request, f"It holds at {count:,} place{pluralize(count)} so far.")
+            else:
+                messages.warning(request, "No place is like that yet. Check the spelling.")
         if pins := obj.pins_overruled():
             messages.warning(request, f"While it stands, this ban outranks: {some_of(pins, 5)}.")
 
@@ -47,4 +69,4 @@ class RuleAdmin(RecordedAdmin):
 
     @display(ordering="place__name")
     def where(self, rule: Rule) -> str:
-        return str(rule.place or "Everywhere")
+        return str(rule.place or capfirst(rule.where))

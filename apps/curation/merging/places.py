@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from django.db import transaction
@@ -18,6 +19,7 @@ from apps.jobs.errors import ExpectedError
 from apps.knowledge.models import Link
 from apps.recommendations.feedback import recount
 from apps.recommendations.models import Feedback, Listing, Ranking, Rule
+from apps.recommendations.scopes import Scope
 from apps.recommendations.signals import lists_changed
 from apps.tagging.decisions import decide, verdicts_on
 from apps.tagging.models import Tag
@@ -77,7 +79,7 @@ def _locked(places: Sequence[Place]) -> list[Place]:
 
 def _settle(places: Sequence[Place]) -> list[str]:
     """The survivor is the first. Approval goes by each place's own policy, so it comes first."""
-    steps = _settle_approval, _settle_care, _settle_tags, _settle_rules
+    steps = _settle_approval, _settle_care, _settle_tags, _settle_shared_bans, _settle_rules
     return [line for step in steps for line in step(places)]
 
 
@@ -183,6 +185,23 @@ def _settle_rules(places: Sequence[Place]) -> Iterator[str]:
             if first.kind != rule.kind:
                 yield f"“{rule.target}” is banned there, and no longer pinned."
             rule.delete()
+
+
+def _settle_shared_bans(places: Sequence[Place]) -> Iterator[str]:
+    """A ban that held at one of them for its kind, city or country becomes the survivor's own."""
+    survivor = places[0]
+    bans = Rule.objects.filter(kind=Rule.Kind.BAN).select_related(*Rule.TARGETS)
+    filled = {
+        name: next(filter(None, map(attrgetter(name), places)), "") for name in Scope._fields[1:]
+    }
+    banned = {ban.target for ban in bans.filter(place__in=places)}
+    banned |= {ban.target for ban in bans.throughout(Scope.of(None, **filled))}
+    for ban in (ban for place in places for ban in bans.holding_at(place)):
+        if ban.target not in banned:
+            banned.add(ban.target)
+            yield f"“{ban.target}” is banned {ban.where}, and so stays banned at this place."
+            ban.pk, ban.place, ban.place_kind, ban.city, ban.country = None, survivor, "", "", ""
+            ban.save()
 
 
 def _join_feedback(survivor: Place, other: Place) -> None:

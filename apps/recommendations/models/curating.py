@@ -4,12 +4,28 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
 
-from apps.catalog.models import Genre, Musician, Place, Track
+from apps.catalog.finding import spelt_like
+from apps.catalog.models import Genre, Musician, Place, Track, country_choices
+from apps.recommendations.scopes import Scope
 from apps.tagging.models import Tag
 
 
+class RuleQuerySet(models.QuerySet["Rule"]):
+    def holding_at(self, place: Place) -> list["Rule"]:
+        return self.throughout(Scope.of_place(place))
+
+    def throughout(self, scope: Scope) -> list["Rule"]:
+        """Return the rules that hold in all of the scope, the narrowest first."""
+        rules = self.filter(models.Q(place=None) | models.Q(place=scope.place_id))
+        holding = [rule for rule in rules.select_related("place") if rule.scope.contains(scope)]
+        return sorted(holding, key=lambda rule: (not rule.place_id, rule.scope.breadth))
+
+
 class Rule(models.Model):
-    """A curator's pin or ban of a track, a musician, a genre or a tag, here or everywhere."""
+    """A curator's pin or ban of a track, a musician, a genre or a tag.
+
+    It holds at one place, or at all that have its kind, city and country, whichever it names.
+    """
 
     TARGETS = ("track", "musician", "genre", "tag")
 
@@ -24,8 +40,13 @@ class Rule(models.Model):
         null=True,
         blank=True,
         related_name="rules",
-        help_text="Leave it empty for every place.",
+        help_text="One place. For many, leave it empty.",
     )
+    place_kind = models.CharField(
+        "kind of place", max_length=200, blank=True, default="", help_text="Such as castle."
+    )
+    city = models.CharField(max_length=200, blank=True, default="")
+    country = models.CharField(max_length=2, blank=True, default="", choices=country_choices)
     track = models.ForeignKey(Track, models.CASCADE, null=True, blank=True, related_name="rules")
     musician = models.ForeignKey(
         Musician, models.CASCADE, null=True, blank=True, related_name="rules"
@@ -48,6 +69,8 @@ class Rule(models.Model):
     )
     created_at = models.DateTimeField("created", auto_now_add=True)
 
+    objects = RuleQuerySet.as_manager()
+
     class Meta:
         ordering = ["position", "pk"]
         constraints = [
@@ -59,29 +82,34 @@ class Rule(models.Model):
                 name="rule_has_one_target",
                 violation_error_message="Choose exactly one track, musician, genre or tag.",
             ),
+            models.CheckConstraint(
+                condition=models.Q(place=None) | models.Q(place_kind="", city="", country=""),
+                name="rule_is_for_one_place_or_many",
+                violation_error_message="Choose one place, or a kind, city or country, not both.",
+            ),
         ]
 
     def __str__(self) -> str:
-        where = f"at {self.place}" if self.place else "everywhere"
-        return f"{self.get_kind_display()} {self.target} {where}"
+        return f"{self.get_kind_display()} {self.target} {self.where}"
 
     def clean(self) -> None:
         """Refuse a rule that would do nothing. One that stands may still be reworded or moved."""
         if self.target is None:
             return
-        same = Rule.objects.filter(kind=self.kind, place=self.place, **self._targets)
-        if same.filter(pk=self.pk).exists():
+        alike = Rule.objects.filter(kind=self.kind, place=self.place, **self._targets)
+        same = [rule for rule in alike if rule.scope == self.scope]
+        if self in same:
             return
-        if twin := same.first():
+        for twin in same:
             raise ValidationError(f"This rule is already here: {twin} ({twin.reason}).")
         if self.tag and self.tag.is_retired:
             raise ValidationError(f"“{self.tag}” is retired, so no track has it.")
-        if self.kind == self.Kind.PIN and (ban := self.bans_against().first()):
+        if self.kind == self.Kind.PIN and (bans := self.bans_against()):
             raise ValidationError(
-                f"A ban outranks this pin: {ban} ({ban.reason}). Delete the ban first."
+                f"A ban outranks this pin: {bans[0]} ({bans[0].reason}). Delete the ban first."
             )
 
-    def bans_against(self) -> "models.QuerySet[Rule]":
+    def bans_against(self) -> list["Rule"]:
         """Return the bans that take all of this pin's tracks away, wherever it holds."""
         covering = models.Q(**self._targets)
         if track := self.track:
@@ -90,8 +118,7 @@ class Rule(models.Model):
             covering |= models.Q(musician__in=track.musicians.all())
             covering |= models.Q(genre__in=[track.genre_id])
             covering |= models.Q(tag__in=[entry.tag for entry in profile_of(track)])
-        here = models.Q(place=None) | models.Q(place=self.place)
-        return Rule.objects.filter(here, covering, kind=self.Kind.BAN)
+        return Rule.objects.filter(covering, kind=self.Kind.BAN).throughout(self.scope)
 
     def pins_overruled(self) -> list["Rule"]:
         """Return the pins of this ban's target, or of its musician's or its genre's tracks."""
@@ -101,7 +128,32 @@ class Rule(models.Model):
         covered |= models.Q(track__musicians__in=[self.musician_id])
         covered |= models.Q(track__genre__in=[self.genre_id])
         pins = Rule.objects.filter(covered, kind=self.Kind.PIN).distinct()
-        return list(pins.filter(place=self.place) if self.place else pins)
+        return [pin for pin in pins.select_related("place") if self.scope.contains(pin.scope)]
+
+    def places(self) -> models.QuerySet[Place]:
+        """Return the places at which it holds."""
+        if self.place_id:
+            return Place.objects.filter(pk=self.place_id)
+        places = Place.objects.filter(country=self.country) if self.country else Place.objects.all()
+        for field, text in [("kind", self.place_kind), ("city", self.city)]:
+            if text:
+                places = places.filter(spelt_like(field, text))
+        return places
+
+    @property
+    def scope(self) -> Scope:
+        if self.place:
+            return Scope.of_place(self.place)
+        return Scope.of(None, self.city, self.place_kind, self.country)
+
+    @property
+    def where(self) -> str:
+        """Return "at Wawel", "at every castle in Kraków, Poland", "in Poland" or "everywhere"."""
+        if self.place:
+            return f"at {self.place}"
+        area = ", ".join(filter(None, [self.city, self.country and self.get_country_display()]))
+        parts = [self.place_kind and f"at every {self.place_kind}", area and f"in {area}"]
+        return " ".join(filter(None, parts)) or "everywhere"
 
     @property
     def _targets(self) -> dict[str, models.Model | None]:
