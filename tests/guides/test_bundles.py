@@ -138,6 +138,10 @@ CHANGES = {
     "speech": lambda town, track: track.update(sound=Sound.SPEECH),
     "banned": lambda town, track: ban(track=track.get()),
     "banned here": lambda town, track: ban(track=track.get(), place=town.memorial),
+    "banned for its new kind": lambda town, track: (
+        ban(track=track.get(), place_kind="Pomnik"),
+        Place.objects.filter(pk=town.memorial.pk).update(kind="pomnik"),
+    ),
     "musician banned": lambda town, track: ban(musician=town.bouncy[0].musicians.get()),
     "genre banned": lambda town, track: ban(genre=Genre.objects.get(name="Classical")),
     "tag banned": lambda town, track: ban(tag=Tag.objects.get(name="Dark")),

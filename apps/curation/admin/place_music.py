@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
@@ -48,8 +47,7 @@ def music(place: Place, view: str = Method.CURATED) -> dict[str, Any]:
     answer = recommend(place) if is_served else latest(place, method)
     context |= {"answer": answer, "listing": listing, "policy": policy}
     if answer.method == Method.CURATED:
-        rules = Rule.objects.filter(Q(place=place) | Q(place=None))
-        context["rules"] = rules.select_related("place", *Rule.TARGETS)[:20]
+        context["rules"] = Rule.objects.select_related(*Rule.TARGETS).holding_at(place)[:20]
         said = place.feedback.select_related("track").order_by("-callers", "pk")
         context["feedback"] = said[:SHOWN_FEEDBACK]
         context["shown_ids"] = ",".join(str(result.track.pk) for result in answer.results)

@@ -26,7 +26,7 @@ class Describer:
         return [
             [self._label(key), *(self._text(key, value) for value in values)]
             for key, values in changes.items()
-            if key not in UNSHOWN
+            if key not in UNSHOWN and any(value not in (None, "") for value in values)
         ]
 
     def labels(self, keys: Iterable[str]) -> str:
