@@ -96,12 +96,13 @@ SUFFERING = Terms("""
     battlefield* schlachtfeld* champ+de+bataille campo+de+batalla campo+di+battaglia pole+bitwy
     slagveld bojiště *古戦場* landing+beach* execution* *hinrichtung* *richtstätte* straceń kaźni
     martyrolog* famine hungersnot disaster* repression* репресс* репрес* ghetto getto getta гетто
-    gaol *gefängnis więzienie тюрьма *刑務所* *监狱* *監獄* *형무소* trenches tranchée* trincee
+    prison gaol cárcel carcere gevangenis
+    *gefängnis więzienie тюрьма *刑務所* *监狱* *監獄* *형무소* trenches tranchée* trincee
     camp+de camp+des camp+du kamp obóz eternal+flame вечный+огонь вічний+вогонь
     buchenwald manzanar ground+zero
 """)
-# These are graves, camps or prisons in a kind, but in a name they may be a wine or a stadium.
-DOUBTFUL_IN_NAMES = Terms("grave graves grab crypt camp lager prison panteón")
+# These are graves or camps in a kind, but in a name they may be a wine or a stadium.
+DOUBTFUL_IN_NAMES = Terms("grave graves grab crypt camp lager panteón")
 # Something of everyday use that is only named in someone's memory, and a camp for holidays.
 EVERYDAY = re.compile(
     r"memorial (stadium|arena|coliseum|hospital|library|school|college|university|airport"

@@ -13,6 +13,7 @@ from apps.tagging.places.facts import Facts
 from apps.tagging.places.meanings import Meanings
 from apps.tagging.places.mourning import mentions_death
 from apps.tagging.places.prior import Floats
+from apps.tagging.places.sensitivity import REMEMBRANCE, WORSHIP
 
 MOURNFUL = "sad"
 FRIVOLOUS = "bouncy"
@@ -46,7 +47,7 @@ def suggest(
     """
     known = archetypes.load()
     words = [word.casefold() for word in words]
-    mourns, worships = (np.equal(sensitivities, value) for value in ("remembrance", "worship"))
+    mourns, worships = (np.equal(sensitivities, value) for value in (REMEMBRANCE, WORSHIP))
     likeness = meanings.likeness.copy()
     likeness[mourns, known.names.index("memorial")] += MEMORIAL
     likeness[worships, known.names.index("sanctuary")] += SANCTUARY
@@ -63,8 +64,8 @@ def suggest(
 
     # No amount of learning may make light of the dead, so these rules come after it.
     word_is = np.array(words, str)
-    sombre = (expected[:, word_is == MOURNFUL] >= SOMBRE_FROM).any(axis=1)
-    sombre |= [mentions_death(place) for place in places]
+    sombre = np.array([mentions_death(place) for place in places])
+    sombre |= (expected[:, word_is == MOURNFUL] >= SOMBRE_FROM).any(axis=1)
     scores[np.outer(sombre, word_is == FRIVOLOUS)] = 0
     scores[np.outer(mourns, np.isin(word_is, list(LIVELY)))] = 0
     required = np.outer(mourns, word_is == MOURNFUL)
