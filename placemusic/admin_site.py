@@ -66,6 +66,14 @@ UNFOLD = {
                     },
                     _review("track", "headphones"),
                     _review("place", "rule"),
+                    {
+                        "title": "Approve lists",
+                        "icon": "playlist_add_check",
+                        "link": reverse_lazy("review-lists"),
+                        "permission": lambda request: request.user.has_perms(
+                            ["recommendations.change_listing", "catalog.view_place"]
+                        ),
+                    },
                 ]
             },
             _models(

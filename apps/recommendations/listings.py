@@ -15,7 +15,7 @@ from apps.catalog.saving import upsert
 from apps.catalog.signals import announce
 from apps.jobs.errors import ExpectedError
 from apps.recommendations import sql
-from apps.recommendations.answers import latest
+from apps.recommendations.answers import Recommendation, latest
 from apps.recommendations.models import Listing, Ranking
 from apps.recommendations.reasons import Reason
 from apps.recommendations.signals import lists_changed
@@ -83,17 +83,23 @@ def approve(
     if place.music_policy == MusicPolicy.SILENCE:
         raise ExpectedError(f"{place} is kept in silence, so it has no list to approve.")
     results = latest(place, limit=Listing.LENGTH).results
-    entries = [[result.track.pk, result.score, result.why] for result in results]
-    if not entries:
+    if not results:
         raise ExpectedError(f"{place} has no music to approve.")
     if seen_ids is not None and list(seen_ids) != [result.track.pk for result in results]:
         raise ExpectedError(f"The list of {place} changed while you looked. Check it again.")
     with transaction.atomic(), within:
         listing, _ = Listing.objects.select_for_update().get_or_create(place=place)
-        listing.approved, listing.approved_by = entries, curator
-        listing.approved_at = timezone.now()
-        _take_latest(listing, entries)
-        save_approval(listing)
+        store_approval(listing, results, curator)
+
+
+def store_approval(
+    listing: Listing, results: Sequence[Recommendation], curator: User | None
+) -> None:
+    """The caller holds the listing's row."""
+    listing.approved = [[result.track.pk, result.score, result.why] for result in results]
+    listing.approved_by, listing.approved_at = curator, timezone.now()
+    _take_latest(listing, listing.approved)
+    save_approval(listing)
 
 
 def withdraw_approval(

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Set
 from django.db import transaction
 
 from apps.catalog.models import Place, Track
+from apps.catalog.saving import upsert
+from apps.catalog.signals import announce
 from apps.tagging.models import Decision, Tag
 from apps.tagging.models.evidence import about
-from apps.tagging.signals import announce_labels
+from apps.tagging.signals import announce_labels, labels_changed
 
 
 @transaction.atomic
@@ -25,6 +27,25 @@ def decide(
     else:
         decision.delete()
     announce_labels(item)
+
+
+def decide_for_places(place_ids: Set[int], accepted: Set[int], rejected: Set[int]) -> list[int]:
+    """Do the same for many places, whose rows the caller holds. Return those that it changed."""
+    source = Decision.Source.CURATOR
+    stored = {d.place_id: d for d in Decision.objects.filter(source=source, place__in=place_ids)}
+    changed = {}
+    for pk in place_ids:
+        decision = stored.get(pk) or Decision(place_id=pk, source=source)
+        if not (accepted <= {*decision.accepted} and rejected <= {*decision.rejected}):
+            decision.accepted = sorted({*decision.accepted, *accepted} - {*rejected})
+            decision.rejected = sorted({*decision.rejected, *rejected} - {*accepted})
+            changed[pk] = decision
+    if changed:
+        upsert(
+            Decision, [*changed.values()], on=["place", "source"], update=["accepted", "rejected"]
+        )
+        announce(labels_changed, place_ids=list(changed), track_ids=[])
+    return list(changed)
 
 
 def verdicts_on(item: Place | Track) -> dict[int, bool]:

@@ -112,6 +112,7 @@ RULES = [
     ("/admin/auth/user/{user}/password/", ADMINISTRATOR, ADMINISTRATOR),
     # Curating
     ("/admin/home/remove-demo/", CURATORS, CURATORS),
+    ("/admin/home/review/lists/", CURATORS, CURATORS),
     ("/admin/home/review/places/", REVIEWERS, REVIEWERS),
     ("/admin/home/review/tracks/", REVIEWERS, REVIEWERS),
     ("/admin/home/live/", CURATORS, CURATORS),

@@ -15,6 +15,7 @@ from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Place, Track
+from apps.catalog.policies import Sensitivity
 from apps.curation.history.models import Reason
 from apps.curation.history.recording import recording
 from apps.jobs.errors import ExpectedError
@@ -115,7 +116,20 @@ class ListingAdmin(ModelAdmin):
 
     @admin.action(description="Accept the waiting changes", permissions=["change"])
     def accept(self, request: HttpRequest, queryset: QuerySet[Listing]) -> None:
-        approve_all(request, self._shown(request, queryset, "latest"))
+        shown = self._shown(request, queryset, "latest")
+        unheard = [
+            place
+            for place, track_ids in shown.items()
+            if place.sensitivity_in_force == Sensitivity.REMEMBRANCE
+            and not set(track_ids) <= set(place.listing.served_ids)
+        ]
+        if unheard:
+            messages.warning(
+                request,
+                f"Places of remembrance with new tracks: {len(unheard):,}. "
+                "They are left for you to listen to, under Approve lists.",
+            )
+        approve_all(request, {place: ids for place, ids in shown.items() if place not in unheard})
 
     @admin.action(description="Follow the latest ranking again", permissions=["change"])
     def follow(self, request: HttpRequest, queryset: QuerySet[Listing]) -> None:

@@ -2,7 +2,6 @@ from contextlib import suppress
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.html import format_html
@@ -16,14 +15,12 @@ from apps.catalog.storage.base import StorageError
 from apps.core.admin import TabularInline
 from apps.curation.admin.importing import ItemSheetForm, switch
 from apps.curation.admin.items import TaggedAdmin
-from apps.curation.admin.listings import MAY_APPROVE, approve_all
+from apps.curation.admin.place_actions import UNDECIDED, PlaceActionsAdmin
+from apps.curation.admin.place_filters import PLACE_FILTERS
 from apps.curation.admin.place_map import PlaceMapAdmin
 from apps.curation.admin.place_merging import PlaceMergingAdmin
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
-from apps.curation.attention import AttentionFilter
 from apps.curation.sheets.exports import PlaceExport
-
-UNDECIDED = {"sensitivity": "As suggested", "music_policy": "As its sensitivity asks"}
 
 
 class PlaceSheetForm(ItemSheetForm):
@@ -54,10 +51,12 @@ class PictureInline(TabularInline):
 
 
 @admin.register(Place)
-class PlaceAdmin(PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin):
+class PlaceAdmin(PlaceActionsAdmin, PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin):
     list_display = ["name", "city", "country", "kind", "tag_list", "is_published"]
-    actions = ["merge_selected", "approve"]
-    list_filter = [AttentionFilter, "is_published", "is_demo"]
+    actions = [*PlaceActionsAdmin.actions, "merge_selected"]
+    list_filter = [*PLACE_FILTERS, "is_published", "is_demo"]
+    list_filter_submit = True
+    show_facets = admin.ShowFacets.NEVER
     search_fields = ["name", "city", "kind", "style"]
     inlines = [PictureInline]
     readonly_fields = ["evidence", "position", "suggestion"]
@@ -102,13 +101,6 @@ class PlaceAdmin(PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin)
                     if picture.image and picture.image._committed:
                         picture.image.delete(save=False)
             raise
-
-    def has_approve_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(MAY_APPROVE)
-
-    @admin.action(description="Approve their lists", permissions=["approve"])
-    def approve(self, request: HttpRequest, places: QuerySet[Place]) -> None:
-        approve_all(request, dict.fromkeys(places))
 
     @admin.display(description="Map")
     def position(self, place: Place) -> str:

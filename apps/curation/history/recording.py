@@ -17,16 +17,18 @@ from apps.jobs.batches import batches
 READ_AT_ONCE = 2000
 
 
-class CommandLine:
-    """The author of what a command does."""
+@dataclass(frozen=True)
+class Machine:
+    """The author of what no account did."""
 
+    name: str
     pk = None
 
     def get_username(self) -> str:
-        return "Command line"
+        return self.name
 
 
-COMMAND_LINE = CommandLine()
+COMMAND_LINE, THE_SITE = Machine("Command line"), Machine("placemusic")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,9 +79,9 @@ def merging(survivor: Tracked, others: Collection[Tracked], author: Any) -> Iter
 
 
 @transaction.atomic
-def note(items: Iterable[Tracked], author: Any, reason: Reason) -> None:
+def note(items: Iterable[Tracked], author: Any, reason: Reason, batch: UUID | None = None) -> None:
     """Record that the items, all of one model, were added or are about to be deleted."""
-    batch = uuid4()
+    batch = batch or uuid4()
     for part in batches(items, READ_AT_ONCE):
         model = type(part[0])
         if not is_reversible(kind_of(model), reason):

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
-from django.core.cache import cache
 from django.db import transaction
 
 from apps.catalog.models import Place, Track
@@ -12,6 +11,7 @@ from apps.core.collisions import compare
 from apps.curation.history.models import Edit, Reason
 from apps.curation.history.recording import recording
 from apps.curation.history.reverting import RevertError, revert
+from apps.curation.reviewing.holds import LOOK_AHEAD, Holds
 from apps.curation.reviewing.models import Question
 from apps.curation.reviewing.queue import awaiting_review
 from apps.tagging.decisions import decide, verdicts_on
@@ -19,8 +19,7 @@ from apps.tagging.models import Prediction, Tag
 from apps.tagging.models.evidence import Kind, about
 from apps.tagging.profiles import ProfileTag, kind_of, load_profiles, profile_of
 
-LOOK_AHEAD = 50  # Past the items that others hold, or that were settled since they were ordered.
-HELD_S = 300
+HOLDS = Holds("reviewer", duration_s=300)
 
 
 @dataclass(frozen=True)
@@ -48,18 +47,9 @@ def next_card(kind: Kind, skipped_ids: Collection[int], reviewer: User) -> Card 
     profiles = load_profiles(kind, [item.pk for item in items])
     for item in items:
         is_open = any(entry.basis.is_machine for entry in profiles.of(item.pk))
-        if is_open and cache.get_or_set(_hold(item), reviewer.pk, HELD_S) == reviewer.pk:
+        if is_open and HOLDS.take(item, reviewer):
             return card_of(item)
     return None
-
-
-def put_back(item: Place | Track, reviewer: User) -> None:
-    if cache.get(_hold(item)) == reviewer.pk:
-        cache.delete(_hold(item))
-
-
-def _hold(item: Place | Track) -> str:
-    return f"reviewer:{kind_of(item)}:{item.pk}"
 
 
 @dataclass(frozen=True)

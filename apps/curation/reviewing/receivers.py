@@ -1,11 +1,13 @@
-"""Asking for a new order of the review queue when its inputs change."""
+"""Keeping the queues in step with their inputs."""
 
 from typing import Any
 
 from django.dispatch import receiver
 
 from apps.catalog.signals import places_changed, tracks_changed
+from apps.curation.bulk_edits import withdraw_unheard
 from apps.curation.reviewing.queue import order_queue
+from apps.recommendations.signals import lists_changed
 from apps.tagging.signals import labels_changed, predictions_changed
 
 PREDICTIONS_DELAY_S = 1
@@ -26,6 +28,12 @@ def after_labels(place_ids: list[int] | None, track_ids: list[int] | None, **det
 @receiver([places_changed, tracks_changed])
 def after_edits(signal: object, **details: Any) -> None:
     _ask(EDITS_DELAY_S, places=signal is places_changed, tracks=signal is tracks_changed)
+
+
+@receiver([places_changed, lists_changed])
+def after_sensitivity(place_ids: list[int] | None, **details: Any) -> None:
+    """A curator's decision sends the first signal, and the machine's check the second."""
+    withdraw_unheard(place_ids)
 
 
 def _ask(delay_s: float, *, places: bool, tracks: bool) -> None:

@@ -10,12 +10,11 @@ from django.views.decorators.http import require_http_methods
 
 from apps.curation.history.reverting import RevertError
 from apps.curation.reviewing import answers
+from apps.curation.reviewing.holds import MAX_SKIPS_REMEMBERED
 from apps.curation.reviewing.queue import MODELS, awaiting_review
 from apps.tagging.decisions import in_words
 from apps.tagging.models import Tag
 from apps.tagging.models.evidence import Kind
-
-MAX_SKIPS_REMEMBERED = 500
 
 
 class AnswerForm(forms.Form):
@@ -79,7 +78,7 @@ def _act(request: HttpRequest, kind: Kind, user: User, skipped_ids: list[int]) -
         return skipped_ids
     item = form.cleaned_data["item"]
     outcome = answers.answer(item, form.verdicts() if action == "save" else {}, user)
-    answers.put_back(item, user)
+    answers.HOLDS.put_back(item, user)
     if outcome.decided_otherwise:
         messages.warning(
             request,

@@ -1,15 +1,10 @@
 // The review queue's keys. The form works without them; with them, the last answer also saves.
-const SEEK_S = 10;
-const PLAYING = "review-is-playing";
+import { form, press, start } from "./queue.js";
 
-const form = document.querySelector("#review");
-const audio = form.querySelector("audio");
 const questions = [...form.querySelectorAll(".pm-question")];
 const answered = []; // In the order given, for undoing.
 let current = 0;
-let isLeaving = false;
 
-const press = (action) => form.querySelector(`button[value=${action}]`)?.click();
 const choice = (question) => question.querySelector(":checked");
 
 function moveTo(index) {
@@ -47,45 +42,19 @@ function undo() {
   moveTo(questions.indexOf(question));
 }
 
-// A browser may refuse to start by itself. The player's own button still works then.
-const play = () => audio.play().catch(() => {});
-
-const keys = {
-  y: () => say("yes"),
-  n: () => say("no"),
-  a: acceptRest,
-  s: () => press("skip"),
-  u: undo,
-  enter: () => press("save"),
-  arrowdown: () => moveTo(current + 1),
-  arrowup: () => moveTo(current - 1),
-  ...(audio && {
-    " ": () => (audio.paused ? play() : audio.pause()),
-    arrowleft: () => (audio.currentTime -= SEEK_S),
-    arrowright: () => (audio.currentTime += SEEK_S),
-  }),
-};
-
-document.addEventListener("keydown", (event) => {
-  const key = event.key.toLowerCase();
-  const { target } = event;
-  const isTyping = target.matches("textarea, select, input:not([type=radio])");
-  const isItsOwn = !/^[a-z]$/.test(key) && target.matches("a, button, audio, input");
-  if (!keys[key] || isTyping || isItsOwn || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  // A key held down must not answer for tags that nobody has read.
-  if (!isLeaving && (!event.repeat || key.startsWith("arrow"))) keys[key]();
-});
-
 form.addEventListener("change", ({ target }) => goOn(target.closest(".pm-question")));
 form.querySelector("#accept-rest")?.addEventListener("click", acceptRest);
-form.addEventListener("submit", (event) => {
-  if (isLeaving) event.preventDefault();
-  isLeaving = true;
-  if (audio && !audio.paused) sessionStorage.setItem(PLAYING, "yes");
-});
-window.addEventListener("pageshow", () => (isLeaving = false));
 
-if (audio && sessionStorage.getItem(PLAYING)) play();
-sessionStorage.removeItem(PLAYING);
+start(
+  {
+    y: () => say("yes"),
+    n: () => say("no"),
+    a: acceptRest,
+    u: undo,
+    enter: () => press("save"),
+    arrowdown: () => moveTo(current + 1),
+    arrowup: () => moveTo(current - 1),
+  },
+  () => form.querySelector("audio"),
+);
 moveTo(0);

@@ -1,0 +1,30 @@
+"""Keeping two people in one queue from being dealt the same item."""
+
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from django.db.models import Model
+
+LOOK_AHEAD = 50  # Past the items that others hold, or that were settled since they were ordered.
+MAX_SKIPS_REMEMBERED = 500
+
+
+@dataclass(frozen=True)
+class Holds:
+    queue: str
+    duration_s: int
+
+    def take(self, item: Model, user: User) -> bool:
+        """Hold the item from now on, unless someone else does."""
+        if cache.get_or_set(self._key(item), user.pk, self.duration_s) != user.pk:
+            return False
+        cache.touch(self._key(item), self.duration_s)
+        return True
+
+    def put_back(self, item: Model, user: User) -> None:
+        if cache.get(self._key(item)) == user.pk:
+            cache.delete(self._key(item))
+
+    def _key(self, item: Model) -> str:
+        return f"{self.queue}:{item._meta.model_name}:{item.pk}"
