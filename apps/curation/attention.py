@@ -17,7 +17,6 @@ from apps.catalog.licences import WORK_ONLY
 from apps.catalog.models import Credit, Musician, Place, Rights, Sound, Track
 from apps.catalog.policies import MusicPolicy
 from apps.curation.gaps import served_badly
-from apps.curation.reviewing.approvals import awaiting_listening
 from apps.curation.reviewing.queue import awaiting_review
 from apps.knowledge.models import Link, Outcome
 from apps.recommendations.models import Listing
@@ -105,12 +104,6 @@ CONCERNS = [
         "Places of remembrance, and others, that are quiet until you approve a list",
         awaiting_approval,
         "place",
-    ),
-    Concern(
-        "Lists to listen to and approve",
-        awaiting_listening,
-        "recommendations.change_listing",
-        "review-lists",
     ),
     Concern(
         "Changed lists to review",
