@@ -44,7 +44,9 @@ function music(index) {
   if (index === stops.length - 1) return { place: name };
   const after = (row) => {
     if (row !== own.at(-1)) return queue[queue.indexOf(row) + 1] ?? onward[0];
-    const stays = position ? arrivals.isAt(index) || (onward.length && distancesM()[index] < partingM) : !onward.length;
+    const stays = position
+      ? arrivals.isAt(index) || (onward.length && distancesM()[index] < partingM)
+      : !onward.length && !stops[index + 1].keepsSilence;
     return stays ? own[0] : onward[0];
   };
   return { place: name, repeats: true, after };
