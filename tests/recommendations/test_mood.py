@@ -63,10 +63,10 @@ def test_probabilities_are_read_against_the_taggers_own_threshold():
 
 
 def test_what_a_place_is_not_counts_against_a_track():
-    strengths = np.float32([[2, 1, -2], [2, -2, 1], [2, -2, -2], [-2, -1, -1]])
+    strengths = np.float32([[2, 3, -2], [2, -2, 3], [2, -2, -2], *[[-2, -2, -1.9]] * 9])
     opposed = np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]], bool)
     space = MoodSpace(strengths, strengths > 0, opposed)
-    opposite, lacked, plain, _ = space.closeness(Mood(np.float32([1, 0, 0])))
+    opposite, lacked, plain, *_ = space.closeness(Mood(np.float32([1, 0, 0])))
     assert opposite < lacked < plain
 
 

@@ -16,10 +16,10 @@ from apps.recommendations.scoring.mood import Floats, Mood, MoodSpace
 
 # Tracks within this share of the best closeness count as equals: where people gave the place its
 # tags, and where they are only suggested, so that fine differences between tracks mean less.
-SURE_MARGIN, DOUBTFUL_MARGIN = 0.1, 0.35
+SURE_MARGIN, DOUBTFUL_MARGIN = 0.11, 0.3
 MAX_EQUALS = 50
 FADE = 1.5  # A track this much less close than those has 1/e of their feeling.
-LUCK = 0.05  # The most that a place's draw adds to a track's feeling, as a share of it.
+LUCK = 0.03  # The most that a place's draw adds to a track's feeling, as a share of it.
 
 STRONG = 0.5  # From here, a tie to the place itself counts whatever the mood.
 # What a tie of full strength adds to a feeling of at most 1.

@@ -19,8 +19,7 @@ LOG_ODDS_PER_SHARE = 12  # Of the votes, from the share at which a word is agree
 PREDICTION_VOTES = 3  # A prediction counts as this many taggers.
 # A word on which the library hardly varies, or a track that is all but average, is not stretched.
 LEAST_SPREAD, LEAST_DISTANCE = 1.0, 0.3
-# How much a word counts against a track where the place lacks it, or has its opposite.
-LACKED, OPPOSED = 0.1, 0.15
+OPPOSED = 0.15  # What the opposite of a place's tag counts against a track, of its weightiest tag.
 
 
 def track_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
@@ -79,7 +78,8 @@ class MoodSpace:
     """The tracks' strengths, set against those of the whole library.
 
     Each word is standardised. Each track is then divided by the root of its distance from the
-    average one, or the most extreme tracks would be closest to every mood on their side.
+    average one. So what it has beyond a place's mood counts against it, and the most extreme tracks
+    are not the closest to every mood on their side.
     """
 
     def __init__(self, strengths: Floats, tags: Flags, opposed: Flags) -> None:
@@ -100,10 +100,8 @@ class MoodSpace:
     def vectors(self, strengths: Floats) -> Floats:
         """Take and return (track, tag). A vector times a place's weights is their closeness."""
         scores = (_saturated(strengths) - self._centre) / self._spread
-        count = max(scores.shape[1], 1)
-        squares = np.einsum("ij,ij->i", scores, scores)[:, None] / count
+        squares = np.einsum("ij,ij->i", scores, scores)[:, None] / max(scores.shape[1], 1)
         scores /= np.maximum(squares, LEAST_DISTANCE**2) ** 0.25
-        scores -= LACKED * scores.sum(axis=1, keepdims=True) / count
         return scores
 
     def weights(self, strengths: Floats) -> Floats:
