@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from apps.knowledge.spreading.strengths import Tied, Ties
 from apps.recommendations.openers import distinct
-from apps.recommendations.scoring import curated
 from apps.recommendations.scoring.curated import (
     MAX_EQUALS,
     Scoring,
@@ -50,7 +49,7 @@ def test_strengths_side_with_the_best_evidence_and_any_library_gives_finite_scor
 
     space = MoodSpace(strengths, evidence.best, NO_OPPOSITES)
     for mood in map(Mood, np.tril(np.ones((6, 6), np.float32), -1)):
-        assert np.isfinite(space.closeness(mood)).all()
+        assert np.isfinite(space.closeness(mood).of(np.arange(count))).all()
         fits = space.fit(mood, np.arange(count))
         assert ((fits >= 0) & (fits <= 1)).all()
 
@@ -66,7 +65,7 @@ def test_what_a_place_is_not_counts_against_a_track():
     strengths = np.float32([[2, 3, -2], [2, -2, 3], [2, -2, -2], *[[-2, -2, -1.9]] * 9])
     opposed = np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]], bool)
     space = MoodSpace(strengths, strengths > 0, opposed)
-    opposite, lacked, plain, *_ = space.closeness(Mood(np.float32([1, 0, 0])))
+    opposite, lacked, plain = space.closeness(Mood(np.float32([1, 0, 0]))).of(np.arange(3))
     assert opposite < lacked < plain
 
 
@@ -122,7 +121,7 @@ def test_scoring_the_closest_first_gives_the_order_of_scoring_every_track(seed, 
         return list(Scoring(*library, **place).best_first(kept.take, pinned=pinned))
 
     lazily = order()
-    monkeypatch.setattr(curated, "FIRST_DEPTH", count)
+    monkeypatch.setattr("apps.recommendations.scoring.mood.FIRST_DEPTH", count)
     assert lazily == order()
     assert kept[lazily].all()
     assert len(set(lazily)) == len(lazily)

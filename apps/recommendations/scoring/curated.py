@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from apps.knowledge.spreading.strengths import Tied, Ties
 from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices
-from apps.recommendations.scoring.mood import Floats, Mood, MoodSpace
+from apps.recommendations.scoring.mood import FIRST_DEPTH, Floats, Mood, MoodSpace
 
 # Tracks within this share of the best closeness count as equals: where people gave the place its
 # tags, and where they are only suggested, so that fine differences between tracks mean less.
@@ -30,9 +30,6 @@ TIE_BREAK = 1e-4  # Where ties alone count, the closer of two tracks still comes
 
 OPENING = (3, 2, 1)  # How much each of a list's first tracks says of its fit.
 
-# The closest tracks are scored first, and more only if the list is read that far.
-FIRST_DEPTH, DEEPENING = 256, 8
-SAMPLED = 32  # One track in so many shows how close the closest are.
 RATED_AT_ONCE = 16
 
 Amounts = Floats | float
@@ -124,7 +121,6 @@ class Scoring:
         self._closeness = space.closeness(mood)
         self._verdicts = np.array([mood.tags, space.clashing(mood.tags)], np.float32).T
         self._musicians = credits.table([ties.own, ties.city, ties.distant])
-        self._heads: dict[int, tuple[Indices, float]] = {}
         self._rated: dict[int, Rating] = {}
         margin = SURE_MARGIN + mood.doubt * (DOUBTFUL_MARGIN - SURE_MARGIN) if seed else 0
         self._level = self._find_level(permitted, margin) if self._has_mood else 0
@@ -157,14 +153,14 @@ class Scoring:
 
     def has_clashes(self) -> bool:
         """Is a track left out only because it clashes?"""
-        _, is_listed, columns = self._rate(np.arange(len(self._closeness)))
+        _, is_listed, columns = self._rate(np.arange(len(self._track_seeds)))
         return bool((is_listed & columns[2]).any())
 
     def _rate(self, tracks: Indices) -> tuple[Floats, Flags, Columns]:
         """Return the keys of the order, which tracks are on the list, and a `Rating`'s columns."""
         ties, balance = self._ties, self._balance
         shares_a_tag, clashes = self._space.having(tracks, self._verdicts)
-        feeling = feelings(self._closeness.take(tracks), self._level)
+        feeling = feelings(self._closeness.of(tracks), self._level)
         fits = self._space.fit(self._mood, tracks) * ~clashes
 
         own, city, distant = self._credits.strongest(self._musicians, tracks)
@@ -203,8 +199,8 @@ class Scoring:
             return
         # The most that a track's key can be, for each unit of its feeling.
         most = blend(1 + self._luck, DISTANT_LIFT, self._balance) + 2 * TIE_BREAK
-        hopes = most * feelings(self._closeness.take(lifted), self._level) + lifts
-        for tracks, cut in self._closest():
+        hopes = most * feelings(self._closeness.of(lifted), self._level) + lifts
+        for tracks, cut in self._closeness.closest():
             floor = most * exp(min(cut - self._level, 0) / FADE) if cut > -inf else -inf
             tracks = np.concatenate([tracks, lifted[hopes > floor]])
             if pinned is not None:
@@ -228,22 +224,11 @@ class Scoring:
         lifts[: len(local)] = (2 * self._balance * CITY_LIFT * ties.city.strengths).repeat(counts)
         return tracks, lifts
 
-    def _closest(self) -> Iterator[tuple[Indices, float]]:
-        """Yield ever more of the closest tracks, each time with a closeness that no other has."""
-        depth, closeness = FIRST_DEPTH, self._closeness
-        while 2 * depth < len(closeness):
-            if depth not in self._heads:
-                cut = np.partition(closeness[::SAMPLED], -depth // SAMPLED)[-depth // SAMPLED]
-                self._heads[depth] = np.flatnonzero(closeness >= cut), float(cut)
-            yield self._heads[depth]
-            depth *= DEEPENING
-        yield np.arange(len(closeness)), -inf
-
     def _find_level(self, permitted: Flags, margin: float) -> float:
-        for tracks, cut in self._closest():
+        for tracks, cut in self._closeness.closest():
             shares_a_tag, clashes = self._space.having(tracks, self._verdicts)
             rivals = tracks[shares_a_tag & ~clashes & permitted.take(tracks)]
-            level = equal_from(self._closeness.take(rivals), margin)
+            level = equal_from(self._closeness.of(rivals), margin)
             if rivals.size and level >= cut:
                 break
         return level

@@ -1,7 +1,9 @@
 """How strongly tracks and places have each word, and how close a track is to a place's mood."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +22,10 @@ PREDICTION_VOTES = 3  # A prediction counts as this many taggers.
 # A word on which the library hardly varies, or a track that is all but average, is not stretched.
 LEAST_SPREAD, LEAST_DISTANCE = 1.0, 0.3
 OPPOSED = 0.15  # What the opposite of a place's tag counts against a track, of its weightiest tag.
+# Closeness to every track is summed in 16-bit integers, which takes half as long as in floats.
+VALUE_STEPS, WEIGHT_STEPS, MOST_VALUE = 48, 120, 5
+FIRST_DEPTH, DEEPENING = 256, 8
+SAMPLED = 32  # One track in so many shows how close the closest are.
 
 
 def track_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
@@ -74,6 +80,28 @@ def place_moods(evidence: Evidence, probabilities: Floats) -> list[Mood]:
     return list(map(Mood, place_strengths(evidence, probabilities), doubts.tolist()))
 
 
+class Closeness:
+    """Of every track to one mood: about 0 for an average track, and 1 or more for the best."""
+
+    def __init__(self, steps: NDArray[np.int16], unit: float) -> None:
+        self._steps, self._unit = steps, unit
+        self._heads: dict[int, tuple[Indices, float]] = {}
+
+    def of(self, tracks: Indices) -> Floats:
+        return self._steps.take(tracks) * np.float32(self._unit)
+
+    def closest(self) -> Iterator[tuple[Indices, float]]:
+        """Yield ever more of the closest tracks, each time with a closeness that no other has."""
+        depth, steps = FIRST_DEPTH, self._steps
+        while 2 * depth < len(steps):
+            if depth not in self._heads:
+                cut = np.partition(steps[::SAMPLED], -depth // SAMPLED).item(-depth // SAMPLED)
+                self._heads[depth] = np.flatnonzero(steps >= cut), cut * self._unit
+            yield self._heads[depth]
+            depth *= DEEPENING
+        yield np.arange(len(steps)), -inf
+
+
 class MoodSpace:
     """The tracks' strengths, set against those of the whole library.
 
@@ -95,7 +123,8 @@ class MoodSpace:
         self._spread = np.maximum(np.sqrt(covariances.diagonal()), LEAST_SPREAD)
         self._agreement = (1 + covariances / np.outer(self._spread, self._spread)) / 2
         np.fill_diagonal(self._agreement, 1)
-        self._vectors = np.ascontiguousarray(self.vectors(strengths).T)
+        vectors = self.vectors(strengths).T.clip(-MOST_VALUE, MOST_VALUE)
+        self._vectors = np.rint(vectors * VALUE_STEPS).astype(np.int16, order="C")
 
     def vectors(self, strengths: Floats) -> Floats:
         """Take and return (track, tag). A vector times a place's weights is their closeness."""
@@ -118,13 +147,14 @@ class MoodSpace:
         """Return the tags that are opposed to one of a place's, and that the place lacks."""
         return tags @ self.opposed & ~tags
 
-    def closeness(self, mood: Mood) -> Floats:
-        """Return it for every track: about 0 for an average one, and 1 or more for the best."""
+    def closeness(self, mood: Mood) -> Closeness:
         weights = self.weights(mood.strengths)
-        total = np.zeros(self._vectors.shape[1], np.float32)
-        for word in np.flatnonzero(weights).tolist():
-            total += weights[word] * self._vectors[word]
-        return total
+        steps = WEIGHT_STEPS / max(np.abs(weights).sum(), 1)
+        total = np.zeros(self._vectors.shape[1], np.int16)
+        for vector, weight in zip(self._vectors, (weights * steps).tolist(), strict=True):
+            if weight:
+                total += round(weight) * vector
+        return Closeness(total, 1 / float(steps * VALUE_STEPS))
 
     def most_telling(self, mood: Mood, tracks: Indices) -> Indices:
         """Return the mood's words for each track, from the one that most sets it apart."""

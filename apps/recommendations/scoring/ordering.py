@@ -1,6 +1,6 @@
 """From scores to a list of tracks."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import chain, cycle
@@ -54,15 +54,14 @@ def varied(
 
     A pinned track is never held back.
     """
-    recent: deque[Musicians] = deque(maxlen=WINDOW - 1)
+    recent: deque[Musicians] = deque()
+    heard: Counter[int] = Counter()
+    full: set[int] = set()
     upcoming = enumerate(order)
     # Tracks that were passed over, each under a musician for whom it waits: a step then costs
     # little, however many there are.
     waiting: dict[int, list[Turn]] = {}
     while True:
-        heard = sorted(chain.from_iterable(recent))
-        later = heard[MAX_PER_MUSICIAN - 1 :]
-        full = {one for one, other in zip(heard, later, strict=False) if one == other}
         for turn in chain(_earliest_first(waiting, but_for=full), upcoming):
             if turn[1] in pinned or not (overheard := full.intersection(musicians_of(turn[1]))):
                 break
@@ -73,6 +72,14 @@ def varied(
             turn = next(_earliest_first(waiting))
         yield turn[1]
         recent.append(musicians_of(turn[1]))
+        for musician in recent[-1]:
+            heard[musician] += 1
+            if heard[musician] >= MAX_PER_MUSICIAN:
+                full.add(musician)
+        for musician in recent.popleft() if len(recent) == WINDOW else ():
+            heard[musician] -= 1
+            if heard[musician] < MAX_PER_MUSICIAN:
+                full.discard(musician)
 
 
 def _earliest_first(heaps: dict[int, list[Turn]], but_for: Container[int] = ()) -> Iterator[Turn]:
