@@ -1,14 +1,9 @@
-import socket
-import threading
-
 import pytest
-import uvicorn
-from django.core.files import File
 
 from apps.guides.models import Stop, Walk
 from apps.recommendations.refreshing import mark_all, rank
-from tests.factories import make_place, make_track, run_jobs, write_tune
-from tests.sites import wait_for
+from tests.asgi import serving_with_audio
+from tests.factories import make_place, make_track, run_jobs
 
 # Each is about 550 m north of the one before.
 PLACES = {
@@ -65,18 +60,5 @@ def town(db):
 @pytest.fixture
 def url(town, tmp_path):
     """The address of the real ASGI application, serving the town and its audio from a thread."""
-    from placemusic.asgi import application
-
-    with write_tune(tmp_path / "tune.wav", seconds=30, rate=8000).open("rb") as tune:
-        for track in town.tracks.values():
-            track.playable_audio.save("tune.wav", File(tune), save=False)
-            type(track).objects.filter(pk=track.pk).update(playable_audio=track.playable_audio.name)
-    config = uvicorn.Config(application, lifespan="off", log_config=None, access_log=False)
-    server = uvicorn.Server(config)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=server.run, args=[[listener]])
-        thread.start()
-        wait_for(lambda: server.started)
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server.should_exit = True
-        thread.join()
+    with serving_with_audio(tmp_path) as address:
+        yield address

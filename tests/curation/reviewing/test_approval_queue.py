@@ -3,10 +3,10 @@ from django.core.management import call_command
 from playwright.sync_api import expect
 
 from apps.catalog.models import Place, Track
-from apps.catalog.storage import media
 from apps.recommendations.answers import recommend
 from apps.recommendations.models import Rule
-from tests.factories import make_place, make_track, write_tune
+from tests.asgi import serving_with_audio
+from tests.factories import make_place, make_track
 from tests.pages import OpenPage
 
 pytestmark = pytest.mark.django_db
@@ -87,16 +87,9 @@ def test_a_waiting_change_comes_last_and_shows_what_is_new(curator, camp):
 
 
 @pytest.fixture
-def cookie(live_server, curator, tmp_path):
-    for track in Track.objects.all():
-        with write_tune(tmp_path / "tune.mp3", track.pk, seconds=30).open("rb") as file:
-            media.put(f"audio/{track.pk}.mp3", file)
-        Track.objects.filter(pk=track.pk).update(playable_audio=f"audio/{track.pk}.mp3")
-    return {
-        "name": "sessionid",
-        "value": curator.cookies["sessionid"].value,
-        "url": live_server.url,
-    }
+def cookie(curator, tmp_path):
+    with serving_with_audio(tmp_path) as url:
+        yield {"name": "sessionid", "value": curator.cookies["sessionid"].value, "url": url}
 
 
 def test_lists_are_heard_and_decided_by_keyboard_alone(cookie, page):
