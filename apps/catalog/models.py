@@ -244,7 +244,7 @@ class Picture(models.Model):
     scaled_image = models.FileField(
         blank=True,
         editable=False,
-        help_text="The same file, or a lighter copy. Empty until a job has looked.",
+        help_text="The copy that leaves the site, without metadata. Empty until it is made.",
     )
     caption = models.CharField(max_length=300, blank=True)
     credit = models.CharField(max_length=300, help_text="Who made it, and under which licence.")

@@ -9,13 +9,18 @@ from django.db import transaction
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.utils.text import capfirst
 from unfold import admin
 from unfold.forms import PaginationInlineFormSet
 
-from apps.core.forms import ConcurrentEditMixin, RowForm, RowFormSet
+from apps.core.forms import COLLISION, SINCE, ConcurrentEditMixin, RowForm, RowFormSet
 from apps.core.models import Submission
 
 PAGE_KEY = "page_key"  # New for each page that is shown: see templates/admin/change_form.html.
+NOT_SAVED = (
+    f"Nothing was saved. Someone else changed what you changed, {SINCE}. "
+    "Look at these before you save again: {}."
+)
 
 
 class ModelAdmin(admin.ModelAdmin):
@@ -55,6 +60,8 @@ class ModelAdmin(admin.ModelAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         context[PAGE_KEY] = uuid.uuid4()
+        if labels := _colliding_labels(context):  # On a long page, the fields are out of sight.
+            messages.warning(request, NOT_SAVED.format(", ".join(labels)))
         return super().render_change_form(request, context, *args, **kwargs)
 
     def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
@@ -73,6 +80,15 @@ class InlineFormSet(RowFormSet, PaginationInlineFormSet):
 class TabularInline(admin.TabularInline):
     form = RowForm
     formset = InlineFormSet
+
+
+def _colliding_labels(context: dict[str, Any]) -> list[str]:
+    form = context["adminform"].form
+    return [str(field.label) for field in form if form.has_error(field.name, COLLISION)] + [
+        str(capfirst(inline.opts.verbose_name_plural))
+        for inline in context["inline_admin_formsets"]
+        if any(row.has_error(name, COLLISION) for row in inline.formset for name in row.errors)
+    ]
 
 
 def _remember(request: HttpRequest, saved: Model) -> None:

@@ -13,6 +13,7 @@ from django.utils.text import Truncator
 
 from apps.core.collisions import compare
 
+COLLISION = "collision"  # The code of an error that saving again overrules.
 SINCE = "while you had this page open"
 CHANGED = f"Someone else changed this to “{{}}” {SINCE}. Save again to replace that with yours."
 FILE_REPLACED = f"Someone else replaced this file {SINCE}. To replace theirs, choose yours again."
@@ -56,7 +57,7 @@ class ConcurrentEditMixin(forms.BaseForm):
     def full_clean(self) -> None:
         super().full_clean()
         for name, message in self.collisions.items():
-            self.add_error(name, message)
+            self.add_error(name, ValidationError(message, COLLISION))
 
     def _merge(self, field: forms.BoundField) -> None:
         name, seen_name = field.html_name, field.html_initial_name

@@ -7,17 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from apps.catalog.models import Credit, Musician, Picture, Rights
+from apps.catalog.models import Credit, Musician, Picture, Rights, Track
 from apps.core.collisions import compare
 from apps.curation.history.models import Edit
 from apps.guides.models import Walk
 from apps.recommendations.models import Rule
 from apps.tagging.decisions import decide, verdicts_on
 from apps.tagging.models import Prediction
+from tests.curation.reviewing.pages import act
 from tests.databases import at_once
 from tests.factories import make_place, make_track, predict, tag_ids
 from tests.guides.factories import make_walk
-from tests.pages import OpenPage
+from tests.pages import OpenPage, admin_url
 
 pytestmark = pytest.mark.django_db
 
@@ -102,6 +103,7 @@ def test_a_tag_decided_since_is_not_overruled_unseen(admin_client, changes):
 
     again = page.save(**changes)
     assert f"page open: Calm {'yes' if theirs else 'no'}." in again.response.text
+    assert "before you save again: Tags." in again.response.text
     assert verdicts_on(place) == {calm: theirs}
     assert again.save() is None
     assert verdicts_on(place)[calm] is False
@@ -147,6 +149,7 @@ def test_removing_a_row_that_was_edited_is_a_collision(admin_client):
     track.credits.update(role="performer")
     again = page.save(**{"credits-0-DELETE": "on"})
     assert "Someone else changed this row" in again.response.text
+    assert "before you save again: Credits." in again.response.text
     assert track.credits.exists()
     assert again.save(**{"credits-0-DELETE": "on"}) is None
     assert not track.credits.exists()
@@ -189,6 +192,19 @@ def test_a_walk_keeps_a_new_stop_or_shows_it(admin_client, stops):
     gpx = SimpleUploadedFile("a.gpx", f"<gpx><rte>{route}</rte></gpx>".encode())
     for changes in [{"itinerary": f"[[{c.pk},300]]"}, {"gpx": gpx}]:
         assert "“A (5 min), B (1 min)”" in page.save(**changes).response.text
+
+
+@pytest.mark.parametrize("all_listed", [False, True])
+def test_an_action_left_open_asks_again_only_about_what_it_would_change(admin_client, all_listed):
+    mine, other = (make_track(title, rights=Rights.BY_LICENCE) for title in ("Air", "Jig"))
+    asked = act(admin_client, "set_rights", [mine], select_across=int(all_listed))
+    page = OpenPage(admin_client, admin_url(mine, "changelist"), asked)
+    OpenPage(admin_client, other).save(rights=Rights.WITHHELD)
+    make_track("Reel", rights=Rights.BY_LICENCE)
+
+    answered = admin_client.post(page.url, page.values | {"rights": Rights.CLEARED}, follow=True)
+    assert ("page open: Jig, Reel." in answered.text) == all_listed
+    assert list(Track.objects.filter(rights=Rights.CLEARED)) == ([] if all_listed else [mine])
 
 
 def test_a_form_sent_twice_is_saved_once(admin_client, stops):

@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.test import Client
 from playwright.sync_api import expect
 
-from apps.catalog.models import Place, Rights
+from apps.catalog.models import Place, Rights, Track
 from apps.curation.reviewing.queue import order_queue
 from apps.evaluation.models import Participant
 from apps.guides.models import Walk
@@ -66,11 +66,43 @@ def test_a_stale_page_does_not_publish_withheld_audio(browser_of, client):
     cy.locator("#id_rights").select_option(Rights.BY_LICENCE)
     press(cy, "Save")
 
+    expect(cy.get_by_text("before you save again: Rights.")).to_be_in_viewport()
     expect(cy.get_by_text("Someone else changed this to “Withheld")).to_be_visible()
     expect(cy.locator("#id_title")).to_have_value("Air in D")
     track.refresh_from_db()
     assert (track.title, track.rights) == ("Air in D", Rights.WITHHELD)
     assert client.get(track.audio_path).status_code in (403, 404)
+
+
+def test_going_back_does_not_publish_audio_that_was_withheld_since(browser_of):
+    track = playable_track("Air", rights=Rights.BY_LICENCE)
+    ada = browser_of(track)
+    ada.locator("#id_rights").press("C")  # A browser remembers only what a person chose.
+    press(ada, "Save")
+    assert Track.objects.get().rights == Rights.CLEARED
+    Track.objects.update(rights=Rights.WITHHELD)
+    ada.go_back()
+    ada.locator("#id_title").fill("Air in D")
+    press(ada, "Save")
+    assert Track.objects.values_list("title", "rights").get() == ("Air in D", Rights.WITHHELD)
+
+
+def test_an_action_left_open_does_not_publish_audio_that_was_withheld_since(browser_of):
+    track = playable_track("Air", rights=Rights.BY_LICENCE)
+    ada, ben = browser_of("/admin/catalog/track/"), browser_of(track)
+    ada.locator("[name=_selected_action]").check()
+    ada.locator("select[name=action]").select_option("set_rights")
+    press(ada, "Run")
+    ben.locator("#id_rights").select_option(Rights.WITHHELD)
+    press(ben, "Save")
+    ada.locator("#id_rights").select_option(Rights.CLEARED)
+    press(ada, "Set rights")
+    expect(ada.get_by_text("while you had this page open: Air")).to_be_visible()
+    assert Track.objects.get().rights == Rights.WITHHELD
+
+    ada.locator("#id_rights").select_option(Rights.CLEARED)
+    press(ada, "Set rights")
+    assert Track.objects.get().rights == Rights.CLEARED
 
 
 def test_a_stale_page_keeps_a_draft_and_locks_only_what_was_typed(browser_of):

@@ -1,19 +1,22 @@
 """Actions that ask something before they act."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
-from django.db.models import QuerySet
+from django.db.models import Max, Model, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from unfold import widgets
 
 from apps.core.admin import ModelAdmin
+from apps.curation.history.models import Edit
 from apps.jobs.errors import ExpectedError
 
+ASKED_AT = "asked_at"  # The ids of the last edit and the last item, when a form was shown.
 MOST_MERGED = 20
 
 
@@ -26,18 +29,36 @@ def ask(
     model_admin: ModelAdmin, request: HttpRequest, form: forms.Form, **texts: Any
 ) -> HttpResponse:
     """Show a form that comes back to the same action, with the same selection."""
+    selection = [
+        (name, value)
+        for name in ("action", "select_across", ACTION_CHECKBOX_NAME)
+        for value in request.POST.getlist(name)
+    ]
     context = {
         **model_admin.admin_site.each_context(request),
         **texts,
         "opts": model_admin.opts,
         "form": form,
-        "selection": [
-            (name, value)
-            for name in ("action", "select_across", ACTION_CHECKBOX_NAME)
-            for value in request.POST.getlist(name)
-        ],
+        "selection": [*selection, (ASKED_AT, f"{_last_id(Edit)}-{_last_id(model_admin.model)}")],
     }
     return render(request, "curation/action.html", context)
+
+
+def changed_since_asked(request: HttpRequest, listed: QuerySet[Any]) -> list[Any]:
+    """Return the selected items that were edited or added after the action's form was shown."""
+    asked_at = re.fullmatch("([0-9]{1,18})-([0-9]{1,18})", request.POST.get(ASKED_AT, ""))
+    if not asked_at:
+        return []
+    last_edit_id, last_item_id = asked_at.groups()
+    edits = Edit.objects.filter(pk__gt=last_edit_id, kind=listed.model._meta.model_name)
+    changed = listed.filter(Q(pk__in=edits.values("item_id")) | Q(pk__gt=last_item_id))
+    if forms.BooleanField().to_python(request.POST.get("select_across")):
+        return list(changed)
+    return list(changed.filter(pk__in=request.POST.getlist(ACTION_CHECKBOX_NAME)))
+
+
+def _last_id(model: type[Model]) -> int:
+    return model._default_manager.aggregate(last=Max("pk", default=0))["last"]
 
 
 class MergingAdmin(ModelAdmin):

@@ -18,12 +18,15 @@ from django.views.decorators.http import require_POST
 
 from apps.catalog.models import Place
 from apps.core.admin import ModelAdmin
+from apps.core.forms import SINCE
+from apps.curation.admin.actions import changed_since_asked
 from apps.curation.admin.narrowing import NarrowingAdmin
 from apps.curation.history.imports import ADDABLE, updates_of
 from apps.curation.history.models import IMPORT, IMPORTED, MODELS, Edit, Reason, kind_of
 from apps.curation.history.recording import note, recording
 from apps.curation.history.reverting import may_revert, revert_edits
 from apps.curation.history.undo import may_undo, undo_import
+from apps.curation.sheets.changes import some_of
 from apps.jobs.progress import Progress
 from apps.jobs.read_only import ReadOnly
 
@@ -54,6 +57,19 @@ class RecordedAdmin(ModelAdmin):
             return super().changeform_view(request, object_id, *args, **kwargs)
         with recording(self.model, [item.pk], request.user, Reason.FORM):
             return super().changeform_view(request, object_id, *args, **kwargs)
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
+        """An action whose form was left open asks again, and so overrules nobody unseen."""
+        if changed := changed_since_asked(request, queryset):
+            messages.warning(
+                request,
+                f"Nothing was done, as these were edited or added {SINCE}: {some_of(changed, 10)}. "
+                "To include them, answer again.",
+            )
+            unanswered = request.POST.copy()
+            unanswered.pop("asked", None)
+            request.POST = unanswered  # type: ignore[assignment]
+        return super().response_action(request, queryset)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         """The fields that are edited in the list, such as a pin's position, are recorded here."""

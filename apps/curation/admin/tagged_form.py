@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from apps.core.collisions import compare
-from apps.core.forms import SINCE
+from apps.core.forms import COLLISION, SINCE
 from apps.curation.admin.importing import switch
 from apps.tagging.decisions import decide, in_words, verdicts_on
 from apps.tagging.models import Tag
@@ -53,10 +53,8 @@ class TaggedForm(forms.ModelForm):
         seen = {pk: str(pk) in marks for pk in vocabulary if {str(pk), str(-pk)} & {*marks}}
         if colliding := compare(seen=seen, wanted=self.wanted, stored=self.stored).colliding:
             theirs = in_words({pk: self.stored.get(pk) for pk in colliding})
-            self.add_error(
-                "tags",
-                f"Someone else decided otherwise {SINCE}: {theirs}. Check, and save again.",
-            )
+            message = f"Someone else decided otherwise {SINCE}: {theirs}. Check, and save again."
+            self.add_error("tags", forms.ValidationError(message, COLLISION))
 
     def save_tags(self) -> None:
         if self.wanted:

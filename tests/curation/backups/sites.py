@@ -3,6 +3,7 @@
 import base64
 import json
 import sqlite3
+import sys
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -12,13 +13,20 @@ from django.apps import apps
 from apps.catalog.audio.probing import content_hash, probe
 from apps.catalog.audio.storing import new_track
 from apps.catalog.storage import media
+from apps.catalog.storage.owners import MARK
 from tests.factories import write_tune
-from tests.sites import Site
+from tests.sites import ROOT, Site
 
 FIRST_SCHEMA = Path(__file__).with_name("first_schema")
 FIRST = json.loads((FIRST_SCHEMA / "site.json").read_text(encoding="utf-8"))
 FIRST_FILES = {name: base64.b64decode(content) for name, content in FIRST["files"].items()}
 RELEASE_0_2 = Path(__file__).with_name("release_0_2")
+RESTORE_AS_IT_WAS = """
+import sys, django, unittest.mock
+django.setup()
+with unittest.mock.patch("apps.curation.backups.schema.is_behind", return_value=False):
+    django.core.management.call_command("restore", sys.argv[1])
+"""
 
 
 def first_release_site(folder):
@@ -38,6 +46,16 @@ def release_0_2_site(folder):
         backup.extractall(site.data_dir, files)
     with closing(sqlite3.connect(site.data_dir / "db.sqlite3")) as database:
         database.executescript((RELEASE_0_2 / "site.sql").read_bytes().decode())
+    return site
+
+
+def release_0_2_site_on_postgresql(folder, url):
+    """Restore its backup as that release would: with nothing to upgrade, and the media unmarked."""
+    program = (sys.executable, "-c", RESTORE_AS_IT_WAS)
+    settings = {"PYTHONPATH": str(ROOT), "DJANGO_SETTINGS_MODULE": "placemusic.settings"}
+    Site(folder, program, PLACEMUSIC_DATABASE_URL=url, **settings).run(RELEASE_0_2 / "site.zip")
+    site = Site(folder, PLACEMUSIC_DATABASE_URL=url)
+    (site.data_dir / "media" / MARK).unlink()
     return site
 
 

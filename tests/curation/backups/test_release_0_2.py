@@ -30,7 +30,11 @@ from apps.knowledge.models import Source
 from apps.recommendations.models import Rule
 from placemusic.asgi import application
 from tests.catalog.test_pictures import assert_bare
-from tests.curation.backups.sites import RELEASE_0_2, release_0_2_site
+from tests.curation.backups.sites import (
+    RELEASE_0_2,
+    release_0_2_site,
+    release_0_2_site_on_postgresql,
+)
 from tests.curation.backups.test_upgrading import MOVED
 from tests.evaluation.people import exported
 from tests.factories import make_place, run_jobs
@@ -85,6 +89,24 @@ def test_the_site_is_upgraded_with_every_row_and_file(tmp_path):
             if table == "recommendations_ranking":  # Only 0.1.0 ranked by every method.
                 was = now
             assert set(old.execute(was)) <= set(site.query(now)), table
+
+
+def test_the_site_is_upgraded_in_place_on_postgresql(tmp_path, postgresql_url):
+    site = release_0_2_site_on_postgresql(tmp_path, postgresql_url)
+    tables = site.query(
+        "SELECT table_name, string_agg(quote_ident(column_name) || '::text', ', ') "
+        "FROM information_schema.columns WHERE table_schema = 'public' GROUP BY table_name"
+    )
+    queries = [f"SELECT {columns} FROM {table}" for table, columns in tables if table not in MOVED]
+    before = {query: set(site.query(query)) for query in queries}
+    assert sum(map(len, before.values())) > 500
+
+    said = site.run("check_data")
+    assert ("Upgrading" in said.stderr, "All is well" in said.stdout) == (True, True)
+    for query, rows in before.items():
+        assert rows <= set(site.query(query)), query
+    titles = [result["title"] for result in site.recommend("Thomaskirche")]
+    assert titles == THEN["recommended"]["Thomaskirche"]
 
 
 def test_curators_decisions_hold_before_and_after_the_waiting_jobs(app):
