@@ -64,7 +64,9 @@ def renew_reasons(whys: Mapping[int, Mapping[int, list[Reason]]]) -> None:
     approved = list(Listing.objects.select_for_update().filter(pk__in=whys, approved__isnull=False))
     for listing in approved:
         new = whys[listing.pk]
-        listing.approved = [[pk, score, new.get(pk, why)] for pk, score, why in listing.approved]
+        listing.approved = [
+            [pk, score, new.get(pk, why)] for pk, score, why in listing.approved or ()
+        ]
     upsert(Listing, approved, on=["place"], update=["approved"])
 
 

@@ -205,7 +205,8 @@ def test_what_has_a_places_name_in_its_town_is_the_place_whatever_its_type(state
     state(
         """:London a dbo:City . :York a dbo:City .
         wd:Q1 rdfs:label "The Abbey"; wdt:P131 :London . wd:Q2 rdfs:label "Abbey"; wdt:P131 :York .
-        :Ann_Berg a dbo:MusicalArtist; wdt:P119 wd:Q1; dbo:birthPlace :London .
+        :Ann_Berg a dbo:MusicalArtist; wdt:P119 wd:Q1; dbo:birthPlace :London;
+            dbo:deathPlace :London .
         :Eva_Dahl a dbo:MusicalArtist; wdt:P119 wd:Q2 ."""
     )
     ids = [make_track(name, name).musicians.get().pk for name in ("Ann Berg", "Eva Dahl")]

@@ -52,7 +52,7 @@ def grounds_for(scored: Scored, index: int) -> list[Ground]:
     """Return what a visitor may be told of a musician's tie, the most telling first.
 
     A shared region or country is none of it, and nor is an area that the graph has no name for.
-    A life is pleasanter to read of than a death, which comes last of the places.
+    A life is pleasanter to read of, so a death in the city is told only if nothing else is.
     """
     if not scored.scores[index]:
         return []
@@ -66,7 +66,7 @@ def grounds_for(scored: Scored, index: int) -> list[Ground]:
         level = scored.areas[key].level
         if level == Level.SITE:
             here.append((tie.relation, ""))
-        elif level == Level.TOWN:
+        elif level == Level.TOWN and not (tie.relation == Relation.DIED_IN and (here or grounds)):
             names = [shared] if tie.is_site else dict.fromkeys([tie.areas[0][1], shared])
             if where := ", ".join(name for name in names if not _UNLABELLED.fullmatch(name)):
                 grounds.append((tie.relation, where))

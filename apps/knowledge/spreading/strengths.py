@@ -52,7 +52,7 @@ def graph_ties(scored: Scored) -> Ties:
     for meeting, usual_score in [
         (scored.meeting_at(Level.SITE), OWN_SCORE),
         (scored.meeting_at(Level.TOWN), CITY_SCORE),
-        (True, DISTANT_SCORE),
+        (left, DISTANT_SCORE),
     ]:
         indices = np.flatnonzero(left & meeting)
         left[indices] = False
