@@ -42,7 +42,7 @@ UNFOLD = {
     "DASHBOARD_CALLBACK": "apps.curation.home.dashboard",
     "SCRIPTS": [
         lambda request: static("placemusic/players.js"),
-        lambda request: static("core/clicks.js"),
+        lambda request: static("core/forms.js"),
     ],
     "STYLES": [lambda request: static("placemusic/admin.css")],
     "SIDEBAR": {

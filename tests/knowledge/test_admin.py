@@ -36,6 +36,7 @@ def test_a_source_is_uploaded_never_replaced_unasked_and_removed(admin_client):
         return admin_client.post(url("source_add"), {"file": file})
 
     upload()
+    assert "There is a source of this name" in upload().text  # Though its job still waits.
     run_jobs(jobs.import_upload)
     assert "bach.ttl" in admin_client.get(url("source_changelist")).text
     assert "There is a source of this name" in upload().text

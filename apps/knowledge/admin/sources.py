@@ -16,6 +16,7 @@ from unfold.widgets import (
 
 from apps.catalog.storage import GRAPH_UPLOADS, media
 from apps.catalog.storage.base import StorageError
+from apps.jobs.models import Job, Status
 from apps.knowledge import jobs
 from apps.knowledge.models import Source
 from apps.knowledge.sources import retire_source
@@ -42,11 +43,20 @@ class UploadForm(forms.Form):
         data = self.cleaned_data
         if not self.errors:
             data["name"] = data["name"] or data["file"].name
-            if not data["replace"] and Source.objects.live().filter(name=data["name"]).exists():
+            if not data["replace"] and _is_taken(data["name"]):
                 self.add_error(
                     "name", "There is a source of this name. Replace it, or rename this."
                 )
         return data
+
+
+def _is_taken(name: str) -> bool:
+    """By a source, or by an upload that is still to become one."""
+    uploads = Job.objects.filter(kind=jobs.import_upload.path, arguments__name=name)
+    return (
+        uploads.filter(status__in=[Status.QUEUED, Status.RUNNING]).exists()
+        or Source.objects.live().filter(name=name).exists()
+    )
 
 
 @admin.register(Source)

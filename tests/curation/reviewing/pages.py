@@ -1,17 +1,12 @@
 """Using the admin's pages as a browser would."""
 
-from django.urls import reverse
-
 from apps.curation.history.models import Edit
 from apps.tagging.profiles import profile_of
+from tests.pages import admin_url
 
 
 def words(item):
     return " ".join(entry.tag.name for entry in profile_of(item))
-
-
-def admin_url(item, view, *args):
-    return reverse(f"admin:{item._meta.app_label}_{item._meta.model_name}_{view}", args=args)
 
 
 def edit(client, item, **changes):
