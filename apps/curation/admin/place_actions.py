@@ -39,6 +39,7 @@ class BulkForm(forms.Form):
     job: JobKind = bulk_edits.edit_places
     at_once = EDITED_AT_ONCE
     help = KEPT
+    counted: Counted
 
     def __init__(self, data: Any, places: PlaceQuerySet) -> None:
         super().__init__(data)
@@ -226,7 +227,8 @@ def _action(
 
 
 def _run(request: HttpRequest, form: BulkForm) -> None:
-    arguments, progress = form.arguments() | {"author_id": request.user.pk}, Progress()
+    arguments: dict[str, Any] = form.arguments() | {"author_id": request.user.pk}
+    progress = Progress()
     if form.size <= form.at_once:
         form.job.function(progress, **arguments)
     else:

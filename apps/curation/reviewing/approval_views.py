@@ -26,7 +26,7 @@ from apps.recommendations.models import Listing
 # In the session: the places to pass over, and the steps that can be undone.
 SKIPPED, STEPS = "lists skipped", "steps among lists"
 MAX_STEPS_REMEMBERED = 100
-DECISIONS = {
+DECISIONS: dict[str, tuple[dict[str, str], str]] = {
     "silence": ({"music_policy": MusicPolicy.SILENCE}, "“{}” is kept in silence."),
     "ordinary": ({"sensitivity": Sensitivity.NONE}, "“{}” is not a place of remembrance."),
 }

@@ -42,7 +42,8 @@ def awaiting_listening() -> QuerySet[Place]:
 def next_place(curator: User, skipped_ids: Collection[int], open_id: int | None) -> Place | None:
     """Deal the place that the curator has open, or else the first that nobody else has."""
     waiting = awaiting_listening()
-    for places in (waiting.filter(pk=open_id), waiting.exclude(pk__in=skipped_ids)[:LOOK_AHEAD]):
+    opened = waiting.filter(pk=open_id) if open_id else waiting.none()
+    for places in (opened, waiting.exclude(pk__in=skipped_ids)[:LOOK_AHEAD]):
         for place in places:
             if HOLDS.take(place, curator):
                 return place
