@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.knowledge.spreading.strengths import Tied, Ties
+from apps.knowledge.spreading.strengths import Ties
 from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices
+from apps.recommendations.scoring.jaccard import Scores
 from apps.recommendations.scoring.mood import FIRST_DEPTH, Floats, Mood, MoodSpace
 
 # Tracks within this share of the best closeness count as equals: where people gave the place its
@@ -34,7 +35,6 @@ RATED_AT_ONCE = 16
 
 Amounts = Floats | float
 Keep = Callable[[Indices], Flags]
-Columns = tuple[Floats, Floats, Flags, Flags]
 
 
 def seeds(names: Iterable[str]) -> NDArray[np.uint32]:
@@ -88,6 +88,17 @@ class Rating(NamedTuple):
     is_tied: bool  # By a tie that counts.
 
 
+class _Rated(NamedTuple):
+    """Some tracks: a column for each member of a `Rating`, and then what puts them in order."""
+
+    scores: Floats
+    fits: Floats
+    clashes: Flags
+    is_tied: Flags
+    is_listed: Flags
+    keys: Floats
+
+
 def list_fit(fits: Sequence[float]) -> float:
     """Return how well a list fits, from the fits of its first tracks."""
     weights = OPENING[: len(fits)]
@@ -115,7 +126,12 @@ class Scoring:
         shifts: Mapping[int, float],
     ) -> None:
         self._space, self._credits, self._track_seeds = space, credits, track_seeds
-        self._mood, self._ties, self._balance, self._shifts = mood, ties, balance, shifts
+        self._mood, self._ties, self._balance = mood, ties, balance
+        self._shifts = np.fromiter(shifts, np.intp), np.fromiter(shifts.values(), float)
+        self._own_title, self._city_title, self._shift = (
+            _look_up(*sparse, len(track_seeds))
+            for sparse in (ties.own_tracks, ties.city_tracks, self._shifts)
+        )
         self._seed, self._luck = seeds([seed]), LUCK if seed else 0
         self._has_mood = bool(mood.words.size) and not space.is_blank
         self._closeness = space.closeness(mood)
@@ -134,13 +150,12 @@ class Scoring:
         told: set[int] = set()
         for tracks, floor in self._rounds(pinned):
             tracks = tracks[keep(tracks)]
-            keys, is_listed, columns = self._rate(tracks)
-            found = np.flatnonzero(
-                (keys > floor) & ~columns[2] & (is_listed | (pinned is not None))
-            )
-            found = found[np.lexsort((tracks[found], -keys[found]))]
+            rated = self._rate(tracks)
+            may_play = ~rated.clashes & (rated.is_listed | (pinned is not None))
+            found = np.flatnonzero(may_play & (rated.keys > floor))
+            found = found[np.lexsort((tracks[found], -rated.keys[found]))]
             for start in range(0, len(found), RATED_AT_ONCE):
-                for track in self._remember(tracks, columns, found[start : start + RATED_AT_ONCE]):
+                for track in self._remember(tracks, rated, found[start : start + RATED_AT_ONCE]):
                     if track not in told:
                         told.add(track)
                         yield track
@@ -148,43 +163,40 @@ class Scoring:
     def ratings(self, tracks: Sequence[int]) -> list[Rating]:
         if unrated := [track for track in tracks if track not in self._rated]:
             rows = np.array(unrated, np.intp)
-            self._remember(rows, self._rate(rows)[2], np.arange(len(rows)))
+            self._remember(rows, self._rate(rows), np.arange(len(rows)))
         return [self._rated[track] for track in tracks]
 
     def has_clashes(self) -> bool:
         """Is a track left out only because it clashes?"""
-        _, is_listed, columns = self._rate(np.arange(len(self._track_seeds)))
-        return bool((is_listed & columns[2]).any())
+        rated = self._rate(np.arange(len(self._track_seeds)))
+        return bool((rated.is_listed & rated.clashes).any())
 
-    def _rate(self, tracks: Indices) -> tuple[Floats, Flags, Columns]:
-        """Return the keys of the order, which tracks are on the list, and a `Rating`'s columns."""
-        ties, balance = self._ties, self._balance
+    def _rate(self, tracks: Indices) -> _Rated:
+        balance = self._balance
         shares_a_tag, clashes = self._space.having(tracks, self._verdicts)
         feeling = feelings(self._closeness.of(tracks), self._level)
         fits = self._space.fit(self._mood, tracks) * ~clashes
 
         own, city, distant = self._credits.strongest(self._musicians, tracks)
-        own, city = (
-            _or_titles(own, tracks, ties.own_tracks),
-            _or_titles(city, tracks, ties.city_tracks),
-        )
+        own = np.maximum(own, self._own_title(tracks))
+        city = np.maximum(city, self._city_title(tracks))
         # With no mood to go against, every tie counts.
         lifts = facts(own, city, fits * shares_a_tag if self._has_mood else np.ones(1), balance)
         is_tied = lifts * balance > 0
         fits[is_tied & (own >= STRONG)] = 1
 
         scores = blend(feeling, lifts + DISTANT_LIFT * distant * feeling, balance)
-        if self._shifts:
-            shifts = [self._shifts.get(track, 0) for track in tracks.tolist()]
-            scores = np.maximum(scores + shifts, 0)
+        scores = np.maximum(scores + self._shift(tracks), 0)
         luck = 2 * (1 - balance) * self._luck * draw(self._track_seeds.take(tracks), self._seed)
         keys = scores + feeling * (luck + TIE_BREAK)
         is_listed = is_tied | shares_a_tag if balance < 1 else is_tied
-        return keys, is_listed, (scores, fits, clashes, is_tied)
+        return _Rated(scores, fits, clashes, is_tied, is_listed, keys)
 
-    def _remember(self, tracks: Indices, columns: Columns, chosen: Indices) -> list[int]:
+    def _remember(self, tracks: Indices, rated: _Rated, chosen: Indices) -> list[int]:
         rows: list[int] = tracks.take(chosen).tolist()
-        ratings = map(Rating, *(column.take(chosen).tolist() for column in columns))
+        ratings = map(
+            Rating, *(column.take(chosen).tolist() for column in rated[: len(Rating._fields)])
+        )
         self._rated.update(zip(rows, ratings, strict=True))
         return rows
 
@@ -208,21 +220,21 @@ class Scoring:
             yield tracks, floor
 
     @cached_property
-    def _lifted(self) -> tuple[Indices, Floats]:
+    def _lifted(self) -> tuple[Indices, Scores]:
         """The tracks that a tie or feedback may lift, some twice, and the most that it may add."""
         ties, credits = self._ties, self._credits
+        city_lift = 2 * self._balance * CITY_LIFT
         local, counts = credits.tracks_of(ties.city.indices)
-        others = [
-            ties.own_tracks.indices,
-            ties.city_tracks.indices,
-            np.fromiter(self._shifts, np.intp),
-        ]
-        if ties.own.indices.size:
-            others.append(credits.tracks_of(ties.own.indices)[0])
-        tracks = np.concatenate([local, *others])
-        lifts = np.full(len(tracks), inf, np.float32)
-        lifts[: len(local)] = (2 * self._balance * CITY_LIFT * ties.city.strengths).repeat(counts)
-        return tracks, lifts
+        own = credits.tracks_of(ties.own.indices)[0] if ties.own.indices.size else ties.own.indices
+        own = np.concatenate([own, ties.own_tracks.indices])
+        tracks, lifts = zip(
+            (own, np.full(len(own), inf)),
+            (local, city_lift * ties.city.strengths.repeat(counts)),
+            (ties.city_tracks.indices, city_lift * ties.city_tracks.strengths),
+            (self._shifts[0], city_lift + self._shifts[1]),
+            strict=True,
+        )
+        return np.concatenate(tracks), np.concatenate(lifts)
 
     def _find_level(self, permitted: Flags, margin: float) -> float:
         for tracks, cut in self._closeness.closest():
@@ -234,9 +246,10 @@ class Scoring:
         return level
 
 
-def _or_titles(strengths: Floats, tracks: Indices, titled: Tied) -> Floats:
-    """Return the stronger of each track's ties by its musicians and by its title."""
-    if not titled.indices.size:
-        return strengths
-    of_track = dict(zip(titled.indices.tolist(), titled.strengths.tolist(), strict=True))
-    return np.maximum(strengths, [of_track.get(track, 0) for track in tracks.tolist()])
+def _look_up(tracks: Indices, values: Scores, count: int) -> Callable[[Indices], Amounts]:
+    """Return a function that gives these tracks their values, and any of the others 0."""
+    if not tracks.size:
+        return lambda tracks: 0
+    table = np.zeros(count, np.float32)
+    table[tracks] = values
+    return table.take
