@@ -84,8 +84,8 @@ def test_a_files_own_numbering_never_overwrites_a_place():
 
 
 def test_a_source_id_or_iri_follows_a_renamed_place():
-    load("source_id,qid,name\n7,,A\n,Q5,B")
-    assert load("source_id,qid,name\n7,,C\n,Q5,D") == {"updated": 2}
+    load("source_id,qid,name,lat,lon\n7,,A,48,16\n,Q5,B,49,16")
+    assert load("source_id,qid,name,lat,lon\n7,,C,48,16\n,Q5,D,49,16") == {"updated": 2}
 
 
 def test_namesakes_stay_apart_and_a_bare_name_is_then_refused():

@@ -104,10 +104,44 @@ def test_a_newer_sheet_moves_and_renames_and_adds_no_twin(newer, column, is_old)
     assert load(sheet(newer, column)) == {"unchanged": 4}
 
 
-@pytest.mark.parametrize("row", [("Old Mill", 11), ("Old Mill", 400), ("The Old Mill Museum", 0)])
+@pytest.mark.parametrize(
+    "row",
+    [("Old Mill", 11), ("Old Mill", 400), ("The Old Mill Museum", 0), ("Riverside Gallery", 0)],
+)
 def test_a_sheet_of_one_row_moves_or_renames_too(row):
     load(sheet([("Old Mill", 0)]))
     assert (load(sheet([row])), stored()) == ({"updated": 1}, [row])
+
+
+def test_a_renaming_is_reported():
+    load(sheet(TOWN))
+    import_places("a.csv", sheet([("Dom", 0), *TOWN[1:]]).encode(), progress := Progress())
+    assert "Renamed: “Cathedral” to “Dom”." in progress.notes
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("1,Dom\n2,Mill\n3,Town Hall\n4,Harbour", "1,Dom\n2,Mill\n3,Harbour"),
+        ("1,Dom\n2,Mill\n3,Town Hall", "1,Dom\n2,Mill\n3,Brewery"),
+        ("1,Dom,,,{0}\n2,Mill,,,{0}", "1,Lido,,,{0}\n2,Zoo,,,{0}"),
+        ("1,Dom,48,16,{0}\n2,Mill,48.001,16,{0}", "1,Lido,48.003,16,{0}"),
+        ("1,Dom,48,16\n2,Palace,48.01,16", "1,Dom Square Cafe,48.003,16\n2,Palace Inn,48.013,16"),
+    ],
+)
+def test_a_source_id_turns_no_place_into_another(first, second):
+    header, stock_text = "source_id,name,lat,lon,description\n", "No description is available yet."
+    load(header + first.format(stock_text))
+    before = list(Place.objects.order_by("pk").values())
+    load(header + second.format(stock_text))
+    assert list(Place.objects.order_by("pk").values())[: len(before)] == before
+
+
+@pytest.mark.parametrize("column", ["ID", "Site ID", "Objekt-ID", "OBJECTID", "ref"])
+def test_a_sheets_own_id_follows_a_place_that_is_moved_far_or_also_renamed(column):
+    load(sheet(TOWN, column))
+    newer = [*TOWN[:2], ("Riverside Gallery", 311), ("Harbour", 3000)]
+    assert (load(sheet(newer, column)), stored()) == ({"unchanged": 2, "updated": 2}, newer)
 
 
 def test_a_place_that_a_curator_moved_and_renamed_is_still_found():

@@ -81,15 +81,94 @@ def test_the_original_sheet_lifts_no_later_withholding_but_a_new_sheet_does():
 
     make_track(rights="by licence")
     state("all.csv", "cleared"), state("takedowns.csv", "withheld")
-    assert state("all.csv", "cleared") == ("withheld", "Rights that were stated")
+    assert state("all.csv", "cleared") == ("withheld", "Rights or restrictions ")
     assert state("takedowns.csv", "cleared") == ("cleared", "No longer withheld: Air")
+
+
+@pytest.mark.parametrize(
+    ("model", "column", "loose", "strict"),
+    [
+        (Track, "rights", "cleared", "withheld"),
+        (Track, "rights_until", "2999-01-01", "2020-01-01"),
+        (Track, "licence", "CC BY 4.0", "CC BY-NC 4.0"),
+        (Place, "published", "yes", "no"),
+        (Place, "sensitivity", "none", "remembrance"),
+        (Place, "music_policy", "instrumental", "silence"),
+    ],
+)
+def test_an_older_sheet_lifts_no_restriction_under_any_name(model, column, loose, strict):
+    def state(file_name, value, **options):
+        key = {Track: ("file", "Air.mp3"), Place: ("name", "Dom")}[model]
+        sheet = f"{key[0]},{column}\n{key[1]},{value}"
+        SHEETS[model][1](file_name, sheet.encode(), Progress(), **options)
+        return model.objects.values().get()
+
+    make_track(rights="by licence")
+    free, restricted = state("all.csv", loose), state("takedowns.csv", strict)
+    assert free != restricted
+    assert state("all.csv", loose) == state("all (1).csv", loose) == restricted
+    assert state("all.csv", loose, overwrite=True) == free
+    assert state("takedowns.csv", strict) == restricted
+
+
+def test_an_export_without_its_stamp_publishes_nothing_that_a_sheet_made_a_draft():
+    load(Place, SOURCE)
+    old = export(Place, stamped=False)
+    import_places("closed.csv", b"name,published\nDom,no", Progress())
+    assert "Dom (is_published)" in load(Place, old).report
+    assert stored(Place, "is_published") == (False,)
+
+
+def test_an_editors_older_export_does_not_lift_their_own_later_withholding(admin_user):
+    make_track(rights="by licence")
+    older = [export(Track)[0] | {"rights": "cleared"}]
+    load(Track, older, author_id=admin_user.pk)
+    load(Track, [export(Track)[0] | {"rights": "withheld"}], author_id=admin_user.pk)
+    assert "Air (rights)" in load(Track, older, author_id=admin_user.pk).report
+    assert stored(Track, "rights") == ("withheld",)
+
+
+def test_a_day_that_a_spreadsheet_respelled_is_no_edit():
+    make_track(rights_until="2030-12-31")
+    (row,) = export(Track)
+    Track.objects.update(rights_until=None)
+    report = load(Track, [row | {"rights_until": "31.12.2030"}]).report
+    assert report.startswith("What was changed here since the export was kept")
+
+
+def test_an_id_that_a_spreadsheet_rounded_is_refused():
+    make_place(source_id="123456789012345")
+    with pytest.raises(ExpectedError, match=r"rounded the source_id to “1\.23457E\+14”"):
+        load(Place, [export(Place)[0] | {"source_id": "1.23457E+14"}])
+
+
+def test_an_export_that_lost_its_key_column_is_still_an_export():
+    load(Place, SOURCE)
+    make_track(rights="cleared")
+    (place,), (track,) = export(Place), export(Track)
+    del place["uuid"], track["audio_hash"]
+    Track.objects.update(rights="withheld")
+    load(Place, [place | {"year": "1322"}]), load(Place, SOURCE), load(Track, [track])
+    assert stored(Place, "year") + stored(Track, "rights") == (1322, "withheld")
+
+
+def test_a_corrected_latitude_keeps_its_longitude():
+    load(Place, SOURCE)
+    load(Place, [export(Place)[0] | {"latitude": "50.95"}])
+    load(Place, SOURCE.replace("50.9,6.9", "50.9001,6.9001"))
+    assert stored(Place, "latitude", "longitude") == (50.95, 6.9)
+
+
+def test_an_empty_cell_is_no_news_where_nothing_was_stated(folder):
+    (sheet := folder / "tracks.csv").write_text("file,rights\nair.wav,")
+    assert load_folder(sheet) == load_folder(sheet) == ""
 
 
 @pytest.mark.parametrize("blanket", [{"cleared": True}, {"licence": "CC0"}])
 def test_what_is_stated_for_a_whole_import_lifts_no_stated_licence(folder, blanket):
     load_folder(folder)
     load(Track, "file,licence\nair.wav,All rights reserved")
-    assert "Rights that were stated before were kept" in load_folder(folder, **blanket)
+    assert "stated elsewhere were kept" in load_folder(folder, **blanket)
     assert stored(Track, "licence", "rights") == ("All rights reserved", "by licence")
 
 
@@ -129,6 +208,27 @@ def test_renaming_a_musician_in_an_export_renames_them(stamped):
     load(Track, "file,composer\nAir.mp3,J.S. Bach")
     load(Musician, "name,description\nJ.S. Bach,Cantor")
     assert stored(Musician, "name", "description") == ("Johann Sebastian Bach", "Cantor")
+
+
+@pytest.mark.parametrize(
+    ("artists", "names"),
+    [
+        (["Ella; Louis Armstrong", "Louis Armstrong"], ["Louis Armstrong", "Ella"]),
+        (
+            ["Ella; Louis Armstrong", "Louis Armstrng"],
+            ["Louis Armstrng", "Ella", "Louis Armstrong"],
+        ),
+        (["Ella; Sidney Bechet", "Sidney Bechet"], ["Louis Armstrng", "Ella", "Sidney Bechet"]),
+    ],
+)
+def test_a_musician_who_is_respelled_in_all_their_tracks_is_renamed(artists, names):
+    make_track("Air"), make_track("Blues")
+    source = "file,artist\nBlues.mp3,Louis Armstrng\nAir.mp3,Ella; Louis Armstrng"
+    load(Track, source)
+    rows = [row | {"artist": artist} for row, artist in zip(export(Track), artists, strict=True)]
+    load(Track, rows), load(Track, source), load(Track, rows)
+    assert [musician.name for musician in Musician.objects.order_by("pk")] == names
+    assert [row["artist"] for row in export(Track)] == artists
 
 
 def test_a_files_own_numbering_renames_no_musician():

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Count, Max, Min, Model, Q, QuerySet
 from django.utils.text import capfirst
 
-from apps.catalog.models import Genre, Musician, Place, PlaceAlias, Rights, Track
+from apps.catalog.models import Genre, Musician, Place, PlaceAlias, Track
 from apps.curation.history.models import (
     IMPORT,
     MODELS,
@@ -37,8 +37,14 @@ ADDABLE: dict[type[Model], Q] = {
 
 
 class ImportRecord:
-    def __init__(self, author: Any) -> None:
-        self.author, self.batch, self.recordings = author, uuid4(), ExitStack()
+    def __init__(self, name: str, author: Any) -> None:
+        self.name, self.author, self.fingerprint = name, author, ""
+        self.batch, self.recordings = uuid4(), ExitStack()
+
+    def forerunners(self) -> EditQuerySet:
+        """Return the earlier imports of this file, known by its name or by its fingerprint."""
+        same = Q(item_name=self.name) | Q(fingerprint=self.fingerprint)
+        return Edit.objects.filter(same, kind=IMPORT, reason=Reason.IMPORT)
 
     def watch(self, items: Sequence[Tracked], reason: Reason = Reason.IMPORT) -> None:
         """These stored items, all of one model, are about to be saved."""
@@ -57,7 +63,7 @@ def importing(
 
     Transactions take turns, so whatever gets a new id meanwhile is this import's addition.
     """
-    record = ImportRecord(User.objects.filter(pk=author_id or 0).first() or COMMAND_LINE)
+    record = ImportRecord(name, User.objects.filter(pk=author_id or 0).first() or COMMAND_LINE)
     if dry_run:  # It only reads, so it takes no lock, and holds up nobody's edit.
         yield record
         return
@@ -65,7 +71,7 @@ def importing(
         last_ids = {m: m._default_manager.aggregate(id=Max("pk"))["id"] or 0 for m in ADDABLE}
         with record.recordings:
             yield record
-        entry = _save(name, record, last_ids)
+        entry = _save(record, last_ids)
     if entry.pk:
         label = f"See what it changed, or undo it ({name})"  # A job may make several imports.
         progress.link(label, "admin:curation_edit_change", entry.pk)
@@ -83,22 +89,13 @@ def updates_of(entry: Edit) -> EditQuerySet:
     return Edit.objects.filter(batch=entry.batch).exclude(kind=IMPORT)
 
 
-def withheld_since(name: str) -> set[int]:
-    """Return the ids of the tracks that other files withheld after this one was first imported."""
-    entries = Edit.objects.filter(kind=IMPORT, reason=Reason.IMPORT, item_name=name)
-    if (first := entries.last()) is None:
-        return set()
-    later = Edit.objects.standing().filter(kind="track", pk__gt=first.pk)
-    others = later.exclude(batch__in=entries.values("batch"))
-    return set(others.filter(changes__rights__1=Rights.WITHHELD).values_list("item_id", flat=True))
-
-
 def count_line(model: type[Model], outcome: str, number: int) -> list[str]:
     return [f"{capfirst(model._meta.verbose_name_plural)} {outcome}", "", f"{number:,}"]
 
 
-def _save(name: str, record: ImportRecord, last_ids: dict[type[Model], int]) -> Edit:
-    entry = new_edit(IMPORT, 0, name, record.author, Reason.IMPORT, batch=record.batch)
+def _save(record: ImportRecord, last_ids: dict[type[Model], int]) -> Edit:
+    entry = new_edit(IMPORT, 0, record.name, record.author, Reason.IMPORT, batch=record.batch)
+    entry.fingerprint = record.fingerprint
     additions: list[Addition] = []
     for model, last_id in last_ids.items():
         added = model._default_manager.filter(ADDABLE[model], pk__gt=last_id)

@@ -95,6 +95,9 @@ class Edit(models.Model):
     lifted_marks = models.JSONField(
         default=list, help_text="What it took from the item's `edited`."
     )
+    fingerprint = models.CharField(
+        max_length=64, blank=True, help_text="Of what an import said about rights and restrictions."
+    )
     is_reverted = models.BooleanField("reverted", default=False)
     is_passed_over = models.BooleanField(
         default=False, help_text="The review queue could not take it back, and goes further back."

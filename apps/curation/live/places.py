@@ -38,8 +38,6 @@ def import_place(
             place, values = known.place, news_of(values, known) if known.is_merged else values
         # Picking an item is the curator's latest word on the IRI.
         place.edited = [name for name in place.edited if name != "iri"]
-        if {"latitude", "longitude"} & {*place.edited}:  # Half of each would be neither position.
-            values = {n: v for n, v in values.items() if n not in ("latitude", "longitude")}
         change = Change(1, place, overwrite=False)
         change.merge(values)
         place.imported_as = place.imported_as or row.imported_as

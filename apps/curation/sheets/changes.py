@@ -1,6 +1,6 @@
 """What an import does to each item, and the rule that a person's decision outlives it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -11,8 +11,9 @@ from apps.catalog.names import tidy
 from apps.catalog.sheets import CellError, Row, Sheet
 from apps.curation.history.imports import ImportRecord
 from apps.curation.history.models import Reason
-from apps.curation.history.snapshots import editable_fields
+from apps.curation.history.snapshots import editable_fields, with_partners
 from apps.curation.sheets.origins import Origin
+from apps.curation.sheets.restrictions import loosens
 from apps.jobs.progress import Progress
 
 ItemT = TypeVar("ItemT", bound=Item)
@@ -27,8 +28,8 @@ REMARKS = {
     "the value here was kept: {examples}. Look at each, and edit it here or in a new export.",
     "kept": "A curator's edits were kept in {count} of them: {examples}. "
     "To replace those edits, import with the overwrite option.",
-    "guarded": "Rights that were stated before were kept in {count} of them: {examples}. "
-    "To change them, select the tracks and choose “Set rights, licence or expiry”.",
+    "guarded": "Rights or restrictions that were stated elsewhere were kept in {count} of them: "
+    "{examples}. To lift them, edit a new export, or change them in the admin.",
     "outdated": "What was changed here since the export was kept in {count} of them: {examples}.",
     "left": "An empty cell left a value as it is in {count} of them: {examples}. "
     "To empty a field that may be empty, empty its cell in a new export.",
@@ -43,6 +44,7 @@ class Change(Generic[ItemT]):
     item: ItemT
     overwrite: bool
     origin: Origin = field(default_factory=Origin)
+    superseded: Collection[str] = ()  # The restrictions that are newer than the sheet.
     changed: list[str] = field(default_factory=list)
     before: dict[str, Any] = field(default_factory=dict)  # What the changed fields held.
 
@@ -55,7 +57,7 @@ class Change(Generic[ItemT]):
 
     def __post_init__(self) -> None:
         self.is_new = self.item.pk is None
-        self._edited = frozenset(self.item.edited)
+        self._edited = with_partners(self.item.edited)
         if not self.origin.key:
             self._claim()
 
@@ -69,9 +71,9 @@ class Change(Generic[ItemT]):
     def outcome(self) -> str:
         return "added" if self.is_new else "updated" if self.changed else "unchanged"
 
-    def allows(self, name: str, column: str = "") -> bool:
+    def allows(self, name: str, column: str = "", *, is_looser: bool = False) -> bool:
         """The row differs from the item in this field: may it change it?"""
-        if (refusals := self._refusals(name, column or name)) is not None:
+        if (refusals := self._refusals(name, column or name, is_looser)) is not None:
             refusals.append(name)
             return False
         if self.origin.is_correction and not self.is_new:
@@ -82,7 +84,7 @@ class Change(Generic[ItemT]):
         self._claim()
         return True
 
-    def _refusals(self, name: str, column: str) -> list[str] | None:
+    def _refusals(self, name: str, column: str, is_looser: bool) -> list[str] | None:
         """Return the list that says why the field stays, or None if the row may write it."""
         origin = self.origin
         if self.is_new or self.overwrite:
@@ -90,9 +92,12 @@ class Change(Generic[ItemT]):
         if origin.seen is not None:
             if not origin.has_edited(column):
                 return self.outdated
-            return self.colliding if column in origin.colliding and name not in origin.own else None
+            is_mending = name in origin.own and not is_looser
+            return self.colliding if column in origin.colliding and not is_mending else None
         if name in self._edited:
             return self.kept
+        if is_looser and name in self.superseded:
+            return self.guarded
         # An export without its stamp may be older than the sheet that withheld the track.
         if origin.key and name == "rights" and getattr(self.item, name) == Rights.WITHHELD:
             return self.guarded
@@ -105,18 +110,23 @@ class Change(Generic[ItemT]):
         if self.origin.seen is None:
             self.left.append(name)
             return False
-        return self.allows(name, column)
+        return self.allows(name, column, is_looser=loosens(name, getattr(self.item, name, None)))
 
     def merge(self, values: Mapping[str, Any]) -> None:
         """Take all that the row says of the item's own fields."""
         for name, value in values.items():
-            if not is_same(getattr(self.item, name), value) and self.allows(name):
+            held = getattr(self.item, name)
+            if is_same(held, value):
+                continue
+            if self.allows(name, is_looser=loosens(name, held, value)):
                 self._set(name, value)
         fields = editable_fields(type(self.item))
         for name in self.origin.blank:
             if name in values or name not in fields or getattr(self.item, name) in (None, ""):
                 continue
-            if not fields[name].blank:
+            if self.origin.seen is None and getattr(self.item, name) == fields[name].default:
+                continue  # Nobody has stated anything, so the report has nothing to tell.
+            if not (fields[name].blank or self.is_new):
                 self.left.append(name)
             elif self.empties(name):
                 self._set(name, None if fields[name].null else "")
@@ -181,6 +191,9 @@ def report(changes: Sequence[Change[Any]], progress: Progress) -> None:
             shown = found[: COLLISIONS_NAMED if name == "colliding" else EXAMPLES]
             examples = (f"{c.item} ({', '.join(dict.fromkeys(getattr(c, name)))})" for c in shown)
             progress.note(remark.format(count=f"{len(found):,}", examples="; ".join(examples)))
+    if renamed := [c for c in changes if "name" in c.before and not c.origin.is_correction]:
+        names = [f"“{change.before['name']}” to “{change.item}”" for change in renamed]
+        progress.note(f"Renamed: {some_of(names)}.")
     if lifted := [c.item for c in changes if c.before.get("rights") == Rights.WITHHELD]:
         progress.note(f"No longer withheld: {some_of(lifted)}.")
 

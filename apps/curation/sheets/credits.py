@@ -32,6 +32,9 @@ class Musicians:
             raise CellError(f"“{name}” fits several musicians ({ids}). Give them distinct names.")
         return found[0]
 
+    def ids_of(self, name: str) -> list[int]:
+        return [musician.pk for musician in self._by_name.get(fold(name), ())]
+
     def note_renaming(self, musician: Musician) -> None:
         """Refuse a name that is taken, since no sheet could then credit either of the two."""
         namesakes = self._by_name[fold(musician.name)]

@@ -34,6 +34,17 @@ class Origin:
         return self.seen is not None and self.wanted.get(column) != self.seen.get(column)
 
 
+def restore_keys(sheet: Sheet, model: type[Item]) -> None:
+    """An export that has lost its key column is still one, if each stamp fits its row's id."""
+    column = stamps.KEYS[model]
+    if stamps.COLUMN in sheet.columns and column not in sheet.columns:
+        keys = {str(pk): str(key) for pk, key in model._default_manager.values_list("pk", column)}
+        for cells in (row.cells for row in sheet.rows):
+            key = keys.get(cells.get("id", ""))
+            if key and stamps.COLUMN in cells and stamps.read(key, cells[stamps.COLUMN]):
+                cells[column] = key
+
+
 def origin_of(row: Row, sheet: Sheet, model: type[Item]) -> Origin:
     cells = row.cells
     origin = Origin([column for column in sheet.columns if column not in cells])

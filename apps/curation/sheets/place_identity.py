@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 from uuid import UUID
 
@@ -21,7 +22,6 @@ from apps.curation.sheets.place_likeness import (
     Neighbour,
     Sketch,
     are_numbered_apart,
-    is_worldwide,
     neighbours,
     resemble,
     signature,
@@ -33,6 +33,7 @@ NEAR_M = 500  # As far as a sheet may move a place by its name alone.
 TOWN_M = 2000  # Farther than this, a namesake is another place.
 CLEARLY = 3  # A namesake is the one meant if the next is this many times as far.
 MOST_ALIKE = 250  # Of the places that share a name or an id, how many are looked at.
+TELLING_LENGTH = 20  # A shorter description may be shared by chance.
 DETAILS = "kind", "description", "year"  # Neighbours differ in these, and a renamed place seldom.
 
 
@@ -122,6 +123,7 @@ class _Matcher:
         unnamed = [row for row in rows if not self._has_free_namesake(row, STEP_M)]
         self.around = neighbours(unnamed, self.known, NEAR_M)
         self.rows_at = Counter(row.position for row in everyone)
+        self.batch_sizes = Counter(s.fields.import_batch for s in self.known if not s.is_former)
         self.editions = self._find_editions()
 
         self._settle(self._id_pairs(), self._by_id)
@@ -203,45 +205,29 @@ class _Matcher:
         for pair in self._pairs(self.around):
             if self._is_alone_on_the_spot(pair):
                 found[pair.known.seat] = pair.known
-        sizes = Counter(s.fields.import_batch for s in self.known if not s.is_former)
         return {
             batch
             for batch, count in Counter(s.fields.import_batch for s in found.values()).items()
-            if (count > 1 or batch in named) and 2 * count >= min(sizes[batch], len(self.rows)) > 1
+            if (count > 1 or batch in named)
+            and 2 * count >= min(self.batch_sizes[batch], len(self.rows)) > 1
         }
 
     def _by_id(self, pair: _Pair) -> Verdict:
         """They have an id in common, which may be chance."""
         row, known, away_m = pair
-        ours, theirs = row.fields, known.fields
-        is_sure = bool(ours.iri and row.graph_key == known.graph_key) or (
-            ours.source_id == theirs.source_id and is_worldwide(ours.source_id)
-        )
+        is_sure, is_alike = row.shares_worldwide_id(known), resemble(row.name, known.name)
         is_trusted = is_sure or self._is_edition(known)
-        is_alike = resemble(row.name, known.name)
         if is_sure and is_alike:
             return Verdict.SAME
         if not is_sure and row.is_told_from(known):
             return Verdict.POSSIBLE if is_alike else Verdict.OTHER
-        if away_m is not None and away_m <= NEAR_M:
-            if away_m > STEP_M and self._has_free_namesake(row, STEP_M):
-                return Verdict.OTHER  # The rows were numbered afresh.
-            if row.name == known.name or row.shares_description(known):
-                return Verdict.SAME
-            if is_trusted:
-                return Verdict.SAME if is_alike or away_m <= STEP_M else Verdict.LIKELY
-            if are_numbered_apart(row.name, known.name) or not (is_alike or away_m <= STEP_M / 2):
-                return Verdict.OTHER
-            return Verdict.LIKELY if row.differs_in(known, *DETAILS) else Verdict.SAME
+        if _within(pair, NEAR_M):
+            return self._by_id_nearby(pair, is_alike=is_alike, is_trusted=is_trusted)
         is_elsewhere = row.differs_in(known, "city", "country")
         if away_m is None and not is_elsewhere:
-            if row.name == known.name or row.shares_description(known) or (is_alike and is_trusted):
+            if row.name == known.name or self._shares_description(pair):
                 return Verdict.SAME
-            # Where neither has a position, only a proven id can tell of a renaming.
-            is_proven = is_sure or (is_trusted and not self.rows[row].our_id)
-            if is_proven and not (
-                row.position or known.position or row.differs_in(known, *DETAILS)
-            ):
+            if is_alike and is_trusted and not are_numbered_apart(row.name, known.name):
                 return Verdict.SAME
             return Verdict.LIKELY if is_alike or is_trusted else Verdict.POSSIBLE
         if row.name == known.name and not is_elsewhere and (is_trusted or _within(pair, TOWN_M)):
@@ -249,6 +235,21 @@ class _Matcher:
         if is_alike and is_trusted:
             return Verdict.LIKELY
         return Verdict.POSSIBLE if is_sure or (is_alike and not is_elsewhere) else Verdict.OTHER
+
+    def _by_id_nearby(self, pair: _Pair, *, is_alike: bool, is_trusted: bool) -> Verdict:
+        row, known, _ = pair
+        is_close = _within(pair, STEP_M)
+        if not is_close and self._has_free_namesake(row, STEP_M):
+            return Verdict.OTHER  # The rows were numbered afresh.
+        if row.name == known.name or self._shares_description(pair):
+            return Verdict.SAME
+        if is_trusted:
+            return Verdict.SAME if is_alike or is_close else Verdict.LIKELY
+        if are_numbered_apart(row.name, known.name) or not (is_alike or _within(pair, STEP_M / 2)):
+            return Verdict.OTHER
+        if is_alike and _within(pair, SPOT_M):
+            return Verdict.SAME
+        return Verdict.SAME if is_close and not row.differs_in(known, *DETAILS) else Verdict.LIKELY
 
     def _by_name(self, pair: _Pair) -> Verdict:
         """They have the same name, in one town."""
@@ -286,16 +287,18 @@ class _Matcher:
         if not is_close:
             return Verdict.LIKELY if is_edition else Verdict.POSSIBLE
         differences = row.differs_in(known, *DETAILS, "source_id")
-        signs = is_alike + row.shares_description(known) + is_edition + _within(pair, SPOT_M)
+        signs = is_alike + self._shares_description(pair) + is_edition + _within(pair, SPOT_M)
         if signs >= 2 and differences <= signs - 2 + is_edition:
-            if is_alike or row.shares_description(known):
+            if is_alike or self._shares_description(pair):
                 return Verdict.SAME
             if self._is_alone_on_the_spot(pair) and not row.differs_in(known, "source_id"):
                 return Verdict.SAME
         if is_alike or is_edition:
             return Verdict.LIKELY
         if self._is_alone_on_the_spot(pair):
-            return Verdict.POSSIBLE if differences else Verdict.LIKELY
+            if differences:
+                return Verdict.POSSIBLE
+            return Verdict.SAME if self._is_whole_sheet_again(pair) else Verdict.LIKELY
         is_alone = all(m > STEP_M or other.place is known.place for m, other in self.around[row])
         return Verdict.POSSIBLE if is_alone and _within(pair, STEP_M / 2) else Verdict.OTHER
 
@@ -373,6 +376,27 @@ class _Matcher:
                 for away_m, other in self.around[pair.row]
             )
         )
+
+    def _is_whole_sheet_again(self, pair: _Pair) -> bool:
+        """A sheet of one row has no other rows to show that it is a newer edition."""
+        row, known = pair.row.fields, pair.known.fields
+        are_imported = bool(row.import_batch and known.imported_as)
+        return are_imported and len(self.rows) == self.batch_sizes[known.import_batch] == 1
+
+    def _shares_description(self, pair: _Pair) -> bool:
+        text = pair.row.description
+        return (
+            len(text) >= TELLING_LENGTH
+            and text == pair.known.description
+            and text not in self._stock_texts
+        )
+
+    @cached_property
+    def _stock_texts(self) -> set[str]:
+        """The descriptions that several rows or places have, such as “To be written soon.”"""
+        stored = {sketch.seat: sketch for sketch in self.known}.values()
+        counts = Counter(s.description for s in self.rows) | Counter(s.description for s in stored)
+        return {text for text, count in counts.items() if count > 1}
 
     def _is_free(self, known: Sketch) -> bool:
         return known.seat not in self.taken

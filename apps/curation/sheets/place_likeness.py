@@ -86,6 +86,13 @@ class Sketch:
         pairs = ((getattr(self.fields, name), getattr(other.fields, name)) for name in names)
         return sum(a != b and fold(str(a)) != fold(str(b)) for a, b in pairs if a and b)
 
+    def shares_worldwide_id(self, other: "Sketch") -> bool:
+        if self.graph_key and self.graph_key == other.graph_key:
+            return True
+        return self.fields.source_id == other.fields.source_id and is_worldwide(
+            self.fields.source_id
+        )
+
     def is_told_from(self, other: "Sketch") -> bool:
         """Does one worldwide register, such as Wikidata or OpenStreetMap, list them apart?"""
         ours, theirs = self.fields, other.fields
@@ -98,9 +105,9 @@ class Sketch:
             and namespace_of(key) == namespace_of(other_key)
         )
 
-    def shares_description(self, other: "Sketch") -> bool:
-        text = self.fields.description
-        return len(text) >= 20 and text.split() == other.fields.description.split()
+    @property
+    def description(self) -> str:
+        return " ".join(self.fields.description.split())
 
 
 def is_worldwide(source_id: str) -> bool:

@@ -28,6 +28,7 @@ class PlaceMatcher:
     draft: bool
     overwrite: bool
     answers: Mapping[str, str]
+    superseded: Mapping[int, Collection[str]]  # By the place's id.
 
     def __post_init__(self) -> None:
         self.changes: list[tuple[PlaceRow, Change[Place]]] = []
@@ -131,7 +132,8 @@ class PlaceMatcher:
         is_other_id = keeps_id and values.pop("source_id", "") not in {"", place.source_id}
         if match.doubts or (is_other_id and row.source_id != known.fields.source_id):
             self.aliases.append(PlaceAlias.of(row, place))
-        change = Change(entry.row.number, place, self.overwrite, origin)
+        superseded = self.superseded.get(place.pk, ())
+        change = Change(entry.row.number, place, self.overwrite, origin, superseded)
         change.merge(values)
         self.changes.append((entry, change))
 

@@ -1,5 +1,6 @@
 """Reading what a sheet or a map file says about places."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -13,7 +14,7 @@ from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.sheets import CellError, Problems, Row, Sheet
 from apps.curation.sheets import stamps
 from apps.curation.sheets.changes import read_values, some_of
-from apps.curation.sheets.origins import Origin, origin_of
+from apps.curation.sheets.origins import Origin, origin_of, restore_keys
 from apps.jobs.progress import Progress
 from apps.tagging.words import Vocabulary
 
@@ -35,7 +36,10 @@ COLUMNS = {
     "sensitivity": [],
     "music_policy": [],
     "source_id": ["osm id", "id no"],
-    "id": [],
+    "id": [
+        *("place id", "site id", "poi id", "object id", "objectid", "objekt id", "record id"),
+        *("external id", "asset id", "identifier", "ref", "reference"),
+    ],
     "uuid": [],
     "profile": [],  # Exports show the best evidence here, for reading only.
     "suggested_sensitivity": [],  # Likewise.
@@ -45,8 +49,20 @@ REQUIRED = [["name"]]
 # How people and programs write "not known", and the columns in which it can mean nothing else.
 UNKNOWN = {"-", "–", "?", "n/a", "n.a.", "na", "nan", "none", "null", "unknown"}
 NEVER_WORDS = {"latitude", "longitude", "coordinates", "year", "iri"}
+_ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
+
+
+def _source_id(cell: str) -> str:
+    if _ROUNDED_NUMBER.fullmatch(cell):
+        raise CellError(
+            f"a spreadsheet has rounded the source_id to “{cell}”. Open the first file again, with "
+            "that column as text."
+        )
+    return tidy(cell)
+
+
 READERS: dict[str, Callable[[str], Any]] = {
-    "source_id": tidy,
+    "source_id": _source_id,
     "name": tidy,
     "latitude": cells.latitude,
     "longitude": cells.longitude,
@@ -79,6 +95,7 @@ def read_rows(sheet: Sheet, progress: Progress) -> list[PlaceRow]:
     """A nameless row is a slip, but maps are full of nameless things: those are skipped."""
     problems, vocabulary = Problems(sheet.name, sheet.unit), Vocabulary()
     rows, nameless = [], []
+    restore_keys(sheet, Place)
     for row in progress.over("Reading places", sheet.rows):
         if sheet.is_map and "name" not in row.cells:
             nameless.append(row.number)

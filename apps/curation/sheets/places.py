@@ -12,6 +12,7 @@ from apps.curation.sheets.doubts import SKIP, PlaceChanges, notes_on
 from apps.curation.sheets.origins import compare_origins
 from apps.curation.sheets.place_matches import PlaceMatcher
 from apps.curation.sheets.place_rows import COLUMNS, REQUIRED, PlaceRow, read_rows
+from apps.curation.sheets.restrictions import superseded
 from apps.jobs.progress import Progress
 from apps.tagging.models import Decision, Tag
 from apps.tagging.signals import announce_all_labels
@@ -45,7 +46,10 @@ def import_places(
                 entry.origin.is_gone &= entry.origin.key not in merged
             note_gone([entry.values["name"] for entry in rows if entry.origin.is_gone], progress)
             rows = [entry for entry in rows if not entry.origin.is_gone]
-        matcher = PlaceMatcher(sheet, progress, record.batch, draft, overwrite, answers or {})
+        newer = superseded(record, Place, ((e.values["name"], e.values, e.origin) for e in rows))
+        matcher = PlaceMatcher(
+            sheet, progress, record.batch, draft, overwrite, answers or {}, newer
+        )
         matcher.run(rows)
         matches = matcher.changes
         decisions = _decide_tags(matches)

@@ -16,7 +16,7 @@ from apps.catalog.sheets import CellError, Layout, Problems, parse_sheet, split_
 from apps.curation.sheets import stamps
 from apps.curation.sheets.changes import check_length, note_ignored, read_values
 from apps.curation.sheets.credits import Musicians
-from apps.curation.sheets.origins import Origin, origin_of
+from apps.curation.sheets.origins import Origin, origin_of, restore_keys
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 
@@ -104,6 +104,7 @@ def rows_of_sheet(
     problems = Problems(name)
     sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout, gathered=problems)
     note_ignored(sheet, progress)
+    restore_keys(sheet, Track)
     known = set(Track.objects.values_list("audio_hash", flat=True))
     musicians = cache(Musicians)
     rows = []
@@ -128,6 +129,8 @@ def rows_of_sheet(
         with problems.at(row.number):
             if entry.path:
                 _check_credits(entry, entry.path, musicians())
+        if day := entry.values.get("rights_until"):
+            row.cells["rights_until"] = str(day)  # A spreadsheet's own spelling is no edit.
         with problems.at(row.number):
             entry.origin = origin_of(row, sheet, Track)
         rows.append(entry)

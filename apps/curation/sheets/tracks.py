@@ -2,7 +2,6 @@
 
 import os
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
@@ -13,17 +12,18 @@ from django.db import transaction
 
 from apps.catalog import licences, lookup
 from apps.catalog.audio.folders import SUFFIXES
-from apps.catalog.models import Credit, Genre, Musician, Rights, Role, Track
+from apps.catalog.models import Genre, Musician, Rights, Track
 from apps.catalog.saving import save_all
 from apps.catalog.sheets import CellError, Layout, Problems, read_file
 from apps.catalog.signals import announce, tracks_changed
-from apps.curation.history.imports import importing, withheld_since
+from apps.curation.history.imports import importing
 from apps.curation.sheets.bundles import Fault, open_bundle
 from apps.curation.sheets.changes import Change, check_length, report, watch
-from apps.curation.sheets.credits import Musicians
 from apps.curation.sheets.origins import compare_origins
+from apps.curation.sheets.restrictions import superseded
 from apps.curation.sheets.track_audio import read_audio
-from apps.curation.sheets.track_rows import CREDIT_COLUMNS, TrackRow, rows_of_folder, rows_of_sheet
+from apps.curation.sheets.track_credits import CreditChanges
+from apps.curation.sheets.track_rows import TrackRow, rows_of_folder, rows_of_sheet
 from apps.jobs.batches import batches
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
@@ -121,14 +121,6 @@ def _blanket_for(row: TrackRow, change: Change[Track]) -> dict[str, Any]:
     return values
 
 
-def _lifts_withholding(row: TrackRow, track: Track) -> bool:
-    """Whether a source sheet would. An export says for itself whether its editor meant to."""
-    return (
-        track.rights == Rights.WITHHELD != row.values.get("rights", Rights.WITHHELD)
-        and row.origin.seen is None
-    )
-
-
 def _repeats_commons(row: TrackRow, track: Track) -> bool:
     """Whether an export from before 0.3.0 would bring back the licence that Commons misstated."""
     return (
@@ -213,18 +205,16 @@ def _save(
         stored = Track.objects.select_related("genre").in_bulk(hashes, field_name="audio_hash")
         genre_named = _planned_genres()
         credits = CreditChanges()
-        overruled = set() if overwrite else withheld_since(name)
+        renamings = credits.rename_musicians(rows, stored)
+        newer = superseded(record, Track, ((r.audio_hash, r.values, r.origin) for r in rows))
         for row in rows:
             with problems.at(row.number):
                 if (track := stored.get(row.audio_hash, row.new_track)) is None:
                     raise CellError("its track was deleted during the import. Import it again.")
-                change = Change(row.number, track, overwrite, row.origin)
+                change = Change(row.number, track, overwrite, row.origin, newer.get(track.pk, ()))
                 if row.is_mended:
                     change.changed.append("audio")
                 values = _blanket_for(row, change) | row.values
-                if track.pk in overruled and _lifts_withholding(row, track):
-                    del values["rights"]
-                    change.guarded.append("rights")
                 if _repeats_commons(row, track):
                     del values["licence"], values["attribution"]
                     change.guarded.append("licence")
@@ -236,13 +226,18 @@ def _save(
                 changes.append(change)
         problems.raise_any()
         changed = [change.item for change in changes if change.outcome != "unchanged"]
-        if changed and not dry_run:
+        if (changed or renamings) and not dry_run:
             watch(record, changes)
+            watch(record, renamings)
+            save_all(Musician, [change.item for change in renamings])
             _save_new_genres(changed)
             save_all(Track, changed)
             credits.save()
             announce(tracks_changed)
     report(changes, progress)
+    progress.count("musicians renamed", len(renamings))
+    for change in renamings:
+        progress.note(f"The musician “{change.before['name']}” is renamed “{change.item}”.")
     return changes
 
 
@@ -277,38 +272,3 @@ def _save_new_genres(tracks: list[Track]) -> None:
             if track.genre.pk is None:
                 track.genre.save()
             track.genre_id = track.genre.pk
-
-
-class CreditChanges:
-    """A filled artist or composer cell replaces the track's credits in that role."""
-
-    def __init__(self) -> None:
-        self.musicians = Musicians()
-        self.stored: dict[tuple[int, str], dict[int, int]] = defaultdict(dict)
-        fields = ("pk", "track", "role", "musician")
-        for credit_id, track_id, role, musician_id in Credit.objects.values_list(*fields):
-            self.stored[track_id, role][musician_id] = credit_id
-        self.added: list[Credit] = []
-        self.removed_ids: list[int] = []
-
-    def merge(self, track: Track, row: TrackRow, change: Change[Track]) -> None:
-        for role in Role:
-            stored = self.stored.get((track.pk, role), {})
-            named = (self.musicians.named(name, stored) for name in row.names(role))
-            musicians = list({id(musician): musician for musician in named}.values())
-            may_write = change.allows if musicians else change.empties
-            if [m.pk for m in musicians] != [*stored] and may_write(
-                "credits", CREDIT_COLUMNS[role]
-            ):
-                self.removed_ids += stored.values()
-                self.added += [Credit(track=track, musician=m, role=role) for m in musicians]
-
-    def save(self) -> None:
-        musicians = {id(credit.musician): credit.musician for credit in self.added}.values()
-        claimed = [musician for musician in musicians if musician.pk is None or musician.is_demo]
-        for musician in claimed:
-            musician.is_demo = False
-        save_all(Musician, claimed)
-        for ids in batches(self.removed_ids, 900):
-            Credit.objects.filter(pk__in=ids).delete()
-        Credit.objects.bulk_create(self.added)

@@ -14,6 +14,7 @@ COMMONS = "“Air”, Bach. Credit: Bach. Public domain. From Wikimedia Commons,
 TRACKS = {
     "symbol": ("CC BY 🄏", "by licence", "", [], "CC BY 🄏", False),
     "plain": ("CC BY 4.0", "by licence", "", [], "CC BY 4.0", True),
+    "withheld": ("", "withheld", "", [], "", False),
     "own": ("Public domain", "by licence", "", [], "Public domain", True),
     "commons": ("Public domain", "by licence", COMMONS, [], WORK_ONLY, False),
     "cleared": ("Public domain", "cleared", COMMONS, ["rights"], WORK_ONLY, False),
@@ -57,5 +58,7 @@ def test_stored_licences_are_judged_again(tmp_path):
             title
         )
     assert "Public domain" not in exported["cleared"]["attribution"]
+    marks = dict(site.query("SELECT title, edited FROM catalog_track"))
+    assert (json.loads(marks["withheld"]), json.loads(marks["own"])) == (["rights"], [])
     check = "SELECT status FROM jobs_job WHERE kind = 'apps.catalog.jobs.check_tracks'"
     assert site.query(check) == [("queued",)]

@@ -55,7 +55,7 @@ def test_a_place_with_that_iri_is_updated_and_keeps_its_edits(vienna):
         longitude=16,
         edited=["name", "latitude"],
     )
-    assert pick("Q10").notes == ["A curator's edits were kept: name."]
+    assert pick("Q10").notes == ["A curator's edits were kept: name, latitude, longitude."]
     place = Place.objects.get()
     assert (place.name, place.year, place.latitude, place.longitude) == ("Our Palace", 1720, 48, 16)
 
