@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from rapidfuzz.distance import OSA
+
 
 def fold(name: str) -> str:
     """Return the name without case, accents or punctuation: "St. Émile's" gives "st emiles"."""
@@ -16,6 +18,20 @@ def fold(name: str) -> str:
 def tidy(text: str) -> str:
     """Return one line of text with single spaces and composed accents."""
     return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def resemble(name: str, other: str) -> bool:
+    """Is one folded name the other, but for added words, their order, spaces or a typo?"""
+    if name.replace(" ", "") == other.replace(" ", ""):
+        return True
+    few, many = sorted([name.split(), other.split()], key=len)
+    return 3 * len(few) >= len(many) and all(
+        word in many or any(_is_typo(word, one) for one in many) for word in few
+    )
+
+
+def _is_typo(word: str, other: str) -> bool:
+    return len(word) > 4 and word.isalpha() and OSA.distance(word, other, score_cutoff=1) <= 1
 
 
 _ACCENTS = re.compile("[\u0300-\u036f]")

@@ -4,7 +4,7 @@ from typing import Any
 
 from apps.catalog.finding import place_by_id
 from apps.catalog.models import Place
-from apps.catalog.names import tidy
+from apps.catalog.names import resemble, tidy
 from apps.catalog.signals import announce_places
 from apps.curation.history.imports import importing
 from apps.curation.live.client import Client
@@ -13,7 +13,7 @@ from apps.curation.live.neighbourhoods import Neighbourhood
 from apps.curation.live.wikidata import Item, fetch_item
 from apps.curation.sheets.changes import Change, watch
 from apps.curation.sheets.place_identity import SPOT_M, TOWN_M, Verdict, identify_one
-from apps.curation.sheets.place_likeness import Sketch, resemble, signature
+from apps.curation.sheets.place_likeness import Sketch, signature
 from apps.curation.sheets.place_matches import news_of
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress

@@ -17,13 +17,12 @@ from django.db.models import Q
 
 from apps.catalog.geo import box_around
 from apps.catalog.models import Place, PlaceAlias
-from apps.catalog.names import fold
+from apps.catalog.names import fold, resemble
 from apps.curation.sheets.place_likeness import (
     Neighbour,
     Sketch,
     are_numbered_apart,
     neighbours,
-    resemble,
     signature,
 )
 

@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from rapidfuzz.distance import OSA
-
 from apps.catalog.geo import EARTH_RADIUS_M, distance_m
 from apps.catalog.models import Place, PlaceAlias
 from apps.catalog.names import fold
@@ -89,9 +87,8 @@ class Sketch:
     def shares_worldwide_id(self, other: "Sketch") -> bool:
         if self.graph_key and self.graph_key == other.graph_key:
             return True
-        return self.fields.source_id == other.fields.source_id and is_worldwide(
-            self.fields.source_id
-        )
+        source_id = self.fields.source_id
+        return source_id == other.fields.source_id and is_worldwide(source_id)
 
     def is_told_from(self, other: "Sketch") -> bool:
         """Does one worldwide register, such as Wikidata or OpenStreetMap, list them apart?"""
@@ -119,20 +116,6 @@ def are_numbered_apart(name: str, other: str) -> bool:
     """As "gate 1" and "gate 2" are, or "hall a" and "hall b"."""
     ours, theirs = _NUMBER.findall(name), _NUMBER.findall(other)
     return bool(ours and theirs) and ours != theirs
-
-
-def resemble(name: str, other: str) -> bool:
-    """Is one folded name the other, but for added words, their order, spaces or a typo?"""
-    if name.replace(" ", "") == other.replace(" ", ""):
-        return True
-    few, many = sorted([name.split(), other.split()], key=len)
-    return 3 * len(few) >= len(many) and all(
-        word in many or any(_is_typo(word, one) for one in many) for word in few
-    )
-
-
-def _is_typo(word: str, other: str) -> bool:
-    return len(word) > 4 and word.isalpha() and OSA.distance(word, other, score_cutoff=1) <= 1
 
 
 class Neighbour(NamedTuple):

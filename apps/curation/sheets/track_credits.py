@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from apps.catalog.models import Credit, Musician, Role, Track
-from apps.catalog.names import fold
+from apps.catalog.names import fold, resemble
 from apps.catalog.saving import save_all
 from apps.curation.sheets.changes import Change
 from apps.curation.sheets.credits import Musicians
 from apps.curation.sheets.origins import Origin
-from apps.curation.sheets.place_likeness import resemble
 from apps.curation.sheets.track_rows import CREDIT_COLUMNS, TrackRow
 from apps.jobs.batches import batches
 
