@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import re
 
 import numpy as np
 import pytest
@@ -74,15 +75,14 @@ def test_it_is_accurate_and_calibrated(emotify, count, required):
         )
 
 
-def test_one_noisy_judgement_a_track_does_no_harm(emotify):
+def test_one_noisy_judgement_a_track_is_worth_having(emotify):
     words, shares = emotify.labels.words, emotify.labels.shares
-    chosen = (np.random.default_rng(0).random(shares.shape) < shares).astype(np.float32)
+    draws = (np.random.default_rng(0).random((5, *shares.shape)) < shares).astype(np.float32)
 
-    learnt = emotify.held_out(320, Labels(words, chosen, np.ones_like(chosen)))
+    runs = [emotify.held_out(320, Labels(words, draw, np.ones_like(draw))) for draw in draws]
 
-    assert roc_auc_score(emotify.agreed, learnt) > roc_auc_score(
-        emotify.agreed, emotify.held_out(0)
-    )
+    learnt = np.mean([roc_auc_score(emotify.agreed, run) for run in runs])
+    assert learnt > roc_auc_score(emotify.agreed, emotify.held_out(0)) + 0.012
 
 
 @pytest.mark.parametrize("count", [0, 320])
@@ -110,24 +110,73 @@ def decided(emotify, word, rows, answers):
     return model.predict(emotify.vectors)[:, 0] >= model.threshold
 
 
-def test_a_few_refusals_do_not_wipe_a_word_out(emotify):
-    column = emotify.labels.words.index("Calm")
-    before = emotify.held_out(0)[:, column] >= 0.5
-    mistakes = np.flatnonzero(before & ~emotify.agreed[:, column])[::4]
+@pytest.mark.parametrize("answers", [[True], [False], [True, False]])
+@pytest.mark.parametrize("confirmations", [0, 5])
+@pytest.mark.parametrize("genre", ["", "Classical"])
+def test_dozens_of_corrections_leave_a_word_about_as_common(emotify, answers, confirmations, genre):
+    library = np.flatnonzero(np.char.startswith(emotify.genres, genre))
+    random, predicted = np.random.default_rng(0), emotify.held_out(0) >= 0.5
+    for word, before, agreed in zip(
+        emotify.labels.words, predicted.T, emotify.agreed.T, strict=True
+    ):
+        rows = random.permutation(library)
+        is_right = before[rows] == agreed[rows]
+        mistakes = rows[~is_right & np.isin(agreed[rows], answers)][:40]
+        rows = np.r_[mistakes, rows[is_right][: confirmations * len(mistakes) // 40]]
+        others = np.setdiff1d(library, rows)
 
-    after = decided(emotify, "Calm", mistakes, False)
+        after = decided(emotify, word, rows, agreed[rows])
 
-    assert before.sum() / 2 < after.sum() < before.sum()
+        assert after[others].sum() == pytest.approx(before[others].sum(), rel=0.15, abs=4), word
 
 
-@pytest.mark.parametrize("word", ["Bright", "Courtly"])
-def test_ticks_alone_spread_to_similar_music_and_not_to_the_whole_library(emotify, word):
+def test_ticks_alone_spread_an_added_word_to_similar_music_and_no_further(emotify):
     is_classical = emotify.genres == "Classical"
 
-    tagged = decided(emotify, word, np.flatnonzero(is_classical)[::5], True)
+    tagged = decided(emotify, "Courtly", np.flatnonzero(is_classical)[::5], True)
 
     assert tagged[is_classical].mean() > 0.5
     assert tagged[~is_classical].mean() < 0.5
+
+
+def test_ticks_alone_spread_a_known_word_only_to_music_that_is_much_the_same(emotify):
+    is_classical = emotify.genres == "Classical"
+    ticked = np.flatnonzero(is_classical)[::5]
+
+    gained = decided(emotify, "Bright", ticked, True) & ~decided(
+        emotify, "Bright", ticked[:0], True
+    )
+
+    assert np.delete(gained, ticked).any()
+    assert not gained[~is_classical].any()
+
+
+def test_ticks_among_confirmations_spread_to_a_kind_of_music(emotify):
+    is_classical, rows = emotify.genres == "Classical", np.arange(0, 400, 5)
+
+    tagged = decided(emotify, "Bright", rows, is_classical[rows])
+
+    assert tagged[is_classical].mean() > 0.5
+    assert tagged[~is_classical].mean() < 0.2
+
+
+def test_songs_are_not_taken_for_instrumental_music(emotify):
+    """Which pieces are sung is model-labelled, from their titles and genres."""
+    voices = np.array([analysis.voice or "" for analysis in emotify.analyses])
+    sung = "Confitebor|Wachet auf|Kyrie|Gloria|Magnificat|Stabat|Lenten|Come again|Alysoun|Ma belle"
+    is_sung = np.array([bool(re.match(sung, row["title"])) for row in emotify.rows])
+    is_classical = emotify.genres == "Classical"
+    songs, played = (
+        voices[np.isin(emotify.genres, ["Pop", "Rock"])],
+        voices[is_classical & ~is_sung],
+    )
+
+    assert "instrumental" not in voices[is_classical & is_sung]
+    assert np.mean(voices[is_classical & is_sung] == "voice") >= 0.8
+    assert np.mean(songs == "instrumental") < 0.03
+    assert np.mean(songs == "voice") > 0.8
+    assert "voice" not in played
+    assert np.mean(played == "instrumental") > 0.7
 
 
 def test_all_of_it_is_music_and_most_genres_are_right(emotify):

@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 from apps.tagging.taggers.base import Labels
 from apps.tagging.taggers.listener import regression
 from apps.tagging.taggers.listener.calibration import DEFAULT_CURVE, fit_curve
+from apps.tagging.taggers.listener.corrections import ALIKE
 from apps.tagging.taggers.listener.features import NAMES
 from apps.tagging.taggers.listener.learner import ListenerModel, learn
 from apps.tagging.taggers.listener.prior import RECIPES
@@ -153,7 +154,39 @@ def test_a_correction_moves_similar_tracks_most():
     after = learn(corrected, labels(["Sad"], [1])).predict(library)[:, 0]
 
     rises = np.log(after / (1 - after)) - np.log(before / (1 - before))
-    assert rises[0] > 2 * np.median(rises[1:]) > 0
+    assert rises[0] == rises.max() > 1
+    assert np.median(rises) == 0
+
+
+@settings(max_examples=20)
+@given(seeds, st.integers(1, 60))
+def test_corrections_alone_leave_unlike_tracks_alone(seed, count):
+    corrected, library = tracks(count, seed), tracks(100, seed + 1)
+    predicted = untrained(["Sad"]).predict(corrected) >= 0.5
+    is_unlike = np.exp(-cdist(library, corrected) / REACH).max(axis=1) < ALIKE
+
+    after = learn(corrected, labels(["Sad"], ~predicted)).predict(library)
+
+    np.testing.assert_array_equal(after[is_unlike], untrained(["Sad"]).predict(library)[is_unlike])
+
+
+def test_votes_that_differ_from_the_prior_beyond_chance_move_a_words_level():
+    train, test = tracks(320), tracks(300, 1)
+    chosen = np.random.default_rng(0).random(320) < 0.6
+
+    model = learn(train, labels(["Sad"], chosen, taggers=1))
+
+    assert (untrained(["Sad"]).predict(test) >= 0.5).mean() < 0.3
+    assert (model.predict(test) >= 0.5).mean() > 0.9
+
+
+def test_a_model_file_from_before_0_3_0_predicts_as_it_did():
+    model = learn(tracks(30), labels(["Sad"], np.linspace(0.1, 0.9, 30)))
+    arrays = {name: array for name, array in model.to_arrays().items() if name != "pulls"}
+
+    loaded = ListenerModel.from_arrays(arrays)
+
+    np.testing.assert_array_equal(loaded.predict(tracks(9, 1)), model.predict(tracks(9, 1)))
 
 
 def test_memory_grows_with_the_vectors_and_not_with_their_similarities(monkeypatch):

@@ -11,25 +11,26 @@ from apps.tagging.taggers.base import Floats, Labels
 from apps.tagging.taggers.listener.calibration import (
     AGREED_SHARE,
     DEFAULT_CURVE,
+    THRESHOLD,
     fit_curve,
-    one_sidedness,
     probabilities,
+    share_of_ticks,
     shifted_default,
 )
+from apps.tagging.taggers.listener.corrections import beliefs, nearby_shifts
 from apps.tagging.taggers.listener.features import NAMES
+from apps.tagging.taggers.listener.pooling import chance_levels, with_related_words
 from apps.tagging.taggers.listener.prior import RECIPES, prior_shares
 from apps.tagging.taggers.listener.regression import Regression, Solution, similarities
 
-THRESHOLD = 0.5
 # With this many taggers, a share's sampling noise equals what no model can hear in the audio.
-BREAK_EVEN_TAGGERS = 14
+BREAK_EVEN_TAGGERS = 45
+VARIANCE = 0.007  # The sampling noise of such a share, and as much again.
 # Many taggers are seldom unanimous, so a curator's no and yes are read as about these shares.
 NO_SHARE, YES_SHARE = 0.05, 0.6
-PENALTY = 0.5
+PENALTY = 0.35
 # With this many labels a word's penalty is still doubled: the first few say little against a prior.
 CAUTIOUS_LABELS = 20
-# Of what corrections alone do to the whole library, this much is believed.
-BELIEVED_SHIFT = 0.15
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class ListenerModel:
     words: Sequence[str]
     landmarks: Floats  # (landmark, feature)
     coefficients: np.ndarray  # (landmark, word)
+    pulls: np.ndarray  # (landmark, word): what corrections do to the tracks nearest to them.
     curves: np.ndarray  # (word, 2)
     threshold: float = THRESHOLD
 
@@ -44,7 +46,7 @@ class ListenerModel:
         vectors = vectors.reshape(len(vectors), len(NAMES))
         shares = prior_shares(vectors, self.words)
         for rows, batch in similarities(vectors, self.landmarks):
-            shares[rows] += batch @ self.coefficients
+            shares[rows] += batch @ self.coefficients + nearby_shifts(batch, self.pulls)
         return probabilities(shares, self.curves).astype(np.float32)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
@@ -52,13 +54,17 @@ class ListenerModel:
             "words": np.array(self.words, str),
             "landmarks": self.landmarks,
             "coefficients": self.coefficients,
+            "pulls": self.pulls,
             "curves": self.curves,
         }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        words = arrays["words"].tolist()
-        return cls(words, arrays["landmarks"], arrays["coefficients"], arrays["curves"])
+        words, coefficients = arrays["words"].tolist(), arrays["coefficients"]
+        pulls = arrays.get(
+            "pulls", np.zeros_like(coefficients)
+        )  # Files from before 0.3.0 have none.
+        return cls(words, arrays["landmarks"], coefficients, pulls, arrays["curves"])
 
 
 def learn(vectors: Floats, labels: Labels) -> ListenerModel:
@@ -71,18 +77,29 @@ def learn(vectors: Floats, labels: Labels) -> ListenerModel:
     curves = np.tile(DEFAULT_CURVE, (len(words), 1))
     if not rows:
         landmarks = np.empty((0, len(NAMES)), np.float32)
-        return ListenerModel(words, landmarks, np.empty((0, len(words))), curves)
+        nothing = np.empty((0, len(words)))
+        return ListenerModel(words, landmarks, nothing, nothing, curves)
 
     cells = np.ix_(rows, columns)
     vectors, shares, taggers = vectors[rows], shares[cells], taggers[cells]
     prior = prior_shares(vectors, words)
-    regression = Regression(vectors, _tempered(shares, taggers) - prior, _precisions(taggers))
+    has_recipe = np.array([word in RECIPES for word in words])
+    belief = np.where(has_recipe, beliefs(prior, shares, taggers), 1)
+    residuals, weights = _tempered(shares, taggers) - prior, belief * _precisions(taggers)
+    targets = residuals - chance_levels(residuals, weights * has_recipe, VARIANCE)
+    targets = with_related_words(targets, weights, words, (belief * taggers).sum(axis=0))
+
+    # Columns that weigh tracks alike share their work, so a word's usual belief goes in its penalty.
+    usual = np.ma.median(np.ma.masked_where(weights == 0, belief), axis=0).filled(1)
+    regression = Regression(vectors, targets, belief / usual * _precisions(taggers))
     coefficients = np.zeros((len(regression.landmarks), len(words)))
-    for column in np.flatnonzero(taggers.any(axis=0)).tolist():
-        evidence = _Evidence(words[column], prior[:, column], shares[:, column], taggers[:, column])
-        solution = regression.solve(column, evidence.penalty())
+    for column in np.flatnonzero(weights.any(axis=0)).tolist():
+        arrays = (array[:, column] for array in (prior, shares, taggers, belief))
+        evidence = _Evidence(words[column], *arrays)
+        solution = regression.solve(column, evidence.penalty() / usual[column])
         coefficients[:, column], curves[column] = solution.coefficients, evidence.curve(solution)
-    return ListenerModel(words, regression.landmarks, coefficients, curves)
+    pulls = ((1 - belief) * residuals)[: len(regression.landmarks)]
+    return ListenerModel(words, regression.landmarks, coefficients, pulls, curves)
 
 
 @dataclass(frozen=True)
@@ -93,26 +110,23 @@ class _Evidence:
     prior: np.ndarray
     shares: np.ndarray
     taggers: np.ndarray
+    belief: np.ndarray
 
     def penalty(self) -> float:
         caution = CAUTIOUS_LABELS if self.word in RECIPES else 0
-        return PENALTY * (1 + caution / int(np.count_nonzero(self.taggers)))
+        return PENALTY * (1 + caution / self.belief[self.taggers > 0].sum())
 
     def curve(self, solution: Solution) -> np.ndarray:
-        """Calibrate on the labels as far as they are a fair sample, and else keep the word's rate.
-
-        Ten ticks for Bright would otherwise make the whole library Bright.
-        """
         rows = slice(len(solution.held_out))
-        expected = self.prior[rows] + solution.held_out
-        fitted = np.array(fit_curve(expected, self.shares[rows], self.taggers[rows]))
+        expected, shares = self.prior[rows] + solution.held_out, self.shares[rows]
+        fitted = np.array(fit_curve(expected, shares, self.taggers[rows], self.belief[rows]))
         if self.word in RECIPES:
-            excess = (1 - BELIEVED_SHIFT) * solution.shift
-        else:  # It has no rate to keep, so it goes to tracks as like the ticked ones as those are.
-            ticked = expected[self.shares[rows] == 1]
-            surplus = np.median(ticked) - AGREED_SHARE if ticked.size else 0
-            excess = max(min(surplus, solution.shift), 0)
-        doubt = one_sidedness(self.prior, self.shares, self.taggers)
+            return fitted
+        # With nothing but ticks, an added word goes to tracks as like the ticked ones as those are.
+        ticked = expected[shares == 1]
+        surplus = np.median(ticked) - AGREED_SHARE if ticked.size else 0
+        excess = max(min(surplus, solution.shift), 0)
+        doubt = share_of_ticks(self.shares, self.taggers) ** 2
         return (1 - doubt) * fitted + doubt * shifted_default(excess)
 
 
