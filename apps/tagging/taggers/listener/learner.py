@@ -89,7 +89,7 @@ def learn(vectors: Floats, labels: Labels) -> ListenerModel:
     targets = residuals - chance_levels(residuals, weights * has_recipe, VARIANCE)
     targets = with_related_words(targets, weights, words, (belief * taggers).sum(axis=0))
 
-    # Columns that weigh tracks alike share their work, so a word's usual belief goes in its penalty.
+    # Columns that weigh tracks alike share their work, so the usual belief goes in the penalty.
     usual = np.ma.median(np.ma.masked_where(weights == 0, belief), axis=0).filled(1)
     regression = Regression(vectors, targets, belief / usual * _precisions(taggers))
     coefficients = np.zeros((len(regression.landmarks), len(words)))
