@@ -128,6 +128,22 @@ def test_an_editors_older_export_does_not_lift_their_own_later_withholding(admin
     assert stored(Track, "rights") == ("withheld",)
 
 
+def test_overwriting_republishes_only_what_the_exports_editor_changed():
+    make_track(rights="by licence", licence="CC0")
+    (row,) = export(Track)
+    Track.objects.update(rights="withheld", title="Aria")
+    assert "Air (rights)" in load(Track, [row], overwrite=True).report
+    assert stored(Track, "title", "rights") == ("Air", "withheld")
+    load(Track, [row | {"rights": "cleared"}], overwrite=True)
+    assert stored(Track, "rights") == ("cleared",)
+
+
+def test_the_report_names_what_was_emptied():
+    load(Place, SOURCE)
+    report = load(Place, [export(Place)[0] | {"style": ""}]).report
+    assert report == "Fields were emptied in 1 of them: Dom (style)."
+
+
 def test_a_day_that_a_spreadsheet_respelled_is_no_edit():
     make_track(rights_until="2030-12-31")
     (row,) = export(Track)

@@ -12,7 +12,7 @@ from apps.curation.sheets.previews import Column, Preview
 LABELS = {
     "coordinates": "Latitude and longitude",
     "duration_s": "Length (only exported)",
-    "id": "Id on this site",
+    "id": "Id, here or in the sheet",
     "iri": "Graph IRI",
     "is_published": "Published",
     "is_synthesised": "Synthesised",

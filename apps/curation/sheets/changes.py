@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from django.db import models
@@ -57,7 +58,7 @@ class Change(Generic[ItemT]):
 
     def __post_init__(self) -> None:
         self.is_new = self.item.pk is None
-        self._edited = with_partners(self.item.edited)
+        self._edited = tuple(self.item.edited)
         if not self.origin.key:
             self._claim()
 
@@ -70,6 +71,10 @@ class Change(Generic[ItemT]):
     @property
     def outcome(self) -> str:
         return "added" if self.is_new else "updated" if self.changed else "unchanged"
+
+    @property
+    def emptied(self) -> list[str]:
+        return [name for name in self.before if getattr(self.item, name) in (None, "")]
 
     def allows(self, name: str, column: str = "", *, is_looser: bool = False) -> bool:
         """The row differs from the item in this field: may it change it?"""
@@ -87,14 +92,17 @@ class Change(Generic[ItemT]):
     def _refusals(self, name: str, column: str, is_looser: bool) -> list[str] | None:
         """Return the list that says why the field stays, or None if the row may write it."""
         origin = self.origin
-        if self.is_new or self.overwrite:
+        if self.is_new:
             return None
+        if self.overwrite:  # Even so, a cell that its editor left alone publishes nothing.
+            is_untouched = origin.seen is not None and not origin.has_edited(column)
+            return self.guarded if is_untouched and is_looser else None
         if origin.seen is not None:
             if not origin.has_edited(column):
                 return self.outdated
             is_mending = name in origin.own and not is_looser
             return self.colliding if column in origin.colliding and not is_mending else None
-        if name in self._edited:
+        if with_partners([name]).intersection(self._edited):
             return self.kept
         if is_looser and name in self.superseded:
             return self.guarded
@@ -166,9 +174,13 @@ def read_values(
 
 
 def check_length(model: type[models.Model], name: str, text: str) -> None:
-    limit = getattr(model._meta.get_field(name), "max_length", None)
-    if limit and len(text) > limit:
+    if (limit := _max_length(model, name)) and len(text) > limit:
         raise CellError(f"the {name} “{text[:30]}…” is longer than {limit} characters.")
+
+
+@cache
+def _max_length(model: type[models.Model], name: str) -> int | None:
+    return getattr(model._meta.get_field(name), "max_length", None)
 
 
 def note_ignored(sheet: Sheet, progress: Progress) -> None:
@@ -191,6 +203,8 @@ def report(changes: Sequence[Change[Any]], progress: Progress) -> None:
             shown = found[: COLLISIONS_NAMED if name == "colliding" else EXAMPLES]
             examples = (f"{c.item} ({', '.join(dict.fromkeys(getattr(c, name)))})" for c in shown)
             progress.note(remark.format(count=f"{len(found):,}", examples="; ".join(examples)))
+    if emptied := [f"{c.item} ({', '.join(c.emptied)})" for c in changes if c.emptied]:
+        progress.note(f"Fields were emptied in {len(emptied):,} of them: {some_of(emptied)}.")
     if renamed := [c for c in changes if "name" in c.before and not c.origin.is_correction]:
         names = [f"“{change.before['name']}” to “{change.item}”" for change in renamed]
         progress.note(f"Renamed: {some_of(names)}.")
