@@ -26,20 +26,30 @@ def answers(request: HttpRequest) -> Any:
 
 
 def ask(
-    model_admin: ModelAdmin, request: HttpRequest, form: forms.Form, **texts: Any
+    model_admin: ModelAdmin,
+    request: HttpRequest,
+    form: forms.Form,
+    *,
+    asks_again: bool = True,
+    **texts: Any,
 ) -> HttpResponse:
-    """Show a form that comes back to the same action, with the same selection."""
+    """Show a form that comes back to the same action, with the same selection.
+
+    It asks again if any of that changes meanwhile, unless the action sees to this item by item.
+    """
     selection = [
         (name, value)
         for name in ("action", "select_across", ACTION_CHECKBOX_NAME)
         for value in request.POST.getlist(name)
     ]
+    if asks_again:
+        selection.append((ASKED_AT, f"{_last_id(Edit)}-{_last_id(model_admin.model)}"))
     context = {
         **model_admin.admin_site.each_context(request),
         **texts,
         "opts": model_admin.opts,
         "form": form,
-        "selection": [*selection, (ASKED_AT, f"{_last_id(Edit)}-{_last_id(model_admin.model)}")],
+        "selection": selection,
     }
     return render(request, "curation/action.html", context)
 

@@ -220,7 +220,7 @@ def _action(
         else:
             heading = title.format(_places(form.size))
             texts = {"title": heading, "button": heading, "help": form.help, "notes": form.notes()}
-            return ask(model_admin, request, form, **texts)
+            return ask(model_admin, request, form, asks_again=False, **texts)
         return None
 
     return act
