@@ -130,7 +130,7 @@ class MergingAdmin(ModelAdmin):
             for item in items
             for line in outcomes[item]
         }
-        texts = {
+        texts: dict[str, Any] = {
             "title": f"Merge {self.opts.verbose_name_plural}",
             "help": f"{self.merge_help} A merge cannot be reverted.",
         }
