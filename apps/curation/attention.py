@@ -28,6 +28,12 @@ OVERUSED_SHARE, OVERUSED_MIN_PLACES = 0.5, 10
 KEEP_COUNTS_FOR = 50
 
 
+def changed_lists() -> QuerySet[Listing]:
+    """A silent place keeps its approved list, but has nothing to review."""
+    changed = Listing.objects.filter(needs_review=True)
+    return changed.exclude(place__music_policy=MusicPolicy.SILENCE)
+
+
 def without_tags() -> QuerySet[Place]:
     return Place.objects.filter(listing__has_tags=False).exclude(predictions__predicted=[])
 
@@ -107,7 +113,7 @@ CONCERNS = [
     ),
     Concern(
         "Changed lists to review",
-        lambda: Listing.objects.filter(needs_review=True),
+        changed_lists,
         "recommendations.view_listing",
         "admin:recommendations_listing_changelist",
         {"needs_review__exact": "1"},

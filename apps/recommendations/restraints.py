@@ -32,7 +32,7 @@ class Restraints:
         words = [tag.word for tag in tags]
 
         def has(some: Collection[str], least: float = 0) -> Flags:
-            return (strengths[:, [word in some for word in words]] > least).any(axis=1)
+            return strengths[:, [word in some for word in words]].max(1, initial=least) > least
 
         known = {pk: manner_of(name) for pk, name in Genre.objects.values_list("pk", "name")}
         manners = np.array([known.get(row[0]) or known.get(row[1]) for row in traits], object)

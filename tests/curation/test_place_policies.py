@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 
 from apps.catalog.models import Place, Track
-from apps.curation.attention import awaiting_approval, without_playable_music
+from apps.curation.attention import awaiting_approval, changed_lists, without_playable_music
 from apps.curation.sheets.places import import_places
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
@@ -104,3 +104,16 @@ def test_home_lists_the_places_that_await_approval_and_not_the_silent(admin_user
     listings.approve(approved, admin_user)
     assert list(awaiting_approval()) == [waiting]
     assert not without_playable_music()
+
+
+def test_a_silenced_places_list_awaits_no_review(admin_client, admin_user):
+    make_track(tags="Sad")
+    camp = make_place("Camp", "Sad")
+    call_command("rank", "--all")
+    listings.approve(camp, admin_user)
+    make_track("New", tags="Sad")
+    call_command("rank", "--all")
+    assert changed_lists()
+    Place.objects.update(music_policy="silence")
+    assert not changed_lists()
+    assert "Camp" not in admin_client.get("/admin/recommendations/listing/").text

@@ -15,6 +15,7 @@ from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Place, Track
+from apps.catalog.policies import MusicPolicy
 from apps.catalog.policies import Sensitivity
 from apps.curation.history.models import Reason
 from apps.curation.history.recording import recording
@@ -88,7 +89,8 @@ class ListingAdmin(ModelAdmin):
     fields = readonly_fields = ["link", "approved_by", "approved_at"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Listing]:
-        return super().get_queryset(request).exclude(approved_at=None)
+        approved = super().get_queryset(request).exclude(approved_at=None)
+        return approved.exclude(place__music_policy=MusicPolicy.SILENCE)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
