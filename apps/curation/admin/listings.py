@@ -15,8 +15,7 @@ from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Place, Track
-from apps.catalog.policies import MusicPolicy
-from apps.catalog.policies import Sensitivity
+from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.curation.history.models import Reason
 from apps.curation.history.recording import recording
 from apps.jobs.errors import ExpectedError
