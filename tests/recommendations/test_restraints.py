@@ -148,9 +148,10 @@ def test_instrumental_goes_by_a_curators_word_then_the_taggers_and_never_by_defa
 def test_a_clashing_track_is_not_given_when_nothing_else_is_cleared():
     make_track("Lament", tags="Sad Dark", rights=Rights.WITHHELD)
     make_track("Disco", tags="Bouncy Dark")
+    make_track("Lullaby", tags="Warm", rights=Rights.WITHHELD)  # So Disco is not simply the worst.
     place = make_place(tags="Sad Dark")
     rank()
-    assert titles(recommend(place)) == {"Lament"}
+    assert titles(recommend(place)) - {"Lullaby"} == {"Lament"}
     answer = recommend(place, wishes=Wishes(playable=True))
     assert (answer.results, "cleared" in answer.missing) == ([], True)
 
