@@ -74,7 +74,10 @@ class ModelAdmin(admin.ModelAdmin):
 
 
 class InlineFormSet(RowFormSet, PaginationInlineFormSet):
-    pass
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        # Django hides the parent's field only after a row is made, when merging has bound it.
+        self.form.base_fields.pop(self.fk.name, None)
+        super().__init__(*args, **kwargs)
 
 
 class TabularInline(admin.TabularInline):

@@ -224,3 +224,12 @@ def test_a_row_sent_twice_is_added_once(admin_client):
         row = {"pictures-0-image": png("a.png", "red"), "pictures-0-credit": "Me"}
         assert page.save(**row, **{"pictures-TOTAL_FORMS": 1}) is None
     assert Picture.objects.count() == 1
+
+
+def test_a_row_offers_no_choice_of_its_parent(admin_client):
+    make_track("Another piece")
+
+    page = OpenPage(admin_client, make_track("Air", "Bach"))
+
+    assert "credits-0-musician" in page.values
+    assert "Another piece" not in page.response.text
