@@ -24,7 +24,8 @@ def served_badly() -> QuerySet[Place]:
 
 def widest_gaps() -> list[Gap]:
     """Return the kinds of music that the most places lack."""
-    kinds = served_badly().values_list("ranking__wanted").annotate(Count("pk"), Min("pk"))
-    widest = list(kinds.order_by("-pk__count", "pk__min")[:SHOWN])
+    kinds = served_badly().values("ranking__wanted").annotate(count=Count("pk"), first=Min("pk"))
+    rows = kinds.order_by("-count", "first").values_list("ranking__wanted", "count", "first")
+    widest = list(rows[:SHOWN])
     examples = Place.objects.in_bulk([pk for _, _, pk in widest])
     return [Gap(tags, examples[pk], count - 1) for tags, count, pk in widest if pk in examples]

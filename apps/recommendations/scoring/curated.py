@@ -61,12 +61,12 @@ def feelings(closeness: Floats, level: float) -> Floats:
     return np.exp(np.minimum(closeness - np.float32(level), 0) / FADE)
 
 
-def facts(own: Floats, city: Floats, fits: Floats, balance: Amounts) -> Floats:
+def facts(own: Floats, city: Floats, fits: Amounts, balance: Amounts) -> Floats:
     """Return what ties of these strengths add to tracks of these fits.
 
     Past an even balance, the mood has ever less say in whether a tie counts.
     """
-    counts = ((fits - UNFIT) / (FIT - UNFIT)).clip(np.maximum(2 * balance - 1, 0), 1)
+    counts = np.clip((fits - UNFIT) / (FIT - UNFIT), np.maximum(2 * balance - 1, 0), 1)
     return np.where(own >= STRONG, STRONG_LIFT * own, counts * (OWN_LIFT * own + CITY_LIFT * city))
 
 
@@ -129,8 +129,8 @@ class Scoring:
         self._mood, self._ties, self._balance = mood, ties, balance
         self._shifts = np.fromiter(shifts, np.intp), np.fromiter(shifts.values(), float)
         self._own_title, self._city_title, self._shift = (
-            _look_up(*sparse, len(track_seeds))
-            for sparse in (ties.own_tracks, ties.city_tracks, self._shifts)
+            _look_up(tracks, values, len(track_seeds))
+            for tracks, values in (ties.own_tracks, ties.city_tracks, self._shifts)
         )
         self._seed, self._luck = seeds([seed]), LUCK if seed else 0
         self._has_mood = bool(mood.words.size) and not space.is_blank
@@ -181,7 +181,7 @@ class Scoring:
         own = np.maximum(own, self._own_title(tracks))
         city = np.maximum(city, self._city_title(tracks))
         # With no mood to go against, every tie counts.
-        lifts = facts(own, city, fits * shares_a_tag if self._has_mood else np.ones(1), balance)
+        lifts = facts(own, city, fits * shares_a_tag if self._has_mood else 1, balance)
         is_tied = lifts * balance > 0
         fits[is_tied & (own >= STRONG)] = 1
 
@@ -210,7 +210,7 @@ class Scoring:
             yield lifted, -inf
             return
         # The most that a track's key can be, for each unit of its feeling.
-        most = blend(1 + self._luck, DISTANT_LIFT, self._balance) + 2 * TIE_BREAK
+        most = float(blend(1 + self._luck, DISTANT_LIFT, self._balance)) + 2 * TIE_BREAK
         hopes = most * feelings(self._closeness.of(lifted), self._level) + lifts
         for tracks, cut in self._closeness.closest():
             floor = most * exp(min(cut - self._level, 0) / FADE) if cut > -inf else -inf

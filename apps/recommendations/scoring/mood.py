@@ -50,8 +50,9 @@ def track_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
 def place_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
     """Return (place, tag) strengths: from 0.5 to 1 for a place's tags, and else 0."""
     shares = evidence.chosen / np.maximum(evidence.offered, 1)
-    grades = [np.nan_to_num(probabilities, nan=1), 1, shares, 1]
-    return (evidence.best * (1 + np.choose(evidence.basis, grades)) / 2).astype(np.float32)
+    grades = np.where(evidence.basis == Basis.CROWD, shares, 1)
+    grades = np.where(evidence.basis == Basis.PREDICTION, probabilities, grades)
+    return (evidence.best * (1 + np.nan_to_num(grades, nan=1)) / 2).astype(np.float32)
 
 
 def chances(log_odds: Floats) -> Floats:
