@@ -236,8 +236,8 @@ def _save(
             announce(tracks_changed)
     report(changes, progress)
     progress.count("musicians renamed", len(renamings))
-    for change in renamings:
-        progress.note(f"The musician “{change.before['name']}” is renamed “{change.item}”.")
+    for renaming in renamings:
+        progress.note(f"The musician “{renaming.before['name']}” is renamed “{renaming.item}”.")
     return changes
 
 
