@@ -70,9 +70,9 @@ def test_the_sample_places_of_remembrance_and_worship_are_found(sample_data):
 @pytest.mark.once
 def test_the_places_used_for_tuning_stay_right():
     counts = confusion(read(TUNING))
-    assert counts["remembrance", "remembrance"] >= 105
-    assert counts["worship", "worship"] >= 33
-    assert counts["none", "none"] >= 78
+    assert counts["remembrance", "remembrance"] >= 194
+    assert counts["worship", "worship"] >= 52
+    assert counts["none", "none"] >= 134
 
 
 def test_one_grave_sentence_at_the_end_of_a_long_text_is_found_and_quoted():
