@@ -39,11 +39,14 @@ class Archetypes:
     phrases: list[str]
     starts: list[int]  # Where each archetype's phrases begin.
     terms: list[Terms]
+    all_terms: Terms
     tags: list[list[str]]
     sensitivities: list[str]
     are_dated: list[bool]
 
     def named_in(self, text: str) -> list[bool]:
+        if not self.all_terms.occur_in(text):
+            return [False] * len(self.terms)
         return [terms.occur_in(text) for terms in self.terms]
 
 
@@ -63,6 +66,7 @@ def load() -> Archetypes:
         phrases=[phrase for some in phrases for phrase in some],
         starts=list(accumulate(map(len, phrases[:-1]), initial=0)),
         terms=[Terms(entry.get("words", "")) for entry in table.values()],
+        all_terms=Terms(" ".join(entry.get("words", "") for entry in table.values())),
         tags=[entry["tags"].lower().split() for entry in table.values()],
         sensitivities=[entry.get("sensitivity", "none") for entry in table.values()],
         are_dated=[entry.get("dated", False) for entry in table.values()],

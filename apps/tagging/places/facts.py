@@ -10,7 +10,7 @@ from apps.catalog.names import tidy
 MAX_CHARACTERS = 5000  # Of one text. The word list reads on to the end.
 PASSAGE_CHARACTERS = 300
 # A full stop after one or two letters is taken for an abbreviation's or an ordinal's.
-_SENTENCE_END = re.compile(r"(?<=[^.\s]{3}[.!?])\s|(?<=[\u3002\uff01\uff1f\u061f\u0964])|\n")
+_SENTENCE_END = re.compile(r"\s(?<=[^.\s]{3}[.!?]\s)|(?<=[\u3002\uff01\uff1f\u061f\u0964])|\n")
 
 
 class Facts(NamedTuple):
