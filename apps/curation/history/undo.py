@@ -180,6 +180,6 @@ def _claims(model: type[Model], ids: Collection[int]) -> dict[int, list[str]]:
     claims = defaultdict(list, {pk: ["it was changed since"] for pk in changed})
     for field, rows in ownership.work_on(model, DISPOSABLE):
         users = rows.filter(**{f"{field}__in": ids}).order_by().values_list(field, flat=True)
-        for pk in set(users):
+        for pk in set(users) - changed:
             claims[pk].append(f"it is named in {rows.model._meta.verbose_name_plural}")
     return claims

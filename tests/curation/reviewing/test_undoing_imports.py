@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from apps.catalog.models import Genre, Musician, Place, Track
 from apps.curation.history.models import Edit
 from apps.curation.history.undo import undo_import
+from apps.curation.merging.musicians import merge_musicians
 from apps.curation.sheets import jobs
 from apps.curation.sheets.judgements import import_judgements
 from apps.curation.sheets.musicians import import_musicians
@@ -107,6 +108,13 @@ def test_what_was_edited_or_built_on_since_stays_and_is_reported(curator):
     assert "“Dom” keeps what was changed since: Style." in report
     assert "“Edited” stays: it was changed since." in report
     assert "“Pinned” stays: it is named in rules." in report
+
+
+def test_a_musician_whom_another_was_merged_into_stays(curator, admin_user):
+    other = Musician.objects.create(name="Louis Armstrong")
+    entry = load("name\nSatchmo", import_musicians)
+    merge_musicians(Musician.objects.get(name="Satchmo"), [other], admin_user)
+    assert undo(curator, entry).notes == ["“Satchmo” stays: it was changed since."]
 
 
 def test_a_value_that_a_person_confirmed_since_is_not_undone(curator):
