@@ -26,10 +26,10 @@ def test_a_curator_hears_a_place_changes_its_music_and_runs_studies(site, page, 
         before = music.locator("li strong").all_inner_texts()
         for box in page.locator(".pm-choices input").all():
             box.uncheck()
-        for word in ["Bouncy", "Energetic"]:
+        for word in ["Sad", "Melancholic"]:
             page.get_by_label(word, exact=True).check()
         page.get_by_role("button", name="Save and continue editing").click()
-        expect(music).to_contain_text("Bouncy")
+        expect(music).to_contain_text("melancholic", ignore_case=True)
         expect(music).not_to_contain_text("Updating")
         assert music.locator("li strong").all_inner_texts() != before
 
