@@ -10,6 +10,7 @@ COMPOSERS = [
     *[MOZART, BACH, CHOPIN, "Wilhelm Friedemann Bach", "Joseph Haydn", "William Byrd"],
     *["John Field", "George Frideric Handel", "Ludwig van Beethoven", "Giuseppe Verdi"],
     *["Bedřich Smetana", "Marin Marais", "Sibelius, Jean", "Camille Saint-Saëns"],
+    *["Franz Liszt", "Antonio Vivaldi"],
     *[
         "Пётр Чайковский",
         "瀧廉太郎",
@@ -21,6 +22,7 @@ COMPOSERS = [
 PERFORMERS = [
     *["Sting", "Queen", "Castle", "St. Paul", "The Beatles", "Elvis Presley", "Sun Palace"],
     *["Tom Paul", "American Bach Soloists", "Angkor Wat", "Oval", "Solace", "Dionne Warwick"],
+    "Telemann Trio Berlin",
 ]
 NAMES = COMPOSERS + PERFORMERS
 CANDIDATES = [Candidate(n, m, m in COMPOSERS, 9 if m == BACH else 1) for n, m in enumerate(NAMES)]
@@ -41,6 +43,8 @@ def find(name, description="", **fields):
         ("Mozartplatz", MOZART),
         ("Café Mozart", MOZART),
         ("W. A. Mozart Gymnasium", MOZART),
+        ("Piazza Vivaldi", "Antonio Vivaldi"),
+        ("Liszt Ferenc Emlékmúzeum", "Franz Liszt"),
         ("Bachhaus", BACH),
         ("Bach-Museum Leipzig", BACH),
         ("Wilhelm-Friedemann-Bach-Haus", "Wilhelm Friedemann Bach"),
@@ -101,6 +105,7 @@ def test_a_description_may_mention_one(description, musician):
         ("Winchester Castle", "Warwick Castle has music too."),
         ("Summer Sun Palace", "Solace awaits. Oval rooms were built for music."),
         ("Angkor Wat", ""),
+        ("Berlin Memorial", "Its concert hall was modelled on one in Berlin."),
         ("Santa Maria della Pietà", "A church designed for music."),
         ("Petersfriedhof", "Hier ruhen Nannerl Mozart und Michael Haydn."),
         ("Leopold-Mozart-Haus", ""),
@@ -122,6 +127,10 @@ def test_a_name_outranks_a_mention_and_the_description_says_which_namesake_is_me
 def test_a_surname_that_two_share_equally_means_neither():
     twins = [Candidate(1, "Clara Schumann", True, 3), Candidate(2, "Robert Schumann", True, 4)]
     assert NameIndex(twins).find("Schumann-Haus", "") == []
+
+
+def test_only_a_composers_surname_keeps_a_city_out_of_titles():
+    assert [INDEX.is_composers_surname(city) for city in ("Winchester", "Berlin")] == [True, False]
 
 
 def test_a_places_own_city_is_no_musician():
@@ -156,6 +165,8 @@ def test_any_text_is_quoted_as_it_stands_whatever_the_musicians_order(name, desc
         ("London", "CA", "London Calling", False),
         ("York", "GB", "Autumn in New York", False),
         ("Largo", "US", "Sonata: Largo", False),
+        ("Hamburg", "DE", "Hamburger Ebb und Fluth", True),
+        ("Hamburg", "DE", "Hamburger and Fries", False),
         ("Berg", "DE", "Goldberg Variations", False),
     ],
 )
@@ -169,6 +180,9 @@ def test_a_title_may_name_a_city(city, country, title, ties):
         ("The Alhambra", "Recuerdos de la Alhambra", True),
         ("Schönbrunn Palace (Vienna)", "Dawn at Schonbrunn Palace", True),
         ("金閣寺", "金閣寺の朝", True),
+        ("Brooklyn Bridge", "Brooklyn Bridge Blues", True),
+        ("Wartburg", "Einzug auf der Wartburg", True),
+        ("Stadtpark", "Im Stadtpark", False),
         ("Old Church", "The Old Church", False),
         ("Aquarium", "Aquarium", False),
         ("Mirabell Palace", "Palace of Mirabell Dreams", False),

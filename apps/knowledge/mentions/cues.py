@@ -21,6 +21,11 @@ VENUES = _words(
     weg salle place rue teatro piazza via sala plaza calle conservatorio plac ulica aleja sin
     namesti plein straat zaal festival fest kino eum ianum"""
 )
+# With one of these, a name's last word is no surname: Concerto Köln, Camerata Salzburg.
+ENSEMBLES = _words(
+    """duo trio quartet quartett quatuor quintet quintett ensemble consort camerata capella cappella
+    collegium academy akademie accademia soloists solisten virtuosi brass"""
+)
 # What may stand between a memorial and the name: "Casa natale di Verdi".
 JOINERS = _words("of to s de di del da natal natale urodzenia")
 PARTICLES = _words("van von de der den di da du la le del y")

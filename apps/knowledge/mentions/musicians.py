@@ -59,7 +59,7 @@ class _Name(NamedTuple):
     words: list[str]  # As written, without a leading "The".
     given: list[str]  # The keys of all but the last.
     has_article: bool
-    has_surname: bool  # Its last word stands alone, unlike that of O'Hara or Saint-Saëns.
+    has_surname: bool  # Its last word stands alone, unlike that of O'Hara or of an ensemble.
 
 
 class _Passage(NamedTuple):
@@ -145,8 +145,9 @@ class NameIndex:
                     found[mention.musician_id] = mention
         return list(found.values())
 
-    def has_surname(self, text: str) -> bool:
-        return fold(text) in self._names
+    def is_composers_surname(self, text: str) -> bool:
+        bearers = self._names.get(fold(text), _Bearers())
+        return any(name.has_surname and name.musician.is_composer for name in bearers.names)
 
     def _hits(self, name: str, description: str, kind: str) -> Iterator[_Hit]:
         sentences = [(text, Bond.MENTION) for text in _SENTENCE_END.split(description)]
@@ -169,7 +170,9 @@ def _parse(musician: Candidate) -> _Name | None:
     if not words or len(words if is_unspaced(words[-1]) else words[-1]) < SHORTEST:
         return None
     given = [key_of(word) for word in words[:-1]]
-    return _Name(musician, words, given, has_article, text.split()[-1] == words[-1])
+    is_ensemble = any(key in cues.ENSEMBLES or cues.speaks_of_music(key) for key in given)
+    has_surname = text.split()[-1] == words[-1] and not is_ensemble
+    return _Name(musician, words, given, has_article, has_surname)
 
 
 def _split(word: str, surnames: frozenset[str], stems: dict[str, str]) -> tuple[str, str] | None:
@@ -286,11 +289,13 @@ def _is_meant_by_surname(hit: _Hit, name: _Name, is_spelt_out: bool) -> bool:
     use = usage(stem if key_of(stem) == hit.surname else name.words[-1])
     if is_unspaced(written) or _follows(hit, cues.SAINTS, 1):
         return False
-    is_memorial = _is_beside(cues.MEMORIALS, hit, hit.at)
+    is_memorial = _is_beside(cues.MEMORIALS, _with_given_name(hit, name), hit.at)
     is_word = use.most >= COMMON
     if is_word and not (is_memorial or name.has_article) and _follows(hit, cues.ARTICLES, 2):
         return False
-    is_famous = use.travels and not is_word
+    # A name that only some languages list will do where things are named: Piazza Vivaldi.
+    is_known = use.travels or (use.languages > 1 and _is_beside(cues.VENUES, hit, hit.at))
+    is_famous = is_known and not is_word
     if hit.is_compound:
         if use.most >= VERY_COMMON or (is_word and not (is_memorial or is_spelt_out)):
             return False  # A Bachhaus is his, a Bachgasse or a Handelshaus is not.
@@ -306,6 +311,15 @@ def _is_meant_by_surname(hit: _Hit, name: _Name, is_spelt_out: bool) -> bool:
         return False  # Any word has a capital at the start of a sentence.
     is_composer = name.musician.is_composer and not use.is_english
     return is_composer + is_famous + is_memorial + passage.is_musical >= SIGNS_NEEDED
+
+
+def _with_given_name(hit: _Hit, name: _Name) -> _Hit:
+    """Reach over a given name that follows, as in Hungarian: Liszt Ferenc Emlékmúzeum."""
+    following = hit.passage.keys[hit.at + 1 : hit.at + 2]
+    pairs = zip(following, name.given, strict=False)
+    if not hit.ending and any(_is_same_given_name(*pair, is_strict=False) for pair in pairs):
+        return hit._replace(at=hit.at + 1)
+    return hit
 
 
 def _may_be_somewhere(hit: _Hit) -> bool:

@@ -44,14 +44,14 @@ class Texts:
         return TitleIndex(dict(Track.objects.music().order_by().values_list("pk", "title")))
 
     def about(self, place: Place, other_city_names: Iterable[str] = ()) -> Named:
-        """In a title, a musician's surname is never a place: "Mozart" is not the café."""
+        """In a title, a composer's surname is never a place: "Mozart" is not the café."""
         titles = {
             pk: city
             for city in dict.fromkeys([*other_city_names, place.city])
             for pk in self.titles.naming_city(city, place.country)
-            if not self.names.has_surname(city)
+            if not self.names.is_composers_surname(city)
         }
-        if not self.names.has_surname(place.name):
+        if not self.names.is_composers_surname(place.name):
             titles.update(dict.fromkeys(self.titles.naming_place(place.name), ""))
         mentions = self.names.find(place.name, place.description, kind=place.kind, city=place.city)
         return Named(mentions, titles)

@@ -63,6 +63,7 @@ class TitleIndex:
             for ending in (CITY_ENDINGS if len(last) > SHORTEST else [""])
             for pk, before in self._with([*others, last + ending])
             if before not in cues.SAINTS | {"new"}
+            and not (ending == "er" and _is_english(self._titles[pk]))
         ]
         if found and not _is_plain_city(words, country):
             found = [one for one in found if one[1] in LOCATIVES and not one[2]]
@@ -102,8 +103,25 @@ def _is_ordinary(*words: str) -> bool:
         return False
     uses = [usage(word) for word in words if word.isalpha()]
     if len(uses) == 1:  # "Aquarium" and "Rathaus" are no more particular than "Castle".
-        return uses[0].english > 0 or uses[0].most >= COMMON
-    return all(use.english >= COMMON or use.most >= COMMON for use in uses)
+        return uses[0].english > 0 or uses[0].most >= COMMON or _is_compound("".join(words))
+    return all(use.most >= COMMON for use in uses) and not any(map(_is_famous_city, words))
+
+
+def _is_compound(word: str) -> bool:
+    """Every town has a Stadtpark."""
+    cuts = range(SHORTEST, len(word) - SHORTEST + 1)
+    return any(min(usage(word[:at]).most, usage(word[at:]).most) >= VERY_COMMON for at in cuts)
+
+
+def _is_english(title: str) -> bool:
+    """In English a Hamburger is food."""
+    return all(usage(word).english for word in WORD.findall(title))
+
+
+def _is_famous_city(word: str) -> bool:
+    """There is only one Brooklyn Bridge."""
+    city = gazetteer.usual_city(word) if usage(word).travels else None
+    return bool(city and city.population >= FAMOUS_POPULATION)
 
 
 def _is_plain_city(words: list[str], country: str) -> bool:
