@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from apps.recommendations.answers import Answer, answers_for
+from apps.recommendations.answers import Answer, Recommendation, answers_for
 from apps.recommendations.models import Method, Ranking
+from apps.recommendations.reasons import is_tie
 from apps.recommendations.wishes import Wishes
 
 EQUAL_WITHIN = 0.05  # Of score.
+MOST_CITY_LEAD = 1.3  # The score that a tie to the city can make of 1, at an even balance.
 
 
 def with_distinct_openers(
@@ -60,8 +62,17 @@ def _equals(answer: Answer) -> list[int]:
     """Return the tracks that may open this list, its own opener first."""
     if _is_fixed(answer):
         return [result.track.pk for result in answer.results[:1]]
-    least = answer.results[0].score - EQUAL_WITHIN
+    least = _least_score(answer.results)
     return [result.track.pk for result in answer.results if result.score >= least]
+
+
+def _least_score(results: Sequence[Recommendation]) -> float:
+    """Neighbours share their city, so a tie to it alone does not set an opener apart."""
+    score, ties = results[0].score, list(filter(is_tie, results[0].why))
+    if ties and all(tie[-1] for tie in ties):
+        untied = next((one.score for one in results if not any(map(is_tie, one.why))), 0)
+        score = min(score, max(untied, score / MOST_CITY_LEAD))
+    return score - EQUAL_WITHIN
 
 
 def _is_fixed(answer: Answer) -> bool:
@@ -73,7 +84,7 @@ def _may_go_on(answer: Answer, depth: int) -> bool:
     """A list is not quite in the order of its scores, so a near miss may hide another equal."""
     if _is_fixed(answer) or len(answer.results) < depth:
         return False
-    return answer.results[-1].score >= answer.results[0].score - 2 * EQUAL_WITHIN
+    return answer.results[-1].score >= _least_score(answer.results) - EQUAL_WITHIN
 
 
 def _opening_with(answer: Answer, track_id: int | None, limit: int) -> Answer:

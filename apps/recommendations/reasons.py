@@ -20,3 +20,11 @@ class Kind(StrEnum):
     # For curators only.
     FEEDBACK = "feedback"  # 1 or -1.
     CLASH = "clash"  # Its tags, "", and the place's tags that they are opposed to.
+
+
+_NO_TIES = frozenset(Kind) - {Kind.TITLE}
+
+
+def is_tie(reason: Reason) -> bool:
+    """A tie's last detail is empty if it is to the place itself."""
+    return reason[0] not in _NO_TIES

@@ -7,13 +7,13 @@ from django.utils.text import capfirst, get_text_list
 from django.utils.translation import get_language, gettext, gettext_noop
 
 from apps.knowledge.rdf.vocabulary import Bond, Relation
-from apps.recommendations.reasons import Kind, Reason
+from apps.recommendations.reasons import Kind, Reason, is_tie
 
 MAX_SENTENCES = 2
 REMEMBERED = 20_000  # Sentences.
 
 # Each kind of reason has a sentence for when it has a detail, and one for when it has none.
-# A musician may be a person or a band.
+# A musician may be a person or a band, living or dead.
 SENTENCES: dict[str | int, tuple[str, str]] = {
     Relation.BORN_IN: (
         gettext_noop("%(musician)s was born in %(detail)s."),
@@ -57,15 +57,18 @@ SENTENCES: dict[str | int, tuple[str, str]] = {
     ),
     Bond.NAME: ("", gettext_noop("This place bears the name of %(musician)s.")),
     Bond.MENTION: ("", gettext_noop("%(musician)s is part of this place’s story.")),
-    Bond.YEAR: (gettext_noop("This place dates from %(detail)s, in the days of %(musician)s."), ""),
+    Bond.YEAR: (
+        gettext_noop("This place, from %(detail)s, is a contemporary of %(musician)s."),
+        "",
+    ),
     Bond.ERA: (
         gettext_noop("The music of %(musician)s and this place’s style both belong to %(detail)s."),
         "",
     ),
     Bond.AREA: ("", gettext_noop("%(musician)s has ties to this part of the world.")),
     Kind.TITLE: (
-        gettext_noop("Its title names %(detail)s."),
-        gettext_noop("Its title names this very place."),
+        gettext_noop("The title names %(detail)s."),
+        gettext_noop("The title names this very place."),
     ),
     Kind.RANDOM: (
         gettext_noop("Picked at random from %(detail)s."),
@@ -76,39 +79,69 @@ SENTENCES: dict[str | int, tuple[str, str]] = {
     Kind.BRIDGE: ("", gettext_noop("It eases the change of mood from the stop before.")),
     Kind.LISTED: ("", gettext_noop("It is on this place’s list.")),
 }
-# A list goes through these in turn: for two words, and for one.
+# The installed tags in print. No host wants their place called cold, heavy or lightweight.
+ADJECTIVES = {
+    "Affectionate": gettext_noop("friendly"),
+    "Agitated": gettext_noop("restless"),
+    "Ancient": gettext_noop("age-old"),
+    "Animated": gettext_noop("lively"),
+    "Bouncy": gettext_noop("playful"),
+    "Bright": gettext_noop("bright"),
+    "Calm": gettext_noop("calm"),
+    "Cold": gettext_noop("austere"),
+    "Colorful": gettext_noop("colorful"),
+    "Dark": gettext_noop("dark"),
+    "Energetic": gettext_noop("energetic"),
+    "Heavy": gettext_noop("weighty"),
+    "Lightweight": gettext_noop("airy"),
+    "Melancholic": gettext_noop("pensive"),
+    "Modern": gettext_noop("modern"),
+    "Open": gettext_noop("spacious"),
+    "Sad": gettext_noop("solemn"),
+    "Sentimental": gettext_noop("heartfelt"),
+    "Serene": gettext_noop("serene"),
+    "Spiritual": gettext_noop("spiritual"),
+    "Strong": gettext_noop("powerful"),
+    "Tender": gettext_noop("gentle"),
+    "Thrilling": gettext_noop("stirring"),
+    "Warm": gettext_noop("warm"),
+}
+# One sentence would say the same thing twice with these.
+SYNONYMS = [{"Calm", "Serene"}, {"Animated", "Energetic"}]
+# A list goes through these in turn: for two words, and for one. After "born in Bonn", "it" is Bonn.
 MOODS = [
     (
-        gettext_noop("It feels %(first)s and %(second)s, like the place itself."),
-        gettext_noop("It feels %(first)s, like the place itself."),
+        gettext_noop("The music feels %(first)s and %(second)s, like the place itself."),
+        gettext_noop("The music feels %(first)s, like the place itself."),
     ),
     (
         gettext_noop("Music as %(first)s and %(second)s as its setting."),
         gettext_noop("Music as %(first)s as its setting."),
     ),
     (
-        gettext_noop("Its %(first)s, %(second)s sound suits this place."),
-        gettext_noop("Its %(first)s sound suits this place."),
+        gettext_noop("The %(first)s, %(second)s sound suits this place."),
+        gettext_noop("The %(first)s sound suits this place."),
     ),
     (
-        gettext_noop("It answers the %(first)s character of this place."),
-        gettext_noop("It answers the %(first)s character of this place."),
+        gettext_noop("You can hear this place’s %(first)s character in the music."),
+        gettext_noop("You can hear this place’s %(first)s character in the music."),
     ),
     (
         gettext_noop("There is something %(first)s and %(second)s in both music and place."),
         gettext_noop("There is something %(first)s in both music and place."),
     ),
     (
-        gettext_noop("It echoes the %(first)s mood around you."),
-        gettext_noop("It echoes the %(first)s mood around you."),
+        gettext_noop("The music echoes the %(first)s mood of this place."),
+        gettext_noop("The music echoes the %(first)s mood of this place."),
     ),
     (
-        gettext_noop("%(first)s and %(second)s, in tune with its surroundings."),
-        gettext_noop("%(first)s, in tune with its surroundings."),
+        gettext_noop("%(first)s and %(second)s music, in tune with its surroundings."),
+        gettext_noop("%(first)s music, in tune with its surroundings."),
     ),
 ]
+# A curator's own tag may be a noun, a name or of another language, so it is quoted as it stands.
+OWN_MOOD = gettext_noop("Music and place have this in common: “%(tag)s”.")
 _SAID_FIRST = {Kind.PIN, Kind.BRIDGE, Kind.LISTED, Kind.RANDOM}
-_REMARKS = {Kind.FEEDBACK, Kind.CLASH}
 
 
 class Narrator:
@@ -132,8 +165,10 @@ class Narrator:
                 words = reason[1:]
             elif kind in _SAID_FIRST:
                 told = told or [_sentence(self._language, kind, "", *reason[1:])]
-            elif (kind == Kind.TITLE or (kind not in _REMARKS and reason[1] in musicians)) and (
-                tie is None or said.get(reason, 0) < said.get(tie, 0)
+            elif (
+                is_tie(reason)
+                and (kind == Kind.TITLE or reason[1] in musicians)
+                and (tie is None or said.get(reason, 0) < said.get(tie, 0))
             ):
                 tie = reason
         if words and tie in said:  # Lead with what is new.
@@ -156,6 +191,7 @@ class Narrator:
         self._moods_told += 1
         first, *others = sorted(words, key=lambda word: said.get(word, 0))
         said[first] = said.get(first, 0) + 1
+        others = [word for word in others if word in ADJECTIVES and {first, word} not in SYNONYMS]
         return _mood_sentence(self._language, turn, first, *others[:1])
 
 
@@ -183,5 +219,8 @@ def _sentence(language: str, kind: str, musician: str, detail: str = "") -> str:
 
 @lru_cache(REMEMBERED)
 def _mood_sentence(language: str, turn: int, *tags: str) -> str:
-    words = dict(zip(("first", "second"), (gettext(tag).lower() for tag in tags), strict=False))
+    if tags[0] not in ADJECTIVES:
+        return gettext(OWN_MOOD) % {"tag": tags[0]}
+    adjectives = (gettext(ADJECTIVES[tag]) for tag in tags)
+    words = dict(zip(("first", "second"), adjectives, strict=False))
     return capfirst(gettext(MOODS[turn][len(words) == 1]) % words)

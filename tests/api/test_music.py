@@ -31,7 +31,7 @@ def test_recommendations_come_with_reasons_audio_gain_and_attribution(api, churc
     (air,) = answer.pop("results")
     assert answer == {"method": "curated", "missing": None, "fit": 0.76, "fit_level": "good"}
     assert air.pop("score") > 0
-    assert air.pop("reasons") == ["It feels calm and spiritual, like the place itself."]
+    assert air.pop("reasons") == ["The music feels calm and spiritual, like the place itself."]
     assert air == {
         "track_id": id_of("Air"),
         "title": "Air",

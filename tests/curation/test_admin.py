@@ -63,7 +63,7 @@ def test_a_places_page_lists_its_music_with_reasons_and_players(admin_client):
     track = make_track("<i>Air</i>", tags="Calm Spiritual")
     make_track("Jig", tags="Bouncy")
     page = admin_client.get(f"/admin/catalog/place/{place.pk}/change/").text
-    assert "It feels calm and spiritual, like the place itself." in page
+    assert "The music feels calm and spiritual, like the place itself." in page
     assert f'src="{track.audio_path}"' in page
     assert "<i>Air" not in page
     assert track.audio_path in admin_client.get(f"/admin/catalog/track/{track.pk}/change/").text

@@ -190,6 +190,19 @@ def test_nearby_repeats_an_opener_sooner_than_play_a_worse_track():
     assert set(openers()) == {"Lullaby 0", "Lullaby 1"}
 
 
+@pytest.mark.parametrize("limit", [1, 5])
+def test_a_tie_to_their_city_opens_one_of_the_neighbours_and_a_tie_to_a_place_opens_it(limit):
+    lullabies(3)
+    make_track("Salzburger Lied", tags="Calm Tender")
+    make_track("Adagio", "Wolfgang Amadeus Mozart", tags="Calm")
+    for n, name in enumerate(["Dom", "Kapelle", "Garten", "Mozarthaus", "Mozartplatz"]):
+        make_place(name, "Calm Tender", city="Salzburg", latitude=0, longitude=n / 1000)
+    rank()
+    nearest, second, third, *his = openers(limit)
+    assert (nearest, his) == ("Salzburger Lied", ["Adagio"] * 2)
+    assert len({second, third} & {f"Lullaby {n}" for n in range(3)}) == 2
+
+
 def test_nearby_keeps_approved_lists_and_pins_and_moves_the_others(admin_user):
     lullabies(3)
     free, pinned, approved = chapels(3)

@@ -74,8 +74,8 @@ def test_combined_adds_the_points_of_knowledge_and_predicted_tags(church):
 
 def test_reasons_are_plain_words_with_the_rarest_tag_first(church):
     hymn, _, air = (result.reasons for result in recommend(church).results)
-    assert hymn == ["It feels spiritual and calm, like the place itself."]
-    assert air == [f"{BACH} died in Leipzig.", "Its calm sound suits this place."]
+    assert hymn == ["The music feels spiritual and calm, like the place itself."]
+    assert air == [f"{BACH} died in Leipzig.", "The calm sound suits this place."]
 
 
 def test_genres_filter_any_method(church):
@@ -225,7 +225,7 @@ def test_the_command_answers_with_the_latest_data(church):
     assert list(result) == ["track_id", "title", "musicians", "score", "reasons"]
     assert (result["title"], result["reasons"]) == (
         "Riff",
-        ["It feels heavy, like the place itself."],
+        ["The music feels weighty, like the place itself."],
     )
 
 

@@ -76,8 +76,8 @@ def test_edits_of_a_name_a_title_and_a_credit_move_the_ties(house):
     announce(tracks_changed)
     rank()
     assert [reasons[0] for reasons in told(house).values()][:2] == [
-        "Its title names this very place.",
-        "Its title names Salzburg.",
+        "The title names this very place.",
+        "The title names Salzburg.",
     ]
 
 
@@ -112,7 +112,7 @@ def test_an_approved_list_keeps_its_tracks_and_its_reasons_stay_true(house, admi
     rank()
     assert list(told(house).items()) == [
         ("Quartet", ["Approved for this place by a curator."]),
-        ("Lullaby", ["It feels calm, like the place itself."]),
+        ("Lullaby", ["The music feels calm, like the place itself."]),
     ]
 
 
@@ -123,7 +123,7 @@ def test_a_pins_note_shows_at_once_and_its_reason_never(house, admin_user, clien
     item = {"track": ann.tracks.get(), "musician": ann, "tag": Tag.objects.get(name="Calm")}[target]
     note = "Recorded in <this> room, 100% live."
     Rule.objects.create(kind="pin", place=house, reason="She paid", note=note, **{target: item})
-    assert told(house)["Lullaby"] == [note, "It feels calm, like the place itself."]
+    assert told(house)["Lullaby"] == [note, "The music feels calm, like the place itself."]
     page = client.get(house.get_absolute_url()).text
     assert ("Recorded in &lt;this&gt; room" in page, "She paid" in page) == (True, False)
 
@@ -134,10 +134,10 @@ def test_a_country_is_no_reason_and_nobody_is_named_twice(state):  # noqa: F811
     far = make_place("Hall", city="Munich", country="DE", year=1720, tags="Calm")
     near = make_place("Church", city="Leipzig", year=1720, tags="Calm")
     call_command("rank", "--all")
-    assert told(far) == {"Air": ["It feels calm, like the place itself."]}
+    assert told(far) == {"Air": ["The music feels calm, like the place itself."]}
     assert told(near) == {"Air": [f"{JSB} died in Leipzig.", *told(far)["Air"]]}
     assert told(far, Method.KNOWLEDGE) == {
-        "Air": [f"This place dates from 1720, in the days of {JSB}."]
+        "Air": [f"This place, from 1720, is a contemporary of {JSB}."]
     }
 
 
@@ -147,6 +147,23 @@ def test_ten_like_tracks_are_not_described_alike():
     sentences = [" ".join(narrator.tell(why, {1: JSB})) for _ in range(10)]
     assert len(set(sentences)) == 10
     assert [text.count(JSB) for text in sentences] == [1] * 10
+
+
+def test_every_installed_tag_has_a_word_for_print(db):
+    assert set(Tag.objects.values_list("name", flat=True)) == set(wording.ADJECTIVES)
+
+
+@pytest.mark.parametrize(
+    ("tags", "sentence"),
+    [
+        (["Lightweight", "Cold"], "The music feels airy and austere, like the place itself."),
+        (["Calm", "Serene", "Warm"], "The music feels calm and warm, like the place itself."),
+        (["Calm", "Art Nouveau"], "The music feels calm, like the place itself."),
+        (["Art Nouveau", "Calm"], "Music and place have this in common: “Art Nouveau”."),
+    ],
+)
+def test_a_mood_is_told_in_words_fit_to_print(tags, sentence):
+    assert Narrator().tell([("mood", *tags)], {}) == [sentence]
 
 
 def test_a_tie_goes_unsaid_once_the_credit_is_gone():

@@ -142,10 +142,10 @@ def test_the_places_that_suit_a_track(church):
     found = {one.place.name: one.reasons[1:] for one in places_for(track("Toccata")).results}
     assert found == {
         "Foundry": [f"{BACH} died in Leipzig."],
-        "Forge": ["It feels heavy, like the place itself."],
+        "Forge": ["The music feels weighty, like the place itself."],
     }
     assert [one.reasons for one in places_for(track("Blue 0")).results] == [
-        ["It feels calm, like the place itself."]
+        ["The music feels calm, like the place itself."]
     ]
     assert "No published place" in places_for(track("Swing")).missing
 

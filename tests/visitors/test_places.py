@@ -29,7 +29,7 @@ def test_a_place_shows_its_picture_music_reasons_credits_and_surroundings(client
     assert playable(response) == ["Hymn", "Psalm", "Lullaby"]
     for text in [
         "Picture: A painter, CC BY",
-        "It feels spiritual and calm, like the place itself.",
+        "The music feels spiritual and calm, like the place itself.",
         "“Hymn” by Composer of Hymn (CC0)",
         town.walk.get_absolute_url(),
         town.fair.get_absolute_url(),

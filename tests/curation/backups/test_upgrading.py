@@ -92,7 +92,7 @@ def test_the_first_releases_site_works_once_restored(first_release_backup, setti
 
     church = Place.objects.get(name="Thomaskirche")
     assert [result.reasons for result in recommend(church).results[:2]] == [
-        ["Chosen by a curator.", "It feels calm, like the place itself."],
+        ["Chosen by a curator.", "The music feels calm, like the place itself."],
         ["Bach died in Leipzig.", "Music as spiritual and calm as its setting."],
     ]
     assert church.listing.approved_by == (curator := User.objects.get())
