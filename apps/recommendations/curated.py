@@ -108,11 +108,13 @@ class CuratedList:
             )
 
     def fit(self, track_ids: Iterable[int]) -> float | None:
-        """Return how well a list of these tracks fits, from 0 to 1. None if there is no mood.
+        """Return how well a list of these tracks fits, from 0 to 1. A pin by name is a full fit.
 
-        A track that a curator pinned by name is a full fit.
+        It is None where other music would not help: the place or the tracks are yet to be tagged,
+        or ties alone count.
         """
-        if not self._mood.words.size:
+        is_untagged = bool(self._tracks.ids) and self._tracks.moods.is_blank
+        if is_untagged or not (self._mood.words.size and self._tells_mood):
             return None
         rows = self._opening(track_ids)
         ratings = zip(rows, self._scoring.ratings(rows), strict=True)

@@ -106,7 +106,10 @@ class PlaceRanker:
             return self.policy.nothing_fits
         if method == Method.CURATED and self.curated(wishes).has_clashes:
             return "Every track that shares a tag or a tie with this place also clashes with it."
-        return self._missing_evidence(*self._evidence(method, wishes))
+        cause = self._missing_evidence(*self._evidence(method, wishes))
+        if method == Method.CURATED and self.balance == 1:
+            return f"{cause} Its stored balance counts ties alone."
+        return cause
 
     def _missing_evidence(self, profile: Profile | None, related: Related | None) -> str:
         causes = [related.missing] if related else []

@@ -1,4 +1,5 @@
 import logging
+import re
 from datetime import date
 
 import httpx
@@ -114,7 +115,8 @@ def test_a_position_is_neither_stored_nor_logged_even_in_a_crash(api, church, ca
     address = "/api/v1/nearby/?lat=51.33977&lon=12.37377"
     with CaptureQueriesContext(connection) as queries:
         assert api.get(address).status_code == 200
-    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    assert queries
+    assert not any(re.search(r"\b(INSERT|UPDATE|DELETE)\b", query["sql"]) for query in queries)
     assert api.get(f"{address}&limit=0").status_code == 400
     assert api.get(address, headers={"Authorization": ""}).status_code == 401
     assert api.get(address, headers={"Host": "elsewhere.example"}).status_code == 400

@@ -239,6 +239,18 @@ def test_the_best_of_a_one_sided_library_is_still_a_poor_fit(admin_client):
     assert "music that is Calm, Serene." in page
 
 
+def test_no_other_music_is_asked_for_where_tags_are_lacking_or_do_not_count(admin_client):
+    make_track("Not analysed")
+    lake, archive = make_place("Lake", "Calm"), make_place("Archive", "Calm", balance=1)
+    rank()
+    assert (recommend(lake).fit, admin_client.get("/admin/").context["gaps"]) == (None, [])
+
+    make_track("Lullaby", tags="Calm")
+    rank()
+    assert (recommend(archive).fit, admin_client.get("/admin/").context["gaps"]) == (None, [])
+    assert recommend(archive).missing.endswith("Its stored balance counts ties alone.")
+
+
 def test_an_approved_list_has_its_own_fit(admin_user):
     make_track("Drone", tags="Calm")
     place = make_place(tags="Calm Tender Warm")
