@@ -285,6 +285,8 @@ def _is_meant_in_full(hit: _Hit, first: int, name: _Name, city: list[str]) -> bo
 def _is_meant_by_surname(hit: _Hit, name: _Name, is_spelt_out: bool) -> bool:
     """A surname alone needs two signs that it means this musician."""
     passage, written = hit.passage, hit.passage.words[hit.at][0]
+    if written.isdigit():  # Pier 182 is not named after Blink 182.
+        return False
     stem = written[: -len(hit.ending)] if hit.ending else written
     use = usage(stem if key_of(stem) == hit.surname else name.words[-1])
     if is_unspaced(written) or _follows(hit, cues.SAINTS, 1):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from apps.knowledge.spreading.strengths import Ties
 from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices
 from apps.recommendations.scoring.jaccard import Scores
-from apps.recommendations.scoring.mood import FIRST_DEPTH, Floats, Mood, MoodSpace
+from apps.recommendations.scoring.mood import DEEPENING, FIRST_DEPTH, Floats, Mood, MoodSpace
 
 # Tracks within this share of the best closeness count as equals: where people gave the place its
 # tags, and where they are only suggested, so that fine differences between tracks mean less.
@@ -32,6 +32,7 @@ TIE_BREAK = 1e-4  # Where ties alone count, the closer of two tracks still comes
 OPENING = (3, 2, 1)  # How much each of a list's first tracks says of its fit.
 
 RATED_AT_ONCE = 16
+TOP = 0.93  # Of the highest key that a track can have without a tie: just below the equals.
 
 Amounts = Floats | float
 Keep = Callable[[Indices], Flags]
@@ -168,7 +169,7 @@ class Scoring:
 
     def has_clashes(self) -> bool:
         """Is a track left out only because it clashes?"""
-        rated = self._rate(np.arange(len(self._track_seeds)))
+        rated = self._rate(np.arange(len(self._track_seeds) if self._has_mood else 0))
         return bool((rated.is_listed & rated.clashes).any())
 
     def _rate(self, tracks: Indices) -> _Rated:
@@ -185,10 +186,9 @@ class Scoring:
         is_tied = lifts * balance > 0
         fits[is_tied & (own >= STRONG)] = 1
 
-        scores = blend(feeling, lifts + DISTANT_LIFT * distant * feeling, balance)
+        scores = blend(feeling, np.maximum(lifts, DISTANT_LIFT * distant * feeling), balance)
         scores = np.maximum(scores + self._shift(tracks), 0)
-        luck = 2 * (1 - balance) * self._luck * draw(self._track_seeds.take(tracks), self._seed)
-        keys = scores + feeling * (luck + TIE_BREAK)
+        keys = scores + feeling * (2 * (1 - balance) * self._draw(tracks) + TIE_BREAK)
         is_listed = is_tied | shares_a_tag if balance < 1 else is_tied
         return _Rated(scores, fits, clashes, is_tied, is_listed, keys)
 
@@ -207,17 +207,34 @@ class Scoring:
             yield pinned, -inf
             return
         if pinned is None and (self._balance == 1 or not self._has_mood):
-            yield lifted, -inf
+            yield from self._by_ties_alone(lifted, lifts)
             return
         # The most that a track's key can be, for each unit of its feeling.
         most = float(blend(1 + self._luck, DISTANT_LIFT, self._balance)) + 2 * TIE_BREAK
         hopes = most * feelings(self._closeness.of(lifted), self._level) + lifts
         for tracks, cut in self._closeness.closest():
             floor = most * exp(min(cut - self._level, 0) / FADE) if cut > -inf else -inf
-            tracks = np.concatenate([tracks, lifted[hopes > floor]])
-            if pinned is not None:
-                tracks = tracks[pinned.take(pinned.searchsorted(tracks), mode="clip") == tracks]
-            yield tracks, floor
+            # In a city of many musicians, few are needed to fill the top of the list.
+            is_crowded = floor < TOP * most and np.count_nonzero(hopes > floor) > FIRST_DEPTH
+            for least in [TOP * most, floor] if is_crowded else [floor]:
+                found = np.concatenate([tracks, lifted[hopes > least]])
+                if pinned is not None:
+                    found = found[pinned.take(pinned.searchsorted(found), mode="clip") == found]
+                yield found, least
+
+    def _by_ties_alone(self, tracks: Indices, lifts: Scores) -> Iterator[tuple[Indices, float]]:
+        """Do as `_rounds` where only a tie lists a track. A large city may have very many."""
+        depth, balance = FIRST_DEPTH, self._balance
+        hopes = blend(1 + self._draw(tracks), 0, balance) + 2 * TIE_BREAK
+        hopes = hopes + np.maximum(lifts, 2 * balance * DISTANT_LIFT)
+        while depth < len(tracks):
+            floor = np.partition(hopes, -depth).item(-depth)
+            yield tracks[hopes > floor], floor
+            depth *= DEEPENING
+        yield tracks, -inf
+
+    def _draw(self, tracks: Indices) -> Floats:
+        return self._luck * draw(self._track_seeds.take(tracks), self._seed)
 
     @cached_property
     def _lifted(self) -> tuple[Indices, Scores]:
