@@ -209,6 +209,15 @@ def test_a_walk_is_silent_to_at_and_from_a_held_stop(town, api, hold):
 
 
 @every_hold
+def test_an_m3u_ends_before_a_held_stop_since_players_do_not_wait(town, api, hold):
+    change(town.field, **HOLDS[hold])
+    lines = api.get(f"/api/v1/walks/{town.walk.pk}/?format=m3u").text.splitlines()
+    first = town.walk.stops.first().place
+    assert {line for line in lines if line.startswith("#EXTGRP")} == {f"#EXTGRP:At {first}"}
+    assert hold.label in lines[-2]
+
+
+@every_hold
 @pytest.mark.parametrize("kind", ["walk", "city"])
 def test_a_built_bundle_is_withdrawn_and_built_again_without_the_held_place(town, api, hold, kind):
     bundle_for(**{kind: town.walk if kind == "walk" else "Leipzig"}).save()

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from apps.catalog.licences import WORK_ONLY
 from apps.catalog.models import Credit, Musician, Place, Rights, Sound, Track
-from apps.catalog.policies import MusicPolicy
+from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.curation.gaps import served_badly
 from apps.curation.reviewing.queue import awaiting_review
 from apps.knowledge.models import Link, Outcome
@@ -55,6 +55,12 @@ def without_playable_music() -> QuerySet[Place]:
 
 def awaiting_approval() -> QuerySet[Place]:
     return Place.objects.with_policy(MusicPolicy.APPROVED_ONLY).filter(listing__approved_at=None)
+
+
+def remembering_with_changed_lists() -> QuerySet[Place]:
+    """Their lists may have been approved before anyone knew what the places are."""
+    places = Place.objects.with_sensitivity(Sensitivity.REMEMBRANCE)
+    return places.filter(listing__in=changed_lists())
 
 
 def awaiting_rights() -> QuerySet[Track]:
@@ -109,6 +115,11 @@ CONCERNS = [
     _listed(
         "Places of remembrance, and others, that are quiet until you approve a list",
         awaiting_approval,
+        "place",
+    ),
+    _listed(
+        "Places of remembrance that still play a list that was approved earlier: listen again",
+        remembering_with_changed_lists,
         "place",
     ),
     Concern(

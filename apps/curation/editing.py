@@ -67,7 +67,7 @@ def add_place(values: Values, author: Program) -> Place:
 def change_place(place: Place, values: Values, author: Program) -> None:
     with recording(Place, [place.pk], author, Reason.FORM):
         place.refresh_from_db()  # Now that it is locked.
-        changed = _set_fields(place, values)
+        changed = _set_fields(place, _without_echoes(place, values))
         if "source_id" in changed and place.source_id:  # Or no import could tell the two apart.
             for twin in Place.objects.filter(source_id=place.source_id)[:1]:
                 raise AlreadyHereError(twin)
@@ -106,6 +106,17 @@ def change_track(track: Track, values: Values, author: Program) -> None:
         track.refresh_from_db()  # Now that it is locked.
         _describe(track, values)
         announce(tracks_changed)
+
+
+def _without_echoes(place: Place, values: Values) -> Values:
+    """A program that sends back the place it read decides nothing by repeating what is in force.
+
+    Its "automatic" would otherwise go on playing where its new description tells of a massacre.
+    """
+    if not any(values.get(name) == getattr(place, name) for name in ("name", "description")):
+        return values
+    in_force = {"sensitivity": place.sensitivity_in_force, "music_policy": place.policy_in_force}
+    return {name: v for name, v in values.items() if name not in in_force or v != in_force[name]}
 
 
 def _place_like(place: Place) -> Place | None:

@@ -11,6 +11,7 @@ from django.utils.http import content_disposition_header
 from apps.catalog.names import slug_of, tidy
 from apps.guides.documents import PlaylistPart, WalkPlaylist, position
 from apps.guides.planning.lines import split_at_180
+from apps.recommendations.policy import Hold
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -25,16 +26,7 @@ def as_json(walk: WalkPlaylist) -> bytes:
 
 
 def as_m3u(walk: WalkPlaylist) -> bytes:
-    lines = ["#EXTM3U", f"#PLAYLIST:{walk.name}"]
-    if walk.missing:
-        lines.append(f"# {walk.missing}")
-    for stop in walk.stops:
-        lines += _entries(stop.way, f"To {stop.name}")
-        if stop.missing:
-            lines.append(f"# At {stop.name}: {stop.missing}")
-        lines += _entries(stop.visit, f"At {stop.name}")
-    lines += _entries(walk.ending, "To the end")
-    return "".join(f"{one_line(line)}\n" for line in lines).encode()
+    return "".join(f"{one_line(line)}\n" for line in _m3u_lines(walk)).encode()
 
 
 def as_geojson(walk: WalkPlaylist) -> bytes:
@@ -72,6 +64,21 @@ def download(walk: WalkPlaylist, suffix: str) -> HttpResponse:
     response = HttpResponse(FORMATS[suffix].write(walk), FORMATS[suffix].media_type)
     response["Content-Disposition"] = str(content_disposition_header(True, name))
     return response
+
+
+def _m3u_lines(walk: WalkPlaylist) -> Iterator[str]:
+    yield from ("#EXTM3U", f"#PLAYLIST:{walk.name}")
+    if walk.missing:
+        yield f"# {walk.missing}"
+    for stop in walk.stops:
+        yield from _entries(stop.way, f"To {stop.name}")
+        if stop.missing:
+            yield f"# At {stop.name}: {stop.missing}"
+        if stop.missing in Hold.labels:
+            yield "# This list ends here, as a player would not wait. The JSON has the whole walk."
+            return
+        yield from _entries(stop.visit, f"At {stop.name}")
+    yield from _entries(walk.ending, "To the end")
 
 
 def _entries(part: PlaylistPart, group: str) -> Iterator[str]:

@@ -6,7 +6,12 @@ import pytest
 from django.core.management import call_command
 
 from apps.catalog.models import Place, Track
-from apps.curation.attention import awaiting_approval, changed_lists, without_playable_music
+from apps.curation.attention import (
+    awaiting_approval,
+    changed_lists,
+    remembering_with_changed_lists,
+    without_playable_music,
+)
 from apps.curation.sheets.places import import_places
 from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
@@ -73,6 +78,23 @@ def test_the_api_gives_what_is_in_force_and_takes_decisions():
     assert api.patch(url, {"music_policy": "loud"}, "application/json").status_code == 400
 
 
+@pytest.mark.parametrize(
+    ("change", "decided"),
+    [
+        ({"description": "The site of a massacre."}, ("", "")),
+        ({"name": "War Cemetery"}, ("", "")),
+        ({"sensitivity": "remembrance"}, ("remembrance", "")),
+        ({"music_policy": "silence"}, ("", "silence")),
+    ],
+)
+def test_an_app_that_sends_a_place_back_decides_only_what_it_changed(change, decided):
+    api, url = client_with_key("--scopes", "write"), f"/api/v1/places/{make_place().pk}/"
+    read = api.get(url).json()
+    sent = {name: read[name] for name in ("name", "description", "sensitivity", "music_policy")}
+    assert api.patch(url, sent | change, "application/json").status_code == 200
+    assert decisions() == [decided]
+
+
 def test_the_api_gives_takes_and_filters_by_a_tracks_voice():
     api = client_with_key("--scopes", "write")
     make_track("Unknown")
@@ -104,6 +126,19 @@ def test_home_lists_the_places_that_await_approval_and_not_the_silent(admin_user
     listings.approve(approved, admin_user)
     assert list(awaiting_approval()) == [waiting]
     assert not without_playable_music()
+
+
+def test_home_lists_a_list_that_was_approved_before_its_place_was_one_of_remembrance(admin_user):
+    make_track(tags="Sad")
+    make_track("Loud", tags="Sad Energetic")
+    camp = make_place("Camp", "Sad")
+    call_command("rank", "--all")
+    listings.approve(camp, admin_user)
+    Place.objects.update(suggested_sensitivity="remembrance")
+    call_command("rank", "--all")
+    assert list(remembering_with_changed_lists()) == [camp]
+    listings.approve(Place.objects.get(), admin_user)
+    assert not remembering_with_changed_lists()
 
 
 def test_a_silenced_places_list_awaits_no_review(admin_client, admin_user):

@@ -18,7 +18,8 @@ from apps.tagging.places.vectors import VectorStore
 
 
 def check_by_words(records: Sequence[Record]) -> list[int]:
-    """Check with no model, and return the ids of the places whose sensitivity changed."""
+    """Check the unchecked with no model, and return the ids of those whose sensitivity changed."""
+    records = [record for record in records if not record.suggested_sensitivity]
     verdicts = [sensitivity.by_words(record.facts) for record in records]
     return store_verdicts(records, verdicts, by_model=False)
 

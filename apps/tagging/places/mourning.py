@@ -33,7 +33,8 @@ ATROCITY = Terms("""
     zwangsarbeit* *massengrab* *massengräber* fosa+común fosas+comunes fosse+commune fossa+comune
     slave+trade* slave+market* slave+ship* slavery enslaved esclavage négrier* négrière*
     esclavitud escravidão escravatura escravizad* sklavenhandel* sklaverei slavernij* schiavitù
-    fusillé* fusilad* fucilat* gefusilleerd rozstrzel* расстрел* розстріл* lynching*
+    watumwa utumwa senzala* killing+site* *万人坑* *萬人坑*
+    fusillé* fusillade* fusilad* fucilat* gefusilleerd rozstrzel* расстрел* розстріл* lynching*
     *虐殺* *惨案* *慘案* *屠杀* *屠殺* *集中营* *集中營* *収容所* *原爆* *被爆* *遇难* *遇難* *罹難*
     *犠牲者* *학살* *희생자*
 """)
@@ -76,6 +77,7 @@ BURIAL = Terms("""
     νεκροταφείο κοιμητήριο *墓地* *霊園* *公墓* *陵园* *묘지* مقبرة בית+קברות בית+העלמין
     *墓园* *墓園* *陵園* *墳場* *현충원* گورستان قبرستان آرامگاه *कब्रिस्तान* *श्मशान* *สุสาน*
     nghĩa+trang makam pemakaman kuburan makaburi სასაფლაო* գերեզման* gravplads kapinių
+    kirkut* sepolcreto *haudat plague+pit*
 """)
 REMEMBRANCE = Terms("""
     memorial* memoriál* cenotaph* cenotaf* kenotaph* remembrance in+memory+of to+the+memory+of
@@ -89,6 +91,7 @@ REMEMBRANCE = Terms("""
     мемориал* меморіал* павшим погибшим загиблим загиналите палим μνημείο+πεσόντων
     *慰霊* *慰靈* *위령* *추모* *追悼* *戦没* *烈士* *殉難* *震災遺構* *平和祈念* *平和記念*
     pietní liệt+sĩ الشهداء الشهيد شهدا *शहीद* אנדרט*
+    rimembranza lieu+de+mémoire lugar+de+memoria şehitler*
 """)
 # These say what a place is in its name or its kind. A description may mean something else.
 SUFFERING = Terms("""
@@ -99,7 +102,11 @@ SUFFERING = Terms("""
     prison gaol cárcel carcere gevangenis
     *gefängnis więzienie тюрьма *刑務所* *监狱* *監獄* *형무소* trenches tranchée* trincee
     camp+de camp+des camp+du kamp obóz eternal+flame вечный+огонь вічний+вогонь
-    buchenwald manzanar ground+zero
+    nhà+tù penjara prigione prisión prisão věznice *börtön *vankila *fängelse *fengsel cezaevi سجن
+    gallows gibbet szubienica residential+school de+la+memoria della+memoria da+memória
+    *s+grave grave+of graves+of *engrab *ergrab *sgrab *elgrab *steingrab *gruft sépulture*
+    sepultura* mogiła mogiły hrob hroby hrobka türbe* ضريح lăng+mộ *墓 *古墳 *古墳群 *首塚
+    *皇陵 *왕릉 buchenwald manzanar ground+zero
 """)
 # These are graves or camps in a kind, but in a name they may be a wine or a stadium.
 DOUBTFUL_IN_NAMES = Terms("grave graves grab crypt camp lager panteón")

@@ -28,7 +28,7 @@ def refresh_predictions(progress: Progress) -> None:
     if not records:
         return
     if not encoder.is_installed(settings.MODEL_DIR):  # No place waits for the download.
-        _announce_sensitivity(check_by_words([r for r in records if not r.suggested_sensitivity]))
+        _announce_sensitivity(check_by_words(records))
         if all(record.is_demo for record in records):  # The demo comes with its tags.
             return
 

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.models import Place, PlacesRevision
+from apps.catalog.policies import Sensitivity
 from apps.catalog.saving import upsert
 from apps.jobs.batches import batches
 from apps.tagging.models import SensitivityCheck
@@ -37,10 +38,17 @@ def records_of(places: QuerySet[Place]) -> list[Record]:
 
 
 def uncheck_redescribed(places: QuerySet[Place]) -> None:
-    """Withdraw the verdicts on places whose texts have changed since."""
+    """Have the places whose texts have changed since their verdict checked again.
+
+    Remembrance stands meanwhile: the word list must not lift what the text model may have found.
+    """
     checked = records_of(places.exclude(suggested_sensitivity="").exclude(sensitivity_check=None))
     for ids in batches(record.pk for record in checked if record.digest != record.checked_digest):
-        Place.objects.filter(pk__in=ids).update(suggested_sensitivity="", sensitivity_cues=[])
+        SensitivityCheck.objects.filter(place__in=ids).update(by_model=False)
+        others = Place.objects.filter(pk__in=ids).exclude(
+            suggested_sensitivity=Sensitivity.REMEMBRANCE
+        )
+        others.update(suggested_sensitivity="", sensitivity_cues=[])
         PlacesRevision.renew()
 
 

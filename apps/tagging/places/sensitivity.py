@@ -139,7 +139,7 @@ def _devotion(
     """Return the words that show a place of worship, if any do."""
     if cues := [kind for kind, scores in kinds.items() if scores.worship >= WORSHIP_FROM]:
         return cues
-    if sacred_share >= 0.2 and (words := worship.words_in_name(place)):
+    if sacred_share >= 0.2 and (words := worship.words_in_title(place)):
         return _distinct(words)
     # An old town has a sentence about its churches too, so all the sentences count.
     told = {sentence: scores.worship for sentence, scores in sentences.items()}

@@ -5,6 +5,7 @@ from apps.tagging.places.terms import Terms
 
 # A description says what the place is within about this much.
 OPENING_WORDS, OPENING_CHARACTERS = 8, 80
+SUBJECT_WORDS, SUBJECT_CHARACTERS = 2, 24
 
 HOUSES = Terms("""
     church churches chapel cathedral minster basilica abbey priory monastery convent friary
@@ -21,7 +22,7 @@ HOUSES = Terms("""
     церковь церква црква църква собор храм часовня монастыр* монастир* манастир лавра мечеть
     синагога εκκλησία ιερός+ναός μονή مسجد الجامع جامع كنيسة בית+כנסת בית+הכנסת *मंदिर* *मस्जिद*
     *கோவில்*
-    gereja vihara chùa nhà+thờ วัด* *寺 *寺院* *寺庙* *寺廟* *神社* *神宮 *大社 *天満宮 *八幡宮
+    wat jingu taisha gereja vihara chùa nhà+thờ วัด* *寺 *寺院* *寺庙* *寺廟* *神社* *神宮 *大社 *天満宮 *八幡宮
     *教会
     *教堂* *聖堂 *庙 *廟 *성당 *교회 *사찰
 """)
@@ -33,6 +34,7 @@ DISUSED = Terms("""
 NAMESAKES = Terms("""
     street road lane square market bar pub inn hotel restaurant cafe brewery station studio*
     museum museo musée muzeum beach cove bay rock island park place rue piazza plaza plac
+    *platz *straße *gasse
 """)
 
 
@@ -44,11 +46,15 @@ def worship_words(place: Facts) -> list[str]:
     """Return the words that make it a place of worship beyond doubt."""
     if is_disused(place):
         return []
-    return HOUSES.found_in(place.kinds) or ([] if place.kind else words_in_name(place))
+    return HOUSES.found_in(place.kinds) or ([] if place.kind else words_in_title(place))
 
 
-def words_in_name(place: Facts) -> list[str]:
-    return [] if is_namesake(place) else HOUSES.found_in(place.name)
+def words_in_title(place: Facts) -> list[str]:
+    """A description that begins "Parish church of" or "A mosque" says as much as a name."""
+    if is_namesake(place):
+        return []
+    first_words = " ".join(place.description[:SUBJECT_CHARACTERS].split()[:SUBJECT_WORDS])
+    return HOUSES.found_in(place.name) or HOUSES.found_in(first_words)
 
 
 def is_namesake(place: Facts) -> bool:

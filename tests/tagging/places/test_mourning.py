@@ -44,6 +44,12 @@ from apps.tagging.places.sensitivity import by_words
         "Treblinka",
         "Maison des Esclaves",
         "Verdun",
+        "Keats’s Grave",
+        "Kaisergruft",
+        "Großsteingrab Stöckheim",
+        "Mogiła zbiorowa",
+        "石舞台古墳",
+        "Nhà tù Hỏa Lò",
     ],
 )
 def test_a_name_alone_shows_a_place_of_mourning(name):
@@ -70,6 +76,9 @@ def test_a_name_alone_shows_a_place_of_mourning(name):
         ("St Anne's", "place_of_worship", "", "worship"),
         ("St Anne's", "church", "The resting place of the murdered villagers.", "remembrance"),
         ("Paradiso", "church", "A former church with a dance floor.", "none"),
+        ("St Anne's", "", "Parish church with a tall spire.", "worship"),
+        ("The Bell", "", "Opposite the church, with a garden.", "none"),
+        ("Grab and Go", "", "", "none"),
         ("Church Street", "", "", "none"),
         ("Temple Bar", "quarter", "", "none"),
         ("Gravensteen", "castle", "Here since time immemorial.", "none"),

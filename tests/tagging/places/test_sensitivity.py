@@ -110,6 +110,22 @@ def test_a_new_description_is_checked_again_and_another_edit_is_not():
     assert suggestion(place) == "remembrance"
 
 
+def test_only_the_text_model_lifts_remembrance_from_a_place_that_is_edited(settings, tmp_path):
+    def describe(text):
+        Place.objects.update(description=text)
+        announce_places([place.pk])
+        assert suggestion(place) == "remembrance"
+        run_jobs(rank)
+        return suggestion(place)
+
+    place, installed = add("Polana", description=UNLISTED), settings.MODEL_DIR
+    run_jobs(rank)
+    settings.MODEL_DIR = tmp_path
+    assert describe(f"{UNLISTED} Wstęp wolny.") == "remembrance"
+    settings.MODEL_DIR = installed
+    assert describe("A clearing with picnic tables.") == "none"
+
+
 def test_a_verdict_on_a_text_that_changed_meanwhile_is_dropped(text_model, monkeypatch):
     place, encode = add("Polana"), text_model.encode
 
