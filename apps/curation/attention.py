@@ -57,6 +57,16 @@ def awaiting_approval() -> QuerySet[Place]:
     return Place.objects.with_policy(MusicPolicy.APPROVED_ONLY).filter(listing__approved_at=None)
 
 
+def remembering_unheard() -> QuerySet[Place]:
+    """A policy may have been set, for a whole sheet or city, before anyone knew what they are."""
+    return Place.objects.filter(
+        sensitivity="",
+        suggested_sensitivity=Sensitivity.REMEMBRANCE,
+        music_policy__in=[MusicPolicy.AUTOMATIC, MusicPolicy.INSTRUMENTAL],
+        listing__approved_at=None,
+    )
+
+
 def remembering_with_changed_lists() -> QuerySet[Place]:
     """Their lists may have been approved before anyone knew what the places are."""
     places = Place.objects.with_sensitivity(Sensitivity.REMEMBRANCE)
@@ -112,6 +122,11 @@ def _listed(title: str, items: Callable[[], QuerySet[Any]], model: str) -> Conce
 
 
 CONCERNS = [
+    _listed(
+        "Likely places of remembrance whose policy lets unapproved music play",
+        remembering_unheard,
+        "place",
+    ),
     _listed(
         "Places of remembrance, and others, that are quiet until you approve a list",
         awaiting_approval,

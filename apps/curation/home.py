@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 
 from apps.api.models import ApiKey
 from apps.catalog.models import Musician, Place, Track
+from apps.catalog.policies import MusicPolicy
 from apps.curation.attention import counted_concerns
 from apps.curation.demo.lifecycle import demo_is_present, remove_demo
 from apps.curation.gaps import widest_gaps
@@ -29,12 +30,13 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     ]
     concerns = [entry for entry in counted_concerns() if user.has_perm(entry[0].permission)]
     steps = first_steps() if user.has_perms(["catalog.add_place", "catalog.add_track"]) else []
+    to_hear = Place.objects.with_policy(MusicPolicy.AUTOMATIC).order_by("pk")[:5]
     return context | {
         "tiles": tiles,
         "concerns": concerns,
         "steps": [] if all(step.is_done for step in steps) else steps,
         "jobs": current_jobs() if user.has_perm("jobs.view_job") else [],
-        "places": Place.objects.order_by("pk")[:5] if user.has_perm("catalog.view_place") else [],
+        "places": to_hear if user.has_perm("catalog.view_place") else [],
         "gaps": widest_gaps() if user.has_perm("catalog.view_place") else [],
         "has_demo": demo_is_present(),
         "may_remove_demo": user.has_perms(REMOVING_DEMO),

@@ -9,6 +9,7 @@ from apps.catalog.models import Place, Track
 from apps.curation.attention import (
     awaiting_approval,
     changed_lists,
+    remembering_unheard,
     remembering_with_changed_lists,
     without_playable_music,
 )
@@ -139,6 +140,21 @@ def test_home_lists_a_list_that_was_approved_before_its_place_was_one_of_remembr
     assert list(remembering_with_changed_lists()) == [camp]
     listings.approve(Place.objects.get(), admin_user)
     assert not remembering_with_changed_lists()
+
+
+def test_home_lists_a_memorial_that_a_sheet_lets_play_until_a_curator_settles_it():
+    load("name,music_policy\nWar Cemetery,automatic\nMarket,automatic\n")
+    Place.objects.filter(name="War Cemetery").update(suggested_sensitivity="remembrance")
+    assert [place.name for place in remembering_unheard()] == ["War Cemetery"]
+    remembering_unheard().update(sensitivity="remembrance")
+    assert not remembering_unheard()
+
+
+def test_the_list_of_places_shows_what_is_in_force_and_home_offers_no_memorial(admin_client):
+    make_place("Camp", suggested_sensitivity="remembrance")
+    market = make_place("Market")
+    assert "Remembrance, approved only" in admin_client.get("/admin/catalog/place/").text
+    assert list(admin_client.get("/admin/").context["places"]) == [market]
 
 
 def test_a_silenced_places_list_awaits_no_review(admin_client, admin_user):

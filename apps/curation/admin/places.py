@@ -10,6 +10,7 @@ from unfold import widgets
 
 from apps.catalog.mapping import tiles
 from apps.catalog.models import Picture, Place
+from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.signals import announce_places
 from apps.catalog.storage.base import StorageError
 from apps.core.admin import TabularInline
@@ -52,7 +53,7 @@ class PictureInline(TabularInline):
 
 @admin.register(Place)
 class PlaceAdmin(PlaceActionsAdmin, PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin):
-    list_display = ["name", "city", "country", "kind", "tag_list", "is_published"]
+    list_display = ["name", "city", "country", "kind", "tag_list", "respect", "is_published"]
     actions = [*PlaceActionsAdmin.actions, "merge_selected"]
     list_filter = [*PLACE_FILTERS, "is_published", "is_demo"]
     list_filter_submit = True
@@ -101,6 +102,14 @@ class PlaceAdmin(PlaceActionsAdmin, PlaceMergingAdmin, PlaceMusicAdmin, PlaceMap
                     if picture.image and picture.image._committed:
                         picture.image.delete(save=False)
             raise
+
+    @admin.display(description="Respect")
+    def respect(self, place: Place) -> str:
+        if not place.is_checked and not place.music_policy:
+            return "Not checked yet"
+        in_force = Sensitivity(place.sensitivity_in_force), MusicPolicy(place.policy_in_force)
+        usual = Sensitivity.NONE, MusicPolicy.AUTOMATIC
+        return ", ".join(one.label for one in in_force if one not in usual).capitalize()
 
     @admin.display(description="Map")
     def position(self, place: Place) -> str:
