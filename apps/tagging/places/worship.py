@@ -21,10 +21,9 @@ HOUSES = Terms("""
     crkva cerkev katedrala manastir samostan džamija bažnyčia baznīca cami camii kilise kilisesi
     церковь церква црква църква собор храм часовня монастыр* монастир* манастир лавра мечеть
     синагога εκκλησία ιερός+ναός μονή مسجد الجامع جامع كنيسة בית+כנסת בית+הכנסת *मंदिर* *मस्जिद*
-    *கோவில்*
-    wat jingu taisha gereja vihara chùa nhà+thờ วัด* *寺 *寺院* *寺庙* *寺廟* *神社* *神宮 *大社 *天満宮 *八幡宮
-    *教会
-    *教堂* *聖堂 *庙 *廟 *성당 *교회 *사찰
+    *கோவில்* gereja vihara chùa nhà+thờ wat วัด* jingu taisha
+    *寺 *寺院* *寺庙* *寺廟* *神社* *神宮 *大社 *天満宮 *八幡宮
+    *教会 *教堂* *聖堂 *庙 *廟 *성당 *교회 *사찰
 """)
 DISUSED = Terms("""
     former formerly deconsecrated converted ruin* remains+of archaeolog* ancient+greek roman+temple
