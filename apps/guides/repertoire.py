@@ -107,10 +107,10 @@ class Repertoire:
                 self._moods[track_id] = _columns(grades.ravel())
 
     def _clashing(self, place_id: int, track_ids: Collection[int]) -> frozenset[int]:
-        """Those of other places must not run on here. A pin by name stays."""
-        tags, pins = self._clashing_tags[place_id], self.policies[place_id].rules.pins
+        """Those of other places must not run on here. What its own list has stays."""
+        tags = self._clashing_tags[place_id]
         clashing = (pk for pk in track_ids if not tags.isdisjoint(self._track_tags[pk]))
-        return frozenset(clashing) - {pk for kind, pk in pins if kind == "track"}
+        return frozenset(clashing).difference(self.at[place_id])
 
     def _candidates(self, place_id: int) -> list[Candidate]:
         return [self._candidate(result) for result in self.at[place_id].values()]

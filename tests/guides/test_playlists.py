@@ -38,7 +38,7 @@ def test_each_way_and_visit_is_filled_with_its_places_music(town):
     assert [cue.start_s for cue in playlist.tracks] == pytest.approx(range(0, 420, 30), abs=0.1)
     assert set(ids(fair.visit)) < {track.pk for track in town.bouncy}
     assert set(ids(memorial.way, memorial.visit)) < {track.pk for track in town.sad}
-    assert "sad" in memorial.visit.tracks[0].reasons[0]
+    assert "solemn" in memorial.visit.tracks[0].reasons[0]
     assert playlist.missing is None
 
 

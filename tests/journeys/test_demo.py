@@ -29,7 +29,7 @@ def test_a_curator_hears_a_place_changes_its_music_and_runs_studies(site, page, 
         for word in ["Sad", "Melancholic"]:
             page.get_by_label(word, exact=True).check()
         page.get_by_role("button", name="Save and continue editing").click()
-        expect(music).to_contain_text("melancholic", ignore_case=True)
+        expect(music).to_contain_text("pensive", ignore_case=True)
         expect(music).not_to_contain_text("Updating")
         assert music.locator("li strong").all_inner_texts() != before
 

@@ -6,6 +6,7 @@ import pytest
 from django.core.management import call_command
 
 from apps.catalog.models import Musician, Place, Track
+from apps.guides.repertoire import Repertoire
 from apps.jobs.progress import Progress
 from apps.knowledge.models import AddedFact, Weighting
 from apps.knowledge.sources import import_file
@@ -110,6 +111,22 @@ def test_a_tie_to_the_place_itself_opens_its_list_whatever_the_mood():
     Place.objects.update(latitude=0, longitude=0)
     rank()
     assert {titles(place)[0] for place in places} == set(openers()) == {"Toccata"}
+
+
+def test_only_peoples_tags_keep_a_composer_out_of_his_own_house():
+    make_track("Lullaby", tags="Calm")
+    make_track("Presto", "Wolfgang Amadeus Mozart", tags="Agitated")
+    make_track("Riot", tags="Agitated Ancient")
+    guessed = graded(make_place("Mozarthaus"), Calm=0.9, Ancient=0.8)
+    decided = make_place("Mozart Museum", "Calm Ancient")
+    rank()
+    assert (titles(guessed), titles(decided)) == (["Presto", "Lullaby"], ["Lullaby"])
+
+    Track.objects.update(rights="cleared")
+    call_command("rank", "--all")
+    stages = Repertoire([guessed.pk, decided.pk]).stages([guessed.pk, decided.pk], [0, 0], [60, 60])
+    presto = Track.objects.get(title="Presto").pk
+    assert [presto in stage.barred for stage in stages] == [False, True]
 
 
 def test_curators_store_a_balance_for_the_site_and_for_a_place(leipzig, admin_client):

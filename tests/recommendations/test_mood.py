@@ -103,8 +103,9 @@ def test_scoring_the_closest_first_gives_the_order_of_scoring_every_track(seed, 
     def tied(size, among):
         return Tied(random.choice(among, size, replace=False), random.random(size))
 
+    strengths = np.float32([1, 0.7, 0.5, 0, 0, 0]) * bool(seed % 8)
     place = {
-        "mood": Mood(np.float32([1, 0.7, 0.5, 0, 0, 0]) * bool(seed % 8), doubt=random.random()),
+        "mood": Mood(strengths, suggested=strengths > random.random()),
         "ties": Ties(
             tied(3, 1000), tied(80, 1000), tied(400, 1000), tied(2, count), tied(9, count)
         ),

@@ -184,13 +184,22 @@ class Scoring:
         # With no mood to go against, every tie counts.
         lifts = facts(own, city, fits * shares_a_tag if self._has_mood else 1, balance)
         is_tied = lifts * balance > 0
-        fits[is_tied & (own >= STRONG)] = 1
+        is_strong = is_tied & (own >= STRONG)
+        fits[is_strong] = 1
+        if (doubtful := is_strong & clashes).any():
+            clashes[doubtful] = self._clashes_for_people(tracks[doubtful])
 
         scores = blend(feeling, np.maximum(lifts, DISTANT_LIFT * distant * feeling), balance)
         scores = np.maximum(scores + self._shift(tracks), 0)
         keys = scores + feeling * (2 * (1 - balance) * self._draw(tracks) + TIE_BREAK)
         is_listed = is_tied | shares_a_tag if balance < 1 else is_tied
         return _Rated(scores, fits, clashes, is_tied, is_listed, keys)
+
+    def _clashes_for_people(self, tracks: Indices) -> Flags:
+        """That his house is calm, if only a machine says so, does not keep a composer out of it."""
+        mood = self._mood
+        opposed = self._space.clashing(mood.tags & ~mood.suggested) & ~mood.tags
+        return self._space.having(tracks, opposed.astype(np.float32))
 
     def _remember(self, tracks: Indices, rated: _Rated, chosen: Indices) -> list[int]:
         rows: list[int] = tracks.take(chosen).tolist()

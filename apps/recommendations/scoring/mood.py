@@ -64,7 +64,12 @@ class Mood:
     """What a place feels like."""
 
     strengths: Floats  # By tag.
-    doubt: float = 0  # The share of its tags that only a machine suggested.
+    suggested: Flags | np.bool_ = np.False_  # Those of its tags that only a machine gave it.
+
+    @property
+    def doubt(self) -> float:
+        """The share of its tags that are only suggested."""
+        return np.count_nonzero(self.suggested) / max(self.words.size, 1)
 
     @cached_property
     def tags(self) -> Flags:
@@ -76,9 +81,8 @@ class Mood:
 
 
 def place_moods(evidence: Evidence, probabilities: Floats) -> list[Mood]:
-    suggested = (evidence.best & ~evidence.human).sum(axis=1)
-    doubts = suggested / np.maximum(evidence.best.sum(axis=1), 1)
-    return list(map(Mood, place_strengths(evidence, probabilities), doubts.tolist()))
+    suggested = evidence.best & ~evidence.human
+    return list(map(Mood, place_strengths(evidence, probabilities), suggested))
 
 
 class Closeness:
