@@ -6,7 +6,7 @@ from django.db import models
 
 from apps.catalog.models import Place
 
-FAIR_FIT, GOOD_FIT = 0.45, 0.6
+FAIR_FIT, GOOD_FIT = 0.5, 0.6
 
 
 class Method(models.TextChoices):
