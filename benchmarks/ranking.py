@@ -26,7 +26,7 @@ def plain_way():
     from apps.recommendations.library import current_library
     from apps.recommendations.methods import rankers
     from apps.recommendations.models import Method
-    from apps.recommendations.rules import Rules
+    from apps.recommendations.policy import Policy
 
     library = current_library()
     space, credits = library.space("predicted"), library.tracks.credits
@@ -41,7 +41,7 @@ def plain_way():
 
         best = np.argsort(-scores.round(12), kind="stable")[:10]
         expected = [library.tracks.ids[row] for row in best if scores[row]]
-        ours = replace(ranker, rules=Rules()).ranked(Method.COMBINED)
+        ours = replace(ranker, policy=Policy()).ranked(Method.COMBINED)
         assert [entry[0] for entry in islice(ours, 10)] == expected
     print(f"  `combined` gives the plain way's top ten for all {len(sample)} places tried")
     return 1000 * took_s / len(sample)
