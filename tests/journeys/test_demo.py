@@ -34,7 +34,7 @@ def test_a_curator_hears_a_place_changes_its_music_and_runs_studies(site, page, 
         assert music.locator("li strong").all_inner_texts() != before
 
         music.get_by_role("button", name="Knowledge").click()
-        expect(music).not_to_contain_text("Shares")
+        expect(music).not_to_contain_text("like the place itself")
 
         page.goto(f"{server.url}/tag/tracks/")
         page.get_by_label("Calm").check()
