@@ -62,7 +62,8 @@ class ConcurrentEditMixin(forms.BaseForm):
     def _merge(self, field: forms.BoundField) -> None:
         name, seen_name = field.html_name, field.html_initial_name
         if _is_file(field):
-            if field.data and self.sent.get(seen_name, field.initial) != field.initial:
+            stored_name = str(field.initial or "")
+            if field.data and self.sent.get(seen_name, stored_name) != stored_name:
                 self.collisions[field.name] = FILE_REPLACED
             return
         hidden = field.field.hidden_widget()

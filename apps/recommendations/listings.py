@@ -138,9 +138,11 @@ def _take_latest(listing: Listing, entries: list[Any]) -> None:
 
 def _record_served(listings: Sequence[Listing]) -> None:
     Listing.tracks.through.objects.filter(listing__in=[row.pk for row in listings]).delete()
-    # Selected, because a track may have been deleted since the library was read.
-    sql.run_for_each(
+    pairs = [(listing.pk, track_id) for listing in listings for track_id in listing.served_ids]
+    # Joined, because a track may have been deleted since the library was read.
+    sql.run_for_pairs(
         "INSERT INTO recommendations_listing_tracks (listing_id, track_id) "
-        "SELECT %s, id FROM catalog_track WHERE id = %s",
-        ((listing.pk, track_id) for listing in listings for track_id in listing.served_ids),
+        "SELECT served.column1, track.id FROM (VALUES {pairs}) served "
+        "JOIN catalog_track track ON track.id = served.column2",
+        pairs,
     )

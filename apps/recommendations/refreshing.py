@@ -21,7 +21,7 @@ from apps.recommendations.signals import lists_changed
 
 Whys = dict[int, dict[int, list[Reason]]]  # By place and track.
 
-BATCH = 100  # An edit made during a long refresh waits for one batch at most.
+BATCH = 400  # An edit made during a long refresh waits for one batch at most.
 
 # A refresh waits until nothing has changed for as long as the last one took, within these bounds.
 MIN_QUIET_S, MAX_GATHER_S = 3, 300

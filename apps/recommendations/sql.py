@@ -1,6 +1,7 @@
 """Plain SQL, for the few queries that the ORM would take ten times as long to build as to run."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from django.db import connection
@@ -22,6 +23,9 @@ def rows_for(query: str, ids: Collection[int]) -> list[tuple[Any, ...]]:
     return found
 
 
-def run_for_each(statement: str, parameters: Iterable[Sequence[Any]]) -> None:
+def run_for_pairs(statement: str, pairs: Iterable[tuple[int, int]]) -> None:
+    """Run a statement that has `VALUES {pairs}`."""
     with connection.cursor() as cursor:
-        cursor.executemany(statement, list(parameters))
+        for batch in batches(pairs, 450):
+            marks = ",".join(["(%s, %s)"] * len(batch))
+            cursor.execute(statement.format(pairs=marks), list(chain.from_iterable(batch)))

@@ -20,7 +20,7 @@ def test_a_curator_goes_from_files_to_a_list_that_the_api_follows(site, page, tm
 
         def step(title):
             page.goto(f"{server.url}/admin/")
-            page.get_by_role("link", name=title).click()
+            page.get_by_role("link", name=title).first.click()
 
         def press(name):
             page.get_by_role("button", name=name, exact=True).click()
@@ -46,7 +46,8 @@ def test_a_curator_goes_from_files_to_a_list_that_the_api_follows(site, page, tm
         step("Make an API key")
         page.get_by_label("Name").fill("City guide")
         press("Save")
-        key = re.search(r"\w{8}\.\w{32}", page.content())[0]
+        shown = re.compile(r"\w{8}\.\w{32}")
+        key = shown.search(page.get_by_text(shown).inner_text())[0]
 
         def api(path):
             headers = {"Authorization": f"Api-Key {key}"}

@@ -79,7 +79,7 @@ def uneven(town, url):
     """The hymn is loud, the psalm's file is lost, and the lullaby is quiet."""
     for title, loudness_lufs in [("Hymn", -2), ("Lullaby", -22)]:
         Track.objects.filter(title=title).update(loudness_lufs=loudness_lufs)
-    Path(town.tracks["Psalm"].playable_audio.path).unlink()
+    Path(Track.objects.get(title="Psalm").playable_audio.path).unlink()
     yield
     assert list(Feedback.objects.values_list("track__title", "suits")) == [("Hymn", 1)]
 

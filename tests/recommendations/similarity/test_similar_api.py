@@ -32,6 +32,7 @@ def test_similar_tracks_come_with_the_papers_worked_figures(api):
                 "audio": None,
                 "words_share": 1,
                 "genre": None,
+                "voice": None,
                 "duration_s": 30,
                 "gain_db": None,
                 "audio_url": None,
