@@ -81,7 +81,7 @@ def fill(folder, places, tracks, seed=0, *, lumpy=False):
     They are spread evenly, or with `lumpy` as in `lumps.py`.
     """
     from apps.catalog.models import Credit, Genre, Musician, Place, Rights, Track
-    from apps.curation.sheets.places import import_places
+    from apps.imports.places.importer import import_places
     from apps.jobs.progress import Progress
     from apps.knowledge.sources import import_file
     from apps.tagging.models import Decision, Prediction, Tag

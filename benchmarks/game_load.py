@@ -71,10 +71,10 @@ def echo_server():
 def tagging_throughout():
     """Have the site analyse every track, again and again. Yield samples of whether it was."""
     from apps.jobs.models import Job, Status
-    from apps.tagging.autotag.jobs import autotag
+    from apps.tagging.jobs import autotag
     from apps.tagging.models import StoredAnalysis
 
-    jobs = Job.objects.filter(kind=autotag.path)
+    jobs = Job.objects.filter(kind=autotag.name)
     is_running, stopping = [], threading.Event()
 
     def watch():
@@ -99,7 +99,7 @@ def set_up(site):
     from apps.game.jobs import restock_clips
     from apps.game.models import Lobby
     from apps.jobs.progress import Progress
-    from apps.jobs.running import run_here
+    from apps.jobs.runner import run_here
 
     site.run("import_tracks", EMOTIFY.resolve() / "audio", "--cleared")
     site.run("fetch_models")

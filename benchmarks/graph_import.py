@@ -42,7 +42,7 @@ def our_import(files: list[Path], folder: str) -> Work:
 
     os.environ.update(PLACEMUSIC_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="placemusic.settings")
     django.setup()
-    from apps.curation.backups.upgrading import bring_up_to_date
+    from apps.backups.upgrades import bring_up_to_date
     from apps.jobs.progress import Progress
     from apps.knowledge.sources import import_file
 

@@ -35,7 +35,7 @@ def lay_out_city(random):
     from django.db.models import F
 
     from apps.catalog.models import Place, Track
-    from apps.catalog.storage import media
+    from apps.core.storage import media
 
     places = list(Place.objects.order_by("pk")[:100])
     for number, place in enumerate(places):
@@ -48,8 +48,8 @@ def lay_out_city(random):
 
 def compare_with_top_tracks(playlist):
     """Set the playlist beside taking each place's best unplayed tracks until its time is up."""
-    from apps.guides.planning.sequencing import mood_change
-    from apps.recommendations.answers import recommend
+    from apps.guides.planning.sequence import mood_change
+    from apps.recommendations.results import recommend
     from apps.tagging.profiles import load_profiles
 
     plain, clock_s = [], 0
@@ -99,8 +99,8 @@ def gpx_files(places, random):
 
 
 def bundles():
-    from apps.guides.bundles.jobs import update_bundles
-    from apps.guides.bundles.standing import standing_of
+    from apps.guides.bundles.availability import availability_of
+    from apps.guides.jobs import update_bundles
     from apps.guides.models import Bundle
     from apps.jobs.progress import Progress
 
@@ -111,7 +111,7 @@ def bundles():
     Bundle.objects.create(city=CITY, tracks_per_place=2)
     bundle = report("building the city's bundle", update, times=1)
     report("finding it unchanged", update)
-    report("checking it before a download", lambda: standing_of(bundle))
+    report("checking it before a download", lambda: availability_of(bundle))
     Bundle.objects.update(digest="")
     tracemalloc.start()
     update()

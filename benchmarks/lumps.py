@@ -87,7 +87,7 @@ def graph(musicians, places, random):
 
 def fill(folder, places, tracks, random):
     from apps.catalog.models import Musician, Place
-    from apps.curation.sheets.places import import_places
+    from apps.imports.places.importer import import_places
     from apps.jobs.progress import Progress
     from apps.knowledge.sources import import_file
 
@@ -112,7 +112,7 @@ def fill(folder, places, tracks, random):
 def save(items):
     from django.db import transaction
 
-    from apps.catalog.saving import save_all
+    from apps.core.bulk import save_all
 
     items = list(items)
     with transaction.atomic():
@@ -170,8 +170,8 @@ def _add_tags(track_ids, place_ids, random):
 
 def _add_words(track_ids, random):
     from apps.game.categories import Category
-    from apps.game.matching import key
     from apps.game.models import TrackWord
+    from apps.game.word_match import key
 
     labels, categories = [*WORDS, *names(random, GAME_WORDS)], list(Category)
     words = list({key(label): label for label in labels}.items())
@@ -216,8 +216,8 @@ def _add_rules_and_feedback(track_ids, place_ids, musicians, random):
 def curate(curator):
     """Approve a tenth of the ranked places' lists, and add walks. Return the longest."""
     from apps.catalog.models import Place
-    from apps.guides.editing import save_walk
     from apps.guides.models import Stop, Walk
+    from apps.guides.stops import save_walk
     from apps.recommendations import listings
 
     places = list(

@@ -35,7 +35,7 @@ GREATEST_GROWTH = 1.1
 def set_up(folder):
     """Fill the site. Its made-up tracks borrow the audio and the analyses of a few real tunes."""
     from apps.catalog.models import Track
-    from apps.curation.duplicates.models import Fingerprint
+    from apps.curation.models import Fingerprint
     from apps.game.models import Lobby
     from apps.tagging.models import StoredAnalysis
     from tests.factories import write_tune

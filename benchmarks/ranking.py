@@ -49,18 +49,22 @@ def plain_way():
 
 def on_request():
     from apps.catalog.models import Genre, Place, Track
-    from apps.recommendations.answers import match, recommend
     from apps.recommendations.models import Method
-    from apps.recommendations.suiting import places_for
-    from apps.recommendations.wishes import Wishes
+    from apps.recommendations.options import RankingOptions
+    from apps.recommendations.results import match, recommend
+    from apps.recommendations.track_places import places_for
     from apps.tagging.models import Tag
 
     places, jazz = list(Place.objects.all()[:25]), list(Genre.objects.filter(name="Jazz"))
     for name, call, items in [
         ("stored list", recommend, places),
         ("combined", lambda place: recommend(place, Method.COMBINED), places),
-        ("jazz only", lambda place: recommend(place, wishes=Wishes(jazz)), places),
-        ("leaning to jazz", lambda place: recommend(place, wishes=Wishes(jazz, lean=True)), places),
+        ("jazz only", lambda place: recommend(place, options=RankingOptions(jazz)), places),
+        (
+            "leaning to jazz",
+            lambda place: recommend(place, options=RankingOptions(jazz, lean=True)),
+            places,
+        ),
         ("100 tracks", lambda place: recommend(place, limit=100), places),
         ("a tag's music", lambda tag: match([tag]), Tag.objects.all()),
         ("a track's places", places_for, Track.objects.all()[:25]),

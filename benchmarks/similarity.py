@@ -46,8 +46,8 @@ def grow_catalogue(count):
 
     from apps.catalog.models import Credit, Musician, Rights, Track
     from apps.catalog.signals import tracks_changed
-    from apps.game.matching import key
     from apps.game.models import TrackWord
+    from apps.game.word_match import key
     from apps.tagging.models import StoredAnalysis
     from apps.tagging.taggers.listener.features import NAMES
 
@@ -103,9 +103,9 @@ def report(title, times_ms):
 
 
 def time_index():
-    from apps.recommendations.models import IndexRevision
-    from apps.recommendations.similarity.index import Index
-    from apps.recommendations.similarity.keeping import keeper
+    from apps.search.index import Index
+    from apps.search.index_cache import keeper
+    from apps.search.models import IndexRevision
 
     report("Reading the index", [timed(Index, IndexRevision.current())[0]])
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / MAXRSS_PER_MB
@@ -120,12 +120,12 @@ def time_index():
 def time_top_ten(tracks):
     from apps.catalog.models import Track
     from apps.game.models import TrackWord
-    from apps.recommendations.models import Measure
-    from apps.recommendations.similarity.answers import similar_tracks
-    from apps.recommendations.similarity.evidence import descriptions
-    from apps.recommendations.similarity.keeping import keeper
-    from apps.recommendations.similarity.scoring.blend import Evidence
-    from apps.recommendations.similarity.scoring.weights import PAPER_WEIGHTS
+    from apps.search.evidence import descriptions
+    from apps.search.index_cache import keeper
+    from apps.search.models import Measure
+    from apps.search.results import similar_tracks
+    from apps.search.scoring.blend import Evidence
+    from apps.search.scoring.weights import PAPER_WEIGHTS
 
     ids = list(Track.objects.order_by("audio_hash").values_list("pk", flat=True))
     described = dict(descriptions(TrackWord.objects.all()))

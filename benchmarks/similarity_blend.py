@@ -19,9 +19,9 @@ from unittest import mock
 import numpy as np
 
 from apps.jobs.progress import Progress
-from apps.recommendations.similarity.scoring import blend
-from apps.recommendations.similarity.scoring.audio import AudioIndex
-from apps.recommendations.similarity.scoring.words import WordIndex
+from apps.search.scoring import blend
+from apps.search.scoring.audio import AudioIndex
+from apps.search.scoring.words import WordIndex
 from apps.tagging.taggers.listener import ListenerTagger
 from benchmarks.paper_tagger import EMOTIFY
 

@@ -19,7 +19,7 @@ OFFLINE_PLACES = 500
 
 def simulations():
     from apps.evaluation.statistics.weights import fit_and_validate
-    from apps.recommendations.similarity.scoring.weights import PAPER_WEIGHTS
+    from apps.search.scoring.weights import PAPER_WEIGHTS
     from tests.evaluation import simulated
 
     gc.freeze()  # statsmodels collects all garbage at each Holm correction.

@@ -3,8 +3,8 @@ import os
 from channels.routing import ProtocolTypeRouter
 from django.core.wsgi import get_wsgi_application
 
-from apps.catalog.sendfile import SendfileMiddleware
-from apps.recommendations.following import may_lag
+from apps.core.sendfile import SendfileMiddleware
+from apps.recommendations.reloader import may_lag
 from placemusic.threaded import ThreadedViews
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "placemusic.settings")

@@ -65,23 +65,23 @@ def run_on_database(command: str) -> None:
     django.setup()
     from django.db import DatabaseError
 
-    from apps.curation.backups import upgrading
-    from apps.jobs.errors import ExpectedError
+    from apps.backups import upgrades
+    from apps.core.exceptions import ExpectedError
 
     if command not in get_commands():
         return execute_from_command_line()  # It says so, and a slip of the hand makes no site.
     try:
-        with upgrading.schema_lock():
-            if not upgrading.known_migrations() and needs_a_site(command):
+        with upgrades.schema_lock():
+            if not upgrades.known_migrations() and needs_a_site(command):
                 is_embedded = not settings.DATABASE_URL
                 refuse_for_want_of_a_site(settings.DATA_DIR if is_embedded else "that database")
             with own_media(command):
                 if command == "migrate":
-                    with upgrading.migrating_by_hand():
+                    with upgrades.migrating_by_hand():
                         return execute_from_command_line()
                 # A backup is of the site as it is, so it can be made just before an upgrade.
                 if command != "backup":
-                    upgrading.bring_up_to_date()
+                    upgrades.bring_up_to_date()
     except ExpectedError as error:
         sys.exit(str(error))
     except DatabaseError as error:
@@ -113,8 +113,8 @@ def refuse_for_want_of_a_site(where: object) -> NoReturn:
 @contextmanager
 def own_media(command: str) -> Iterator[None]:
     """Refuse another database's media before anything is changed, and afterwards mark it ours."""
-    from apps.catalog.storage.base import ForeignMediaError, StorageError
-    from apps.curation.backups import ownership
+    from apps.backups import ownership
+    from apps.core.storage.base import ForeignMediaError, StorageError
 
     try:
         if command != "adopt_media":

@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.template.loader import render_to_string
 
 from apps.api.middleware import ROOT as API_ROOT
-from apps.catalog.storage.base import StorageError
-from apps.jobs.outages import DISK_IS_FULL, database_is_lost, disk_is_full
+from apps.core.outages import DISK_IS_FULL, database_is_lost, disk_is_full
+from apps.core.storage.base import StorageError
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 

@@ -16,7 +16,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
-from apps.jobs import running
+from apps.jobs import runner
 from apps.jobs.models import Job
 from apps.jobs.tasks import dispatch
 from apps.jobs.workers import worker_name
@@ -73,7 +73,7 @@ class Worker(Child):
         super().stop()
         with suppress(db.Error):  # Then the job is found to be abandoned later.
             its_jobs = Job.objects.filter(worker=worker_name(self.process.pid))
-            running.release(its_jobs, crashed=crashed)
+            runner.release(its_jobs, crashed=crashed)
 
 
 def end_with_supervisor() -> None:
@@ -87,8 +87,8 @@ def end_with_supervisor() -> None:
 
 
 def tidy() -> None:
-    running.release_abandoned()
-    running.forget_old()
+    runner.release_abandoned()
+    runner.forget_old()
     prune_broker()
     ended = Session.objects.filter(expire_date__lt=timezone.now())
     if keys := list(ended.values_list("pk", flat=True)[:SESSIONS_AT_ONCE]):

@@ -25,7 +25,7 @@ class Bucket:
     """A new, empty bucket."""
 
     def __init__(self, url):
-        from apps.catalog.storage.bucket import BucketStorage
+        from apps.core.storage.bucket import BucketStorage
 
         name = uuid.uuid4().hex
         self.options = {"bucket_name": name, "endpoint_url": url, "region_name": "us-east-1"} | KEYS
@@ -40,7 +40,7 @@ class Bucket:
 
     def use(self, settings):
         """Keep this process's media here, until the test ends."""
-        default = {"BACKEND": "apps.catalog.storage.bucket.BucketStorage", "OPTIONS": self.options}
+        default = {"BACKEND": "apps.core.storage.bucket.BucketStorage", "OPTIONS": self.options}
         settings.STORAGES = {**settings.STORAGES, "default": default}
 
 

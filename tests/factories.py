@@ -9,9 +9,9 @@ import soundfile
 from django.utils import timezone
 
 from apps.catalog.models import Credit, Genre, Musician, Place, Rights, Role, Track
-from apps.guides.bundles.jobs import update_bundles
+from apps.guides.jobs import update_bundles
 from apps.jobs.models import Job, Status
-from apps.jobs.running import run_queued
+from apps.jobs.runner import run_queued
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 from apps.tagging.profiles import kind_of
 
@@ -90,9 +90,9 @@ def run_jobs(*kinds):
     waiting = Job.objects.filter(status=Status.QUEUED).order_by("pk")
     # Each run asks for the next renewal of the bundles, days ahead.
     soon = timezone.now() + timedelta(minutes=1)
-    waiting = waiting.exclude(kind=update_bundles.path, due_at__gt=soon)
+    waiting = waiting.exclude(kind=update_bundles.name, due_at__gt=soon)
     if kinds:
-        waiting = waiting.filter(kind__in=[kind.path for kind in kinds])
+        waiting = waiting.filter(kind__in=[kind.name for kind in kinds])
     while job := waiting.first():
         run_queued(job.pk)
         job.refresh_from_db()

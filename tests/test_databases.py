@@ -6,10 +6,10 @@ import pytest
 from django.db import OperationalError, connection, transaction
 
 from apps.catalog.models import Musician, Place
-from apps.jobs import running
+from apps.core.outages import disk_is_full
+from apps.core.transactions import out_of_turn
+from apps.jobs import runner
 from apps.jobs.models import Job, Status
-from apps.jobs.outages import disk_is_full
-from apps.jobs.transactions import out_of_turn
 from tests.databases import at_once
 from tests.factories import make_place
 from tests.jobs.test_running import count_sheep
@@ -38,7 +38,7 @@ def test_a_waiting_job_starts_only_after_the_change_that_asked_for_it():
                 time.sleep(0.3)
                 return Job.objects.get(pk=asked.pk).status
         time.sleep(0.1)
-        return running.run_queued(queued.pk)
+        return runner.run_queued(queued.pk)
 
     assert Status.QUEUED in at_once(ask_or_work, threads=2)
 

@@ -11,7 +11,7 @@ import pytest
 from django.core.management import call_command
 
 from apps.catalog.models import Genre, Place, Rights, Track
-from apps.catalog.storage import media
+from apps.core.storage import media
 from apps.guides.bundles.subjects import bundle_for
 from apps.guides.models import Bundle
 from apps.guides.playlists import PARTING_M, playlist_for
@@ -19,9 +19,9 @@ from apps.jobs.progress import Progress
 from apps.knowledge.sources import import_file
 from apps.recommendations import listings
 from apps.recommendations.models import Feedback, Method, Rule
+from apps.recommendations.options import RankingOptions
 from apps.recommendations.policy import Hold
-from apps.recommendations.wishes import Wishes
-from apps.tagging.survey.answers import open_to_taggers
+from apps.tagging.survey import open_to_taggers
 from tests.api.clients import client_with_key
 from tests.evaluation.people import Person, open_study, refusal
 from tests.factories import predict
@@ -131,7 +131,7 @@ def manifest_of(bundle):
 
 
 def test_every_wish_is_tried():
-    assert {field.name for field in fields(Wishes)} - {"among"} <= set().union(*WISHES)
+    assert {field.name for field in fields(RankingOptions)} - {"among"} <= set().union(*WISHES)
 
 
 @every_hold
@@ -295,7 +295,7 @@ def test_an_approved_list_that_may_not_play_is_empty_and_says_why(town, api, cli
     answer = api.get(url, {"playable": True}).json()
     assert answer["results"] == []
     assert answer["missing"] == "No track on this place's approved list is cleared for playing."
-    assert "meets these wishes" in api.get(url, {"genres": "jazz"}).json()["missing"]
+    assert "meets these options" in api.get(url, {"genres": "jazz"}).json()["missing"]
     assert "/audio/" not in client.get(town.field.get_absolute_url()).text
 
     playlist = playlist_for(make_walk(town.field))

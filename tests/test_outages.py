@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from apps.catalog.models import Picture, Place, Track
-from apps.catalog.storage import media
+from apps.core.storage import media
 from tests.api.clients import client_with_key, refusal
 from tests.factories import write_tune
 

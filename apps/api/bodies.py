@@ -6,7 +6,7 @@ from typing import Any
 from rest_framework import serializers
 
 from apps.api.fields import IdField, LatitudeField, LineField, LongitudeField, read
-from apps.api.wording import Wording
+from apps.api.tag_words import Wording
 from apps.catalog import cells
 from apps.catalog.models import Place, Track
 

@@ -12,8 +12,8 @@ from rest_framework.fields import empty
 
 from apps.catalog import lookup
 from apps.catalog.models import Genre
-from apps.catalog.names import tidy
-from apps.catalog.sheets import CellError, split_list
+from apps.core.names import tidy
+from apps.core.sheets import CellError, split_list
 
 MAX_ID = 2**63 - 1
 MAX_LISTED = 1000

@@ -10,7 +10,7 @@ from rest_framework import authentication, exceptions, permissions, throttling
 from rest_framework.request import Request
 
 from apps.api.models import ApiKey, Scope, scopes_of
-from apps.catalog.callers import count_call
+from apps.core.throttles import count_call
 
 KEYWORD = "Api-Key"
 

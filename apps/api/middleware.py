@@ -17,7 +17,7 @@ from django.urls import Resolver404, get_resolver, is_valid_path
 from django.utils.cache import get_conditional_response, set_response_etag
 from rest_framework import exceptions
 
-from apps.api import errors
+from apps.api import exceptions as errors
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 

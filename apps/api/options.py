@@ -19,17 +19,18 @@ from apps.api.fields import (
     LongitudeField,
     NumberField,
 )
-from apps.api.paging import PageOptions
-from apps.recommendations.answers import DEFAULT_LIMIT
-from apps.recommendations.models import Measure, Method
-from apps.recommendations.wishes import EVEN, Wishes
+from apps.api.pagination import PageOptions
+from apps.recommendations.models import Method
+from apps.recommendations.options import EVEN, RankingOptions
+from apps.recommendations.results import DEFAULT_LIMIT
+from apps.search.models import Measure
 
 MAX_LIMIT = 100
 MAX_DURATION_S = 1_000_000
 MAX_RADIUS_M = 50_000_000  # More than the way round the globe.
 MAX_TEXT = 1000
 
-_WISHES = [field.name for field in fields(Wishes)]
+_RANKING_OPTIONS = [field.name for field in fields(RankingOptions)]
 
 
 class Options(serializers.Serializer[Any]):
@@ -75,8 +76,8 @@ def _tags(**kwargs: Any) -> Any:
     return ListOption(help_text="Tags in any of their languages, with commas between.", **kwargs)
 
 
-class WishOptions(Options):
-    """Gathers the listener's wishes under `wishes`."""
+class RankingQuery(Options):
+    """Gathers what bears on the ranking under `options`."""
 
     limit = _limit(of="tracks")
     genres = GenresOption(required=False, help_text="Only these, with commas between.")
@@ -92,11 +93,13 @@ class WishOptions(Options):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs.get("min_duration_s", 0) > attrs.get("max_duration_s", MAX_DURATION_S):
             raise serializers.ValidationError({"min_duration_s": "It is above max_duration_s."})
-        wishes = Wishes(**{name: attrs.pop(name) for name in _WISHES if name in attrs})
-        return attrs | {"wishes": wishes}
+        options = RankingOptions(
+            **{name: attrs.pop(name) for name in _RANKING_OPTIONS if name in attrs}
+        )
+        return attrs | {"options": options}
 
 
-class RecommendationOptions(WishOptions):
+class RecommendationOptions(RankingQuery):
     method = serializers.ChoiceField(Method.choices, default=Method.CURATED)
     balance = NumberField(
         min_value=0,
@@ -120,7 +123,7 @@ class NearbyOptions(RecommendationOptions):
     limit = _limit(5, 25, "tracks for each place")
 
 
-class MatchOptions(WishOptions):
+class MatchOptions(RankingQuery):
     tags = _tags()
 
 

@@ -7,7 +7,7 @@ from drf_spectacular import openapi
 from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.plumbing import ComponentRegistry, ResolvedComponent
 
-from apps.api import errors
+from apps.api import exceptions
 from apps.api.keys import scope_needed
 
 REFERENCE = "#/components/schemas/{name}"
@@ -20,7 +20,7 @@ class AutoSchema(openapi.AutoSchema):
         if operation := super().get_operation(*args, **kwargs):
             scope = f"Needs the scope `{scope_needed(self.view, self.method)}`."
             operation["description"] = f"{operation.get('description', '')}\n\n{scope}".strip()
-            _register(self.registry, "Error", errors.SCHEMA)
+            _register(self.registry, "Error", exceptions.SCHEMA)
             content = {"application/json": {"schema": {"$ref": REFERENCE.format(name="Error")}}}
             operation["responses"]["4XX"] = {"description": "Refused.", "content": content}
             if self.method == "GET":

@@ -8,8 +8,8 @@ from django.db.models import TextChoices
 from django.utils.text import get_text_list
 
 from apps.catalog import countries
-from apps.catalog.formats.tables import CellError
-from apps.catalog.names import fold, tidy
+from apps.core.formats.tables import CellError
+from apps.core.names import fold, tidy
 
 _NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 _DECIMAL = re.compile(r"-?\d+\.\d+")

@@ -3,7 +3,7 @@
 import gettext
 from functools import cache
 
-from apps.catalog.names import fold
+from apps.core.names import fold
 
 # Everyday names that the standard does not list.
 EVERYDAY_NAMES = {

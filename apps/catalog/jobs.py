@@ -1,13 +1,14 @@
 """The catalogue's jobs. Each imports its work when it runs."""
 
-from apps.catalog.models import Sound, Track
+from apps.catalog.models import Picture, Sound, Track
+from apps.catalog.pictures import LACKS_COPY, public_copy
 from apps.catalog.signals import announce, tracks_changed
-from apps.jobs.kinds import job
+from apps.jobs.kinds import Stores, job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 
 
-@job("Check the tracks after an upgrade", Queue.ANALYSIS)
+@job("check_tracks", "Check the tracks after an upgrade", Queue.ANALYSIS)
 def check_tracks(progress: Progress) -> None:
     """A migration asks for this, since it can neither read all audio nor announce its changes."""
     from apps.catalog.audio.identity import identify, unidentified
@@ -25,3 +26,13 @@ def check_tracks(progress: Progress) -> None:
         )
     for name in lost:
         progress.error(f"{name}: its stored audio is lost or damaged. Import the file again.")
+
+
+@job("scale_pictures", "Scale pictures", Queue.IMPORTS, stores=Stores.FILES)
+def scale_pictures(progress: Progress) -> None:
+    waiting = list(Picture.objects.filter(LACKS_COPY).select_related("place"))
+    for picture in progress.over("Scaling pictures", waiting):
+        if public_copy(picture):
+            progress.count("scaled")
+        elif Picture.objects.filter(pk=picture.pk, image=picture.image.name).exists():
+            progress.error(f"Picture {picture.pk}, of {picture.place}, cannot be read. Replace it.")

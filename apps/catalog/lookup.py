@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
 from apps.catalog.models import Genre, Place, PlaceAlias, Track
-from apps.catalog.names import fold, tidy
-from apps.catalog.sheets import CellError, split_list
+from apps.core.names import fold, tidy
+from apps.core.sheets import CellError, split_list
 
 
 class Lookup:

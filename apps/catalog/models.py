@@ -12,9 +12,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from apps.catalog import countries, licences
-from apps.catalog.names import fold, slug_of
-from apps.catalog.playing import Playable, Rights, Voice
+from apps.catalog.playback import Playable, Rights, Voice
 from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
+from apps.core.names import fold, slug_of
 
 
 class Item(models.Model):

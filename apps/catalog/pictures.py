@@ -13,10 +13,7 @@ from django.core.files.base import ContentFile
 from django.db.models import F, Q
 
 from apps.catalog.models import Picture
-from apps.catalog.storage import media
-from apps.jobs.kinds import job
-from apps.jobs.models import Queue
-from apps.jobs.progress import Progress
+from apps.core.storage import media
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,16 +27,6 @@ LIGHT_FORMATS = {"GIF": "png", "JPEG": "jpg", "MPO": "jpg", "PNG": "png"}
 
 # Before 0.3.0, a light picture was its own copy.
 LACKS_COPY = Q(scaled_image="") | Q(scaled_image=F("image"))
-
-
-@job("Scale pictures", Queue.IMPORTS)
-def scale_pictures(progress: Progress) -> None:
-    waiting = list(Picture.objects.filter(LACKS_COPY).select_related("place"))
-    for picture in progress.over("Scaling pictures", waiting):
-        if public_copy(picture):
-            progress.count("scaled")
-        elif Picture.objects.filter(pk=picture.pk, image=picture.image.name).exists():
-            progress.error(f"Picture {picture.pk}, of {picture.place}, cannot be read. Replace it.")
 
 
 def public_copy(picture: Picture) -> str:

@@ -7,10 +7,10 @@ from django.db import transaction
 from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
+from apps.catalog.jobs import scale_pictures
 from apps.catalog.models import Picture, PlacesRevision, Track
-from apps.catalog.pictures import scale_pictures
 from apps.catalog.signals import places_changed
-from apps.catalog.storage import media
+from apps.core.storage import media
 
 
 @receiver(post_delete, sender=Track)

@@ -6,10 +6,10 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from apps.catalog.models import Picture, Place, Track
-from apps.catalog.names import tidy
+from apps.catalog.permissions import may_preview
 from apps.catalog.pictures import public_copy
-from apps.catalog.previewing import may_preview
-from apps.catalog.sendfile import sendfile
+from apps.core.names import tidy
+from apps.core.sendfile import sendfile
 
 AUDIO_TYPES = {
     ".flac": "audio/flac",

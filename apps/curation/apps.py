@@ -6,11 +6,8 @@ class CurationConfig(AppConfig):
     name = "apps.curation"
 
     def ready(self) -> None:
-        import apps.curation.backups.leftovers
         import apps.curation.duplicates.jobs
-        import apps.curation.history.models
-        import apps.curation.recovery
-        import apps.curation.reviewing.receivers  # noqa: F401
-        from apps.curation.roles.groups import after_migrations
+        import apps.curation.review.receivers  # noqa: F401
+        from apps.curation.roles import after_migrations
 
         post_migrate.connect(after_migrations, self)

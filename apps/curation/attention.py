@@ -17,7 +17,7 @@ from apps.catalog.licences import WORK_ONLY
 from apps.catalog.models import Credit, Musician, Place, Rights, Sound, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.curation.gaps import served_badly
-from apps.curation.reviewing.queue import awaiting_review
+from apps.curation.review.queue import awaiting_review
 from apps.knowledge.models import Link, Outcome
 from apps.recommendations.models import Listing
 

@@ -17,17 +17,17 @@ from django.db.models import OuterRef, Subquery
 from apps.catalog.models import Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.signals import announce_places
-from apps.curation.history.models import Edit, Reason
-from apps.curation.history.recording import THE_SITE, recording
+from apps.core.batches import batches
+from apps.curation.history.recorder import THE_SITE, recording
 from apps.curation.history.snapshots import APPROVAL_FIELDS, TAG_PREFIX
-from apps.jobs.batches import batches
+from apps.curation.models import Edit, Reason
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 from apps.recommendations import listings
-from apps.recommendations.answers import answers_for
 from apps.recommendations.models import Listing, Method
-from apps.recommendations.wishes import NO_WISHES
+from apps.recommendations.options import DEFAULT_OPTIONS
+from apps.recommendations.results import answers_for
 from apps.tagging.decisions import decide_for_places
 
 # Few enough that no other writer waits long.
@@ -59,7 +59,7 @@ def decided_since(since_id: int, place_ids: Collection[int], keys: set[str]) -> 
     return {pk for pk, changed in changes if not keys.isdisjoint(changed)}
 
 
-@job("Edit places", Queue.RANKING)  # Silence must not wait for a long import.
+@job("edit_places", "Edit places", Queue.RANKING)  # Silence must not wait for a long import.
 def edit_places(
     progress: Progress,
     *,
@@ -97,7 +97,7 @@ def edit_places(
     _link_to_history(progress, batch)
 
 
-@job("Tag places", Queue.RANKING)
+@job("tag_places", "Tag places", Queue.RANKING)
 def tag_places(
     progress: Progress,
     *,
@@ -126,7 +126,7 @@ def tag_places(
     _link_to_history(progress, batch)
 
 
-@job("Approve places’ lists", Queue.IMPORTS)
+@job("approve_lists", "Approve places’ lists", Queue.IMPORTS)
 def approve_lists(
     progress: Progress,
     *,
@@ -140,7 +140,9 @@ def approve_lists(
     author = User.objects.get(pk=author_id)
     progress.begin("Approving lists", len(digests))
     for part in batches(map(int, digests), APPROVED_AT_ONCE):
-        proposals = answers_for(part, Method.CURATED, Listing.LENGTH, NO_WISHES, approved=False)
+        proposals = answers_for(
+            part, Method.CURATED, Listing.LENGTH, DEFAULT_OPTIONS, approved=False
+        )
         results = {pk: answer.results for pk, answer in zip(part, proposals, strict=True)}
         with recording(Listing, part, author, Reason.BULK, UUID(batch)):
             rows = Listing.objects.filter(pk__in=part).select_related("place")
@@ -167,7 +169,7 @@ def withdraw_unheard(place_ids: Collection[int] | None) -> None:
     places = Place.objects.with_sensitivity(Sensitivity.REMEMBRANCE)
     if place_ids is not None and len(place_ids) <= SAVED_AT_ONCE:
         places = places.filter(pk__in=place_ids)
-    edits = Edit.objects.standing().filter(kind="listing", item_id=OuterRef("pk"))
+    edits = Edit.objects.in_force().filter(kind="listing", item_id=OuterRef("pk"))
     approved = places.filter(listing__approved_at__isnull=False).order_by()
     unheard = approved.alias(how=Subquery(edits.values("reason")[:1])).filter(how=Reason.BULK)
     for place in unheard:

@@ -11,8 +11,8 @@ from apps.api.models import ApiKey
 from apps.catalog.models import Musician, Place, Track
 from apps.catalog.policies import MusicPolicy
 from apps.curation.attention import counted_concerns
-from apps.curation.demo.lifecycle import demo_is_present, remove_demo
 from apps.curation.gaps import widest_gaps
+from apps.demo.lifecycle import demo_is_present, remove_demo
 from apps.jobs.models import Job, Status
 from apps.recommendations.models import Listing
 from apps.tagging.models import Decision, Judgement
@@ -90,4 +90,4 @@ def remove_demo_view(request: HttpRequest) -> HttpResponse:
         messages.success(request, f"The demo is gone: {outcome or 'nothing was left'}.")
         return redirect("admin:index")
     context = {**admin.site.each_context(request), "title": "Remove the demo"}
-    return render(request, "curation/remove_demo.html", context)
+    return render(request, "demo/remove_demo.html", context)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from apps.catalog.audio.decoding import UnreadableAudioError, frames, open_audio
+from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
 from apps.catalog.audio.samples import read_excerpt
 from apps.tagging.taggers.paper.features import extract
 from apps.tagging.taggers.paper.spectra import RATE_HZ

@@ -9,17 +9,25 @@ from django.contrib.auth.models import User
 from apps.catalog import licences
 from apps.catalog.models import Track
 from apps.catalog.signals import announce, tracks_changed
-from apps.curation.history.models import Reason
-from apps.curation.history.recording import recording
-from apps.jobs.batches import batches
+from apps.core.batches import batches
+from apps.curation.history.recorder import recording
+from apps.curation.models import Reason
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 
+
+@job(
+    "set_rights", "Set tracks’ rights", Queue.RANKING
+)  # Withholding must not wait for a long import.
+def set_rights(progress: Progress, **edit: Any) -> None:
+    edit_tracks(progress, **edit)
+
+
 SAVED_AT_ONCE = 500  # Few enough that no other writer waits long.
 
 
-@job("Set tracks’ voice", Queue.RANKING)
+@job("set_voice", "Set tracks’ voice", Queue.RANKING)
 def set_voice(progress: Progress, **edit: Any) -> None:
     edit_tracks(progress, **edit)
 

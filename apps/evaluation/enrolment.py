@@ -6,11 +6,11 @@ import secrets
 from django.db import transaction
 from django.db.models import F
 
-from apps.catalog.callers import count_call
 from apps.catalog.signals import announce
+from apps.core.exceptions import ExpectedError
+from apps.core.throttles import count_call
 from apps.evaluation.models import Participant, Study
 from apps.game.models import Player
-from apps.jobs.errors import ExpectedError
 from apps.tagging.models import Judgement
 from apps.tagging.signals import labels_changed
 

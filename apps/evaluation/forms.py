@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.evaluation import listening
+from apps.evaluation import listening_time
 from apps.evaluation.enrolment import KEY_PATTERN
 from apps.evaluation.models import Hearing, Step
 from apps.recommendations.cards import Card, cards_of
@@ -79,8 +79,8 @@ class StepForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         claims_s = [self.cleaned_data.pop(_listened(h), None) or 0 for h in self.hearings]
-        listening.believe(self.hearings, claims_s, timezone.now())
-        if not all(map(listening.is_enough, self.hearings)):
+        listening_time.believe(self.hearings, claims_s, timezone.now())
+        if not all(map(listening_time.is_enough, self.hearings)):
             self.add_error(None, "Please listen a little longer before you answer.")
         return self.cleaned_data
 

@@ -5,7 +5,7 @@ from apps.jobs.models import Job, Queue
 from apps.jobs.progress import Progress
 
 
-@job("Draw a study’s stimuli", Queue.RANKING)
+@job("draw_stimuli", "Draw a study’s stimuli", Queue.RANKING)
 def draw_stimuli(progress: Progress, *, study_id: int, then_open: bool) -> None:
     from apps.evaluation.lifecycle import freeze
 
@@ -14,11 +14,11 @@ def draw_stimuli(progress: Progress, *, study_id: int, then_open: bool) -> None:
 
 
 def last_drawing(study_id: int) -> Job | None:
-    return Job.objects.filter(kind=draw_stimuli.path, arguments__study_id=study_id).first()
+    return Job.objects.filter(kind=draw_stimuli.name, arguments__study_id=study_id).first()
 
 
 # It ranks every place six times over, which must not hold up a curator's edit.
-@job("Compare the methods offline", Queue.ANALYSIS)
+@job("compare_methods", "Compare the methods offline", Queue.ANALYSIS)
 def compare_methods(progress: Progress, *, list_length: int, sample: int | None = None) -> None:
     from apps.evaluation.offline import measure
 

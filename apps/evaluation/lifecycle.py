@@ -6,11 +6,11 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
+from apps.core.exceptions import ExpectedError
 from apps.evaluation import enrolment, kinds
 from apps.evaluation.models import Kind, Stimulus, Study
 from apps.evaluation.stimuli import Drawn
 from apps.game.models import Lobby, Variant
-from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 
 
@@ -20,7 +20,7 @@ def freeze(study_id: int, progress: Progress, *, then_open: bool) -> None:
     while study := drafts.first():
         design = study.design()
         try:
-            drawn = kinds.drawing(study).draw(study, Random(study.seed), progress)
+            drawn = kinds.stimuli_of(study).draw(study, Random(study.seed), progress)
         except ExpectedError:
             drafts.update(frozen_at=None, notes=[])
             raise

@@ -6,16 +6,16 @@ from random import Random
 
 from apps.catalog.models import Credit, Musician, Place, Track
 from apps.catalog.policies import MusicPolicy
+from apps.core.batches import batches
+from apps.core.exceptions import ExpectedError
 from apps.evaluation.models import OfflineReport
 from apps.evaluation.rankings import bring_up_to_date
 from apps.evaluation.statistics.spread import spread
 from apps.evaluation.stimuli import shuffled_ids
-from apps.jobs.batches import batches
-from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
-from apps.recommendations.answers import answers_for
 from apps.recommendations.models import Method
-from apps.recommendations.wishes import NO_WISHES
+from apps.recommendations.options import DEFAULT_OPTIONS
+from apps.recommendations.results import answers_for
 
 PLACES_AT_ONCE = 100
 
@@ -34,7 +34,7 @@ def measure(progress: Progress, list_length: int, sample: int | None) -> None:
     for method in Method:
         lists: list[list[int]] = []
         for ids in batches(place_ids, PLACES_AT_ONCE):
-            for answer in answers_for(ids, method, list_length, NO_WISHES, approved=False):
+            for answer in answers_for(ids, method, list_length, DEFAULT_OPTIONS, approved=False):
                 lists.append([r.track.pk for r in answer.results if r.track.pk in musicians_of])
             progress.advance(len(ids))
         found = spread(lists, musicians_of)

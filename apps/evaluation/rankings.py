@@ -1,7 +1,7 @@
 from apps.jobs.progress import Progress
-from apps.jobs.running import run_here
+from apps.jobs.runner import run_here
+from apps.recommendations.jobs import rank
 from apps.recommendations.models import StaleMark
-from apps.recommendations.refreshing import rank
 
 
 def bring_up_to_date(progress: Progress) -> None:

@@ -8,10 +8,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from apps.catalog.models import Track, TrackQuerySet
-from apps.catalog.playing import Playable
+from apps.catalog.playback import Playable
+from apps.core.batches import batches
+from apps.core.exceptions import ExpectedError
 from apps.evaluation.models import Stimulus, Study
-from apps.jobs.batches import batches
-from apps.jobs.errors import ExpectedError
 from apps.recommendations.policy import Policy
 
 NOTHING_CLEARED = "No music is cleared for playing: import some tracks and clear their rights."

@@ -9,17 +9,17 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from apps.catalog.callers import address_hash_of
-from apps.catalog.sendfile import sendfile
 from apps.catalog.views import AUDIO_TYPES
-from apps.evaluation import enrolment, kinds, stepping
+from apps.core.exceptions import ExpectedError
+from apps.core.sendfile import sendfile
+from apps.core.throttles import address_hash_of
+from apps.evaluation import enrolment, kinds, steps
 from apps.evaluation.forms import ConsentForm, StepForm
-from apps.evaluation.kinds.blacklist.asking import PlayForm
+from apps.evaluation.kinds.blacklist.questions import PlayForm
 from apps.evaluation.models import Hearing, Step
 from apps.evaluation.stimuli import playable_tracks
 from apps.evaluation.visits import PREVIEW_KEY, Visit
 from apps.game.players import end_invitation
-from apps.jobs.errors import ExpectedError
 
 get_or_post = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -34,10 +34,10 @@ def study(request: HttpRequest, slug: str) -> HttpResponse:
     if participant is None:
         return _consent(visit)
     if request.method == "POST":
-        refused = stepping.submit(participant, request.POST)
+        refused = steps.submit(participant, request.POST)
         return _step(visit, refused) if refused else redirect(visit.study)
     end_invitation(request.session)
-    if form := stepping.current_form(participant):
+    if form := steps.current_form(participant):
         return _step(visit, form)
     finished = visit.holder_of(visit.key)
     return _page(visit, "finished", finished=finished) if finished else redirect(visit.study)
@@ -96,7 +96,7 @@ def audio(request: HttpRequest, slug: str, step_id: int, position: int) -> HttpR
         step__participant=visit.participant,
         step__status=Step.Status.OPEN,
     )
-    hearing, form = get_object_or_404(hearings), stepping.open_form(visit.participant)
+    hearing, form = get_object_or_404(hearings), steps.open_form(visit.participant)
     if not (form and form.may_be_shown()):
         raise Http404
     file = get_object_or_404(playable_tracks(), pk=hearing.track_id).playable_audio
@@ -110,17 +110,17 @@ def audio(request: HttpRequest, slug: str, step_id: int, position: int) -> HttpR
 def game(request: HttpRequest, slug: str) -> HttpResponse:
     """Say how much of a game is left to play. Pressing Play posts here, and takes the seat."""
     visit = Visit.to(request, slug)
-    form = stepping.open_form(visit.participant) if visit.participant else None
+    form = steps.open_form(visit.participant) if visit.participant else None
     if not isinstance(form, PlayForm) or not visit.is_running:
         return JsonResponse({"reason": "This game is over. Reload the page."}, status=409)
     if request.method == "POST":
         form.invite(request)
-    return JsonResponse(form.standing())
+    return JsonResponse(form.completion())
 
 
 def _consent(visit: Visit) -> HttpResponse:
-    asking, request = kinds.asking(visit.study), visit.request
-    if visit.study.stimuli.exists() and not asking.playable(visit.study):
+    questions, request = kinds.questions_of(visit.study), visit.request
+    if visit.study.stimuli.exists() and not questions.playable(visit.study):
         return _page(visit, "closed")
     form, status = ConsentForm(request.POST if "key" in request.POST else None), 200
     if form.is_valid():
@@ -131,13 +131,13 @@ def _consent(visit: Visit) -> HttpResponse:
         except ExpectedError as error:
             form.add_error(None, str(error))
             status = 429
-    context = {"form": form, "key": enrolment.new_key(), "instructions": asking.INSTRUCTIONS}
+    context = {"form": form, "key": enrolment.new_key(), "instructions": questions.INSTRUCTIONS}
     return _page(visit, "consent", status=status, **context)
 
 
 def _step(visit: Visit, form: StepForm) -> HttpResponse:
     context = form.context(visit.request)
-    follows_withdrawal = stepping.follows_withdrawal(form.step)
+    follows_withdrawal = steps.follows_withdrawal(form.step)
     return _page(visit, form.template, form=form, follows_withdrawal=follows_withdrawal, **context)
 
 

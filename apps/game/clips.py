@@ -15,7 +15,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from apps.catalog.models import Sound, Track, TrackQuerySet
-from apps.catalog.storage import media
+from apps.core.storage import media
 from apps.game.models import Clip, Round, TrackWord
 from apps.jobs.progress import Progress
 
@@ -61,8 +61,8 @@ def neediest_tracks() -> TrackQuerySet:
 
 def cut_clip(track: Track, random: Random) -> Clip:
     """Add a clip to the stock. One without a file records that the track gave none."""
-    from apps.catalog.audio.decoding import UnreadableAudioError
-    from apps.game.cutting import cut
+    from apps.catalog.audio.decoder import UnreadableAudioError
+    from apps.game.clip_audio import cut
 
     clip = Clip(track=track)
     with suppress(UnreadableAudioError), media.local_path(str(track.audio)) as path:

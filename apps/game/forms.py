@@ -1,6 +1,6 @@
 from django import forms
 
-from apps.game import matching
+from apps.game import word_match
 from apps.game.glossary import load_glossary
 from apps.game.models import Player
 
@@ -11,7 +11,7 @@ class NicknameForm(forms.ModelForm):
         fields = ["nickname"]
 
     def clean_nickname(self) -> str:
-        nickname = matching.clean(self.cleaned_data["nickname"])
+        nickname = word_match.clean(self.cleaned_data["nickname"])
         if nickname and not load_glossary().allows_nickname(nickname):
             raise forms.ValidationError("Please choose another nickname.")
         return nickname

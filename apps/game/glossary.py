@@ -3,8 +3,8 @@
 import time
 from functools import lru_cache
 
-from apps.game.matching import Glossary, key
 from apps.game.models import Block, Synonym
+from apps.game.word_match import Glossary, key
 
 GLOSSARY_LASTS_S = 5
 

@@ -6,7 +6,7 @@ from random import Random
 
 from apps.game import clips
 from apps.game.models import Clip, Game, Recount
-from apps.jobs.kinds import job
+from apps.jobs.kinds import Stores, job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 
@@ -15,14 +15,14 @@ RESTOCK_DELAY_S = 20
 TIDY_DELAY_S = 120
 
 
-@job("Count the game’s words", Queue.RANKING)
+@job("count_words", "Count the game’s words", Queue.RANKING)
 def count_words(progress: Progress) -> None:
-    from apps.game import counting
+    from apps.game import word_counts
 
     progress.begin("Counting words")
-    counted = counting.TRACKS_AT_ONCE
-    while counted == counting.TRACKS_AT_ONCE:
-        counted = counting.recount_some()
+    counted = word_counts.TRACKS_AT_ONCE
+    while counted == word_counts.TRACKS_AT_ONCE:
+        counted = word_counts.recount_some()
         progress.count("tracks counted", counted)
     restock_clips.enqueue(delay_s=RESTOCK_DELAY_S)
 
@@ -32,13 +32,13 @@ def request_recount(track_ids: Iterable[int]) -> None:
         count_words.enqueue(delay_s=COUNT_DELAY_S)
 
 
-@job("Cut the game’s clips", Queue.ANALYSIS)
+@job("restock_clips", "Cut the game’s clips", Queue.ANALYSIS, stores=Stores.FILES)
 def restock_clips(progress: Progress) -> None:
     clips.restock(progress, Random())
     tidy_up.enqueue(delay_s=TIDY_DELAY_S)
 
 
-@job("Tidy up after games", Queue.RANKING)
+@job("tidy_up_games", "Tidy up after games", Queue.RANKING)
 def tidy_up(progress: Progress) -> None:
     from apps.game import store
 

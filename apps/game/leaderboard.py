@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from apps.game.matching import Glossary
 from apps.game.models import Game, Player, Variant
 from apps.game.models.play import PUBLIC_SLUG
+from apps.game.word_match import Glossary
 
 PLACES = 10
 GAMES_READ = 200

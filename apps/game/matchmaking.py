@@ -6,13 +6,13 @@ from random import Random
 from django.conf import settings
 from django.utils import timezone
 
+from apps.core.exceptions import ExpectedError
+from apps.core.transactions import out_of_turn
 from apps.game import jobs, store
 from apps.game.engine import flow
 from apps.game.engine.state import Phase, Seat, State, Terms, encode
 from apps.game.models import Game, Lobby, Player, Variant
 from apps.game.store import Copy
-from apps.jobs.errors import ExpectedError
-from apps.jobs.transactions import out_of_turn
 
 MAX_GAMES_PER_HOUR = 120  # For one player.
 

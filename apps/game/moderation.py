@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import QuerySet
 
-from apps.game import counting, jobs, store
+from apps.core.batches import batches
+from apps.game import jobs, store, word_counts
 from apps.game.engine import flow
 from apps.game.engine.state import Ending
 from apps.game.glossary import forget_glossary, load_glossary
-from apps.game.matching import key
 from apps.game.models import Block, Guess, Player, Synonym
-from apps.jobs.batches import batches
+from apps.game.word_match import key
 
 TEXTS_PER_QUERY = 500
 
@@ -74,4 +74,4 @@ def erase(player: Player) -> None:
 def _recount(guesses: QuerySet[Guess]) -> None:
     """The first tracks are recounted while the curator waits. The job does the rest."""
     jobs.request_recount(guesses.values_list("round__track", flat=True).distinct())
-    transaction.on_commit(counting.recount_some)
+    transaction.on_commit(word_counts.recount_some)

@@ -6,9 +6,9 @@ from django.contrib.sessions.backends.base import SessionBase
 from django.http import HttpRequest
 from django.utils import timezone
 
-from apps.catalog.callers import address_hash_of
+from apps.core.exceptions import ExpectedError
+from apps.core.throttles import address_hash_of
 from apps.game.models import Lobby, Player
-from apps.jobs.errors import ExpectedError
 
 SESSION_KEY = "player"
 INVITATION_KEY = "invitation"

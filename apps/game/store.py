@@ -13,11 +13,11 @@ from typing import TypeVar
 from django.db import connection
 
 from apps.catalog.models import Track
-from apps.game import jobs, matching
+from apps.core.transactions import out_of_turn
+from apps.game import jobs, word_match
 from apps.game.engine import flow
 from apps.game.engine.state import Ending, Phase, Seat, State, Word, decode, encode
 from apps.game.models import Clip, Game, Guess, Round
-from apps.jobs.transactions import out_of_turn
 
 T = TypeVar("T")
 
@@ -150,7 +150,14 @@ def _insert_guesses(round_id: int, seats: Sequence[Seat], words: Sequence[Word])
             " (round_id, player_id, address_hash, category, text, key, at_s, points)"
             " VALUES (%s, %s, %s, %s, %s, %s, %s, %s)",
             [
-                (*authors[w.seat], w.category.value, w.text, matching.key(w.text), w.at_s, w.points)
+                (
+                    *authors[w.seat],
+                    w.category.value,
+                    w.text,
+                    word_match.key(w.text),
+                    w.at_s,
+                    w.points,
+                )
                 for w in words
             ],
         )

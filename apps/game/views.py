@@ -8,17 +8,17 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from apps.core.exceptions import ExpectedError
 from apps.game import clips, matchmaking, players
 from apps.game.categories import Category
-from apps.game.engine.scoring import FORBIDDEN_AFTER
+from apps.game.engine.points import FORBIDDEN_AFTER
 from apps.game.forms import NicknameForm
 from apps.game.glossary import load_glossary
 from apps.game.leaderboard import best_teams
-from apps.game.matching import MAX_WORD_LENGTH
 from apps.game.models import Game, Lobby
 from apps.game.models.play import PUBLIC_SLUG
 from apps.game.store import Copy
-from apps.jobs.errors import ExpectedError
+from apps.game.word_match import MAX_WORD_LENGTH
 
 
 @never_cache

@@ -8,7 +8,7 @@ import msgspec
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
-from apps.catalog.names import slug_of, tidy
+from apps.core.names import slug_of, tidy
 from apps.guides.documents import PlaylistPart, WalkPlaylist, position
 from apps.guides.planning.lines import split_at_180
 from apps.recommendations.policy import Hold

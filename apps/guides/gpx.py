@@ -6,13 +6,13 @@ from typing import IO
 from defusedxml.ElementTree import XMLParser
 from django.db.models import Q
 
-from apps.catalog.formats.maps import reading_xml
 from apps.catalog.geo import box_around, distance_m
 from apps.catalog.models import Place
+from apps.core.exceptions import ExpectedError
+from apps.core.formats.maps import reading_xml
 from apps.guides.itineraries import MAX_STOPS, check_distance
 from apps.guides.models import Stop
 from apps.guides.planning.lines import Point, thinned
-from apps.jobs.errors import ExpectedError
 
 MAX_BYTES = 20_000_000
 MAX_POINTS = 100_000

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from apps.catalog.geo import distance_m
 from apps.catalog.models import Place
+from apps.core.exceptions import ExpectedError
 from apps.guides.models import Stop
 from apps.guides.planning.lines import Point, near, unwrapped
-from apps.jobs.errors import ExpectedError
 
 MAX_STOPS = 100
 MAX_DISTANCE_M = 100_000

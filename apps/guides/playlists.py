@@ -10,13 +10,13 @@ from apps.catalog.models import Place
 from apps.catalog.policies import Sensitivity
 from apps.guides.itineraries import Itinerary, itinerary_of
 from apps.guides.models import Walk
+from apps.guides.planning.allocation import Stage
 from apps.guides.planning.lines import Point
-from apps.guides.planning.sequencing import Filling, sequence
-from apps.guides.planning.sharing import Stage
-from apps.recommendations.answers import Recommendation
+from apps.guides.planning.sequence import Filling, sequence
 from apps.recommendations.cards import Card
+from apps.recommendations.options import DEFAULT_OPTIONS, RankingOptions
 from apps.recommendations.policy import Hold, Policy
-from apps.recommendations.wishes import NO_WISHES, Wishes
+from apps.recommendations.results import Recommendation
 
 NO_STOPS = "This walk has no published place to stop at, so it has no music."
 PARTING_M = 200  # The next stop's music starts this far from a place of remembrance.
@@ -97,8 +97,8 @@ class Playlist:
         return f"There is too little music for this walk: {silent} of {whole} minutes are silent."
 
 
-def playlist_for(walk: Walk, wishes: Wishes = NO_WISHES) -> Playlist:
-    return playlist_along(public_itinerary(walk), wishes)
+def playlist_for(walk: Walk, options: RankingOptions = DEFAULT_OPTIONS) -> Playlist:
+    return playlist_along(public_itinerary(walk), options)
 
 
 def public_itinerary(walk: Walk) -> Itinerary:
@@ -106,7 +106,7 @@ def public_itinerary(walk: Walk) -> Itinerary:
     return itinerary_of(stops, walk.route, walk.speed_km_h)
 
 
-def playlist_along(itinerary: Itinerary, wishes: Wishes = NO_WISHES) -> Playlist:
+def playlist_along(itinerary: Itinerary, options: RankingOptions = DEFAULT_OPTIONS) -> Playlist:
     ways_m, ways_s = itinerary.ways_m, itinerary.ways_s
     if not itinerary.stops:
         silent = Part(0.0, ways_s[0], ways_m[0], [], ways_s[0])
@@ -117,7 +117,7 @@ def playlist_along(itinerary: Itinerary, wishes: Wishes = NO_WISHES) -> Playlist
     # The ending is one more way, with the last place's music and no visit.
     place_ids = [stop.place.pk for stop in itinerary.stops + itinerary.stops[-1:]]
     visits_s = [*(float(stop.visit_s) for stop in itinerary.stops), 0.0]
-    repertoire = Repertoire(place_ids, wishes)
+    repertoire = Repertoire(place_ids, options)
     policies = [repertoire.policies[pk] for pk in place_ids]
     stages = [
         replace(stage, hush_s=_hush_s(stage, way_m, before, policy))

@@ -7,8 +7,8 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from apps.catalog.signals import places_changed, tracks_changed
-from apps.catalog.storage import media
-from apps.guides.bundles.jobs import note_change
+from apps.core.storage import media
+from apps.guides.jobs import note_change
 from apps.guides.models import Bundle, Walk
 from apps.recommendations.signals import lists_changed
 

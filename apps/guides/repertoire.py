@@ -4,17 +4,17 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from apps.guides.planning.sequencing import SLACK_S, mood_change
-from apps.guides.planning.sharing import Candidate, Stage, share_out
-from apps.jobs.batches import batches
-from apps.recommendations.answers import Recommendation, answers_for, match, worded
+from apps.core.batches import batches
+from apps.guides.planning.allocation import Candidate, Stage, share_out
+from apps.guides.planning.sequence import SLACK_S, mood_change
 from apps.recommendations.models import Method, Ranking
+from apps.recommendations.options import DEFAULT_OPTIONS, EVEN, RankingOptions
 from apps.recommendations.policy import barred_at, policies_for
 from apps.recommendations.reasons import Kind
+from apps.recommendations.results import Recommendation, answers_for, match, worded
 from apps.recommendations.rules import Rules
 from apps.recommendations.scoring.groups import Flags, clashing_tags
 from apps.recommendations.scoring.mood import chances, track_strengths
-from apps.recommendations.wishes import EVEN, NO_WISHES, Wishes
 from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_opposed, load_probabilities, load_profiles
 
 PLENTY = 2  # With twice the music that it needs, a stop has a choice of moods.
@@ -27,12 +27,12 @@ GRADES = [0.3, 0.5, 0.7, 0.9]  # Of how surely a track has a word.
 class Repertoire:
     """Some places' music, read as far down their rankings as it is asked for."""
 
-    def __init__(self, place_ids: Iterable[int], wishes: Wishes = NO_WISHES) -> None:
+    def __init__(self, place_ids: Iterable[int], options: RankingOptions = DEFAULT_OPTIONS) -> None:
         place_ids = list(dict.fromkeys(place_ids))
         profiles = load_profiles("place", place_ids)
         opposed = load_opposed(profiles.tags)
         self.at: dict[int, dict[int, Recommendation]] = {}  # By place and track, best first.
-        self._wishes, self._tags = replace(wishes, playable=True), profiles.tags
+        self._options, self._tags = replace(options, playable=True), profiles.tags
         self.missing: dict[int, str | None] = {}  # By place: why its list is empty.
         self.policies = policies_for(place_ids)
         self._track_tags: dict[int, frozenset[int]] = {}
@@ -45,7 +45,7 @@ class Repertoire:
 
     def read(self, place_ids: Sequence[int], depth: int) -> set[int]:
         """Read these places' lists down to a depth. Return the places that may have more."""
-        answers = answers_for(place_ids, Method.CURATED, depth, self._wishes)
+        answers = answers_for(place_ids, Method.CURATED, depth, self._options)
         self._read_moods({result.track.pk for answer in answers for result in answer.results})
         for place_id, answer in zip(place_ids, answers, strict=True):
             self.at[place_id] = {result.track.pk: result for result in answer.results}
@@ -85,8 +85,8 @@ class Repertoire:
         here, there = self._own_tags[from_id] - self._clashing_tags[to_id], self._own_tags[to_id]
         if not (here - there and there):
             return []
-        tags, wishes = [self._tags[n] for n in here | there], replace(self._wishes, balance=EVEN)
-        found = {r.track.pk: r for r in match(tags, limit=BRIDGES, wishes=wishes).results}
+        tags, options = [self._tags[n] for n in here | there], replace(self._options, balance=EVEN)
+        found = {r.track.pk: r for r in match(tags, limit=BRIDGES, options=options).results}
         self._read_moods(set(found))
         barred = self.policies[to_id].barred_among([result.track for result in found.values()])
         barred |= self._clashing(to_id, found)

@@ -8,13 +8,13 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import NoReverseMatch, reverse
 from django.utils.html import format_html_join
-from django.utils.module_loading import import_string
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
-from apps.jobs import running
+from apps.core.read_only import ReadOnly
+from apps.jobs import runner
+from apps.jobs.kinds import kind_named
 from apps.jobs.models import Job, Status
-from apps.jobs.read_only import ReadOnly
 
 PREVIEWED, WITH_ERRORS = "Preview only", "Finished with errors"
 STATUS_COLOURS = {
@@ -79,7 +79,7 @@ class JobAdmin(ReadOnly, ModelAdmin):
     def run_again(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
         # A command's job reads files that only the operator may name, so it is not repeated here.
         queued = {
-            import_string(job.kind).enqueue(**job.arguments).pk for job in jobs.exclude(queue="")
+            kind_named(job.kind).enqueue(**job.arguments).pk for job in jobs.exclude(queue="")
         }
         self.message_user(
             request, f"{len(queued)} queued. A command's job is rerun by its command."
@@ -87,7 +87,7 @@ class JobAdmin(ReadOnly, ModelAdmin):
 
     @admin.action(description="Cancel", permissions=["run"])
     def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        self.message_user(request, f"{running.cancel(jobs)} cancelled.")
+        self.message_user(request, f"{runner.cancel(jobs)} cancelled.")
 
 
 def _links(job: Job) -> Iterator[tuple[str, str]]:

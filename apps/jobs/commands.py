@@ -6,10 +6,10 @@ from typing import Any
 
 from django.core import management
 
-from apps.jobs.errors import Cancelled, ExpectedError
+from apps.core.exceptions import Cancelled, ExpectedError
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import TerminalProgress
-from apps.jobs.running import run_here
+from apps.jobs.runner import run_here
 
 
 class BaseCommand(management.BaseCommand):

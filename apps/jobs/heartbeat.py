@@ -10,7 +10,7 @@ from django.db import Error, connection
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from apps.jobs.errors import Cancelled
+from apps.core.exceptions import Cancelled
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 

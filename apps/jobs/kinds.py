@@ -1,14 +1,29 @@
 """Declaring work as a job, and asking for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from enum import Enum, auto
+from functools import cache
 from typing import Any
 
+from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 from django.utils import timezone
+from django.utils.module_loading import autodiscover_modules
 
+from apps.core.exceptions import ExpectedError
 from apps.jobs.models import Job, Queue, Status
+
+_declared: dict[str, "JobKind"] = {}
+
+
+class Stores(Enum):
+    """What a run puts in storage before its rows, and so what to clear up if it is killed."""
+
+    NOTHING = auto()
+    FILES = auto()
+    AUDIO = auto()  # It may also take up audio that is stored already, and has no track.
 
 
 @dataclass(frozen=True)
@@ -19,18 +34,16 @@ class JobKind:
     """
 
     function: Callable[..., None]
+    name: str  # Stored in `Job.kind`, so a change of it needs a migration.
     title: str
     queue: Queue
     is_preview: bool = False
-
-    @property
-    def path(self) -> str:
-        return f"{self.function.__module__}.{self.function.__name__}"
+    stores: Stores = Stores.NOTHING
 
     def fields(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Return what the row of a run with these arguments holds, whoever runs it."""
         return {
-            "kind": self.path,
+            "kind": self.name,
             "title": self.title,
             "arguments": arguments,
             "is_preview": self.is_preview or arguments.get("dry_run", False),
@@ -44,7 +57,7 @@ class JobKind:
         """
         due_at = timezone.now() + timedelta(seconds=delay_s)
         # The lock keeps the job from starting before the caller's changes can be seen.
-        waiting = Job.objects.select_for_update().filter(kind=self.path, status=Status.QUEUED)
+        waiting = Job.objects.select_for_update().filter(kind=self.name, status=Status.QUEUED)
         job = waiting.filter(arguments=arguments).first() or Job.objects.create(
             **self.fields(arguments), queue=self.queue, due_at=due_at
         )
@@ -55,6 +68,30 @@ class JobKind:
 
 
 def job(
-    title: str, queue: Queue, *, is_preview: bool = False
+    name: str, title: str, queue: Queue, **traits: Any
 ) -> Callable[[Callable[..., None]], JobKind]:
-    return lambda function: JobKind(function, title, queue, is_preview)
+    """Declare a job. Workers find it through its app's `jobs` module."""
+
+    def declare(function: Callable[..., None]) -> JobKind:
+        if name in _declared:
+            raise ImproperlyConfigured(f"Two jobs are named {name}.")
+        _declared[name] = JobKind(function, name, title, queue, **traits)
+        return _declared[name]
+
+    return declare
+
+
+@cache
+def all_kinds() -> Mapping[str, JobKind]:
+    autodiscover_modules("jobs")
+    return _declared
+
+
+def kind_named(name: str) -> JobKind:
+    if kind := _declared.get(name) or all_kinds().get(name):
+        return kind
+    raise ExpectedError(f"This version of placemusic has no job named {name}.")
+
+
+def names_of_kinds_storing(*stores: Stores) -> set[str]:
+    return {name for name, kind in all_kinds().items() if kind.stores in stores}

@@ -7,7 +7,7 @@ from typing import TypedDict, TypeVar
 
 from tqdm import tqdm
 
-from apps.jobs.errors import Cancelled
+from apps.core.exceptions import Cancelled
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.jobs.models import Job, Status
-from apps.jobs.running import run_queued
+from apps.jobs.runner import run_queued
 
 # A broker can lose a message. A second message does no harm, since only one claim succeeds.
 RESEND_AFTER = timedelta(seconds=20)

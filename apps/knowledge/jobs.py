@@ -1,7 +1,7 @@
 """The knowledge app's jobs."""
 
-from apps.catalog.storage import media
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
+from apps.core.storage import media
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
@@ -10,7 +10,7 @@ from apps.knowledge import sources
 SOURCES = ("See the graph’s sources", "admin:knowledge_source_changelist")
 
 
-@job("Import graph files", Queue.ANALYSIS)
+@job("import_graph_files", "Import graph files", Queue.ANALYSIS)
 def import_files(progress: Progress, paths: list[str], name: str | None = None) -> None:
     """Each file is imported whole or not at all, and a bad one does not stop the others."""
     failures = []
@@ -25,7 +25,7 @@ def import_files(progress: Progress, paths: list[str], name: str | None = None) 
         raise ExpectedError("\n".join(failures))
 
 
-@job("Import an uploaded graph", Queue.ANALYSIS)
+@job("import_uploaded_graph", "Import an uploaded graph", Queue.ANALYSIS)
 def import_upload(progress: Progress, stored: str, name: str, file_name: str) -> None:
     if not media.exists(stored):
         raise ExpectedError(f"{file_name} is no longer here. Upload it again.")
@@ -37,6 +37,6 @@ def import_upload(progress: Progress, stored: str, name: str, file_name: str) ->
         media.delete(stored)
 
 
-@job("Clear out removed facts", Queue.ANALYSIS)
+@job("sweep_facts", "Clear out removed facts", Queue.ANALYSIS)
 def sweep(progress: Progress) -> None:
     sources.sweep()

@@ -6,14 +6,14 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from apps.catalog.models import Musician, Place, Track
-from apps.knowledge.acquiring import musicians_to_acquire
-from apps.knowledge.drawing import draw
-from apps.knowledge.linking import Linker
+from apps.knowledge.links import Linker
 from apps.knowledge.mentions.texts import Named
 from apps.knowledge.models import Link
+from apps.knowledge.path_diagram import draw
 from apps.knowledge.rdf.vocabulary import Bond
+from apps.knowledge.related_musicians import musicians_to_acquire
 from apps.knowledge.relatedness import Relatedness, musicians_with_tracks
-from apps.knowledge.spreading.explaining import paths_to
+from apps.knowledge.spreading.paths import paths_to
 from apps.knowledge.spreading.profiles import PlaceProfile
 
 DRAWN = 5

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from apps.catalog.json_rows import json_rows
 from apps.catalog.models import Credit, Place
-from apps.jobs.batches import batches
+from apps.core.batches import batches
+from apps.core.json_rows import json_rows
 from apps.knowledge.graph.atlas import NAME, Level
-from apps.knowledge.linking import Linker
+from apps.knowledge.links import Linker
 from apps.knowledge.mentions.texts import Named, Texts, rejected_ties
 from apps.knowledge.models import AddedFact, Era, Link, RejectedTie, Subject, Weighting
 from apps.knowledge.rdf.names import name_key
 from apps.knowledge.rdf.vocabulary import Bond
 from apps.knowledge.spreading.eras import Eras
-from apps.knowledge.spreading.explaining import Ground, grounds_for, paths_to, what_is_missing
+from apps.knowledge.spreading.paths import Ground, grounds_for, paths_to, what_is_missing
 from apps.knowledge.spreading.profiles import (
     PLACE,
     Edge,
@@ -24,7 +24,7 @@ from apps.knowledge.spreading.profiles import (
     Stop,
     Tie,
 )
-from apps.knowledge.spreading.scoring import Scored, Scorer
+from apps.knowledge.spreading.scores import Scored, Scorer
 from apps.knowledge.spreading.strengths import UNTIED, Ties, graph_ties
 from apps.knowledge.spreading.weights import Weights
 

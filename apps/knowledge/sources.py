@@ -18,8 +18,8 @@ from django.utils import timezone
 from pyoxigraph import Quad, Triple
 
 from apps.catalog.signals import announce
-from apps.jobs.batches import batches
-from apps.jobs.errors import ExpectedError
+from apps.core.batches import batches
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.knowledge.models import Fact, Source, State
 from apps.knowledge.rdf import facts

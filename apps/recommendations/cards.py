@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from apps.catalog.models import Sound
-from apps.catalog.playing import Playable
+from apps.catalog.playback import Playable
 from apps.recommendations import sql
 
 CARDS = f"""

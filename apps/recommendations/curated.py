@@ -6,19 +6,19 @@ from itertools import islice
 import numpy as np
 
 from apps.catalog.models import Place
-from apps.jobs.batches import batches
+from apps.core.batches import batches
 from apps.knowledge.relatedness import Related
 from apps.knowledge.spreading.strengths import Ties
-from apps.recommendations.answers import Entry
-from apps.recommendations.explaining import TagReasons, explain
+from apps.recommendations.common_ground import TagReasons, explain
 from apps.recommendations.library import Tracks
 from apps.recommendations.models import Ranking
 from apps.recommendations.reasons import Reason
+from apps.recommendations.results import Entry
 from apps.recommendations.rules import Target
 from apps.recommendations.scoring.curated import OPENING, Scoring, list_fit
 from apps.recommendations.scoring.groups import Flags
 from apps.recommendations.scoring.mood import Mood
-from apps.recommendations.scoring.ordering import best_first, leaning, varied
+from apps.recommendations.scoring.order import best_first, leaning, varied
 
 MAX_WANTED = 3
 

@@ -6,9 +6,9 @@ from django.utils.crypto import salted_hmac
 
 from apps.catalog.models import Place, Track
 from apps.recommendations.cards import cards_of
+from apps.recommendations.jobs import mark_places
 from apps.recommendations.models import Feedback
 from apps.recommendations.policy import policy_of
-from apps.recommendations.refreshing import mark_places
 from apps.recommendations.scoring.feedback import shift
 
 

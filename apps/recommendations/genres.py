@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from apps.catalog.names import fold
+from apps.core.names import fold
 
 
 class Manner(Enum):

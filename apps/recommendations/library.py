@@ -13,16 +13,16 @@ from django.utils import timezone
 from apps.catalog.models import Credit, Genre, Place, Track
 from apps.knowledge.models import Weighting
 from apps.knowledge.relatedness import Relatedness, places_by_area
-from apps.recommendations.following import Follower, may_lag
 from apps.recommendations.models import Revision
+from apps.recommendations.options import RankingOptions
 from apps.recommendations.policy import Policy
+from apps.recommendations.reloader import Follower, may_lag
 from apps.recommendations.restraints import TRAITS, Restraints
 from apps.recommendations.rules import Target
 from apps.recommendations.scoring.curated import seeds
 from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices, ProfileGroups
-from apps.recommendations.scoring.matching import TagSpace
 from apps.recommendations.scoring.mood import Floats, MoodSpace, place_strengths, track_strengths
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.scoring.tag_match import TagSpace
 from apps.tagging.models import Tag
 from apps.tagging.profiles import load_opposed, load_probabilities, load_profiles
 
@@ -112,23 +112,23 @@ class Tracks:
     def in_genres(self, genres: Sequence[Genre]) -> Flags:
         return np.isin(self.genre_ids, [genre.pk for genre in genres], kind="sort")
 
-    def meeting(self, wishes: Wishes) -> Flags:
-        if wishes.genres and not wishes.lean:
-            allowed = self.in_genres(wishes.genres)
+    def meeting(self, options: RankingOptions) -> Flags:
+        if options.genres and not options.lean:
+            allowed = self.in_genres(options.genres)
         else:
             allowed = np.ones(len(self.ids), bool)
-        if wishes.min_duration_s is not None:
-            allowed &= self._durations_s >= wishes.min_duration_s
-        if wishes.max_duration_s is not None:
-            allowed &= self._durations_s <= wishes.max_duration_s
-        if wishes.playable:
+        if options.min_duration_s is not None:
+            allowed &= self._durations_s >= options.min_duration_s
+        if options.max_duration_s is not None:
+            allowed &= self._durations_s <= options.max_duration_s
+        if options.playable:
             allowed &= self._cleared_on(timezone.localdate())
-        if wishes.instrumental:
+        if options.instrumental:
             allowed &= self._restraints.is_instrumental
-        if wishes.among is not None:
-            allowed &= np.isin(self._id_array, list(wishes.among))
-        if wishes.exclude:
-            allowed[[self.row_of[pk] for pk in wishes.exclude if pk in self.row_of]] = False
+        if options.among is not None:
+            allowed &= np.isin(self._id_array, list(options.among))
+        if options.exclude:
+            allowed[[self.row_of[pk] for pk in options.exclude if pk in self.row_of]] = False
         return allowed
 
 
@@ -181,7 +181,7 @@ def _newest_made_ready() -> Library:
     library = _newest()
     texts = library.tracks.relatedness.texts
     _ = texts.names, texts.titles
-    library.tracks.meeting(Wishes(playable=True))
+    library.tracks.meeting(RankingOptions(playable=True))
     return library
 
 

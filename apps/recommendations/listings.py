@@ -11,13 +11,13 @@ from django.utils import timezone
 
 from apps.catalog.models import Place
 from apps.catalog.policies import MusicPolicy
-from apps.catalog.saving import upsert
 from apps.catalog.signals import announce
-from apps.jobs.errors import ExpectedError
+from apps.core.bulk import upsert
+from apps.core.exceptions import ExpectedError
 from apps.recommendations import sql
-from apps.recommendations.answers import Recommendation, latest
 from apps.recommendations.models import Listing, Ranking
 from apps.recommendations.reasons import Reason
+from apps.recommendations.results import Recommendation, latest
 from apps.recommendations.signals import lists_changed
 
 NOTHING = nullcontext()

@@ -8,24 +8,24 @@ import numpy as np
 from django.utils.text import get_text_list
 
 from apps.catalog.models import Place
-from apps.jobs.batches import batches
+from apps.core.batches import batches
 from apps.knowledge.relatedness import Related
-from apps.recommendations.answers import Entry
+from apps.recommendations.common_ground import NO_PLACE_TAGS, NO_TRACK_TAGS, TagReasons, explain
 from apps.recommendations.curated import CuratedList, seed_of
-from apps.recommendations.explaining import NO_PLACE_TAGS, NO_TRACK_TAGS, TagReasons, explain
 from apps.recommendations.library import Library, Profile
 from apps.recommendations.models import Feedback, Method, Ranking
+from apps.recommendations.options import DEFAULT_OPTIONS, EVEN, RankingOptions
 from apps.recommendations.policy import Policy
 from apps.recommendations.reasons import Kind
+from apps.recommendations.results import Entry
 from apps.recommendations.rules import Rules, bans_everywhere, rules_for
-from apps.recommendations.scoring.borda import Count, Standing
+from apps.recommendations.scoring.borda import Ballot, Count
 from apps.recommendations.scoring.curated import leaned
 from apps.recommendations.scoring.groups import Flags, Indices
 from apps.recommendations.scoring.jaccard import Scores
-from apps.recommendations.scoring.matching import shuffled
 from apps.recommendations.scoring.mood import Mood, place_moods
-from apps.recommendations.scoring.ordering import best_first, leaning
-from apps.recommendations.wishes import EVEN, NO_WISHES, Wishes
+from apps.recommendations.scoring.order import best_first, leaning
+from apps.recommendations.scoring.tag_match import shuffled
 from apps.tagging.models import Tag
 from apps.tagging.profiles import load_probabilities, load_profiles
 
@@ -55,39 +55,41 @@ class PlaceRanker:
         self.rules = self.policy.rules
         self._curated: dict[float, CuratedList] = {}
 
-    def ranked(self, method: Method, wishes: Wishes = NO_WISHES) -> Iterator[Entry]:
+    def ranked(self, method: Method, options: RankingOptions = DEFAULT_OPTIONS) -> Iterator[Entry]:
         """Yield the tracks, best first. Filters change no score."""
         if method == Method.GENRE:
-            return self._shuffle(wishes)
-        favoured = self.tracks.in_genres(wishes.genres) if wishes.lean and wishes.genres else None
+            return self._shuffle(options)
+        favoured = (
+            self.tracks.in_genres(options.genres) if options.lean and options.genres else None
+        )
         if method == Method.CURATED:
-            return self.curated(wishes).entries(self._allowed(wishes), favoured)
-        return self._counted(method, wishes, favoured)
+            return self.curated(options).entries(self._allowed(options), favoured)
+        return self._counted(method, options, favoured)
 
-    def curated(self, wishes: Wishes = NO_WISHES) -> CuratedList:
-        if wishes.balance not in self._curated:
+    def curated(self, options: RankingOptions = DEFAULT_OPTIONS) -> CuratedList:
+        if options.balance not in self._curated:
             # Banning one track only takes it out: the others keep their scores and their order.
             wide_bans = frozenset(ban for ban in self.rules.bans if ban[0] != "track")
-            self._curated[wishes.balance] = CuratedList(
+            self._curated[options.balance] = CuratedList(
                 self.tracks,
                 self.mood,
                 self.related,
                 pins=self.rules.pins,
                 shifts=self.shifts,
                 permitted=self.tracks.spared_by(wide_bans) & self.tracks.fit_for(self.policy),
-                balance=leaned(self.balance, wishes.balance),
+                balance=leaned(self.balance, options.balance),
                 seed=self.seed,
             )
-        return self._curated[wishes.balance]
+        return self._curated[options.balance]
 
-    def missing(self, method: Method, wishes: Wishes = NO_WISHES) -> str:
+    def missing(self, method: Method, options: RankingOptions = DEFAULT_OPTIONS) -> str:
         """Say why a method found nothing."""
         if not self.tracks.ids:
             return "The catalogue has no music yet: import some tracks."
         unbanned = replace(self, policy=replace(self.policy, rules=Rules()))
-        if self.rules.bans and any(unbanned.ranked(method, wishes)):
+        if self.rules.bans and any(unbanned.ranked(method, options)):
             return "Every track that suits this place is banned."
-        genres = get_text_list([genre.name for genre in wishes.genres])
+        genres = get_text_list([genre.name for genre in options.genres])
         for relaxed, cause in [
             ({"playable": False}, "No track that suits this place is cleared for playing."),
             ({"instrumental": False}, "No track that suits this place is known as instrumental."),
@@ -99,14 +101,16 @@ class PlaceRanker:
             ({"genres": ()}, f"No {genres} track suits this place."),
             ({"among": None}, "This method ranks none of the tracks that are approved here."),
         ]:
-            before, wishes = wishes, replace(wishes, **relaxed)  # type: ignore[arg-type]
-            if wishes != before and any(self.ranked(method, wishes)):
+            before, options = options, replace(options, **relaxed)  # type: ignore[arg-type]
+            if options != before and any(self.ranked(method, options)):
                 return cause
-        if self.policy.is_restrained and any(replace(self, policy=Policy()).ranked(method, wishes)):
+        if self.policy.is_restrained and any(
+            replace(self, policy=Policy()).ranked(method, options)
+        ):
             return self.policy.nothing_fits
-        if method == Method.CURATED and self.curated(wishes).has_clashes:
+        if method == Method.CURATED and self.curated(options).has_clashes:
             return "Every track that shares a tag or a tie with this place also clashes with it."
-        cause = self._missing_evidence(*self._evidence(method, wishes))
+        cause = self._missing_evidence(*self._evidence(method, options))
         if method == Method.CURATED and self.balance == 1:
             return f"{cause} Its stored balance counts ties alone."
         return cause
@@ -122,16 +126,20 @@ class PlaceRanker:
             causes.insert(0, f"No track shares a tag with it{but}.")
         return " ".join(causes).strip() or "No musician has a close tie to this place."
 
-    def _evidence(self, method: Method, wishes: Wishes) -> tuple[Profile | None, Related | None]:
+    def _evidence(
+        self, method: Method, options: RankingOptions
+    ) -> tuple[Profile | None, Related | None]:
         profile, related = PROFILES.get(method), self.related if method in USE_KNOWLEDGE else None
-        balance = leaned(self.balance if method == Method.CURATED else EVEN, wishes.balance)
+        balance = leaned(self.balance if method == Method.CURATED else EVEN, options.balance)
         if profile and related and balance in (0, 1):
             return (None, related) if balance else (profile, None)
         return profile, related
 
-    def _counted(self, method: Method, wishes: Wishes, favoured: Flags | None) -> Iterator[Entry]:
-        profile, related = self._evidence(method, wishes)
-        count, allowed = self._count(profile, related, wishes.balance), self._allowed(wishes)
+    def _counted(
+        self, method: Method, options: RankingOptions, favoured: Flags | None
+    ) -> Iterator[Entry]:
+        profile, related = self._evidence(method, options)
+        count, allowed = self._count(profile, related, options.balance), self._allowed(options)
         order = count.best_first(allowed.take)
         if favoured is not None:
             order = leaning(count.best_first((allowed & favoured).take), order)
@@ -147,37 +155,39 @@ class PlaceRanker:
 
     def _count(self, profile: Profile | None, related: Related | None, balance: float) -> Count:
         facts = balance if profile and related else EVEN
-        standings = []
+        ballots = []
         if profile:
             space = self.library.space(profile)
-            feeling = Standing(space.similarity(self.profile), space.groups)
-            standings.append((feeling, 2 * (1 - facts)))
+            feeling = Ballot(space.similarity(self.profile), space.groups)
+            ballots.append((feeling, 2 * (1 - facts)))
         if related:
             credits = self.tracks.credits
-            standings.append((Standing(credits.best(related.scores), credits), 2 * facts))
-        return Count(standings)
+            ballots.append((Ballot(credits.best(related.scores), credits), 2 * facts))
+        return Count(ballots)
 
     def _scores(self, count: Count, rows: Indices) -> Scores:
-        if len(count.standings) == 1:  # Its own scores say more than its points.
-            standing = count.standings[0][0]
-            return standing.scores[standing.groups.of_track[rows]]
+        if len(count.ballots) == 1:  # Its own scores say more than its points.
+            ballot = count.ballots[0][0]
+            return ballot.scores[ballot.groups.of_track[rows]]
         return count.points(rows)
 
-    def _shuffle(self, wishes: Wishes) -> Iterator[Entry]:
-        allowed = self._allowed(wishes)
-        scores = shuffled(allowed, zlib.crc32(f"{wishes.seed} {self.name}".encode()))
+    def _shuffle(self, options: RankingOptions) -> Iterator[Entry]:
+        allowed = self._allowed(options)
+        scores = shuffled(allowed, zlib.crc32(f"{options.seed} {self.name}".encode()))
         order = best_first(scores)
-        if wishes.lean:
-            order = leaning(best_first(scores * self.tracks.in_genres(wishes.genres)), order)
-        names = {genre.pk: genre.name for genre in wishes.genres}
+        if options.lean:
+            order = leaning(best_first(scores * self.tracks.in_genres(options.genres)), order)
+        names = {genre.pk: genre.name for genre in options.genres}
         for row in order:
             genre = names.get(self.tracks.genre_ids[row], "")
             yield self.tracks.ids[row], float(scores[row]), [(Kind.RANDOM, genre)]
 
-    def _allowed(self, wishes: Wishes) -> Flags:
+    def _allowed(self, options: RankingOptions) -> Flags:
         tracks = self.tracks
         return (
-            tracks.meeting(wishes) & tracks.spared_by(self.rules.bans) & tracks.fit_for(self.policy)
+            tracks.meeting(options)
+            & tracks.spared_by(self.rules.bans)
+            & tracks.fit_for(self.policy)
         )
 
 

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 
 from apps.catalog import geo
-from apps.catalog.names import slug_of
+from apps.core.names import slug_of
 from apps.recommendations import sql
-from apps.recommendations.answers import Answer, answers_for
 from apps.recommendations.models import Method
 from apps.recommendations.openers import with_distinct_openers
-from apps.recommendations.wishes import NO_WISHES, Wishes
+from apps.recommendations.options import DEFAULT_OPTIONS, RankingOptions
+from apps.recommendations.results import Answer, answers_for
 
 # The circle grows until it holds enough, so that a wide radius in a crowded city costs no more.
 FIRST_RADIUS_M, GROWTH = 2000, 16
@@ -59,14 +59,14 @@ def nearby(
     places: int = 5,
     method: Method = Method.CURATED,
     limit: int = 5,
-    wishes: Wishes = NO_WISHES,
+    options: RankingOptions = DEFAULT_OPTIONS,
 ) -> Nearby:
     if not (spots := nearest(latitude, longitude, radius_m, places)):
         return Nearby([], _why_nothing(latitude, longitude, radius_m))
     place_ids = [spot.pk for spot in spots]
-    answers = answers_for(place_ids, method, limit, wishes)
+    answers = answers_for(place_ids, method, limit, options)
     if method == Method.CURATED:
-        answers = with_distinct_openers(place_ids, answers, limit, wishes)
+        answers = with_distinct_openers(place_ids, answers, limit, options)
     pairs = zip(spots, answers, strict=True)
     return Nearby([NearPlace(**vars(spot), answer=answer) for spot, answer in pairs], None)
 

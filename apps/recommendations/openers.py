@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from apps.recommendations.answers import Answer, Recommendation, answers_for
 from apps.recommendations.models import Method, Ranking
+from apps.recommendations.options import RankingOptions
 from apps.recommendations.reasons import is_tie
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.results import Answer, Recommendation, answers_for
 
 EQUAL_WITHIN = 0.05  # Of score.
 MOST_CITY_LEAD = 1.3  # The score that a tie to the city can make of 1, at an even balance.
 
 
 def with_distinct_openers(
-    place_ids: Sequence[int], answers: Sequence[Answer], limit: int, wishes: Wishes
+    place_ids: Sequence[int], answers: Sequence[Answer], limit: int, options: RankingOptions
 ) -> list[Answer]:
     """Move an equally good track to the front of each list whose opener another list has.
 
@@ -31,7 +31,7 @@ def with_distinct_openers(
         if not short or depth >= max(len(answers), Ranking.DEPTH):
             break
         depth = Ranking.DEPTH if depth < Ranking.DEPTH else 2 * len(answers)
-        deeper = answers_for([place_ids[n] for n in short], Method.CURATED, depth, wishes)
+        deeper = answers_for([place_ids[n] for n in short], Method.CURATED, depth, options)
         for n, answer in zip(short, deeper, strict=True):
             answers[n] = answer
     return [_opening_with(answer, openers.get(n), limit) for n, answer in enumerate(answers)]

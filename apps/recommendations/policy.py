@@ -14,7 +14,7 @@ import msgspec
 from django.db import models
 
 from apps.catalog.models import Place
-from apps.catalog.playing import Voice
+from apps.catalog.playback import Voice
 from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
 from apps.recommendations import sql
 from apps.recommendations.cards import Card

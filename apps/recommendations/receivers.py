@@ -1,4 +1,4 @@
-"""Which changes make which rankings stale, and the index for search and similarity."""
+"""Which changes make which rankings stale."""
 
 from typing import Any
 
@@ -6,12 +6,10 @@ from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
 from apps.catalog.signals import announce, places_changed, tracks_changed
-from apps.game.signals import words_changed
 from apps.knowledge.signals import graph_changed
+from apps.recommendations.jobs import mark_all, mark_places
 from apps.recommendations.models import Feedback, Rule
-from apps.recommendations.refreshing import mark_all, mark_places
 from apps.recommendations.signals import lists_changed
-from apps.recommendations.similarity import changes
 from apps.tagging.signals import labels_changed, predictions_changed, sensitivity_changed
 
 MOST_MARKED = 500  # A rule for more places than this asks for a refresh of them all.
@@ -63,22 +61,6 @@ def on_labels(place_ids: list[int] | None, track_ids: list[int] | None, **detail
 @receiver(predictions_changed)
 def on_predictions(place_ids: list[int] | None, tracks: bool, **details: Any) -> None:
     _mark(place_ids, tracks=tracks)
-
-
-@receiver(tracks_changed)
-def index_tracks(**details: Any) -> None:
-    changes.note_tracks()
-
-
-@receiver(predictions_changed)
-def index_analyses(tracks: bool, **details: Any) -> None:
-    if tracks:
-        changes.note_analyses()
-
-
-@receiver(words_changed)
-def index_words(track_ids: list[int] | None, **details: Any) -> None:
-    changes.note_words(track_ids)
 
 
 def _places_under(rule: Rule) -> list[int] | None:

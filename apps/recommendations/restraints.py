@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from apps.catalog.models import Genre
-from apps.catalog.playing import Voice
+from apps.catalog.playback import Voice
 from apps.catalog.policies import Sensitivity
 from apps.recommendations.genres import Manner, manner_of
 from apps.recommendations.policy import Policy

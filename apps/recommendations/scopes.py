@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from apps.catalog.models import Place
-from apps.catalog.names import fold
+from apps.core.names import fold
 
 _fold = lru_cache(maxsize=20_000)(fold)  # Every request folds the same few kinds and cities.
 

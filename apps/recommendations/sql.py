@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import connection
 
-from apps.jobs.batches import batches
+from apps.core.batches import batches
 
 
 def rows(query: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:

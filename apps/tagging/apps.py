@@ -6,7 +6,6 @@ class TaggingConfig(AppConfig):
     name = "apps.tagging"
 
     def ready(self) -> None:
-        import apps.tagging.autotag.receivers  # noqa: F401
-        from apps.tagging.places.receivers import after_migrations
+        from apps.tagging.receivers import after_migrations
 
         post_migrate.connect(after_migrations, self)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Set
 from django.db import transaction
 
 from apps.catalog.models import Place, Track
-from apps.catalog.saving import upsert
 from apps.catalog.signals import announce
+from apps.core.bulk import upsert
 from apps.tagging.models import Decision, Tag
 from apps.tagging.models.evidence import about
 from apps.tagging.signals import announce_labels, labels_changed

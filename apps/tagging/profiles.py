@@ -14,8 +14,8 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
-from apps.catalog.json_rows import json_rows
 from apps.catalog.models import Place, Track
+from apps.core.json_rows import json_rows
 from apps.tagging.agreement import NO, YES, Basis, Evidence, Flags, without_prompting
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 from apps.tagging.models.evidence import Kind

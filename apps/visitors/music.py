@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from apps.catalog.finding import published_places
 from apps.catalog.models import Place, Track
-from apps.recommendations.answers import Recommendation, recommend
+from apps.catalog.queries import published_places
 from apps.recommendations.cards import cards_of
+from apps.recommendations.options import RankingOptions
 from apps.recommendations.policy import Hold, policies_for
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.results import Recommendation, recommend
 
 PLACES_SHOWN = 5
 
@@ -25,7 +25,7 @@ def music_for(place: Place) -> Music:
     answer = recommend(place)
     playable = answer.results
     if uncleared := [result for result in answer.results if not result.track.is_cleared]:
-        playable = recommend(place, wishes=Wishes(playable=True)).results
+        playable = recommend(place, options=RankingOptions(playable=True)).results
     return Music(playable, uncleared, answer.missing, answer.hold)
 
 

@@ -10,8 +10,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from apps.catalog.models import Place, PlaceAlias
-from apps.catalog.names import slug_of
-from apps.catalog.previewing import may_preview
+from apps.catalog.permissions import may_preview
+from apps.core.names import slug_of
 from apps.guides.models import Walk
 
 View = Callable[..., HttpResponse]

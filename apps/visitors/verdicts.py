@@ -2,8 +2,8 @@
 
 from django.http import HttpRequest
 
-from apps.catalog.callers import address_hash_of, browser_key, count_call
 from apps.catalog.models import Place, Track
+from apps.core.throttles import address_hash_of, browser_key, count_call
 from apps.recommendations import feedback
 
 MAX_PER_HOUR = 120  # For one address, which a whole tour group may share.

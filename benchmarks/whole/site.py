@@ -16,10 +16,10 @@ def build(folder, places, tracks):
 
     from apps.catalog.models import Musician, Place, Track
     from apps.curation.duplicates.jobs import find_duplicates
-    from apps.curation.reviewing.queue import order_queue
+    from apps.curation.review.queue import order_queue
     from apps.jobs.models import Job, Status
     from apps.jobs.progress import Progress
-    from apps.recommendations import refreshing
+    from apps.recommendations import jobs
     from tests.access import world
 
     random = np.random.default_rng(0)
@@ -28,8 +28,8 @@ def build(folder, places, tracks):
     _write_inputs(folder, places, tracks, random)
     _add_sound(folder / "tunes" / "tunes-0.mp3", random)
 
-    refreshing.mark_all()
-    refreshing.rank.function(Progress(), refresh=True)
+    jobs.mark_all()
+    jobs.rank.function(Progress(), refresh=True)
     walk = lumps.curate(User.objects.get(username="curator"))
     for kind in ("place", "track"):
         order_queue.function(Progress(), kind)
@@ -69,11 +69,11 @@ def _write_inputs(folder, places, tracks, random):
 
 def _add_sound(tune, random):
     """Give every track the same audio, an analysis of its own, and a print. A tenth are twins."""
-    from apps.catalog.audio.probing import content_hash, probe
-    from apps.catalog.audio.storing import new_track
+    from apps.catalog.audio.files import new_track
+    from apps.catalog.audio.metadata import content_hash, probe
     from apps.catalog.models import Track
-    from apps.curation.duplicates.models import Fingerprint
-    from apps.jobs.batches import batches
+    from apps.core.batches import batches
+    from apps.curation.models import Fingerprint
     from apps.jobs.progress import Progress
     from apps.tagging.autotag.taggers import open_tagger
     from apps.tagging.models import StoredAnalysis

@@ -44,7 +44,7 @@ ELSEWHERE = {
     **dict.fromkeys(["autotag", "compare_with_paper"], "autotag.py: training takes minutes"),
     "suggest_place_tags": "place_tags.py: reading 10,000 descriptions takes a minute",
     "load_demo": "nowhere: it only runs on an empty site",
-    "run_errand": "nowhere: it waits for an outside service",
+    "run_fetch": "nowhere: it waits for an outside service",
 }
 
 
@@ -56,12 +56,12 @@ def job_arguments(ids):
     from PIL import Image
 
     from apps.catalog.models import Picture, Place, Track
-    from apps.catalog.storage import GRAPH_UPLOADS, media
-    from apps.curation.history.models import Edit
-    from apps.curation.sheets import uploads
+    from apps.core.storage import GRAPH_UPLOADS, media
+    from apps.curation.models import Edit
     from apps.evaluation.models import Study
     from apps.game.jobs import request_recount
     from apps.guides.models import Bundle
+    from apps.imports import uploads
     from apps.knowledge.sources import retire_source
 
     author = {"author_id": User.objects.get(username="curator").pk}
@@ -151,7 +151,7 @@ def measure(site, ids, is_wanted):
     for name, (is_bulk, make) in arguments.items():
         if name in kinds and is_wanted(f"job {name}"):
             job = kinds[name].enqueue(**make() or {})
-            run = f"from apps.jobs.running import run_queued; run_queued({job.pk})"
+            run = f"from apps.jobs.runner import run_queued; run_queued({job.pk})"
             cost = cost_of(site, "shell", "--no-imports", "--command", run)
             job.refresh_from_db()
             assert job.status == "succeeded", (name, job.status, job.failure)
@@ -164,7 +164,7 @@ def _merge_tags():
     """The only edit of a whole table that is made inside a request."""
     from django.contrib.auth.models import User
 
-    from apps.curation.merging.tags import merge_tags
+    from apps.curation.merges.tags import merge_tags
     from apps.tagging.models import Tag
 
     survivor, other = Tag.objects.filter(name__in=["Calm", "Serene"])

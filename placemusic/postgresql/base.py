@@ -1,6 +1,6 @@
 """Django's PostgreSQL backend, made to keep the promises of the embedded database.
 
-It stores whatever SQLite would, and its transactions take turns: see apps/jobs/transactions.py.
+It stores whatever SQLite would, and its transactions take turns: see apps/core/transactions.py.
 """
 
 import json

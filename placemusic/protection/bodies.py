@@ -10,7 +10,7 @@ from django.template.defaultfilters import filesizeformat
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from apps.api import errors
+from apps.api import exceptions
 from apps.api.middleware import ROOT as API_ROOT
 
 SMALL_BODY_WITHIN_S = 120
@@ -27,7 +27,7 @@ class BodyLimitMiddleware:
             return self.get_response(request)
         refusal = f"An upload may be at most {filesizeformat(settings.MAX_UPLOAD_BYTES)}."
         if request.path_info.startswith(API_ROOT):
-            return errors.reply_to(errors.TooLarge(refusal))
+            return exceptions.reply_to(exceptions.TooLarge(refusal))
         return _refuse(413, refusal)
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:

@@ -4,7 +4,7 @@ from ipaddress import IPv6Address
 
 from django.http import HttpRequest
 
-from apps.catalog.callers import address_hash_of
+from apps.core.throttles import address_hash_of
 
 
 def pseudonymous_address(request: HttpRequest) -> str:

@@ -8,12 +8,12 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["apps.api.keys.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["apps.api.keys.HasScope"],
     "DEFAULT_THROTTLE_CLASSES": ["apps.api.keys.KeyThrottle"],
-    "DEFAULT_PARSER_CLASSES": ["apps.api.parsing.JsonParser"],
-    "DEFAULT_RENDERER_CLASSES": ["apps.api.rendering.JsonRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "apps.api.rendering.Negotiation",
-    "DEFAULT_PAGINATION_CLASS": "apps.api.paging.Pagination",
+    "DEFAULT_PARSER_CLASSES": ["apps.api.parsers.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["apps.api.renderers.JsonRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "apps.api.renderers.Negotiation",
+    "DEFAULT_PAGINATION_CLASS": "apps.api.pagination.Pagination",
     "DEFAULT_SCHEMA_CLASS": "apps.api.schema.AutoSchema",
-    "EXCEPTION_HANDLER": "apps.api.errors.handle",
+    "EXCEPTION_HANDLER": "apps.api.exceptions.handle",
     "UNAUTHENTICATED_USER": None,
 }
 SPECTACULAR_SETTINGS = {

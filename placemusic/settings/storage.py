@@ -7,7 +7,7 @@ from placemusic.settings.environment import DATA_DIR, env
 MEDIA_ROOT = DATA_DIR / "media"  # Has no URL: views check rights and then send a file.
 
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "apps.catalog.storage.folder.FolderStorage"},
+    "default": {"BACKEND": "apps.core.storage.folder.FolderStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
@@ -18,7 +18,7 @@ if _bucket := env.str("S3_BUCKET", ""):
             "PLACEMUSIC_S3_BUCKET needs PLACEMUSIC_S3_ACCESS_KEY and PLACEMUSIC_S3_SECRET_KEY."
         )
     STORAGES["default"] = {
-        "BACKEND": "apps.catalog.storage.bucket.BucketStorage",
+        "BACKEND": "apps.core.storage.bucket.BucketStorage",
         "OPTIONS": {
             "bucket_name": _bucket,
             "endpoint_url": env.str("S3_ENDPOINT_URL", "") or None,

@@ -8,10 +8,9 @@ from django.test import Client
 
 from apps.api.models import ApiKey
 from apps.catalog.models import Genre, Musician, Picture, Place
-from apps.catalog.storage import media
-from apps.curation.history.models import Edit
-from apps.curation.live.models import Errand
-from apps.evaluation import enrolment, lifecycle, stepping
+from apps.core.storage import media
+from apps.curation.models import Edit
+from apps.evaluation import enrolment, lifecycle, steps
 from apps.evaluation.models import Hearing, OfflineReport, Study
 from apps.game import players
 from apps.game.engine.state import Deal, encode
@@ -20,8 +19,10 @@ from apps.guides.models import Bundle
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 from apps.knowledge.models import AddedFact, RejectedFact, RejectedTie, Source, Weighting
-from apps.recommendations import feedback, listings, refreshing
-from apps.recommendations.models import CategoryWeights, Rule
+from apps.recommendations import feedback, jobs, listings
+from apps.recommendations.models import Rule
+from apps.search.models import CategoryWeights
+from apps.sources.models import Fetch
 from apps.tagging.models import ModelVersion, Tag
 from tests.access import rules
 from tests.factories import judge, make_place, make_track, run_jobs
@@ -37,7 +38,7 @@ def build():
     objects = _catalogue()
     place, track, musician = (objects[name] for name in ("place", "track", "musician"))
     objects |= _walks(place, objects["draft"]) | _game(track) | _records(place, track, musician)
-    run_jobs(refreshing.rank)
+    run_jobs(jobs.rank)
     listings.approve(place, None)
     objects |= _studies(key := enrolment.new_key())
 
@@ -122,7 +123,7 @@ def _studies(key):
     study = Study.objects.create(slug="open", methods=["tag", "curated"], **texts)
     lifecycle.freeze(study.pk, Progress(), then_open=True)
     study.refresh_from_db()
-    stepping.current_form(enrolment.enrol(study, key, "", is_preview=False))
+    steps.current_form(enrolment.enrol(study, key, "", is_preview=False))
     OfflineReport.objects.create(places=1, tracks=1, list_length=1, figures={})
     return {"study": study, "step": Hearing.objects.first().step}
 
@@ -146,7 +147,7 @@ def _records(place, track, musician):
             kind="import", item_id=0, reason="import", item_name=MARKUP
         ),
         "edit": Edit.objects.create(kind="place", item_id=place.pk, reason="form", **names),
-        "search": Errand.objects.create(kind="search", arguments={"name": MARKUP}),
-        "pick": Errand.objects.create(kind="place"),
+        "search": Fetch.objects.create(kind="search", arguments={"name": MARKUP}),
+        "pick": Fetch.objects.create(kind="place"),
         "version": ModelVersion.objects.create(tagger="default", **scores),
     }

@@ -5,9 +5,9 @@ import pytest
 import uvicorn
 from django.core.management import call_command
 
-from apps.catalog.audio.probing import content_hash, probe
+from apps.catalog.audio.metadata import content_hash, probe
 from apps.catalog.models import Rights
-from apps.curation.editing import Program, add_track
+from apps.curation.item_edits import ApiClient, add_track
 from tests.api.clients import client_with_key
 from tests.factories import make_place, make_track, tag_ids, write_tune
 
@@ -29,7 +29,7 @@ def church(db, tmp_path):
     values = {"title": "Air", "composers": ["Bach"], "genre": "Classical", "licence": "CC0"}
     values |= {"tags": set(tag_ids("Calm Spiritual")), "loudness_lufs": -15.6}
     values |= {"voice": "instrumental"}
-    add_track(probe(tune, content_hash(tune)), values, Program("Tests", "tests"))
+    add_track(probe(tune, content_hash(tune)), values, ApiClient("Tests", "tests"))
     make_track("Blue", performer="Trio", tags="Calm Dark", genre="Jazz", duration_s=400)
     make_track("Secret", tags="Spiritual Dark Strong", genre="Folk", rights=Rights.WITHHELD)
     make_track("Jig", tags="Bouncy", genre="Folk")

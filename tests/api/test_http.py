@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from apps.api.parsing import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
+from apps.api.parsers import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
 from apps.catalog.models import Place, Track
 from tests.api.clients import make_key, refusal
 from tests.factories import make_place

@@ -11,11 +11,11 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from apps.catalog.models import Musician, Picture, Place, Track
-from apps.guides.bundles.jobs import update_bundles
+from apps.guides.jobs import update_bundles
 from tests.api.clients import client_with_key, make_key, post
 from tests.factories import make_place, run_jobs, write_tune
 from tests.guides.factories import make_walk
-from tests.recommendations.similarity.evidence import describe
+from tests.search.evidence import describe
 
 pytestmark = pytest.mark.django_db
 

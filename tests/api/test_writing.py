@@ -4,11 +4,11 @@ import pytest
 import soundfile
 
 from apps.catalog.models import Musician, Place, Track
-from apps.curation.history.models import Edit
-from apps.curation.history.reverting import revert
-from apps.curation.sheets.places import import_places
+from apps.curation.history.reverts import revert
+from apps.curation.models import Edit
+from apps.imports.places.importer import import_places
 from apps.jobs.progress import Progress
-from apps.recommendations.refreshing import is_stale, rank
+from apps.recommendations.jobs import is_stale, rank
 from tests.api.clients import client_with_key, listed, patch, post, refusal
 from tests.factories import make_place, make_track, predict, run_jobs, write_tune
 from tests.guides.factories import make_walk

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.catalog import cells, licences
-from apps.catalog.names import fold
-from apps.catalog.sheets import CellError
+from apps.core.names import fold
+from apps.core.sheets import CellError
 
 
 @pytest.mark.parametrize(

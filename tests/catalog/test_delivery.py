@@ -7,8 +7,8 @@ from django.utils import timezone
 from PIL import Image
 from starlette.testclient import TestClient
 
-from apps.catalog.audio.probing import content_hash, probe
-from apps.catalog.audio.storing import new_track
+from apps.catalog.audio.files import new_track
+from apps.catalog.audio.metadata import content_hash, probe
 from apps.catalog.models import Picture, Rights, Track
 from placemusic.asgi import application
 from tests.factories import make_place, write_tune

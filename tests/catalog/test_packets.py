@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.catalog.audio.decoding import UnreadableAudioError
+from apps.catalog.audio.decoder import UnreadableAudioError
+from apps.catalog.audio.metadata import probe
 from apps.catalog.audio.packets import begins_with, read_signal
-from apps.catalog.audio.probing import probe
 from tests.catalog.recordings import FORMATS, ape_tag, cut, id3v1, record, retag
 from tests.factories import write_tune
 

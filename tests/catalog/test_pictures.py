@@ -4,11 +4,11 @@ import pytest
 from django.core.files.base import ContentFile
 from PIL import ExifTags, Image, PngImagePlugin
 
+from apps.backups.integrity import check_files
 from apps.catalog import pictures
+from apps.catalog.jobs import scale_pictures
 from apps.catalog.models import Picture
-from apps.catalog.pictures import scale_pictures
-from apps.catalog.storage import media
-from apps.curation.backups.checking import check_files
+from apps.core.storage import media
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 from tests.factories import make_place, run_jobs
@@ -132,7 +132,7 @@ def test_a_picture_that_is_cut_short_is_sent_and_one_that_cannot_be_read_is_not(
     assert_bare(fetch(client, add_picture(telling("JPEG")[:-10])))
     damaged = add_picture(b"??" + telling("JPEG")[2:])
     assert client.get(damaged.get_absolute_url()).status_code == 404
-    assert "cannot be read" in Job.objects.filter(kind=scale_pictures.path).first().errors[0]
+    assert "cannot be read" in Job.objects.filter(kind=scale_pictures.name).first().errors[0]
 
 
 def test_of_two_copies_made_at_once_one_is_kept():

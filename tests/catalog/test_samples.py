@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from apps.catalog.audio.decoding import UnreadableAudioError
+from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.catalog.audio.samples import Excerpt, read_excerpt
 
 RATE = 8000

@@ -9,12 +9,12 @@ from PIL import Image
 
 from apps.catalog.models import Credit, Musician, Picture, Rights, Track
 from apps.core.collisions import compare
-from apps.curation.history.models import Edit
+from apps.curation.models import Edit
 from apps.guides.models import Walk
 from apps.recommendations.models import Rule
 from apps.tagging.decisions import decide, verdicts_on
 from apps.tagging.models import Prediction
-from tests.curation.reviewing.pages import act
+from tests.curation.review.pages import act
 from tests.databases import at_once
 from tests.factories import make_place, make_track, predict, tag_ids
 from tests.guides.factories import make_walk

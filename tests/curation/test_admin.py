@@ -9,7 +9,7 @@ from django.urls import reverse
 from PIL import Image
 
 from apps.catalog.models import Musician, Place, Track
-from apps.curation.sheets import jobs
+from apps.imports import jobs
 from apps.tagging.models import Decision, Judgement
 from tests.factories import judge, make_place, make_track, predict, run_jobs, tag_ids, write_tune
 

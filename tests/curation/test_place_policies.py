@@ -6,6 +6,7 @@ import pytest
 from django.core.management import call_command
 
 from apps.catalog.models import Place, Track
+from apps.core.exceptions import ExpectedError
 from apps.curation.attention import (
     awaiting_approval,
     changed_lists,
@@ -13,8 +14,7 @@ from apps.curation.attention import (
     remembering_with_changed_lists,
     without_playable_music,
 )
-from apps.curation.sheets.places import import_places
-from apps.jobs.errors import ExpectedError
+from apps.imports.places.importer import import_places
 from apps.jobs.progress import Progress
 from apps.recommendations import listings
 from tests.api.clients import client_with_key

@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 from scipy.special import expit
 
-from apps.evaluation import enrolment, stepping
+from apps.evaluation import enrolment, steps
 from apps.evaluation.statistics.significance import Differences, compare, z_test
 from apps.evaluation.statistics.weights import RatedPair
-from apps.recommendations.similarity.scoring.words import weighted_mean
+from apps.search.scoring.words import weighted_mean
 
 PLANTED_WEIGHTS = {"genre": 45, "instrument": 10, "artist": 25, "title": 0, "miscellaneous": 20}
 
@@ -46,8 +46,8 @@ def take_part(study, people, answer):
     """Lead people through a study, as its pages would. `answer` gives the data for a form."""
     for number in range(people):
         person = enrolment.enrol(study, str(number), str(number), is_preview=False)
-        while form := stepping.current_form(person):
-            assert not stepping.submit(person, {"step": str(form.step.pk), **answer(form)})
+        while form := steps.current_form(person):
+            assert not steps.submit(person, {"step": str(form.step.pk), **answer(form)})
 
 
 def rated_pairs(random, weights, pairs, raters=5):

@@ -7,6 +7,7 @@ import pytest
 from django.utils import timezone
 
 from apps.catalog.models import Track
+from apps.core.exceptions import ExpectedError
 from apps.evaluation import lifecycle
 from apps.evaluation.models import Step
 from apps.game import matchmaking, players, store
@@ -14,7 +15,6 @@ from apps.game.engine import flow
 from apps.game.engine.state import Deal, Ending, Phase
 from apps.game.jobs import count_words
 from apps.game.models import Game, Guess, Player
-from apps.jobs.errors import ExpectedError
 from tests.evaluation.people import Person, exported, open_study, refusal, table
 from tests.factories import make_track, run_jobs
 from tests.game.factories import guess, start_round, words_of

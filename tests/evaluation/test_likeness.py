@@ -7,14 +7,14 @@ from django.contrib.auth.models import Group
 from apps.catalog.models import Track
 from apps.evaluation.kinds.likeness.duplicates import split_songs
 from apps.evaluation.reports.report import report
-from apps.recommendations.models import CategoryWeights
-from apps.recommendations.similarity.scoring.weights import PAPER_WEIGHTS
-from apps.recommendations.similarity.scoring.words import weighted_mean
+from apps.search.models import CategoryWeights
+from apps.search.scoring.weights import PAPER_WEIGHTS
+from apps.search.scoring.words import weighted_mean
 from tests.evaluation.people import Person, exported, open_study, refusal, table, withhold
 from tests.evaluation.simulated import take_part
 from tests.factories import make_track
 from tests.game.factories import make_player, record_round
-from tests.recommendations.similarity.evidence import analyse, describe
+from tests.search.evidence import analyse, describe
 
 pytestmark = pytest.mark.django_db
 

@@ -20,7 +20,7 @@ from apps.evaluation.statistics.significance import Differences, compare, sign_f
 from apps.evaluation.statistics.spread import gini, spread
 from apps.evaluation.statistics.vocabulary import Typed
 from apps.evaluation.statistics.weights import fit_and_validate
-from apps.recommendations.similarity.scoring.weights import PAPER_WEIGHTS
+from apps.search.scoring.weights import PAPER_WEIGHTS
 from tests.evaluation import simulated
 
 

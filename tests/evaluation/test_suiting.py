@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from apps.catalog.models import Place, Track
-from apps.evaluation.kinds.suiting.asking import next_deal
+from apps.evaluation.kinds.place_fit.questions import next_deal
 from apps.evaluation.models import Step
 from apps.evaluation.reports.report import report
 from apps.recommendations.models import Method, Rule

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from apps.curation.merging.tags import merge_tags
-from apps.evaluation.kinds.tags.asking import prompts_of
+from apps.curation.merges.tags import merge_tags
+from apps.evaluation.kinds.tags.questions import prompts_of
 from apps.tagging.models import Judgement, Prediction, Tag
 from apps.tagging.profiles import load_profiles, profile_of
 from apps.tagging.signals import labels_changed

@@ -13,7 +13,7 @@ from django.test import Client
 from django.utils import timezone
 
 from apps.catalog.models import Track
-from apps.evaluation import enrolment, lifecycle, listening, stepping
+from apps.evaluation import enrolment, lifecycle, listening_time, steps
 from apps.evaluation.models import Hearing, Participant, Step, Study
 from apps.tagging.models import Judgement
 from tests.evaluation.people import Person, consent_form, exported, open_study, table, withhold
@@ -61,7 +61,7 @@ def test_one_address_can_enrol_only_so_fast(study, client, monkeypatch):
 def test_a_double_submit_counts_once_and_does_not_answer_the_next_step(study):
     ada = Person(study)
     sent = QueryDict(f"step={ada.step.pk}&ticked=1")
-    at_once(lambda data: stepping.submit(ada.participant, data), [sent] * 4)
+    at_once(lambda data: steps.submit(ada.participant, data), [sent] * 4)
     ada.answer(ticked=[2])
     assert list(Step.objects.values_list("status", "answer")) == [
         ("answered", {"ticked": [1]}),
@@ -80,7 +80,7 @@ def test_a_page_left_open_does_not_answer_for_the_browsers_next_participant(stud
 
 def test_people_who_come_together_are_spread_evenly(study):
     people = [enrolment.enrol(study, str(n), "", is_preview=False) for n in range(8)]
-    forms = at_once(stepping.current_form, people + people[:2])
+    forms = at_once(steps.current_form, people + people[:2])
     assert forms[0].step == forms[8].step
     assert list(Counter(Step.objects.values_list("stimulus", flat=True)).values()) == [2] * 4
 
@@ -168,6 +168,6 @@ def test_required_listening_is_checked_against_the_servers_own_clock(tracks):
 def test_two_tracks_cannot_both_fill_the_same_time():
     now = timezone.now()
     hearings = [Hearing(duration_s=30, fetched_at=now - timedelta(seconds=20)) for _ in range(2)]
-    listening.believe(hearings, [20, 20], now)
+    listening_time.believe(hearings, [20, 20], now)
     assert [hearing.listened_s for hearing in hearings] == [10, 10]
-    assert listening.required_s(60, duration_s=4) < 4
+    assert listening_time.required_s(60, duration_s=4) < 4

@@ -1,6 +1,6 @@
 import pytest
 
-from apps.game.dealing import forget_stock
+from apps.game.dealer import forget_stock
 from apps.game.glossary import forget_glossary
 
 

@@ -2,9 +2,9 @@
 
 from django.core.files.base import ContentFile
 
-from apps.game import jobs, matching
+from apps.game import jobs, word_match
 from apps.game.categories import Category
-from apps.game.engine import flow, scoring
+from apps.game.engine import flow, points
 from apps.game.engine.state import Deal, Seat, Terms
 from apps.game.models import Clip, Game, Guess, Lobby, Player, Round
 
@@ -27,13 +27,13 @@ def start_round(state, now=0, deal=DEAL):
 
 
 def guess(state, seat, text, category="genre", now=1, glossary=None):
-    return scoring.guess(
+    return points.guess(
         state,
         seat,
         serial=state.deals,
         category=Category(category),
         text=text,
-        glossary=glossary or matching.Glossary(),
+        glossary=glossary or word_match.Glossary(),
         now=now,
     )
 
@@ -75,7 +75,7 @@ def record_round(track, said, category="genre", clip=None, **fields):
                 address_hash=player.address_hash,
                 category=category,
                 text=text,
-                key=matching.key(text),
+                key=word_match.key(text),
                 at_s=at_s,
                 points=0,
             )

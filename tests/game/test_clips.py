@@ -9,13 +9,13 @@ import pytest
 import soundfile
 from django.utils import timezone
 
-from apps.catalog.audio.decoding import UnreadableAudioError
+from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.catalog.models import Rights, Sound
-from apps.game import clips, dealing
-from apps.game.cutting import cut
+from apps.game import clips, dealer
+from apps.game.clip_audio import cut
 from apps.game.engine.state import Seat
-from apps.game.matching import Glossary
 from apps.game.models import Clip, Lobby, TrackWord
+from apps.game.word_match import Glossary
 from apps.jobs.progress import Progress
 from tests.factories import make_track, write_tune
 from tests.game.factories import make_clip, make_player, new_state, record_round, start_round
@@ -85,13 +85,13 @@ def test_only_cleared_music_is_dealt_with_the_least_data_first(sounding_track):
     sounding_track("Speech", sound=Sound.SPEECH)
     sounding_track("Missing", audio="missing.wav")
     state = state_of(make_player(), make_player())
-    assert dealing.deal(state, Random(0)) is None
+    assert dealer.deal(state, Random(0)) is None
 
     for title, words in [("Rich", 9), ("Bare", 0), ("Thin", 2)]:
         sounding_track(title, words)
     titles = []
     for _ in range(4):
-        start_round(state, deal=dealing.deal(state, Random(0)))
+        start_round(state, deal=dealer.deal(state, Random(0)))
         titles.append(state.round.deal.title)
         state.phase = "dealing"
     assert titles == ["Bare", "Thin", "Rich", "Bare"]
@@ -101,29 +101,29 @@ def test_a_track_that_a_player_has_seen_revealed_comes_last(sounding_track):
     ada = make_player()
     record_round(sounding_track("Known"), {ada: "rock"})
     sounding_track("New", words=5)
-    assert dealing.deal(state_of(ada), Random(0)).title == "New"
+    assert dealer.deal(state_of(ada), Random(0)).title == "New"
 
 
 def test_a_clip_that_was_withdrawn_or_lost_since_its_deal_may_not_be_played(sounding_track):
     track = sounding_track("Air")
-    dealt = dealing.deal(state_of(make_player()), Random(0))
-    assert dealing.may_be_played(dealt)
+    dealt = dealer.deal(state_of(make_player()), Random(0))
+    assert dealer.may_be_played(dealt)
     type(track).objects.update(rights=Rights.WITHHELD)
-    assert not dealing.may_be_played(dealt)
+    assert not dealer.may_be_played(dealt)
     track.save()
     Path(Clip.objects.get().file.path).unlink()
-    assert not dealing.may_be_played(dealt)
-    assert dealing.may_be_played(dealing.deal(state_of(make_player()), Random(0)))
+    assert not dealer.may_be_played(dealt)
+    assert dealer.may_be_played(dealer.deal(state_of(make_player()), Random(0)))
 
 
 def test_a_stand_in_replays_another_player_on_that_clip_or_is_the_bot(db):
     track, ada, bob = make_track(genre="Jazz", tags="Calm"), make_player(), make_player()
     clip = make_clip(track)
     state = state_of(ada)
-    start_round(state, deal=dealing.deal(state, Random(0)))
+    start_round(state, deal=dealer.deal(state, Random(0)))
 
     def script():
-        partner, words = dealing.script(state, Glossary(blocked_words={"rude"}), Random(0))
+        partner, words = dealer.script(state, Glossary(blocked_words={"rude"}), Random(0))
         return partner, {word.text for word in words}
 
     record_round(track, {ada: "my, own, words"}, clip=clip)
@@ -142,8 +142,8 @@ def test_what_was_typed_in_a_private_lobby_is_never_replayed(db):
     record_round(track, {make_player(): "swing, bop, cool"}, clip=make_clip(track))
     Lobby.objects.update(is_private=True)
     state = state_of(make_player())
-    start_round(state, deal=dealing.deal(state, Random(0)))
-    assert dealing.script(state, Glossary(), Random(0))[0] == "bot"
+    start_round(state, deal=dealer.deal(state, Random(0)))
+    assert dealer.script(state, Glossary(), Random(0))[0] == "bot"
 
 
 def test_the_stock_follows_need_and_worn_clips_are_pruned(sounding_track, monkeypatch):

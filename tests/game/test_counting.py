@@ -1,6 +1,6 @@
 import pytest
 
-from apps.game import counting, moderation
+from apps.game import moderation, word_counts
 from apps.game.jobs import count_words
 from apps.game.models import Block, Player
 from apps.game.signals import words_changed
@@ -21,7 +21,7 @@ def players(db):
 
 
 def counted(track):
-    counting.recount_some()
+    word_counts.recount_some()
     return words_of(track)
 
 
@@ -120,7 +120,7 @@ def test_a_recount_that_a_retraction_overtakes_stores_nothing(track, players, mo
     def retract_meanwhile(*arguments):
         monkeypatch.undo()
         moderation.set_retracted(Player.objects.all(), is_retracted=True)
-        return counting.agreed_words(*arguments)
+        return word_counts.agreed_words(*arguments)
 
-    monkeypatch.setattr(counting, "agreed_words", retract_meanwhile)
+    monkeypatch.setattr(word_counts, "agreed_words", retract_meanwhile)
     assert counted(track) == {}

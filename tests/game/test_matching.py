@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.game.matching import Glossary, clean, key, same
+from apps.game.word_match import Glossary, clean, key, same
 
 words = st.text(string.ascii_lowercase, min_size=4, max_size=12)
 

@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.utils.html import escape
 
-from apps.game import counting, players
+from apps.game import players, word_counts
 from apps.game.models import Block, Lobby, Player, Synonym
 from tests.factories import make_track
 from tests.game.factories import make_game, make_player, record_round, words_of
@@ -17,7 +17,7 @@ def track(db):
     track = make_track()
     said = "fiddle, violin, <b>rude"
     record_round(track, {make_player(nickname="<i>Ada"): said, make_player(): said}, score=500)
-    counting.recount_some()
+    word_counts.recount_some()
     return track
 
 

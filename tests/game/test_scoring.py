@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.game.categories import Category
-from apps.game.engine import flow, scoring
+from apps.game.engine import flow
+from apps.game.engine import points as scoring
 from apps.game.engine.state import encode
-from apps.game.matching import Glossary
+from apps.game.word_match import Glossary
 from tests.game.factories import guess, new_state, start_round
 
 guesses = st.tuples(

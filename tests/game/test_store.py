@@ -7,11 +7,11 @@ import pytest
 from django.db import connections
 
 from apps.catalog.models import Track
-from apps.curation.demo.lifecycle import remove_demo
-from apps.game import counting, dealing, matchmaking, store
+from apps.core.exceptions import ExpectedError
+from apps.demo.lifecycle import remove_demo
+from apps.game import dealer, matchmaking, store, word_counts
 from apps.game.engine import flow
 from apps.game.models import Game, Guess, Lobby
-from apps.jobs.errors import ExpectedError
 from tests.factories import make_track
 from tests.game.factories import guess, make_clip, make_player, start_round, words_of
 
@@ -32,7 +32,7 @@ def in_play(track):
     make_clip(track)
     join(make_player())
     copy = join(make_player())
-    dealt = dealing.deal(copy.state, Random(0))
+    dealt = dealer.deal(copy.state, Random(0))
     copy, _ = store.apply(copy, lambda state: start_round(state, deal=dealt))
     return store.apply(copy, lambda state: [guess(state, seat, "calm") for seat in (0, 1)])[0]
 
@@ -75,7 +75,7 @@ def test_an_abandoned_game_is_ended_with_its_words_and_score(track, in_play):
     assert store.end_abandoned(40) == 0
     assert store.end_abandoned(1000) == 1
     assert [*Game.objects.values_list("status", "score")] == [("over", 1000)]
-    counting.recount_some()
+    word_counts.recount_some()
     assert words_of(track) == {"calm": 1}
 
 
@@ -88,7 +88,7 @@ def test_a_track_can_be_deleted_in_mid_round(track, in_play):
 
 def test_playing_on_the_demo_does_not_keep_it(track, in_play):
     store.end_abandoned(1000)
-    counting.recount_some()
+    word_counts.recount_some()
     assert track.judgements.exists()
     remove_demo()
     assert (Track.objects.count(), Guess.objects.count(), Game.objects.count()) == (0, 0, 1)

@@ -1,8 +1,8 @@
 import io
 
-from apps.catalog.storage import media
-from apps.guides.editing import save_walk
+from apps.core.storage import media
 from apps.guides.models import Stop, Walk
+from apps.guides.stops import save_walk
 from tests.factories import make_place, make_track
 
 DEGREE_M = 111_195

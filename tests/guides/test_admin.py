@@ -5,8 +5,8 @@ from django.contrib.auth.models import Permission, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.catalog.models import Place, Rights, Track
-from apps.guides.bundles.jobs import update_bundles
 from apps.guides.exports import FORMATS
+from apps.guides.jobs import update_bundles
 from apps.guides.models import Bundle, Walk
 from tests.factories import run_jobs
 from tests.guides.factories import east, gpx_of, make_walk

@@ -9,9 +9,9 @@ from django.utils import timezone
 from starlette.testclient import TestClient
 
 from apps.catalog.models import Place
-from apps.guides import gpx
-from apps.guides.bundles import jobs, subjects
-from apps.guides.bundles.jobs import update_bundles
+from apps.guides import gpx, jobs
+from apps.guides.bundles import subjects
+from apps.guides.jobs import update_bundles
 from apps.guides.models import Bundle, Walk
 from placemusic.asgi import application
 from tests.api.clients import listed, make_key, patch, post, refusal
@@ -43,7 +43,7 @@ def test_the_list_has_published_walks_and_costs_no_query_for_each(town, api):
     assert len(many) == len(few)
 
 
-def test_a_walk_takes_a_listeners_pace_and_wishes(town, api):
+def test_a_walk_takes_a_listeners_pace_and_options(town, api):
     options = {"speed_km_h": 7.2, "genres": "classical", "exclude": town.sad[0].pk}
     walk = api.get(f"/api/v1/walks/{town.walk.pk}/", options).json()
     fair, memorial = walk["stops"]

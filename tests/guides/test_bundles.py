@@ -10,18 +10,19 @@ from django.utils import timezone
 
 from apps.catalog.models import Genre, Picture, Place, Rights, Sound, Track
 from apps.catalog.signals import announce, tracks_changed
-from apps.catalog.storage import media
-from apps.guides.bundles import contents, jobs, subjects
-from apps.guides.bundles.jobs import update_bundles
-from apps.guides.bundles.standing import Status, standing_of
+from apps.core.exceptions import ExpectedError
+from apps.core.storage import media
+from apps.guides import jobs
+from apps.guides.bundles import contents, subjects
+from apps.guides.bundles.availability import Status, availability_of
 from apps.guides.bundles.subjects import bundle_for
+from apps.guides.jobs import update_bundles
 from apps.guides.models import Bundle, Walk
 from apps.guides.models.bundles import end_of
-from apps.jobs.errors import ExpectedError
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
+from apps.recommendations.jobs import mark_all, rank
 from apps.recommendations.models import Rule
-from apps.recommendations.refreshing import mark_all, rank
 from apps.tagging.models import Tag
 from tests.buckets import bucket, s3_url  # noqa: F401
 from tests.factories import run_jobs
@@ -173,7 +174,7 @@ def test_a_bundle_is_withdrawn_on_the_next_request_and_then_rebuilt(town, pictur
 def test_a_ban_somewhere_else_withdraws_nothing(town):
     bundle = build(walk=town.walk)
     ban(track=held(bundle).get(), place=place_at(east(900)))
-    assert standing_of(bundle).status == Status.READY
+    assert availability_of(bundle).status == Status.READY
 
 
 def test_a_bundle_expires_with_its_first_rights_and_is_rebuilt_without_that_track(town, travel):
@@ -181,13 +182,13 @@ def test_a_bundle_expires_with_its_first_rights_and_is_rebuilt_without_that_trac
     Rule.objects.create(kind="pin", place=town.memorial, track=town.sad[0])
     bundle = build(walk=town.walk)
     assert bundle.expires_on == last_day
-    due_at = Job.objects.get(kind=update_bundles.path, status="queued").due_at
+    due_at = Job.objects.get(kind=update_bundles.name, status="queued").due_at
     assert timedelta(0) <= due_at - end_of(last_day) < timedelta(minutes=1)
 
     travel(3)
-    assert (standing_of(bundle).status, update().version) == (Status.READY, 1)
+    assert (availability_of(bundle).status, update().version) == (Status.READY, 1)
     travel(4)
-    assert standing_of(bundle).status == Status.WITHDRAWN
+    assert availability_of(bundle).status == Status.WITHDRAWN
     run_jobs(update_bundles)
 
     assert f"audio/{town.sad[0].pk}.mp3" not in unzip(Bundle.objects.get())
@@ -209,7 +210,7 @@ def test_changes_are_gathered_and_rebuild_a_bundle_only_if_its_content_differs(t
         announce(tracks_changed)
     run_jobs(rank)
     run_jobs(update_bundles)
-    assert [job.counts for job in Job.objects.filter(kind=update_bundles.path) if job.counts] == [
+    assert [job.counts for job in Job.objects.filter(kind=update_bundles.name) if job.counts] == [
         {"unchanged": 1},
         {"built": 1},
     ]
@@ -264,7 +265,7 @@ def test_a_draft_walks_bundle_is_unseen_and_its_file_goes(town, api):
 )
 def test_a_bundle_past_a_limit_fails_with_what_to_do(town, monkeypatch, module, limit, message):
     monkeypatch.setattr(module, limit, 1)
-    status, reason = standing_of(build(city="Zurich"))
+    status, reason = availability_of(build(city="Zurich"))
     assert (status, stored()) == (Status.FAILED, [])
     assert message in reason
     assert message in Job.objects.get(status="failed").errors[0]
@@ -284,7 +285,7 @@ def test_a_missing_audio_file_is_named_and_the_last_good_bundle_stays(town):
     Walk.objects.update(name="New Town")
     bundle = update()
     assert f"track {track.pk} is missing" in bundle.failure
-    assert (standing_of(bundle).status, bundle.version) == (Status.READY, 1)
+    assert (availability_of(bundle).status, bundle.version) == (Status.READY, 1)
 
 
 def test_packing_holds_no_whole_file_in_memory(town):

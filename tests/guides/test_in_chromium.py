@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from apps.catalog.models import Track
-from apps.catalog.storage import media
+from apps.core.storage import media
 from tests.factories import write_tune
 from tests.guides.factories import east, gpx_of, place_at
 

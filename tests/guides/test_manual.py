@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from apps.catalog.models import Track
-from apps.guides.bundles.jobs import update_bundles
+from apps.guides.jobs import update_bundles
 from apps.guides.models import Bundle
 from tests.api.clients import make_key
 from tests.factories import run_jobs

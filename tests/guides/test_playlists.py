@@ -8,10 +8,10 @@ from apps.catalog.models import Genre, Place, Rights, Track
 from apps.guides import exports
 from apps.guides.documents import document_of
 from apps.guides.playlists import playlist_for
+from apps.recommendations.jobs import mark_all, rank
 from apps.recommendations.listings import approve
 from apps.recommendations.models import Rule
-from apps.recommendations.refreshing import mark_all, rank
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.options import RankingOptions
 from tests.factories import make_track, run_jobs
 from tests.guides.factories import east, make_tracks, make_walk, place_at
 
@@ -124,8 +124,8 @@ def test_a_track_like_both_places_bridges_two_moods_unless_a_curator_objects(db,
 
 
 def test_a_listeners_wishes_apply(town):
-    wishes = Wishes(genres=[Genre.objects.get(name="Classical")], exclude={town.sad[0].pk})
-    assert set(ids(playlist_for(town.walk, wishes))) < {track.pk for track in town.sad[1:]}
+    options = RankingOptions(genres=[Genre.objects.get(name="Classical")], exclude={town.sad[0].pk})
+    assert set(ids(playlist_for(town.walk, options))) < {track.pk for track in town.sad[1:]}
 
 
 @pytest.mark.parametrize("change", [{"is_published": False}, {"latitude": None, "longitude": None}])

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.catalog.geo import distance_m
+from apps.core.exceptions import ExpectedError
 from apps.guides import gpx
 from apps.guides.itineraries import checked_itinerary, itinerary_of
 from apps.guides.models import Stop
 from apps.guides.planning.lines import split_at_180
 from apps.guides.planning.routes import Route
-from apps.jobs.errors import ExpectedError
 from tests.guides.factories import east, gpx_of, place_at
 
 

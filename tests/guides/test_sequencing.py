@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.guides.planning.sequencing import MAX_LATE_S, SLACK_S, mood_change, sequence
-from apps.guides.planning.sharing import Candidate, Stage
+from apps.guides.planning.allocation import Candidate, Stage
+from apps.guides.planning.sequence import MAX_LATE_S, SLACK_S, mood_change, sequence
 
 
 def slots_of(fillings):

@@ -8,8 +8,8 @@ import pytest
 from django.utils import timezone
 
 from apps.catalog.models import Place
-from apps.jobs import heartbeat, running, tasks
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
+from apps.jobs import heartbeat, runner, tasks
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
@@ -21,7 +21,7 @@ from tests.sites import wait_for
 pytestmark = pytest.mark.django_db
 
 
-@job("Count sheep", Queue.ANALYSIS)
+@job("count_sheep", "Count sheep", Queue.ANALYSIS)
 def count_sheep(progress, sheep=3, then=""):
     for _ in progress.over("Counting", range(sheep)):
         progress.count("sheep")
@@ -31,7 +31,7 @@ def count_sheep(progress, sheep=3, then=""):
     if then == "crash":
         raise KeyError("wolf")
     if then == "cancel":
-        running.cancel(Job.objects.all())
+        runner.cancel(Job.objects.all())
         wait_for(progress.advance)
     if then == "fill the disk":
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -44,18 +44,18 @@ def count_sheep(progress, sheep=3, then=""):
 
 @pytest.fixture(autouse=True)
 def no_patience(monkeypatch):
-    monkeypatch.setattr(running, "LAST_CHANCE_S", 0)
+    monkeypatch.setattr(runner, "LAST_CHANCE_S", 0)
 
 
 def finished(queued):
-    running.run_queued(queued.pk)
+    runner.run_queued(queued.pk)
     return Job.objects.get(pk=queued.pk)
 
 
 def abandon(queued):
     long_ago = timezone.now() - timedelta(hours=1)
     Job.objects.filter(pk=queued.pk).update(status=Status.RUNNING, heartbeat_at=long_ago)
-    running.release_abandoned()
+    runner.release_abandoned()
     return Job.objects.get(pk=queued.pk)
 
 
@@ -113,7 +113,7 @@ def test_a_job_that_was_only_kept_from_beating_goes_on(monkeypatch):
     def beat(seconds):
         Job.objects.update(heartbeat_at=timezone.now())
 
-    monkeypatch.setattr(running.time, "sleep", beat)
+    monkeypatch.setattr(runner.time, "sleep", beat)
     woken = abandon(count_sheep.enqueue())
     assert (woken.status, woken.crashes) == (Status.RUNNING, 0)
 
@@ -129,7 +129,7 @@ def test_a_process_id_says_nothing_of_another_machine_of_the_same_name():
         count_sheep.enqueue()
     elsewhere = f"{socket.gethostname()}/00000000:{ended.pid}"
     Job.objects.update(status=Status.RUNNING, worker=elsewhere, heartbeat_at=timezone.now())
-    running.release_abandoned()
+    runner.release_abandoned()
     assert Job.objects.get().status == Status.RUNNING
 
 
@@ -148,7 +148,7 @@ def test_several_dispatchers_send_a_job_once_and_several_workers_run_it_once(mon
     assert sent == []
     at_once(lambda: tasks.dispatch([Queue.ANALYSIS]))
     assert sorted(sent) == ids
-    at_once(lambda: running.run_queued(ids[0]))
+    at_once(lambda: runner.run_queued(ids[0]))
     assert len(runs) == 1
 
 
@@ -163,18 +163,18 @@ def test_a_job_that_keeps_killing_its_worker_fails_visibly():
 
 
 def test_a_command_takes_over_from_a_dead_one():
-    dead = running.run_here(count_sheep, Progress())
+    dead = runner.run_here(count_sheep, Progress())
     with subprocess.Popen(["true"]) as ended:
         tomorrow = timezone.now() + timedelta(days=1)
     Job.objects.update(status=Status.RUNNING, worker=worker_name(ended.pid), heartbeat_at=tomorrow)
-    assert running.run_here(count_sheep, Progress()).status == Status.SUCCEEDED
+    assert runner.run_here(count_sheep, Progress()).status == Status.SUCCEEDED
     assert Job.objects.get(pk=dead.pk).status == Status.CRASHED
 
 
 def test_old_successes_are_forgotten_and_failures_kept(monkeypatch):
-    monkeypatch.setattr(running, "KEEP_SUCCEEDED", 2)
+    monkeypatch.setattr(runner, "KEEP_SUCCEEDED", 2)
     jobs = [finished(count_sheep.enqueue(then=then)) for then in ["refuse", "", "", ""]]
-    running.forget_old()
+    runner.forget_old()
     assert set(Job.objects.all()) == {jobs[0], *jobs[2:]}
 
 

@@ -3,8 +3,8 @@
 import httpx
 from playwright.sync_api import expect
 
-from tests.curation.live.stand_in import date, point, sample_graph, serving
 from tests.sites import Site, log_in
+from tests.sources.stand_in import date, point, sample_graph, serving
 
 DANCE = "recordings/Hungarian_Dance_number_5_-_Allegro_in_F_sharp_minor_(string_orchestra).ogg"
 TITLE = "Johannes Brahms - Hungarian Dance No. 5"

@@ -8,8 +8,8 @@ from datetime import datetime
 import msgspec
 import pytest
 
+from tests.backups.sites import first_release_site
 from tests.buckets import bucket, s3_url  # noqa: F401
-from tests.curation.backups.sites import first_release_site
 from tests.sites import Site
 
 

@@ -41,7 +41,7 @@ def changes():
 def relate(place):
     """Return the related musicians' reasons by name, the best first."""
     from apps.catalog.models import Musician
-    from apps.knowledge.linking import link_catalogue
+    from apps.knowledge.links import link_catalogue
     from apps.knowledge.relatedness import Relatedness
 
     link_catalogue(Progress())

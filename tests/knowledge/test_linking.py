@@ -2,9 +2,9 @@ import pytest
 
 from apps.jobs.progress import Progress
 from apps.knowledge.graph.atlas import Atlas
-from apps.knowledge.linking import link_catalogue
-from apps.knowledge.matching.musicians import Credited, match_musician
-from apps.knowledge.matching.places import match_town, town_of
+from apps.knowledge.links import link_catalogue
+from apps.knowledge.matchers.musicians import Credited, match_musician
+from apps.knowledge.matchers.places import match_town, town_of
 from apps.knowledge.models import Link
 from apps.knowledge.stored_graph import StoredGraph
 from tests.factories import make_place, make_track

@@ -5,8 +5,8 @@ import pytest
 import rdflib
 from django.core.management import call_command
 
-from apps.knowledge.acquiring import related_musicians
 from apps.knowledge.models import AddedFact, RejectedFact
+from apps.knowledge.related_musicians import related_musicians
 from apps.knowledge.relatedness import Relatedness
 from tests.factories import make_place, make_track
 from tests.knowledge.conftest import BACH, relate

@@ -5,9 +5,9 @@ import csv
 import pytest
 
 from apps.jobs.progress import Progress
-from apps.knowledge.acquiring import related_musicians
 from apps.knowledge.graph.musicians import span_of
 from apps.knowledge.models import Link
+from apps.knowledge.related_musicians import related_musicians
 from apps.knowledge.sources import import_file
 from apps.knowledge.stored_graph import StoredGraph
 from tests.factories import make_place, make_track

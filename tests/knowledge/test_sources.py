@@ -8,7 +8,7 @@ import pytest
 import rdflib
 from django.core.management import CommandError, call_command
 
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.knowledge import sources
 from apps.knowledge.models import Fact, Source

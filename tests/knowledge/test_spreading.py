@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from apps.knowledge.graph.musicians import Span
 from apps.knowledge.spreading.eras import Eras, Period
-from apps.knowledge.spreading.explaining import paths_to
-from apps.knowledge.spreading.network import spread
+from apps.knowledge.spreading.paths import paths_to
 from apps.knowledge.spreading.profiles import (
     PLACE,
     Edge,
@@ -19,7 +18,7 @@ from apps.knowledge.spreading.profiles import (
     Term,
     Tie,
 )
-from apps.knowledge.spreading.scoring import Scorer
+from apps.knowledge.spreading.scores import Scorer, spread
 from apps.knowledge.spreading.strengths import graph_ties
 from apps.knowledge.spreading.weights import Weights
 

@@ -1,5 +1,5 @@
 from apps.jobs.progress import Progress
-from apps.knowledge.linking import link_catalogue
+from apps.knowledge.links import link_catalogue
 from apps.knowledge.models import Source
 from tests.factories import make_place
 

@@ -38,7 +38,7 @@ def test_a_crash_is_logged_with_its_request_but_not_who_asked_what(lines, monkey
     assert not any(secret in str(lines()) for secret in ["51.3393", "192.0.2.1", "sesame"])
 
 
-@job("Divide", Queue.IMPORTS)
+@job("divide", "Divide", Queue.IMPORTS)
 def divide(progress):
     return 1 / 0
 
@@ -49,4 +49,4 @@ def test_a_workers_lines_name_their_job(lines, settings):
     run_job.apply([job_id])
     crash, end = lines()
     assert (crash["job_id"], crash["level"]) == (job_id, "ERROR")
-    assert (end["job_id"], end["kind"], end["status"]) == (job_id, divide.path, "crashed")
+    assert (end["job_id"], end["kind"], end["status"]) == (job_id, divide.name, "crashed")

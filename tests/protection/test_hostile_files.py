@@ -9,11 +9,11 @@ import struct
 import av
 import pytest
 
-from apps.catalog.audio.decoding import UnreadableAudioError
-from apps.catalog.audio.probing import probe
+from apps.catalog.audio.decoder import UnreadableAudioError
+from apps.catalog.audio.metadata import probe
 from apps.catalog.audio.samples import read_excerpt
-from apps.catalog.formats import archives, maps
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
+from apps.core.formats import archives, maps
 from apps.knowledge.rdf import files, limits
 from tests.catalog.files import kml, zipped
 from tests.factories import write_tune

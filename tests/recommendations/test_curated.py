@@ -10,11 +10,11 @@ from apps.guides.repertoire import Repertoire
 from apps.jobs.progress import Progress
 from apps.knowledge.models import AddedFact, Weighting
 from apps.knowledge.sources import import_file
-from apps.recommendations import listings, refreshing
-from apps.recommendations.answers import latest, match, recommend
+from apps.recommendations import jobs, listings
 from apps.recommendations.models import Fit, Rule
 from apps.recommendations.nearby import nearby
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.options import RankingOptions
+from apps.recommendations.results import latest, match, recommend
 from apps.tagging import decisions
 from apps.tagging.models import Prediction, Tag
 from apps.tagging.profiles import kind_of
@@ -138,9 +138,9 @@ def test_curators_store_a_balance_for_the_site_and_for_a_place(leipzig, admin_cl
     assert titles(chapel) == titles(crypt) == ["Toccata"]
 
     OpenPage(admin_client, crypt).save(balance="0.5")
-    run_jobs(refreshing.rank)
+    run_jobs(jobs.rank)
     assert titles(chapel) == ["Toccata"]
-    assert "Toccata" not in titles(crypt) + titles(chapel, wishes=Wishes(balance=0))
+    assert "Toccata" not in titles(crypt) + titles(chapel, options=RankingOptions(balance=0))
 
 
 def test_like_places_share_out_the_tracks_that_fit_equally():

@@ -2,9 +2,9 @@ import pytest
 from django.core.management import call_command
 
 from apps.catalog.models import Track
-from apps.recommendations import feedback, refreshing
-from apps.recommendations.answers import recommend
+from apps.recommendations import feedback, jobs
 from apps.recommendations.models import Feedback, Method, Opinion
+from apps.recommendations.results import recommend
 from tests.factories import make_place, make_track, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -22,7 +22,7 @@ def place():
 
 
 def titles(place, method=Method.CURATED):
-    run_jobs(refreshing.rank)
+    run_jobs(jobs.rank)
     return [result.track.title for result in recommend(place, method).results]
 
 

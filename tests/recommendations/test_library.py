@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from apps.recommendations import following, library
-from apps.recommendations.answers import recommend
+from apps.recommendations import library, reloader
 from apps.recommendations.models import Method, Revision
+from apps.recommendations.results import recommend
 from tests.factories import make_place, make_track
 from tests.sites import wait_for
 
@@ -28,10 +28,10 @@ def test_a_web_process_answers_from_a_large_library_while_it_reads_the_next(monk
             raise outages.pop()
         return library._newest_made_ready()
 
-    monkeypatch.setattr(following, "LOOK_EVERY_S", 0.01)
+    monkeypatch.setattr(reloader, "LOOK_EVERY_S", 0.01)
     monkeypatch.setattr(library, "TRACKS_READ_AT_ONCE", 0)
     monkeypatch.setattr(library, "may_lag", may_lag)
-    monkeypatch.setattr(library, "follower", follower := following.Follower(read))
+    monkeypatch.setattr(library, "follower", follower := reloader.Follower(read))
 
     def count_after_adding(title):
         make_track(title)

@@ -13,10 +13,10 @@ from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 from apps.knowledge.sources import import_file
-from apps.recommendations import refreshing
-from apps.recommendations.answers import recommend
+from apps.recommendations import jobs
 from apps.recommendations.models import Method, Ranking, StaleMark
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.options import RankingOptions
+from apps.recommendations.results import recommend
 from apps.tagging import decisions
 from apps.tagging.models import Tag
 from tests.factories import make_place, make_track, predict, run_jobs, tag_ids
@@ -79,14 +79,20 @@ def test_reasons_are_plain_words_with_the_rarest_tag_first(church):
 
 
 def test_genres_filter_any_method(church):
-    assert titles(church, wishes=Wishes(lookup.genres("jazz, ROCK"))) == ["Blue"]
-    assert "No Rock track" in recommend(church, wishes=Wishes(lookup.genres("Rock"))).missing
+    assert titles(church, options=RankingOptions(lookup.genres("jazz, ROCK"))) == ["Blue"]
+    assert (
+        "No Rock track" in recommend(church, options=RankingOptions(lookup.genres("Rock"))).missing
+    )
 
 
 def test_the_genre_method_is_a_seeded_shuffle(church):
     def order(seed):
         return tuple(
-            titles(church, Method.GENRE, wishes=Wishes(lookup.genres("Jazz,Rock,Folk"), seed=seed))
+            titles(
+                church,
+                Method.GENRE,
+                options=RankingOptions(lookup.genres("Jazz,Rock,Folk"), seed=seed),
+            )
         )
 
     assert sorted(order(1)) == ["Blue", "Hymn", "Riff"]
@@ -165,13 +171,13 @@ def test_editing_one_place_recomputes_only_that_place(church):
     Job.objects.all().delete()
     decisions.decide(church, {*tag_ids("Heavy")}, {*tag_ids("Calm Spiritual")})
     assert titles(church) == ["Hymn", "Blue", "Air"]
-    run_jobs(refreshing.rank)
+    run_jobs(jobs.rank)
     assert titles(church) == ["Riff"]
-    assert Job.objects.get(kind=refreshing.rank.path).counts == {"ranked": 1}
+    assert Job.objects.get(kind=jobs.rank.name).counts == {"ranked": 1}
 
 
 def test_a_refresh_ranks_an_edited_place_once(church, monkeypatch):
-    monkeypatch.setattr(refreshing, "BATCH", 1)
+    monkeypatch.setattr(jobs, "BATCH", 1)
     make_place("Other", tags="Heavy")
     announce_places([church.pk])
     rank()
@@ -185,18 +191,18 @@ def test_changes_to_tracks_are_gathered_into_one_refresh(church, monkeypatch):
         monkeypatch.setattr(timezone, "now", lambda n=number: start + timedelta(seconds=2 * n))
         make_track(f"New {number}", tags="Calm Spiritual" * (number < 20))
         announce(tracks_changed)
-        assert Job.objects.get(kind=refreshing.rank.path).due_at > timezone.now()
+        assert Job.objects.get(kind=jobs.rank.name).due_at > timezone.now()
     monkeypatch.setattr(timezone, "now", lambda: start + timedelta(hours=1))
     announce(tracks_changed)  # Changes without end do not put it off for ever.
-    job = Job.objects.get(kind=refreshing.rank.path)
+    job = Job.objects.get(kind=jobs.rank.name)
     assert job.due_at == job.created_at + timedelta(minutes=5)
-    run_jobs(refreshing.rank)
+    run_jobs(jobs.rank)
     assert len(titles(church)) == 10
-    assert not refreshing.is_stale(church)
+    assert not jobs.is_stale(church)
 
 
 def test_a_change_made_during_ranking_is_not_lost(church, monkeypatch):
-    compute = refreshing._compute
+    compute = jobs._compute
 
     def compute_then_edit(places):
         computed = compute(places)
@@ -204,7 +210,7 @@ def test_a_change_made_during_ranking_is_not_lost(church, monkeypatch):
         decisions.decide(church, {*tag_ids("Heavy")}, {*tag_ids("Calm Spiritual")})
         return computed
 
-    monkeypatch.setattr(refreshing, "_compute", compute_then_edit)
+    monkeypatch.setattr(jobs, "_compute", compute_then_edit)
     rank()
     assert titles(church) == ["Riff"]
 
@@ -212,7 +218,7 @@ def test_a_change_made_during_ranking_is_not_lost(church, monkeypatch):
 def test_a_place_deleted_before_its_turn_is_passed_over(church):
     announce_places([church.pk])
     Place.objects.all().delete()
-    run_jobs(refreshing.rank)
+    run_jobs(jobs.rank)
     assert not Ranking.objects.exists()
     assert not StaleMark.objects.exists()
 

@@ -13,12 +13,13 @@ from apps.catalog.models import Credit, Musician, Track
 from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.knowledge.models import RejectedTie
 from apps.knowledge.rdf.vocabulary import TIES, Bond
-from apps.recommendations import listings, wording
-from apps.recommendations.answers import recommend
+from apps.recommendations import listings
+from apps.recommendations import sentences as wording
 from apps.recommendations.models import Method, Rule
 from apps.recommendations.reasons import Kind
-from apps.recommendations.suiting import places_for
-from apps.recommendations.wording import Narrator
+from apps.recommendations.results import recommend
+from apps.recommendations.sentences import Narrator
+from apps.recommendations.track_places import places_for
 from apps.tagging.models import Tag
 from tests.factories import make_place, make_track
 from tests.knowledge.conftest import BACH, state  # noqa: F401

@@ -5,13 +5,13 @@ from django.core.management import call_command
 
 from apps.catalog.models import Genre, Place, Rights, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.recommendations import listings
-from apps.recommendations.answers import latest, recommend
 from apps.recommendations.genres import Manner, manner_of
 from apps.recommendations.models import Method, Rule
 from apps.recommendations.nearby import nearby
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.options import RankingOptions
+from apps.recommendations.results import latest, recommend
 from apps.tagging.models import Prediction, Tag
 from tests.factories import decide, make_place, make_track, tag_ids
 
@@ -137,11 +137,11 @@ def test_instrumental_goes_by_a_curators_word_then_the_taggers_and_never_by_defa
     make_track("Unknown", tags="Calm")
     make_track("Found", tags="Calm", suggested_voice="instrumental")
     make_track("Corrected", tags="Calm", suggested_voice="voice", voice="instrumental")
-    place, wish = make_place(tags="Calm"), Wishes(instrumental=True)
+    place, wish = make_place(tags="Calm"), RankingOptions(instrumental=True)
     rank()
-    assert titles(recommend(place, wishes=wish)) == {"Found", "Corrected"}
+    assert titles(recommend(place, options=wish)) == {"Found", "Corrected"}
     Track.objects.filter(title="Found").update(voice="voice")
-    assert titles(recommend(place, wishes=wish)) == {"Corrected"}
+    assert titles(recommend(place, options=wish)) == {"Corrected"}
     assert Track.objects.instrumental().get().title == "Corrected"
 
 
@@ -152,7 +152,7 @@ def test_a_clashing_track_is_not_given_when_nothing_else_is_cleared():
     place = make_place(tags="Sad Dark")
     rank()
     assert titles(recommend(place)) - {"Lullaby"} == {"Lament"}
-    answer = recommend(place, wishes=Wishes(playable=True))
+    answer = recommend(place, options=RankingOptions(playable=True))
     assert (answer.results, "cleared" in answer.missing) == ([], True)
 
 

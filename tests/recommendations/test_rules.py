@@ -3,11 +3,11 @@ from django.core.management import call_command
 
 from apps.catalog import lookup
 from apps.catalog.models import Credit, Genre, Musician, Sound, Track
-from apps.jobs.errors import ExpectedError
-from apps.recommendations import listings, refreshing
-from apps.recommendations.answers import latest, recommend
+from apps.core.exceptions import ExpectedError
+from apps.recommendations import jobs, listings
 from apps.recommendations.models import Listing, Method, Rule
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.options import RankingOptions
+from apps.recommendations.results import latest, recommend
 from apps.tagging import decisions
 from apps.tagging.models import Tag
 from tests.factories import make_place, make_track, predict, run_jobs, tag_ids
@@ -50,12 +50,12 @@ def test_a_ban_holds_at_once_under_every_method_and_after_a_refresh(memorial, ta
     for _ in range(2):
         assert titles(memorial) == ["Elegy"]
         assert not any("Lament" in titles(memorial, method) for method in Method)
-        run_jobs(refreshing.rank)
+        run_jobs(jobs.rank)
 
 
 def test_a_ban_reaches_a_track_that_changed_since_the_last_refresh(memorial):
     Rule.objects.create(kind="ban", musician=TARGETS["musician"]())
-    run_jobs(refreshing.rank)
+    run_jobs(jobs.rank)
     Credit.objects.create(track=Track.objects.get(title="Elegy"), musician=TARGETS["musician"]())
     assert titles(memorial) == []
 
@@ -63,7 +63,7 @@ def test_a_ban_reaches_a_track_that_changed_since_the_last_refresh(memorial):
 def test_a_ban_at_one_place_leaves_the_others_and_can_be_lifted(memorial):
     crypt = make_place("Crypt", tags="Dark")
     rule = Rule.objects.create(kind="ban", place=crypt, track=TARGETS["track"]())
-    run_jobs(refreshing.rank)
+    run_jobs(jobs.rank)
     assert "Lament" in titles(memorial)
     assert recommend(crypt).missing == "Every track that suits this place is banned."
     rule.delete()
@@ -100,16 +100,16 @@ def test_variety_counts_pinned_tracks_but_never_moves_them(memorial):
 
 def retag(place):
     decisions.decide(place, {*tag_ids("Warm")}, {*tag_ids("Dark Cold")})
-    run_jobs(refreshing.rank)
+    run_jobs(jobs.rank)
 
 
 def test_an_approved_list_is_served_until_its_change_is_accepted(memorial, admin_user):
     listings.approve(memorial, admin_user)
     retag(memorial)
     assert titles(memorial) == ["Lament", "Elegy"]
-    folk = Wishes(lookup.genres("Folk"))
-    assert titles(memorial, wishes=folk) == []
-    assert [result.track.title for result in latest(memorial, wishes=folk).results] == ["Air"]
+    folk = RankingOptions(lookup.genres("Folk"))
+    assert titles(memorial, options=folk) == []
+    assert [result.track.title for result in latest(memorial, options=folk).results] == ["Air"]
     assert Listing.objects.get().needs_review
     listings.approve(memorial, admin_user)
     assert recommend(memorial) == latest(memorial)

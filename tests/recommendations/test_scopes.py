@@ -2,13 +2,13 @@ import pytest
 from django.core.management import call_command
 
 from apps.catalog.models import Place, Track
-from apps.curation.merging.places import disagreements, merge_places
+from apps.curation.merges.places import disagreements, merge_places
 from apps.recommendations import listings
-from apps.recommendations.answers import recommend
+from apps.recommendations.jobs import rank
 from apps.recommendations.models import Method, Rule, StaleMark
-from apps.recommendations.refreshing import rank
+from apps.recommendations.results import recommend
 from apps.recommendations.rules import bans_everywhere, rules_for
-from tests.curation.reviewing.pages import revert
+from tests.curation.review.pages import revert
 from tests.factories import make_place, make_track, predict, run_jobs
 from tests.pages import OpenPage, admin_url
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from apps.recommendations.scoring import borda, feedback
-from apps.recommendations.scoring.borda import Count, Standing
+from apps.recommendations.scoring.borda import Ballot, Count
 from apps.recommendations.scoring.groups import CreditGroups, Groups, ProfileGroups, numbered
-from apps.recommendations.scoring.matching import TagSpace
-from apps.recommendations.scoring.ordering import best_first, leaning, varied
+from apps.recommendations.scoring.order import best_first, leaning, varied
+from apps.recommendations.scoring.tag_match import TagSpace
 from benchmarks.baselines import plain_ranking
 
 profiles = arrays(bool, st.tuples(st.integers(2, 30), st.just(6)))
@@ -25,14 +25,14 @@ def similarity(place, tracks, places=None):
 
 def borda_points(scores):
     groups = Groups(numbered(scores.tolist()))
-    return Standing(scores[groups.first_tracks()].astype(float), groups).points(
+    return Ballot(scores[groups.first_tracks()].astype(float), groups).points(
         np.arange(len(scores))
     )
 
 
 def count(place, space, related, credits, facts=0.5):
-    feeling = Standing(space.similarity(place), space.groups)
-    return Count([(feeling, 2 - 2 * facts), (Standing(credits.best(related), credits), 2 * facts)])
+    feeling = Ballot(space.similarity(place), space.groups)
+    return Count([(feeling, 2 - 2 * facts), (Ballot(credits.best(related), credits), 2 * facts)])
 
 
 def random_case(seed):

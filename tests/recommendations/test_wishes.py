@@ -10,11 +10,11 @@ from apps.catalog.models import Place, Rights, Track
 from apps.jobs.progress import Progress
 from apps.knowledge.sources import import_file
 from apps.recommendations import listings
-from apps.recommendations.answers import match, recommend
 from apps.recommendations.cards import cards_of
 from apps.recommendations.models import Method, Rule
-from apps.recommendations.suiting import places_for
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.options import RankingOptions
+from apps.recommendations.results import match, recommend
+from apps.recommendations.track_places import places_for
 from apps.tagging.models import Tag
 from tests.factories import make_place, make_track, predict
 from tests.recommendations.test_methods import BACH, FACTS
@@ -41,8 +41,8 @@ def church(tmp_path):
     return place
 
 
-def titles(place, method=Method.CURATED, limit=10, **wishes):
-    answer = recommend(place, method, limit=limit, wishes=Wishes(**wishes))
+def titles(place, method=Method.CURATED, limit=10, **options):
+    answer = recommend(place, method, limit=limit, options=RankingOptions(**options))
     return [result.track.title for result in answer.results]
 
 
@@ -103,20 +103,20 @@ def test_an_approved_list_is_narrowed_and_never_refilled(church):
 
 
 @pytest.mark.parametrize(
-    ("wishes", "cause"),
+    ("options", "cause"),
     [
         ({"min_duration_s": 1000}, "of that length"),
         ({"playable": True}, "cleared"),
     ],
 )
-def test_an_empty_answer_names_the_wish_that_emptied_it(church, wishes, cause):
+def test_an_empty_answer_names_the_wish_that_emptied_it(church, options, cause):
     Track.objects.update(rights=Rights.WITHHELD)
-    assert cause in recommend(church, wishes=Wishes(**wishes)).missing
+    assert cause in recommend(church, options=RankingOptions(**options)).missing
 
 
 def test_leaving_everything_out_is_named_as_the_cause(church):
-    wishes = Wishes(exclude=set(Track.objects.values_list("pk", flat=True)))
-    assert "left out" in recommend(church, wishes=wishes).missing
+    options = RankingOptions(exclude=set(Track.objects.values_list("pk", flat=True)))
+    assert "left out" in recommend(church, options=options).missing
 
 
 def test_a_list_of_tags_gets_music_under_the_bans_but_not_the_pins(church):

@@ -2,9 +2,9 @@ import pytest
 from django.test import Client
 
 from apps.catalog.models import Rights
+from apps.tagging import survey
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.profiles import kind_of, profile_of
-from apps.tagging.survey import answers
 from tests.factories import judge, make_place, make_track, tag_ids
 from tests.pages import OpenPage
 
@@ -85,7 +85,7 @@ def test_signed_in_taggers_always_count(django_user_model):
 
 
 def test_one_address_cannot_flood_the_survey(monkeypatch):
-    monkeypatch.setattr(answers, "MAX_ANSWERS_PER_HOUR", 2)
+    monkeypatch.setattr(survey, "MAX_ANSWERS_PER_HOUR", 2)
     track = make_track()
     assert [answer(Client(), track).status_code for _ in range(3)] == [200, 200, 429]
 
@@ -95,10 +95,10 @@ def test_the_short_cut_to_an_unjudged_item_gives_what_counting_would(monkeypatch
     judge(places[0], "Calm")
 
     def asked():
-        return [answers.next_item("place", answers.Tagger(str(n)), []) for n in range(30)]
+        return [survey.next_item("place", survey.Tagger(str(n)), []) for n in range(30)]
 
     quickly = asked()
-    monkeypatch.setattr(answers, "IDS_TRIED", 0)
+    monkeypatch.setattr(survey, "IDS_TRIED", 0)
     assert quickly == asked()
     assert len(set(quickly)) > 10
 

@@ -1,7 +1,7 @@
 import pytest
 
 from apps.guides.models import Stop, Walk
-from apps.recommendations.refreshing import mark_all, rank
+from apps.recommendations.jobs import mark_all, rank
 from tests.asgi import serving_with_audio
 from tests.factories import make_place, make_track, run_jobs
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from apps.catalog.models import Picture
 from tests.accessibility import serious_findings
-from tests.recommendations.similarity.evidence import describe
+from tests.search.evidence import describe
 from tests.visitors.conftest import LONGITUDE
 
 

@@ -6,8 +6,8 @@ from django.test import Client
 
 from apps.catalog.models import Picture, Place, Rights, Track
 from apps.recommendations import listings
-from apps.recommendations.answers import DEFAULT_LIMIT, recommend
 from apps.recommendations.models import Feedback, Rule
+from apps.recommendations.results import DEFAULT_LIMIT, recommend
 from apps.visitors import verdicts
 from tests.factories import make_place, make_track
 from tests.visitors.conftest import rank_all

@@ -18,13 +18,13 @@ from rest_framework.views import APIView
 from apps.api.guides import requests
 from apps.api.guides.walks import published_walks
 from apps.api.models import Scope
-from apps.api.paging import paginate
-from apps.api.rendering import JsonRenderer
+from apps.api.pagination import paginate
+from apps.api.renderers import JsonRenderer
 from apps.api.shapes.common import Page, Url, origin_of
-from apps.api.views.writing import values_of
-from apps.catalog.finding import matching
+from apps.api.views.mixins import values_of
+from apps.catalog.queries import matching
 from apps.guides.bundles import delivery
-from apps.guides.bundles.standing import Status
+from apps.guides.bundles.availability import Status
 from apps.guides.bundles.subjects import bundle_for, note_asking
 from apps.guides.models import Bundle
 

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from apps.api.bodies import MAX_PROSE, Body
 from apps.api.fields import IdField, LineField, NumberField
 from apps.api.options import MAX_TEXT, Options, RecommendationOptions
-from apps.api.paging import PageOptions
+from apps.api.pagination import PageOptions
 from apps.guides.gpx import MAX_PASSING_M, MIN_PASSING_M
 from apps.guides.itineraries import MAX_STOPS, PASSING_M
 from apps.guides.models.walks import DEFAULT_VISIT_S, MAX_SPEED_KM_H, MAX_VISIT_S, MIN_SPEED_KM_H
@@ -30,13 +30,13 @@ class ListOptions(PageOptions, Options):
     )
 
 
-class WishesOptions(RecommendationOptions):
+class PlaylistRankingOptions(RecommendationOptions):
     """A playlist is always `curated` and playable, and as long as its walk."""
 
     limit = method = playable = seed = None  # type: ignore[assignment]
 
 
-class PlaylistOptions(WishesOptions):
+class PlaylistOptions(PlaylistRankingOptions):
     speed_km_h = _speed()
 
 

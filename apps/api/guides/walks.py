@@ -11,23 +11,23 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.api.errors import TooLarge
+from apps.api.exceptions import TooLarge
 from apps.api.guides import requests
 from apps.api.models import Scope
-from apps.api.paging import paginate
-from apps.api.parsing import JsonParser, UploadParser
-from apps.api.rendering import GeoJsonRenderer, JsonRenderer
+from apps.api.pagination import paginate
+from apps.api.parsers import JsonParser, UploadParser
+from apps.api.renderers import GeoJsonRenderer, JsonRenderer
 from apps.api.shapes.common import Page, Url, origin_of
-from apps.api.views.writing import unchanged, values_of
-from apps.catalog.finding import matching, published_places
+from apps.api.views.mixins import unchanged, values_of
+from apps.catalog.queries import matching, published_places
 from apps.guides import exports, gpx
 from apps.guides.documents import WalkPlaylist, document_of
-from apps.guides.editing import save_walk, stops_at
 from apps.guides.itineraries import PASSING_M, Itinerary, checked_itinerary
 from apps.guides.models import Stop, Walk
 from apps.guides.models.walks import DEFAULT_VISIT_S
 from apps.guides.playlists import playlist_along, public_itinerary
-from apps.recommendations.wishes import NO_WISHES, Wishes
+from apps.guides.stops import save_walk, stops_at
+from apps.recommendations.options import DEFAULT_OPTIONS, RankingOptions
 
 JSON, MULTIPART = JsonParser.media_type, UploadParser.media_type
 WRITABLE = ("name", "description", "speed_km_h")
@@ -113,9 +113,11 @@ class WalkView(APIView):
             return checked_itinerary(public_itinerary(walk).stops, walk.route, walk.speed_km_h)
         return checked_itinerary(stops, walk.route, walk.speed_km_h)
 
-    def playlist(self, walk: Walk, itinerary: Itinerary, wishes: Wishes = NO_WISHES) -> Any:
+    def playlist(
+        self, walk: Walk, itinerary: Itinerary, options: RankingOptions = DEFAULT_OPTIONS
+    ) -> Any:
         origin = origin_of(self.request)
-        playlist = playlist_along(itinerary, wishes)
+        playlist = playlist_along(itinerary, options)
         document = document_of(walk, playlist, lambda track: origin + track.audio_path)
         suffix = self.request.accepted_renderer.format
         return Response(document) if suffix == "json" else exports.download(document, suffix)
@@ -159,7 +161,7 @@ class WalkDetail(WalkView):
         if "speed_km_h" in asked:
             walk.speed_km_h = asked["speed_km_h"]
             itinerary = checked_itinerary(itinerary.stops, walk.route, walk.speed_km_h)
-        return self.playlist(walk, itinerary, asked["wishes"])
+        return self.playlist(walk, itinerary, asked["options"])
 
     @extend_schema(
         request={JSON: requests.WalkBody, MULTIPART: requests.GpxWalkBody}, responses=WalkPlaylist
@@ -182,12 +184,12 @@ class AdHocPlaylist(WalkView):
     exported_by = ("POST",)
 
     @extend_schema(
-        parameters=[requests.WishesOptions],
+        parameters=[requests.PlaylistRankingOptions],
         request={JSON: requests.StopsBody, MULTIPART: requests.GpxBody},
         responses=PLAYLISTS,
     )
     def post(self, request: Request) -> HttpResponseBase:
         """A playlist for your own stops or GPX file. Nothing of it is stored or logged."""
-        wishes, walk = requests.WishesOptions.of(request)["wishes"], Walk(name="Walk")
+        options, walk = requests.PlaylistRankingOptions.of(request)["options"], Walk(name="Walk")
         itinerary = self.read_into(walk, requests.StopsBody, requests.GpxBody)
-        return self.playlist(walk, itinerary, wishes)
+        return self.playlist(walk, itinerary, options)

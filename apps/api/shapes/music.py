@@ -7,10 +7,12 @@ from msgspec import Meta, Struct, defstruct
 from apps.api.shapes.common import Attribution, AudioUrl, Gain, Missing, Url, Voice
 from apps.catalog.models import Track
 from apps.game.categories import Category
-from apps.recommendations import answers, nearby
+from apps.recommendations import nearby
+from apps.recommendations import results as answers
 from apps.recommendations.cards import Card
-from apps.recommendations.models import Fit, Measure, Method
-from apps.recommendations.similarity import answers as similar
+from apps.recommendations.models import Fit, Method
+from apps.search import results as similar
+from apps.search.models import Measure
 
 Fraction = Annotated[float, Meta(ge=0, le=1)]
 ListFit = Annotated[

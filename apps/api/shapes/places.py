@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 from rest_framework.request import Request
 
 from apps.api.shapes.common import Missing, Page, Tags, Url, origin_of
-from apps.api.wording import Wording
+from apps.api.tag_words import Wording
 from apps.catalog import models
 from apps.catalog.policies import MusicPolicy, Sensitivity
 

@@ -5,7 +5,7 @@ from msgspec import Meta, Struct
 from rest_framework.request import Request
 
 from apps.api.shapes.common import Attribution, AudioUrl, Gain, Page, Tags, Voice, origin_of
-from apps.api.wording import Wording
+from apps.api.tag_words import Wording
 from apps.catalog import models
 
 

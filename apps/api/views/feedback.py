@@ -8,10 +8,10 @@ from rest_framework.views import APIView
 from apps.api.bodies import FeedbackBody
 from apps.api.keys import caller_of
 from apps.api.models import Scope
-from apps.api.views.writing import values_of
-from apps.catalog.callers import count_call, hash_address
-from apps.catalog.finding import place_by_id, published_places
+from apps.api.views.mixins import values_of
 from apps.catalog.models import Track
+from apps.catalog.queries import place_by_id, published_places
+from apps.core.throttles import count_call, hash_address
 from apps.recommendations.feedback import record, refusal
 
 # The most answers a minute.

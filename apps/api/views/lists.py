@@ -9,14 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.api import finding
+from apps.api import filters
 from apps.api.options import MusicianOptions
-from apps.api.paging import paginate
+from apps.api.pagination import paginate
 from apps.api.shapes import tracks as shapes
 from apps.api.shapes.common import origin_of
-from apps.api.wording import Wording
+from apps.api.tag_words import Wording
 from apps.catalog.models import Genre, Musician, Track
-from apps.catalog.names import fold
+from apps.core.names import fold
 from apps.tagging.models import Tag
 
 LISTED = [
@@ -37,7 +37,7 @@ class MusicianList(APIView):
     )
     def get(self, request: Request) -> Response:
         """People and groups, by name. `tracks/?musician=` gives one's tracks."""
-        ids, links = paginate(request, finding.musician_ids(MusicianOptions.of(request)))
+        ids, links = paginate(request, filters.musician_ids(MusicianOptions.of(request)))
         musicians = map(shapes.Musician.of, Musician.objects.filter(pk__in=ids))
         return Response(shapes.MusicianPage(*links, list(musicians)))
 

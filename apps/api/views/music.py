@@ -11,13 +11,13 @@ from apps.api import options
 from apps.api.shapes import music as shapes
 from apps.api.shapes.common import origin_of
 from apps.api.shapes.places import Place, SuitedPlace, SuitedPlaces
+from apps.api.tag_words import Wording
 from apps.api.views.places import published_place
-from apps.api.wording import Wording
 from apps.catalog.models import Track
-from apps.recommendations.answers import match, recommend
 from apps.recommendations.nearby import nearby
-from apps.recommendations.similarity.answers import similar_tracks
-from apps.recommendations.suiting import places_for
+from apps.recommendations.results import match, recommend
+from apps.recommendations.track_places import places_for
+from apps.search.results import similar_tracks
 
 
 class Nearby(APIView):

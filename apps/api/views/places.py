@@ -6,17 +6,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.api import finding
+from apps.api import filters
 from apps.api.bodies import PlaceBody
 from apps.api.options import PlaceOptions
-from apps.api.paging import paginate
-from apps.api.rendering import GeoJsonRenderer, JsonRenderer
+from apps.api.pagination import paginate
+from apps.api.renderers import GeoJsonRenderer, JsonRenderer
 from apps.api.shapes import places as shapes
-from apps.api.views.writing import author_of, created, refusing_twins, unchanged, values_of
-from apps.api.wording import Wording
-from apps.catalog.finding import place_by_id, published_places
+from apps.api.tag_words import Wording
+from apps.api.views.mixins import author_of, created, refusing_twins, unchanged, values_of
 from apps.catalog.models import Place
-from apps.curation.editing import add_place, change_place
+from apps.catalog.queries import place_by_id, published_places
+from apps.curation.item_edits import add_place, change_place
 
 JSON, GEOJSON = JsonRenderer.media_type, GeoJsonRenderer.media_type
 NO_SUCH_PLACE = "No Place matches the given query."
@@ -48,7 +48,7 @@ class PlaceList(PlaceView):
         """The published places, by name."""
         options = PlaceOptions.of(request)
         tags = Wording(request).read(options["tags"]) if "tags" in options else []
-        ids, links = paginate(request, finding.place_ids(options, tags))
+        ids, links = paginate(request, filters.place_ids(options, tags))
         places = shapes.Place.many(list(published_places().filter(pk__in=ids)), request)
         if self.wants_geojson:
             features = list(map(shapes.PlaceFeature.of, places))

@@ -13,20 +13,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.api import finding
+from apps.api import filters
 from apps.api.bodies import TrackBody, TrackUpload
 from apps.api.options import TrackOptions
-from apps.api.paging import paginate
-from apps.api.parsing import UploadParser
+from apps.api.pagination import paginate
+from apps.api.parsers import UploadParser
 from apps.api.shapes import tracks as shapes
-from apps.api.views.writing import author_of, created, refusing_twins, unchanged, values_of
-from apps.api.wording import Wording
-from apps.catalog.audio.decoding import UnreadableAudioError
-from apps.catalog.audio.probing import AudioFile, content_hash, probe
+from apps.api.tag_words import Wording
+from apps.api.views.mixins import author_of, created, refusing_twins, unchanged, values_of
+from apps.catalog.audio.decoder import UnreadableAudioError
+from apps.catalog.audio.metadata import AudioFile, content_hash, probe
 from apps.catalog.models import Track
-from apps.catalog.names import tidy
-from apps.curation.editing import add_track, change_track
-from apps.recommendations.similarity.answers import tracks_in_order
+from apps.core.names import tidy
+from apps.curation.item_edits import add_track, change_track
+from apps.search.results import tracks_in_order
 
 
 class TrackList(APIView):
@@ -39,7 +39,7 @@ class TrackList(APIView):
         """Every track, by title. Only a cleared one has an `audio_url`."""
         options = TrackOptions.of(request)
         tags = Wording(request).read(options["tags"]) if "tags" in options else []
-        ids, links = paginate(request, finding.track_ids(options, tags))
+        ids, links = paginate(request, filters.track_ids(options, tags))
         return Response(shapes.TrackPage(*links, shapes.Track.many(tracks_in_order(ids), request)))
 
     @extend_schema(request=TrackUpload, responses={201: shapes.Track})

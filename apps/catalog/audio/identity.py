@@ -8,15 +8,15 @@ from contextlib import suppress
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from apps.catalog.audio.decoding import UnreadableAudioError
+from apps.catalog.audio.decoder import UnreadableAudioError
+from apps.catalog.audio.files import SOUND_FIELDS, can_mend, describe_sound, mend, new_track
+from apps.catalog.audio.metadata import AudioFile, content_hash
 from apps.catalog.audio.packets import Signal, begins_with, read_signal
-from apps.catalog.audio.probing import AudioFile, content_hash
-from apps.catalog.audio.storing import SOUND_FIELDS, can_mend, describe_sound, mend, new_track
 from apps.catalog.models import Sound, Track
 from apps.catalog.signals import announce, tracks_changed
-from apps.catalog.storage import media
-from apps.catalog.storage.checksums import is_altered
-from apps.jobs.batches import batches
+from apps.core.batches import batches
+from apps.core.storage import media
+from apps.core.storage.integrity import is_altered
 from apps.jobs.progress import Progress
 
 SAVED_AT_ONCE = 100

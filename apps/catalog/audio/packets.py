@@ -15,7 +15,7 @@ from typing import BinaryIO
 import av
 from av.container import InputContainer
 
-from apps.catalog.audio.decoding import open_audio
+from apps.catalog.audio.decoder import open_audio
 
 # An opening ends at either. Repeats do not count: many recordings open with the same silence.
 OPENING_PACKETS, OPENING_BYTES = 8, 16_384

@@ -16,7 +16,7 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
-from apps.catalog.audio.decoding import UnreadableAudioError, frames, open_audio
+from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
 
 Samples = NDArray[np.float32]
 

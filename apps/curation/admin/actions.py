@@ -13,8 +13,8 @@ from django.shortcuts import render
 from unfold import widgets
 
 from apps.core.admin import ModelAdmin
-from apps.curation.history.models import Edit
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
+from apps.curation.models import Edit
 
 ASKED_AT = "asked_at"  # The ids of the last edit and the last item, when a form was shown.
 MOST_MERGED = 20

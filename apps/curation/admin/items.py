@@ -10,10 +10,10 @@ from import_export.admin import ExportMixin
 from import_export.formats.base_formats import CSV
 
 from apps.catalog.models import Item, Place, Track
+from apps.curation.admin.changelists import NarrowingAdmin
 from apps.curation.admin.history import RecordedAdmin
-from apps.curation.admin.importing import ImportingAdmin
-from apps.curation.admin.narrowing import NarrowingAdmin
 from apps.curation.admin.tagged_form import TaggedForm
+from apps.imports.admin.sheets import ImportingAdmin
 from apps.tagging.profiles import kind_of, load_profiles, profile_of
 
 

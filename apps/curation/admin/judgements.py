@@ -7,8 +7,8 @@ from django.http import HttpRequest
 from unfold import widgets
 
 from apps.catalog.models import Place, Track
-from apps.curation.admin.importing import ImportingAdmin, SheetForm
-from apps.curation.admin.narrowing import NarrowingAdmin, ids_if_few
+from apps.curation.admin.changelists import NarrowingAdmin, ids_if_few
+from apps.imports.admin.sheets import ImportingAdmin, SheetForm
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.signals import announce_all_labels, announce_labels
 

@@ -16,9 +16,9 @@ from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Place, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.curation.history.models import Reason
-from apps.curation.history.recording import recording
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
+from apps.curation.history.recorder import recording
+from apps.curation.models import Reason
 from apps.recommendations import listings
 from apps.recommendations.models import Listing
 

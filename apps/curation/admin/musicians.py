@@ -14,8 +14,8 @@ from apps.core.admin import ModelAdmin
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import ItemAdmin
 from apps.curation.attention import AttentionFilter
-from apps.curation.merging.musicians import merge_musicians
-from apps.curation.sheets.exports import MusicianExport
+from apps.curation.merges.musicians import merge_musicians
+from apps.imports.exports import MusicianExport
 
 
 class WithTracks(ModelAdmin):

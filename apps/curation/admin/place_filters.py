@@ -12,9 +12,9 @@ from django.http import HttpRequest
 from unfold import widgets
 
 from apps.catalog import countries
-from apps.catalog.finding import spellings, spelt_like
 from apps.catalog.models import PlaceQuerySet, PlacesRevision
 from apps.catalog.policies import MusicPolicy, Sensitivity
+from apps.catalog.queries import spellings, spelt_like
 from apps.curation import attention
 from apps.tagging.models import Tag
 from apps.tagging.profiles import places_by_tag

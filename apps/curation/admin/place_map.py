@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.urls import URLPattern, path, reverse
 from unfold.admin import ModelAdmin
 
-from apps.catalog.mapping import bounds_of, markers_response, tiles
+from apps.catalog.map_clusters import bounds_of, markers_response, tiles
 from apps.catalog.models import Place
 
 

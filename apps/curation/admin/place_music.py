@@ -19,11 +19,11 @@ from apps.curation.admin.listings import (
     withdraw_all,
 )
 from apps.knowledge.panels import place_panel
-from apps.recommendations.answers import latest, recommend
+from apps.recommendations.jobs import awaits_refresh, is_stale
 from apps.recommendations.library import current_library
 from apps.recommendations.models import Listing, Method, Rule
 from apps.recommendations.policy import policy_of
-from apps.recommendations.refreshing import awaits_refresh, is_stale
+from apps.recommendations.results import latest, recommend
 
 SIDE_BY_SIDE, WAITING = "side-by-side", "waiting"
 COMPARED_METHODS = [method for method in Method if method != Method.GENRE]

@@ -8,20 +8,20 @@ from django.utils.html import format_html
 from django.utils.text import get_text_list
 from unfold import widgets
 
-from apps.catalog.mapping import tiles
+from apps.catalog.map_clusters import tiles
 from apps.catalog.models import Picture, Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.signals import announce_places
-from apps.catalog.storage.base import StorageError
 from apps.core.admin import TabularInline
-from apps.curation.admin.importing import ItemSheetForm, switch
+from apps.core.storage.base import StorageError
 from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.place_actions import UNDECIDED, PlaceActionsAdmin
 from apps.curation.admin.place_filters import PLACE_FILTERS
 from apps.curation.admin.place_map import PlaceMapAdmin
-from apps.curation.admin.place_merging import PlaceMergingAdmin
+from apps.curation.admin.place_merge import PlaceMergingAdmin
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
-from apps.curation.sheets.exports import PlaceExport
+from apps.imports.admin.sheets import ItemSheetForm, switch
+from apps.imports.exports import PlaceExport
 
 
 class PlaceSheetForm(ItemSheetForm):
@@ -109,7 +109,7 @@ class PlaceAdmin(PlaceActionsAdmin, PlaceMergingAdmin, PlaceMusicAdmin, PlaceMap
             return "Not checked yet"
         in_force = Sensitivity(place.sensitivity_in_force), MusicPolicy(place.policy_in_force)
         usual = Sensitivity.NONE, MusicPolicy.AUTOMATIC
-        return ", ".join(one.label for one in in_force if one not in usual).capitalize()
+        return ", ".join(str(one.label) for one in in_force if one not in usual).capitalize()
 
     @admin.display(description="Map")
     def position(self, place: Place) -> str:

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from unfold import widgets
 
 from apps.catalog.models import Rights, Track
-from apps.curation.admin.importing import switch
+from apps.imports.admin.sheets import switch
 
 
 class ClearedFilter(admin.SimpleListFilter):

@@ -8,7 +8,7 @@ from django.utils.text import capfirst
 from unfold.decorators import display
 
 from apps.curation.admin.history import RecordedAdmin
-from apps.curation.sheets.changes import some_of
+from apps.imports.changes import some_of
 from apps.recommendations.models import Rule
 
 

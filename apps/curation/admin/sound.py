@@ -10,8 +10,8 @@ from django.utils.cache import patch_cache_control
 from unfold.admin import ModelAdmin
 
 from apps.catalog.models import Track
-from apps.catalog.storage import media
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
+from apps.core.storage import media
 from apps.tagging.models import Prediction, Tag
 
 PARTS = ["waveform", "patterns"]

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from apps.core.admin import TabularInline
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.history import RecordedAdmin
-from apps.curation.merging.tags import merge_tags
+from apps.curation.merges.tags import merge_tags
 from apps.tagging.models.vocabulary import Tag, Translation
 from apps.tagging.signals import announce_all_labels
 

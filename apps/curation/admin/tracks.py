@@ -12,23 +12,22 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from apps.catalog.models import Credit, Musician, Track
 from apps.catalog.signals import announce, tracks_changed
+from apps.catalog.templatetags.tracks import clock
 from apps.core.admin import TabularInline
 from apps.curation.admin.actions import answers, ask
+from apps.curation.admin.changelists import ids_if_few
 from apps.curation.admin.items import TaggedAdmin
-from apps.curation.admin.narrowing import ids_if_few
 from apps.curation.admin.rights import ClearedFilter, RightsForm
 from apps.curation.admin.sound import SoundMixin
-from apps.curation.admin.uploading import UploadMixin
 from apps.curation.admin.voices import VoiceFilter, VoiceForm
 from apps.curation.attention import AttentionFilter
 from apps.curation.duplicates.jobs import dismiss
-from apps.curation.duplicates.models import Fingerprint
-from apps.curation.rights import set_rights
-from apps.curation.sheets.exports import TrackExport
-from apps.curation.track_edits import set_voice
+from apps.curation.models import Fingerprint
+from apps.curation.track_edits import set_rights, set_voice
+from apps.imports.admin.audio import UploadMixin
+from apps.imports.exports import TrackExport
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import Progress
-from apps.recommendations.templatetags.tracks import clock
 
 EDITED_AT_ONCE = 2000
 

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from unfold import widgets
 
 from apps.catalog.models import Track
-from apps.catalog.playing import Voice
+from apps.catalog.playback import Voice
 
 
 class VoiceFilter(admin.SimpleListFilter):

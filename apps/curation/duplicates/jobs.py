@@ -8,7 +8,7 @@ from django.dispatch import receiver
 
 from apps.catalog.models import Track
 from apps.catalog.signals import audio_completed, tracks_changed
-from apps.curation.duplicates.models import Fingerprint
+from apps.curation.models import Fingerprint
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
@@ -16,9 +16,9 @@ from apps.jobs.progress import Progress
 DELAY_S = 10  # Tagging the new tracks comes first.
 
 
-@job("Find duplicate tracks", Queue.ANALYSIS)
+@job("find_duplicates", "Find duplicate tracks", Queue.ANALYSIS)
 def find_duplicates(progress: Progress) -> None:
-    from apps.curation.duplicates.flagging import fingerprint_new_tracks, flag_duplicates
+    from apps.curation.duplicates.groups import fingerprint_new_tracks, flag_duplicates
 
     fingerprint_new_tracks(progress)
     flag_duplicates(progress)

@@ -11,7 +11,8 @@ from django.db.models import Count, Max, Min, Model, Q, QuerySet
 from django.utils.text import capfirst
 
 from apps.catalog.models import Genre, Musician, Place, PlaceAlias, Track
-from apps.curation.history.models import (
+from apps.curation.history.recorder import COMMAND_LINE, new_edit, recording
+from apps.curation.models.history import (
     IMPORT,
     MODELS,
     Addition,
@@ -21,7 +22,6 @@ from apps.curation.history.models import (
     Tracked,
     kind_of,
 )
-from apps.curation.history.recording import COMMAND_LINE, new_edit, recording
 from apps.jobs.progress import Progress
 from apps.tagging.models import Judgement
 

@@ -12,17 +12,17 @@ from django.db import transaction
 from django.db.models import Model, Q
 
 from apps.catalog.models import Item
-from apps.curation.demo import ownership
+from apps.core.batches import batches
+from apps.core.exceptions import ExpectedError
 from apps.curation.history import snapshots
-from apps.curation.history.describing import Describer
+from apps.curation.history.descriptions import Describer
 from apps.curation.history.imports import ADDABLE, added_by, count_line, updates_of
 from apps.curation.history.merges import Merges
-from apps.curation.history.models import IMPORT, MODELS, Edit, Reason, Tracked, kind_of
-from apps.curation.history.recording import new_edit, recording
-from apps.curation.history.reverting import announce_change, plan
+from apps.curation.history.recorder import new_edit, recording
+from apps.curation.history.reverts import announce_change, plan
 from apps.curation.history.snapshots import Snapshot, marks_of
-from apps.jobs.batches import batches
-from apps.jobs.errors import ExpectedError
+from apps.curation.models.history import IMPORT, MODELS, Edit, Reason, Tracked, kind_of
+from apps.demo import ownership
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
@@ -57,7 +57,7 @@ def may_undo(user: Any, entry: Edit) -> bool:
     return entry.is_import and user.has_perms(needed or ["catalog.change_place"])
 
 
-@job("Undo an import", Queue.IMPORTS)
+@job("undo_import", "Undo an import", Queue.IMPORTS)
 def undo_import(progress: Progress, edit_id: int, author_id: int) -> None:
     """Run again, it takes back whatever has been set free since."""
     entry, author = Edit.objects.get(pk=edit_id), User.objects.get(pk=author_id)
@@ -82,7 +82,7 @@ class Undo:
         self.kept: list[str] = []
 
     def restore_updates(self) -> None:
-        edits = updates_of(self.entry).standing()
+        edits = updates_of(self.entry).in_force()
         self.progress.begin("Restoring what it updated", edits.count())
         for kind, model in MODELS.items():
             edit_ids = list(edits.filter(kind=kind).values_list("pk", flat=True))
@@ -124,7 +124,7 @@ class Undo:
     def _restore(self, model: type[Tracked], edits: Sequence[Edit]) -> None:
         ids = [edit.item_id for edit in edits]
         history = defaultdict(list)
-        for edit in Edit.objects.standing().filter(kind=kind_of(model), item_id__in=ids):
+        for edit in Edit.objects.in_force().filter(kind=kind_of(model), item_id__in=ids):
             history[edit.item_id].append(edit)
         with recording(model, ids, self.author, Reason.UNDO, self.batch):
             items = model._default_manager.in_bulk(ids)
@@ -172,7 +172,7 @@ def _restore_marks(item: Item, edit: Edit, names: set[str]) -> None:
 
 def _claims(model: type[Model], ids: Collection[int]) -> dict[int, list[str]]:
     """Say, for each of the items that someone has made their own, how they did."""
-    edits = Edit.objects.standing().filter(kind=kind_of(model), item_id__in=ids)
+    edits = Edit.objects.in_force().filter(kind=kind_of(model), item_id__in=ids)
     changed = set(edits.values_list("item_id", flat=True))
     if issubclass(model, Item):
         marks = model._default_manager.filter(pk__in=ids).values_list("pk", "edited")

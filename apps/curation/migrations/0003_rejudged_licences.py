@@ -35,7 +35,7 @@ def _once_credited_to_commons(apps):
 def ask_for_check(apps, schema_editor):
     if apps.get_model("catalog", "Track").objects.exists():
         apps.get_model("jobs", "Job").objects.create(
-            kind="apps.catalog.jobs.check_tracks",
+            kind="check_tracks",
             title="Check the tracks after an upgrade",
             queue="analysis",
         )

@@ -3,8 +3,9 @@ from typing import Any
 from django import forms
 
 from apps.evaluation.models.studies import MAX_STIMULI, paper_methods
-from apps.recommendations.models import CategoryWeights, Method
-from apps.recommendations.similarity.scoring.weights import PAPER_WEIGHTS
+from apps.recommendations.models import Method
+from apps.search.models import CategoryWeights
+from apps.search.scoring.weights import PAPER_WEIGHTS
 
 
 class StudyForm(forms.ModelForm):

@@ -5,12 +5,12 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from unfold.admin import ModelAdmin
 
+from apps.core.read_only import ReadOnly
 from apps.evaluation.jobs import compare_methods
 from apps.evaluation.models import OfflineReport
 from apps.evaluation.reports.offline import sections
 from apps.jobs.models import Job
-from apps.jobs.read_only import ReadOnly
-from apps.recommendations.answers import DEFAULT_LIMIT
+from apps.recommendations.results import DEFAULT_LIMIT
 
 
 @admin.register(OfflineReport)
@@ -38,7 +38,7 @@ class OfflineReportAdmin(ReadOnly, ModelAdmin):
             "opts": self.opts,
             "latest": latest,
             "sections": sections(latest) if latest else [],
-            "job": Job.objects.filter(kind=compare_methods.path).first(),
+            "job": Job.objects.filter(kind=compare_methods.name).first(),
             "may_run": may_run,
         }
         return render(request, "evaluation/admin/offline.html", context)

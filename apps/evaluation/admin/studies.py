@@ -12,9 +12,9 @@ from unfold.decorators import display
 
 from apps.evaluation import jobs, kinds, lifecycle
 from apps.evaluation.admin.forms import StudyForm
-from apps.evaluation.admin.running import RunningAdmin
+from apps.evaluation.admin.study_actions import RunningAdmin
 from apps.evaluation.models import Kind, Study
-from apps.evaluation.reports.answers import participants
+from apps.evaluation.reports.responses import participants
 from apps.recommendations.models import Method
 
 ABOUT = ["title", "slug", "kind", "consent", "contact", "is_supervised"]
@@ -79,7 +79,7 @@ class StudyAdmin(RunningAdmin):
                 "job": jobs.last_drawing(study.pk) if study.is_draft else None,
                 "link": request.build_absolute_uri(study.get_absolute_url()),
                 "stimuli": stimuli,
-                "withdrawn": stimuli and stimuli - len(kinds.asking(study).playable(study)),
+                "withdrawn": stimuli and stimuli - len(kinds.questions_of(study).playable(study)),
                 "people": participants(study).count(),
                 "finished": participants(study).exclude(finished_at=None).count(),
             }

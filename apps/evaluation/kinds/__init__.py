@@ -9,22 +9,23 @@ from random import Random
 from typing import TYPE_CHECKING, Protocol
 
 from apps.evaluation.models import Participant, Step, Stimulus, Study
+from apps.evaluation.models.studies import Kind
 from apps.jobs.progress import Progress
 
 if TYPE_CHECKING:
-    from apps.evaluation.dealing import Deal
+    from apps.evaluation.allocation import Deal
     from apps.evaluation.forms import StepForm
     from apps.evaluation.reports.sections import Section
     from apps.evaluation.reports.tidy import Sheet
     from apps.evaluation.stimuli import Drawn
 
 
-class Drawing(Protocol):
+class Stimuli(Protocol):
     def draw(self, study: Study, random: Random, progress: Progress) -> "Drawn":
         """Choose the stimuli, or raise `ExpectedError` with what the catalogue lacks."""
 
 
-class Asking(Protocol):
+class Questions(Protocol):
     INSTRUCTIONS: str
     FORMS: Mapping[str, type["StepForm"]]  # By task.
 
@@ -37,25 +38,29 @@ class Asking(Protocol):
         """Say what follows these steps, or nothing at the end. The caller locks the study."""
 
 
-class Reporting(Protocol):
+class Report(Protocol):
     def sections(self, study: Study, query: Mapping[str, str]) -> list["Section"]: ...
 
 
-class Exporting(Protocol):
+class Export(Protocol):
     def sheets(self, study: Study) -> list["Sheet"]: ...
 
 
-def drawing(study: Study) -> Drawing:
-    return import_module(f"{__name__}.{study.kind}.drawing")
+def stimuli_of(study: Study) -> Stimuli:
+    return import_module(f"{_package(study)}.stimuli")
 
 
-def asking(study: Study) -> Asking:
-    return import_module(f"{__name__}.{study.kind}.asking")
+def questions_of(study: Study) -> Questions:
+    return import_module(f"{_package(study)}.questions")
 
 
-def reporting(study: Study) -> Reporting:
-    return import_module(f"{__name__}.{study.kind}.reporting")
+def report_of(study: Study) -> Report:
+    return import_module(f"{_package(study)}.report")
 
 
-def exporting(study: Study) -> Exporting:
-    return import_module(f"{__name__}.{study.kind}.exporting")
+def export_of(study: Study) -> Export:
+    return import_module(f"{_package(study)}.export")
+
+
+def _package(study: Study) -> str:
+    return f"{__name__}.{'place_fit' if study.kind == Kind.SUITING else study.kind}"

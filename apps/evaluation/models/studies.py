@@ -10,7 +10,8 @@ from django.urls import reverse
 
 from apps.catalog.models import Place
 from apps.game.models import Lobby
-from apps.recommendations.models import Measure, Method
+from apps.recommendations.models import Method
+from apps.search.models import Measure
 
 MAX_STIMULI = 500
 PAPER_METHODS = [Method.GENRE, Method.KNOWLEDGE, Method.TAG, Method.AUTO_TAG, Method.COMBINED]

@@ -6,12 +6,12 @@ from statistics import median
 
 from apps.evaluation import kinds
 from apps.evaluation.models import Hearing, Step, Study
-from apps.evaluation.reports.answers import participants, steps_of
+from apps.evaluation.reports.responses import participants, steps_of
 from apps.evaluation.reports.sections import TOO_LITTLE, Section, Table
 
 
 def report(study: Study, query: Mapping[str, str]) -> list[Section]:
-    return [*kinds.reporting(study).sections(study, query), _participation(study)]
+    return [*kinds.report_of(study).sections(study, query), _participation(study)]
 
 
 def no_answers() -> list[Section]:

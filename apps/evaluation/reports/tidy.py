@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from apps.catalog.sheets import escape
+from apps.core.sheets import escape
 from apps.evaluation import kinds
 from apps.evaluation.models import Hearing, Step, Study
-from apps.evaluation.reports.answers import participants, steps_of
+from apps.evaluation.reports.responses import participants, steps_of
 
 Columns = Mapping[str, tuple[str, Callable[..., Any]]]  # By name: its meaning, and how to read it.
 
@@ -48,7 +48,7 @@ TRACK: Columns = {
 
 
 def sheets(study: Study) -> list[Sheet]:
-    data = [*kinds.exporting(study).sheets(study), *_common(study)]
+    data = [*kinds.export_of(study).sheets(study), *_common(study)]
     columns: Columns = {
         "file": ("", lambda sheet, name: f"{sheet.name}.csv"),
         "row": ("", lambda sheet, name: sheet.row),

@@ -10,7 +10,7 @@ from random import Random
 
 import numpy as np
 
-from apps.recommendations.similarity.scoring.words import Description
+from apps.search.scoring.words import Description
 
 SATISFYING_WITHIN = 10
 STILL_SATISFYING_WITHIN = 15

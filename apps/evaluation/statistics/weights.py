@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from apps.evaluation.statistics.estimates import Estimate, mean
-from apps.recommendations.similarity.scoring.weights import Weights
-from apps.recommendations.similarity.scoring.words import weighted_mean
+from apps.search.scoring.weights import Weights
+from apps.search.scoring.words import weighted_mean
 
 FEWEST_PAIRS = 10
 FOLDS = 10

@@ -7,10 +7,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from apps.core.admin import ModelAdmin
+from apps.core.read_only import ReadOnly
 from apps.game import moderation
 from apps.game.admin.base import MayRule
 from apps.game.models import Block, Game, Lobby, Player
-from apps.jobs.read_only import ReadOnly
 
 
 @admin.register(Lobby)

@@ -7,10 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from apps.core.admin import ModelAdmin
+from apps.core.read_only import ReadOnly
 from apps.game import moderation
 from apps.game.admin.base import MayRule
 from apps.game.models import Block, Guess, Synonym, TrackWord
-from apps.jobs.read_only import ReadOnly
 
 MOST_MERGED_AT_ONCE = 50
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from apps.game.categories import Category
-from apps.game.matching import Reading, same
+from apps.game.word_match import Reading, same
 
 MIN_PLAYERS = 2
 

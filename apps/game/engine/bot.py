@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from random import Random
 
 from apps.game.categories import Category
-from apps.game.matching import MAX_WORD_LENGTH, key
+from apps.game.word_match import MAX_WORD_LENGTH, key
 
 MAX_WORDS = 16
 SPEAKS_BETWEEN = (0.06, 0.8)  # Fractions of the round, which leave time to answer its last word.

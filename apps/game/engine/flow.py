@@ -6,7 +6,7 @@ changes nothing, so that either player's socket may drive the game.
 
 import math
 
-from apps.game.engine import scoring
+from apps.game.engine import points
 from apps.game.engine.state import (
     Deal,
     Ending,
@@ -79,7 +79,7 @@ def deal(state: State, serial: int, dealt: Deal | None, now: float) -> None:
     if dealt is None:
         end(state, Ending.NO_MUSIC, now)
         return
-    worth = scoring.worth(dealt.word_counts, is_control=state.terms.is_control)
+    worth = points.worth(dealt.word_counts, is_control=state.terms.is_control)
     state.round, state.deals = Round(serial, state.rounds_played + 1, dealt, worth), serial
     for seat in state.seats:
         seat.is_ready = seat.wants_pass = False
@@ -187,7 +187,7 @@ def _follow_script(state: State, now: float) -> None:
     while current.script and current.started_at + current.script[0].at_s <= until:
         word = current.script.pop(0)
         word.seat = seat
-        scoring.say(state, word)
+        points.say(state, word)
 
 
 def _finish_if_passed(state: State, now: float) -> None:

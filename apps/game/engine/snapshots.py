@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from apps.game.engine.scoring import FORBIDDEN_AFTER
+from apps.game.engine.points import FORBIDDEN_AFTER
 from apps.game.engine.state import Ending, Partner, Phase, Round, State
 
 Snapshot = dict[str, Any]

@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from apps.catalog.models import Track
-from apps.game import matching
+from apps.game import word_match
 from apps.game.categories import Category
 
 
@@ -13,11 +13,11 @@ def category_field() -> "models.CharField[str, str]":
 
 
 def word_field(*names: str, help_text: str = "") -> "models.CharField[str, str]":
-    return models.CharField(*names, max_length=matching.MAX_WORD_LENGTH, help_text=help_text)
+    return models.CharField(*names, max_length=word_match.MAX_WORD_LENGTH, help_text=help_text)
 
 
 class TrackWord(models.Model):
-    """A word that independent players agree on. `apps.game.counting` derives it from guesses."""
+    """A word that independent players agree on. `apps.game.word_counts` derives it from guesses."""
 
     track = models.ForeignKey(Track, models.CASCADE, related_name="words")
     category = category_field()
@@ -60,11 +60,11 @@ class Synonym(models.Model):
 
     def clean(self) -> None:
         others = Synonym.objects.exclude(pk=self.pk).values_list("word", "means")
-        synonyms = {matching.key(word): means for word, means in others}
-        own_key = matching.key(self.word)
+        synonyms = {word_match.key(word): means for word, means in others}
+        own_key = word_match.key(self.word)
         if own_key in synonyms:
             raise ValidationError({"word": f"It already means “{synonyms[own_key]}”."})
-        meaning = matching.Glossary(synonyms).read(self.means)
+        meaning = word_match.Glossary(synonyms).read(self.means)
         if self.word and meaning and meaning.key == own_key:
             raise ValidationError("These two already count as one word.")
 

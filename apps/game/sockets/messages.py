@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from apps.game.categories import Category
-from apps.game.matching import MAX_WORD_LENGTH
+from apps.game.word_match import MAX_WORD_LENGTH
 
 MAX_MESSAGE_LENGTH = 1024
 

@@ -3,7 +3,7 @@ from channels.sessions import SessionMiddlewareStack
 from django.urls import path, re_path
 from starlette.websockets import WebSocketClose
 
-from apps.game.sockets.consumer import PlayerConsumer
+from apps.game.sockets.consumers import PlayerConsumer
 
 sockets = SessionMiddlewareStack(
     URLRouter(

@@ -13,15 +13,15 @@ from typing import TypeVar
 from channels.exceptions import ChannelFull
 from channels.layers import BaseChannelLayer
 
-from apps.game import dealing, store
-from apps.game.engine import flow, scoring
+from apps.game import dealer, store
+from apps.game.engine import flow, points
 from apps.game.engine.snapshots import Snapshot, snapshot
 from apps.game.engine.state import Phase, State
 from apps.game.glossary import recent_glossary
-from apps.game.matching import Glossary
 from apps.game.sockets import messages, shortcut
 from apps.game.sockets.threads import look_up, write
 from apps.game.store import Copy
+from apps.game.word_match import Glossary
 
 T = TypeVar("T")
 
@@ -65,10 +65,10 @@ class Table:
         self.glossary = await look_up(recent_glossary)
         await self._move(lambda state: flow.be_ready(state, self.seat, serial))
 
-    async def guess(self, message: messages.Guess) -> scoring.Verdict:
+    async def guess(self, message: messages.Guess) -> points.Verdict:
         now = time.time()  # A word that arrives in time counts, even if the database is busy.
         return await self._move(
-            lambda state: scoring.guess(
+            lambda state: points.guess(
                 state,
                 self.seat,
                 serial=message.serial,
@@ -118,20 +118,20 @@ class Table:
     async def do_chore(self) -> None:
         seen = self.state
         if seen.round is None:
-            dealt = await look_up(dealing.deal, seen, random)
+            dealt = await look_up(dealer.deal, seen, random)
             await self._move(lambda state: flow.deal(state, seen.deals + 1, dealt, time.time()))
         elif flow.needs_script(seen):
-            partner, script = await look_up(dealing.script, seen, self.glossary, random)
+            partner, script = await look_up(dealer.script, seen, self.glossary, random)
             await self._move(lambda state: flow.give_script(state, seen.deals, partner, script))
         else:
-            is_cleared = await look_up(dealing.may_be_played, seen.round.deal)
+            is_cleared = await look_up(dealer.may_be_played, seen.round.deal)
             proceed = flow.start if is_cleared else flow.take_back
             await self._move(lambda state: proceed(state, seen.deals, time.time()))
 
     async def check_rights(self) -> None:
         """Replace a clip that was withdrawn after it was dealt, which no browser could load."""
         seen = self.state
-        if seen.round and not await look_up(dealing.may_be_played, seen.round.deal):
+        if seen.round and not await look_up(dealer.may_be_played, seen.round.deal):
             await self._move(lambda state: flow.take_back(state, seen.deals, time.time()))
 
     def sleep_s(self) -> float:

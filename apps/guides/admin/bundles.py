@@ -11,11 +11,11 @@ from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 from unfold.admin import ModelAdmin
 
+from apps.core.exceptions import ExpectedError
 from apps.guides.bundles import delivery
-from apps.guides.bundles.jobs import update_bundles
 from apps.guides.bundles.subjects import bundle_for
+from apps.guides.jobs import update_bundles
 from apps.guides.models import Bundle
-from apps.jobs.errors import ExpectedError
 
 
 class BundleForm(forms.ModelForm):
@@ -78,8 +78,8 @@ class BundleAdmin(ModelAdmin):
 
     @admin.display(description="Status")
     def state(self, bundle: Bundle) -> str:
-        context = {"bundle": bundle, "standing": delivery.inspect(bundle)}
-        return render_to_string("guides/standing.html", context)
+        context = {"bundle": bundle, "availability": delivery.inspect(bundle)}
+        return render_to_string("guides/availability.html", context)
 
     @admin.display(ordering="size_bytes")
     def size(self, bundle: Bundle) -> str:

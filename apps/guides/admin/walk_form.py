@@ -10,9 +10,9 @@ from django.utils.safestring import SafeString
 from msgspec import Meta
 from unfold import widgets
 
-from apps.catalog.mapping import bounds_of, tiles
+from apps.catalog.map_clusters import bounds_of, tiles
 from apps.catalog.models import Place
-from apps.guides.editing import stops_at
+from apps.core.exceptions import ExpectedError
 from apps.guides.gpx import MAX_PASSING_M, MIN_PASSING_M, read_route, stops_along
 from apps.guides.itineraries import MAX_STOPS, PASSING_M, checked_itinerary
 from apps.guides.models import Stop, Walk
@@ -24,7 +24,7 @@ from apps.guides.models.walks import (
     MIN_SPEED_KM_H,
 )
 from apps.guides.planning.lines import unwrapped
-from apps.jobs.errors import ExpectedError
+from apps.guides.stops import stops_at
 
 Visits = list[
     tuple[Annotated[int, Meta(ge=1, le=10**18)], Annotated[int, Meta(ge=0, le=MAX_VISIT_S)]]

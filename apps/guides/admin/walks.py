@@ -8,16 +8,16 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 
-from apps.catalog.finding import matching
-from apps.catalog.mapping import markers_response
+from apps.catalog.map_clusters import markers_response
 from apps.catalog.models import Place
+from apps.catalog.queries import matching
 from apps.core.admin import ModelAdmin
 from apps.guides import exports
 from apps.guides.admin.walk_form import WalkForm, describe
 from apps.guides.documents import document_of
-from apps.guides.editing import save_walk
 from apps.guides.models import Walk
 from apps.guides.playlists import playlist_for
+from apps.guides.stops import save_walk
 
 FOUND_AT_ONCE = 10
 

@@ -14,15 +14,15 @@ from django.utils import timezone
 
 from apps.catalog.models import Picture, Place, Track
 from apps.catalog.pictures import public_copy
+from apps.core.exceptions import ExpectedError
 from apps.guides import exports
 from apps.guides.bundles.subjects import places_in
 from apps.guides.documents import WalkPlaylist, cleared_track, document_of
 from apps.guides.models import Bundle, Walk
 from apps.guides.playlists import Cue, Playlist, playlist_along, public_itinerary
-from apps.jobs.errors import ExpectedError
-from apps.recommendations.answers import Recommendation
 from apps.recommendations.cards import Card
 from apps.recommendations.policy import Policy, policies_for
+from apps.recommendations.results import Recommendation
 
 FORMAT_VERSION = 1
 MAX_PLACES = 500

@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.catalog.models import Place
-from apps.catalog.names import fold
+from apps.core.exceptions import ExpectedError
+from apps.core.names import fold
 from apps.guides.models import Bundle, Walk
-from apps.jobs.errors import ExpectedError
 
 MAX_BUNDLES = 200  # Of curators, and as many again of apps.
 UNWANTED_AFTER = timedelta(days=30)  # By then every copy of it has expired.

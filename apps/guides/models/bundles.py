@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.catalog.models import country_choices
-from apps.catalog.names import slug_of
+from apps.core.names import slug_of
 from apps.guides.models.walks import Walk
 
 
@@ -17,7 +17,7 @@ def end_of(day: date) -> datetime:
 
 
 class Bundle(models.Model):
-    """A walk or a city as a zip. Only `bundles.standing` knows whether it may be handed out."""
+    """A walk or a city as a zip. Only `bundles.availability` knows whether it may be handed out."""
 
     FOLDER = "bundles"
 

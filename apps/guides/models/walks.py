@@ -2,7 +2,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from apps.catalog.models import Item, Place
-from apps.catalog.names import slug_of
+from apps.core.names import slug_of
 
 MIN_SPEED_KM_H, DEFAULT_SPEED_KM_H, MAX_SPEED_KM_H = 1, 4.5, 30
 DEFAULT_VISIT_S = 5 * 60

@@ -11,7 +11,7 @@ from unfold.widgets import UnfoldAdminRadioSelectWidget
 from apps.catalog.signals import announce, announce_places
 from apps.core.admin import ModelAdmin
 from apps.knowledge.graph.atlas import Atlas
-from apps.knowledge.graph.describing import describe
+from apps.knowledge.graph.descriptions import describe
 from apps.knowledge.models import Link, Outcome
 from apps.knowledge.rdf.iris import iri_of
 from apps.knowledge.signals import graph_changed

@@ -14,8 +14,8 @@ from unfold.widgets import (
     UnfoldBooleanWidget,
 )
 
-from apps.catalog.storage import GRAPH_UPLOADS, media
-from apps.catalog.storage.base import StorageError
+from apps.core.storage import GRAPH_UPLOADS, media
+from apps.core.storage.base import StorageError
 from apps.jobs.models import Job, Status
 from apps.knowledge import jobs
 from apps.knowledge.models import Source
@@ -52,7 +52,7 @@ class UploadForm(forms.Form):
 
 def _is_taken(name: str) -> bool:
     """By a source, or by an upload that is still to become one."""
-    uploads = Job.objects.filter(kind=jobs.import_upload.path, arguments__name=name)
+    uploads = Job.objects.filter(kind=jobs.import_upload.name, arguments__name=name)
     return (
         uploads.filter(status__in=[Status.QUEUED, Status.RUNNING]).exists()
         or Source.objects.live().filter(name=name).exists()

@@ -63,7 +63,9 @@ class WeightingAdmin(ModelAdmin):
         return False
 
     def weights_view(self, request: HttpRequest) -> HttpResponse:
-        from apps.knowledge.previewing import preview  # Here, to keep numpy out of start-up.
+        from apps.knowledge.admin.weight_preview import (
+            preview,  # Here, to keep numpy out of start-up.
+        )
 
         may_save, saves = self.has_change_permission(request), "save" in request.POST
         if not self.has_view_permission(request) or (saves and not may_save):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from apps.catalog.names import fold
+from apps.core.names import fold
 
 CLASSICAL = "classical"
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
-from apps.catalog.names import fold
+from apps.core.names import fold
 from apps.knowledge.mentions import cues
 from apps.knowledge.mentions.words import (
     COMMON,

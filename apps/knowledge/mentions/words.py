@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from apps.catalog.names import fold
+from apps.core.names import fold
 
 LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pl", "pt")
 # On the Zipf scale: 3 is once in a million words, where the lists end, and 4 is ten times that.

@@ -16,9 +16,9 @@ from xml.parsers import expat
 
 from pyoxigraph import Quad, RdfFormat, parse
 
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.knowledge.rdf import limits
-from apps.knowledge.rdf.salvaging import BASE_IRI, Salvaged, salvage_lines, salvage_turtle
+from apps.knowledge.rdf.recovery import BASE_IRI, Salvaged, salvage_lines, salvage_turtle
 
 FORMATS = {
     ".nt": RdfFormat.N_TRIPLES,

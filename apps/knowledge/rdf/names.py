@@ -2,7 +2,7 @@
 
 import re
 
-from apps.catalog.names import fold
+from apps.core.names import fold
 
 _QUALIFIED = re.compile(r"(.+?)(?:, | \()(.+?)\)?")
 _BRACKETED = re.compile(r"(.+?) \((.+)\)")

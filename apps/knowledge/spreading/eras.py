@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from apps.catalog.names import fold
+from apps.core.names import fold
 
 
 class Period(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.knowledge.graph.atlas import Level
-from apps.knowledge.spreading.scoring import Floats, Scored
+from apps.knowledge.spreading.scores import Floats, Scored
 
 # At each level, the score whose strength is 1 - 1/e.
 OWN_SCORE, CITY_SCORE, DISTANT_SCORE = 6, 3, 0.3

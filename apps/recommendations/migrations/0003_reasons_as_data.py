@@ -64,7 +64,7 @@ def store_reasons_as_data(apps, schema_editor):
     if apps.get_model("recommendations", "Listing").objects.exists():
         apps.get_model("recommendations", "StaleMark").objects.create()
         apps.get_model("jobs", "Job").objects.create(
-            kind="apps.recommendations.refreshing.rank",
+            kind="rank",
             title="Rank music for places",
             queue="ranking",
             arguments={"refresh": True},

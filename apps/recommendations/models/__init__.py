@@ -1,4 +1,3 @@
-from apps.recommendations.models.curating import Listing, Rule
 from apps.recommendations.models.feedback import Feedback, Opinion
 from apps.recommendations.models.rankings import (
     FAIR_FIT,
@@ -8,26 +7,17 @@ from apps.recommendations.models.rankings import (
     Revision,
     StaleMark,
 )
-from apps.recommendations.models.similarity import (
-    CategoryWeights,
-    IndexRevision,
-    Measure,
-    WordChange,
-)
+from apps.recommendations.models.rules import Listing, Rule
 
 __all__ = [
     "FAIR_FIT",
-    "CategoryWeights",
     "Feedback",
     "Fit",
-    "IndexRevision",
     "Listing",
-    "Measure",
     "Method",
     "Opinion",
     "Ranking",
     "Revision",
     "Rule",
     "StaleMark",
-    "WordChange",
 ]

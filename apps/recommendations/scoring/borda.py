@@ -8,7 +8,7 @@ import numpy as np
 
 from apps.recommendations.scoring.groups import Flags, Groups, Indices
 from apps.recommendations.scoring.jaccard import Scores
-from apps.recommendations.scoring.ordering import in_lots
+from apps.recommendations.scoring.order import in_lots
 
 # Sums that are equal on paper can differ in their last bits, which must not break a tie.
 DECIMALS = 12
@@ -16,7 +16,7 @@ DECIMALS = 12
 DEPTH_PER_ROOT, DEEPENING = 8, 4
 
 
-class Standing:
+class Ballot:
     """One ranking, from a score for each group of tracks.
 
     A track's points are (N - position + 1) / N, where N counts the tracks that score above zero;
@@ -61,12 +61,12 @@ class Standing:
 class Count(NamedTuple):
     """Rankings with the weight of each."""
 
-    standings: Sequence[tuple[Standing, float]]
+    ballots: Sequence[tuple[Ballot, float]]
 
     def points(self, tracks: Indices) -> Scores:
         total = np.zeros(len(tracks))
-        for standing, weight in self.standings:
-            total += weight * standing.points(tracks)
+        for ballot, weight in self.ballots:
+            total += weight * ballot.points(tracks)
         return total.round(DECIMALS)
 
     def best_first(self, keep: Callable[[Indices], Flags]) -> Iterator[int]:
@@ -75,10 +75,10 @@ class Count(NamedTuple):
         This is Fagin's threshold algorithm: a track in no ranking's head has at most the sum of
         the points below those heads, so whatever beats that sum is in its final order.
         """
-        shortest = min(standing.size for standing, _ in self.standings)
+        shortest = min(ballot.size for ballot, _ in self.ballots)
         depth, ceiling = DEPTH_PER_ROOT * isqrt(shortest + 100), np.inf
         while ceiling > 0:
-            heads = [(*standing.head(depth), weight) for standing, weight in self.standings]
+            heads = [(*ballot.head(depth), weight) for ballot, weight in self.ballots]
             floor = np.float64(sum(weight * others for _, others, weight in heads)).round(DECIMALS)
             tracks = np.concatenate([head for head, _, _ in heads])
             points = self.points(tracks)

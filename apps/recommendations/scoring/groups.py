@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.recommendations.scoring.jaccard import Scores
-from apps.recommendations.scoring.ordering import Musicians
+from apps.recommendations.scoring.order import Musicians
 
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 
 from apps.catalog.models import Sound, Track
-from apps.catalog.storage import media
+from apps.core.storage import media
 from apps.jobs.progress import Progress
 from apps.tagging.autotag.parallel import analyse_files
 from apps.tagging.models import StoredAnalysis

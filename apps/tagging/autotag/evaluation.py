@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.autotag.labelled_folder import LabelledFile, labels_of
 from apps.tagging.autotag.parallel import analyse_files

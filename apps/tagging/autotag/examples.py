@@ -11,7 +11,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from apps.catalog.models import Credit, Role, Track
-from apps.jobs.batches import batches
+from apps.core.batches import batches
 from apps.tagging.models import Decision, Judgement
 from apps.tagging.profiles import load_profiles
 from apps.tagging.taggers.base import Labels

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from apps.catalog.models import Genre, Sound, Track
-from apps.jobs.batches import batches
+from apps.core.batches import batches
 from apps.tagging.autotag.analyses import UNREADABLE
 from apps.tagging.models import StoredAnalysis, TaggerName
 

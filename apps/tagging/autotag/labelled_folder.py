@@ -8,8 +8,8 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from apps.catalog.audio.folders import audio_files
-from apps.catalog.sheets import CellError, Problems, Row, Sheet, parse_sheet, read_file, split_list
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
+from apps.core.sheets import CellError, Problems, Row, Sheet, parse_sheet, read_file, split_list
 from apps.jobs.progress import Progress
 from apps.tagging.taggers.base import Labels
 

@@ -9,8 +9,8 @@ import numpy as np
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
-from apps.catalog.storage import media
-from apps.catalog.storage.scratch import scratch_folder
+from apps.core.storage import media
+from apps.core.storage.scratch import scratch_folder
 from apps.tagging.autotag.examples import Examples
 from apps.tagging.models import ModelVersion
 from apps.tagging.taggers.base import Labels, Model, Tagger

@@ -3,12 +3,12 @@
 import numpy as np
 
 from apps.catalog.models import Track
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.autotag import model_files
 from apps.tagging.autotag.analyses import Analyses
 from apps.tagging.autotag.taggers import open_tagger
-from apps.tagging.autotag.training import scores_as_json
+from apps.tagging.autotag.trainer import scores_as_json
 from apps.tagging.models import ModelVersion, TaggerName
 from apps.tagging.taggers.cross_validation import predict_held_out
 

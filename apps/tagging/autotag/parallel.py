@@ -8,7 +8,7 @@ from pathlib import Path
 from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import threadpool_limits
 
-from apps.catalog.audio.decoding import UnreadableAudioError
+from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.tagging.taggers.base import Analysis, Tagger
 
 logger = logging.getLogger(__name__)

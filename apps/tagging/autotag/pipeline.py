@@ -1,7 +1,7 @@
 """One run of the auto-tagger: analyse what is new, train if the labels changed, predict."""
 
 from apps.catalog.models import Track
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.autotag import predictions
 from apps.tagging.autotag.analyses import Analyses

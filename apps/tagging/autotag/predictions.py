@@ -8,12 +8,12 @@ from django.db import connection, transaction
 
 from apps.catalog.models import Sound, Track
 from apps.catalog.signals import announce
-from apps.jobs.batches import batches
+from apps.core.batches import batches
 from apps.jobs.progress import Progress
 from apps.tagging.autotag.analyses import READ_AT_ONCE, Analyses
 from apps.tagging.autotag.examples import human_profile_size
 from apps.tagging.models import ModelVersion, Prediction
-from apps.tagging.models.learning import HUMAN_PROFILE_SIZE
+from apps.tagging.models.taggers import HUMAN_PROFILE_SIZE
 from apps.tagging.signals import predictions_changed
 from apps.tagging.taggers.base import Floats, Model
 from apps.tagging.taggers.paper.thresholds import threshold_for_size

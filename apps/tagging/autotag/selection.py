@@ -6,7 +6,7 @@ from apps.jobs.progress import Progress
 from apps.tagging.autotag import model_files
 from apps.tagging.autotag.analyses import Analyses
 from apps.tagging.autotag.examples import load_examples
-from apps.tagging.autotag.training import train
+from apps.tagging.autotag.trainer import train
 from apps.tagging.models import ModelVersion
 from apps.tagging.taggers.base import Model
 

@@ -1,6 +1,6 @@
 from django.db import migrations, models
 
-from apps.jobs.batches import batches
+from apps.core.batches import batches
 
 
 def find_voices(apps, schema_editor):
@@ -12,7 +12,7 @@ def find_voices(apps, schema_editor):
 
     from apps.tagging.taggers.listener.embedding import Embedder
     from apps.tagging.taggers.listener.features import unpack
-    from apps.tagging.taggers.listener.voices import suggest_voice
+    from apps.tagging.taggers.listener.labels import suggest_voice
 
     analyses.filter(sound="speech").update(voice="voice")
     music = analyses.filter(extractor=Embedder.VERSION, sound="music")

@@ -8,7 +8,7 @@ def ask_for_retraining(apps, schema_editor):
     if latest and latest.status == "in use" and latest.labelled_tracks:
         versions.filter(pk=latest.pk).update(chosen_for="")
         apps.get_model("jobs", "Job").objects.create(
-            kind="apps.tagging.autotag.jobs.autotag", title="Tag tracks", queue="analysis"
+            kind="autotag", title="Tag tracks", queue="analysis"
         )
 
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db.models import Q
 
 from apps.catalog.models import Place
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.places import encoder, sensitivity
 from apps.tagging.places.facts import Verdict, passages_of

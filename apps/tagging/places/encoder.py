@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.jobs.batches import batches
-from apps.jobs.errors import Cancelled, ExpectedError
+from apps.core.batches import batches
+from apps.core.exceptions import Cancelled, ExpectedError
 from apps.jobs.progress import Progress
 
 FOLDER = "paraphrase-multilingual-MiniLM-L12-v2"

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from apps.catalog.names import tidy
+from apps.core.names import tidy
 
 MAX_CHARACTERS = 5000  # Of one text. The word list reads on to the end.
 PASSAGE_CHARACTERS = 300

@@ -15,7 +15,7 @@ from apps.tagging.models import Prediction, Tag
 from apps.tagging.places import encoder
 from apps.tagging.places.checks import Reader, check_by_words
 from apps.tagging.places.records import records_of, store_verdicts
-from apps.tagging.places.suggesting import Labels, suggest
+from apps.tagging.places.suggestions import Labels, suggest
 from apps.tagging.profiles import load_opposed, load_profiles
 from apps.tagging.signals import predictions_changed, sensitivity_changed
 

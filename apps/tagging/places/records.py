@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 
 from apps.catalog.models import Place, PlacesRevision
 from apps.catalog.policies import Sensitivity
-from apps.catalog.saving import upsert
-from apps.jobs.batches import batches
+from apps.core.batches import batches
+from apps.core.bulk import upsert
 from apps.tagging.models import SensitivityCheck
 from apps.tagging.places.facts import Facts, Verdict
 

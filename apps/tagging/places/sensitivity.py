@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.jobs.batches import batches
+from apps.core.batches import batches
 from apps.tagging.places import archetypes, worship
 from apps.tagging.places.facts import Facts, Verdict, passages, passages_of
 from apps.tagging.places.meanings import Meanings, Vectors
-from apps.tagging.places.mourning import mourning_words
 from apps.tagging.places.prior import DOUBT, Floats
+from apps.tagging.places.remembrance import mourning_words
 
 NONE, WORSHIP, REMEMBRANCE = "none", "worship", "remembrance"
 GRAVITY = [NONE, WORSHIP, REMEMBRANCE]

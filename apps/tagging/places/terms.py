@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from apps.catalog.names import fold
+from apps.core.names import fold
 
 MAX_WORD_LENGTH = 40  # Anything longer is a sentence, in a script that has no spaces.
 

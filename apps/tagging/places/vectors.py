@@ -8,7 +8,7 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
-from apps.jobs.batches import batches
+from apps.core.batches import batches
 from apps.jobs.progress import Progress
 from apps.tagging.models import TextVector
 from apps.tagging.places import encoder

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import GroupKFold
 
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.agreement import MIN_PERCENT, Flags
 from apps.tagging.taggers.base import Floats, Labels, Tagger

@@ -10,10 +10,10 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
-from apps.catalog.finding import published_places, search_places
-from apps.catalog.mapping import bounds_of, markers_response, tiles
+from apps.catalog.map_clusters import bounds_of, markers_response, tiles
 from apps.catalog.models import Place
-from apps.catalog.names import tidy
+from apps.catalog.queries import published_places, search_places
+from apps.core.names import tidy
 from apps.recommendations.nearby import nearest
 from apps.visitors.directory import published_walks
 from apps.visitors.forms import PositionForm

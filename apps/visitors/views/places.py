@@ -5,9 +5,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
-from apps.catalog.finding import place_by_id, published_places
 from apps.catalog.models import Place
-from apps.catalog.previewing import may_preview
+from apps.catalog.permissions import may_preview
+from apps.catalog.queries import place_by_id, published_places
 from apps.recommendations.feedback import refusal
 from apps.recommendations.nearby import Spot, nearest
 from apps.visitors import verdicts

@@ -6,8 +6,8 @@ from django.shortcuts import render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from apps.catalog.mapping import tiles
-from apps.catalog.previewing import may_preview
+from apps.catalog.map_clusters import tiles
+from apps.catalog.permissions import may_preview
 from apps.guides.models import Walk
 from apps.guides.playlists import playlist_for
 from apps.visitors.directory import published_walks

@@ -18,9 +18,9 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 
-from apps.curation.demo.lifecycle import request_demo
+from apps.core.exceptions import ExpectedError
+from apps.demo.lifecycle import request_demo
 from apps.jobs.commands import BaseCommand, positive
-from apps.jobs.errors import ExpectedError
 from apps.jobs.models import Queue
 from placemusic.memory import share_one_heap
 from placemusic.supervisor import Child, Worker, end_with_supervisor, supervising

@@ -9,8 +9,8 @@ from typing import Any
 from celery.exceptions import SecurityWarning
 from celery.signals import task_postrun
 
+from apps.core.exceptions import ExpectedError
 from apps.jobs.commands import BaseCommand
-from apps.jobs.errors import ExpectedError
 from apps.jobs.models import Queue
 from placemusic.celery import app
 from placemusic.memory import give_back

@@ -6,8 +6,8 @@ import numpy as np
 from django.core.files.storage import default_storage
 
 from apps.jobs.progress import Progress
-from apps.jobs.running import run_here
-from apps.tagging.autotag.jobs import autotag
+from apps.jobs.runner import run_here
+from apps.tagging.jobs import autotag
 from apps.tagging.models import Prediction, StoredAnalysis
 from apps.tagging.taggers.paper import PaperTagger
 from tests.factories import decide, make_track, write_tune

@@ -4,7 +4,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.autotag.labelled_folder import fewest_taggers, labels_of, read_labelled_folder
 from tests.factories import write_tune

@@ -12,12 +12,11 @@ from django.test.utils import CaptureQueriesContext
 
 from apps.catalog.models import Credit, Genre, Sound, Track
 from apps.catalog.signals import announce, tracks_changed
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.models import Job, Status
-from apps.tagging.autotag import analyses, training
-from apps.tagging.autotag.jobs import autotag
+from apps.tagging.autotag import analyses, trainer
+from apps.tagging.jobs import autotag, suggest_place_tags
 from apps.tagging.models import Decision, ModelVersion, Prediction, StoredAnalysis, Tag
-from apps.tagging.places.jobs import suggest_place_tags
 from apps.tagging.signals import announce_all_labels, announce_labels, predictions_changed
 from apps.tagging.taggers.paper import PaperTagger
 from tests.conftest import ROOT
@@ -48,7 +47,7 @@ def announcements():
 
 
 def waiting_jobs():
-    return Job.objects.filter(kind=autotag.path, status=Status.QUEUED)
+    return Job.objects.filter(kind=autotag.name, status=Status.QUEUED)
 
 
 def test_the_default_tagger_needs_no_labels(model_dir, announcements):
@@ -236,7 +235,7 @@ def test_import_order_changes_no_prediction():
 
 
 def test_training_keeps_to_its_memory_bound_with_the_best_labelled_tracks(monkeypatch):
-    monkeypatch.setattr(training, "MAX_TRAINING_BYTES", 10 * 16)
+    monkeypatch.setattr(trainer, "MAX_TRAINING_BYTES", 10 * 16)
     labelled_library(range(10))
     for number in range(10, 30):
         judge(analysed_track(number), "Sad", offered="Sad")
@@ -260,7 +259,7 @@ def test_places_are_tagged_even_when_tracks_cannot_be():
     with pytest.raises(CommandError, match="import_tags"):
         call_command("autotag", tagger="paper")
 
-    assert Job.objects.get(kind=suggest_place_tags.path).status == Status.SUCCEEDED
+    assert Job.objects.get(kind=suggest_place_tags.name).status == Status.SUCCEEDED
 
 
 def test_the_chosen_tagger_stays_until_plain_autotag(model_dir):
@@ -310,7 +309,7 @@ def test_many_changes_share_one_later_run_that_asks_for_no_other():
     decide(analysed_track(5), "Sad", "Calm")
     run_jobs(autotag)
 
-    assert Job.objects.filter(kind=autotag.path).count() == 2
+    assert Job.objects.filter(kind=autotag.name).count() == 2
 
 
 def test_a_places_labels_do_not_concern_the_tracks():
@@ -336,7 +335,7 @@ def test_the_export_has_a_row_for_each_track_and_tag():
 
 def test_the_web_process_loads_no_learning_library():
     script = (
-        "import sys, django; django.setup(); import apps.tagging.admin.versions;"
+        "import sys, django; django.setup(); import apps.tagging.admin;"
         "print(*{'sklearn', 'scipy', 'onnxruntime', 'joblib'} & {*sys.modules})"
     )
 

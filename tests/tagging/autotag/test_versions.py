@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from apps.jobs.models import Job
 from apps.tagging.autotag import model_files
-from apps.tagging.autotag.jobs import autotag, compare_with_paper
+from apps.tagging.jobs import autotag, compare_with_paper
 from apps.tagging.models import Decision, ModelVersion, Tag
 from tests.factories import decide, run_jobs, tag_ids
 from tests.tagging.autotag.library import (
@@ -167,7 +167,7 @@ def test_the_papers_tagger_is_compared_in_a_job_of_its_own(model_dir, admin_clie
 
     decide(recorded_track(6, seconds=6), "Calm")
     run("default")
-    comparisons = Job.objects.filter(kind=compare_with_paper.path)
+    comparisons = Job.objects.filter(kind=compare_with_paper.name)
     assert comparisons.count() == 1
     admin_client.post(url("compare", ModelVersion.objects.first()))
     assert comparisons.count() == 2
@@ -178,7 +178,7 @@ def test_an_empty_list_says_what_to_do_and_a_button_asks_for_a_tagger(admin_clie
 
     admin_client.post(url("run"), {"tagger": "paper"})
 
-    assert Job.objects.get(kind=autotag.path).arguments == {"tagger": "paper"}
+    assert Job.objects.get(kind=autotag.name).arguments == {"tagger": "paper"}
 
 
 def test_choosing_needs_a_post_and_the_change_permission(

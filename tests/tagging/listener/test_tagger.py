@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from apps.catalog.audio.decoding import UnreadableAudioError
+from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.catalog.audio.samples import read_excerpt
 from apps.tagging.taggers.listener.features import NAMES
 from apps.tagging.taggers.listener.spectrogram import RATE

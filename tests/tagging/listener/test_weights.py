@@ -4,7 +4,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.taggers.listener import is_installed, weights
 from apps.tagging.taggers.listener.weights import TENSORS_FILE, WHEEL_NAME, obtain_checkpoints

@@ -4,7 +4,7 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.catalog.audio.decoding import UnreadableAudioError
+from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.tagging.taggers.paper import PaperTagger
 from apps.tagging.taggers.paper.features import PERIODICITY_EDGES, extract
 from apps.tagging.taggers.paper.spectra import HOP, LOWEST_HZ, RATE_HZ

@@ -4,7 +4,7 @@ import huggingface_hub
 import numpy as np
 import pytest
 
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.places import encoder
 from apps.tagging.places.encoder import Encoder

@@ -6,9 +6,9 @@ from apps.catalog.models import Place
 from apps.catalog.signals import announce_places
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
+from apps.tagging.jobs import suggest_place_tags
 from apps.tagging.models import Decision, Prediction, Tag, TextVector
 from apps.tagging.places import sensitivity
-from apps.tagging.places.jobs import suggest_place_tags
 from apps.tagging.signals import announce_labels, predictions_changed
 from tests.factories import decide, judge, make_place, make_track
 
@@ -207,7 +207,7 @@ def test_an_empty_site_needs_no_model(encoded):
 
 
 def test_changes_to_places_and_their_labels_share_one_job():
-    jobs = Job.objects.filter(kind=suggest_place_tags.path)
+    jobs = Job.objects.filter(kind=suggest_place_tags.name)
     announce_labels(make_track())
     assert not jobs.exists()
     announce_labels(make_place())

@@ -1,7 +1,7 @@
 import pytest
 
 from apps.tagging.places.facts import Facts
-from apps.tagging.places.mourning import mourning_words
+from apps.tagging.places.remembrance import mourning_words
 from apps.tagging.places.sensitivity import by_words
 
 

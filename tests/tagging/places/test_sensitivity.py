@@ -7,12 +7,12 @@ from apps.catalog.signals import announce_places
 from apps.curation import attention
 from apps.jobs.models import Job, Status
 from apps.jobs.progress import Progress
+from apps.recommendations.jobs import rank
 from apps.recommendations.models import StaleMark
-from apps.recommendations.refreshing import rank
+from apps.tagging.jobs import suggest_place_tags
 from apps.tagging.models import Tag
 from apps.tagging.places import encoder
-from apps.tagging.places.jobs import suggest_place_tags
-from apps.tagging.places.receivers import after_migrations
+from apps.tagging.receivers import after_migrations
 from benchmarks.place_tags import TUNING, confusion, overlaps, read
 from tests.factories import run_jobs
 
@@ -93,7 +93,7 @@ def test_a_place_is_checked_as_it_is_ranked_while_the_suggestions_still_wait():
     place = add("Polana", description=UNLISTED)
     run_jobs(rank)
     assert suggestion(place) == "remembrance"
-    assert Job.objects.get(kind=suggest_place_tags.path).status == Status.QUEUED
+    assert Job.objects.get(kind=suggest_place_tags.name).status == Status.QUEUED
 
 
 def test_a_new_description_is_checked_again_and_another_edit_is_not():
@@ -157,7 +157,7 @@ def test_the_word_list_decides_alone_until_the_model_comes(settings, request):
 def test_a_failed_download_leaves_no_place_unchecked(downloads):
     place = add("Waldfriedhof")
     run_jobs(suggest_place_tags)
-    assert Job.objects.get(kind=suggest_place_tags.path).status == Status.FAILED
+    assert Job.objects.get(kind=suggest_place_tags.name).status == Status.FAILED
     assert suggestion(place) == "remembrance"
 
 
@@ -169,7 +169,7 @@ def test_a_damaged_model_does_not_stop_the_ranking(settings, tmp_path):
     place = add("Waldfriedhof")
     run_jobs(rank)
     assert suggestion(place) == "remembrance"
-    assert "damaged" in Job.objects.get(kind=rank.path).notes[0]
+    assert "damaged" in Job.objects.get(kind=rank.name).notes[0]
 
 
 def test_the_demo_alone_downloads_nothing(downloads):
@@ -183,7 +183,7 @@ def test_an_upgrade_checks_by_the_word_list_and_asks_for_the_model(downloads):
     place = Place.objects.create(name="Waldfriedhof")
     after_migrations()
     assert suggestion(place) == "remembrance"
-    assert {suggest_place_tags.path, rank.path} <= {job.kind for job in Job.objects.all()}
+    assert {suggest_place_tags.name, rank.name} <= {job.kind for job in Job.objects.all()}
     assert not downloads
 
 

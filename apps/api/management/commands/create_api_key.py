@@ -2,8 +2,8 @@ from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
 from apps.api.models import DEFAULT_REQUESTS_A_MINUTE, ApiKey, Scope
+from apps.core.exceptions import ExpectedError
 from apps.jobs.commands import BaseCommand, positive
-from apps.jobs.errors import ExpectedError
 
 MAX_RATE = 1_000_000_000
 

@@ -10,7 +10,7 @@ from apps.evaluation.reports.sections import TOO_LITTLE, Section, Table, figure,
 from apps.evaluation.statistics.estimates import mean
 from apps.evaluation.statistics.likeness import SHARES_OF_WORDS
 from apps.evaluation.statistics.weights import FEWEST_PAIRS, FOLDS, RatedPair, fit_and_validate
-from apps.recommendations.similarity.scoring.weights import PAPER_WEIGHTS
+from apps.search.scoring.weights import PAPER_WEIGHTS
 
 
 def sections(study: Study, pairs: Sequence[Rated]) -> list[Section]:

@@ -7,13 +7,13 @@ from typing import Any
 from django.db.models import Count, Min
 
 from apps.evaluation.stimuli import label_of
-from apps.game.counting import mentions_of
 from apps.game.engine.agreement import MIN_PLAYERS, Mention, agreed_words
 from apps.game.glossary import load_glossary
 from apps.game.models import Guess, Variant
+from apps.game.word_counts import mentions_of
 from apps.recommendations.cards import cards_of
-from apps.recommendations.similarity.scoring.blend import Evidence, compare
-from apps.recommendations.similarity.scoring.weights import Weights
+from apps.search.scoring.blend import Evidence, compare
+from apps.search.scoring.weights import Weights
 
 MAX_SONGS = 30
 

@@ -13,11 +13,11 @@ from apps.evaluation.stimuli import playable_tracks, shuffled_ids
 from apps.game.categories import Category
 from apps.game.models import TrackWord
 from apps.jobs.progress import Progress
-from apps.recommendations.models import Measure
-from apps.recommendations.similarity.answers import similar_tracks, tracks_in_order
-from apps.recommendations.similarity.evidence import evidence_of
-from apps.recommendations.similarity.scoring.blend import Evidence, Similarity, compare
-from apps.recommendations.similarity.scoring.weights import Weights
+from apps.search.evidence import evidence_of
+from apps.search.models import Measure
+from apps.search.results import similar_tracks, tracks_in_order
+from apps.search.scoring.blend import Evidence, Similarity, compare
+from apps.search.scoring.weights import Weights
 
 # The paper's songs had words in each of these.
 WELL_DESCRIBED = [Category.GENRE, Category.INSTRUMENT, Category.MISCELLANEOUS]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from apps.evaluation.kinds.likeness.asking import system_figures
+from apps.evaluation.kinds.likeness.questions import system_figures
 from apps.evaluation.models import Step, Stimulus
-from apps.evaluation.reports.answers import grouped
+from apps.evaluation.reports.responses import grouped
 
 
 @dataclass(frozen=True)

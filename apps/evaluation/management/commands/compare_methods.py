@@ -2,13 +2,13 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from apps.core.exceptions import ExpectedError
 from apps.evaluation.jobs import compare_methods
 from apps.evaluation.models import OfflineReport
 from apps.evaluation.reports.offline import sections
 from apps.evaluation.reports.sections import Table
 from apps.jobs.commands import BaseCommand, positive
-from apps.jobs.errors import ExpectedError
-from apps.recommendations.answers import DEFAULT_LIMIT
+from apps.recommendations.results import DEFAULT_LIMIT
 
 LONGEST_LIST = 100
 

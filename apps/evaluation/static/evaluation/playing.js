@@ -3,11 +3,11 @@ const EVERY_MS = 2000;
 const $ = (id) => document.getElementById(id);
 
 setInterval(async () => {
-  const reply = await fetch($("standing").dataset.url).catch(() => null);
-  const standing = await reply?.json().catch(() => null);
-  if (!standing) return;
-  const text = standing.left ?? standing.reason;
+  const reply = await fetch($("completion").dataset.url).catch(() => null);
+  const completion = await reply?.json().catch(() => null);
+  if (!completion) return;
+  const text = completion.left ?? completion.reason;
   if ($("left").textContent !== text) $("left").textContent = text;
-  $("continue").hidden = !standing.is_done;
-  $("give-up").hidden = !standing.can_be_skipped;
+  $("continue").hidden = !completion.is_done;
+  $("give-up").hidden = !completion.can_be_skipped;
 }, EVERY_MS);

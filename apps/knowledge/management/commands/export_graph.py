@@ -3,8 +3,8 @@ from typing import Any
 
 from apps.jobs.commands import BaseCommand
 from apps.jobs.progress import Progress
-from apps.knowledge.exporting import FORMATS, catalogue_as
-from apps.knowledge.linking import link_catalogue
+from apps.knowledge.links import link_catalogue
+from apps.knowledge.rdf_export import FORMATS, catalogue_as
 
 
 class Command(BaseCommand):

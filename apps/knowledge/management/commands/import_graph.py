@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from apps.catalog.models import Place
+from apps.core.exceptions import ExpectedError
 from apps.jobs.commands import BaseCommand
-from apps.jobs.errors import ExpectedError
 from apps.jobs.progress import Progress
 from apps.knowledge.jobs import import_files
-from apps.knowledge.linking import link_catalogue
+from apps.knowledge.links import link_catalogue
 
 
 class Command(BaseCommand):

@@ -3,8 +3,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from apps.jobs.commands import BaseCommand, positive
-from apps.knowledge.acquiring import related_musicians
 from apps.knowledge.rdf.iris import iri_of
+from apps.knowledge.related_musicians import related_musicians
 
 
 class Command(BaseCommand):

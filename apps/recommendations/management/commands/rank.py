@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from apps.jobs.commands import BaseCommand
+from apps.recommendations.jobs import rank
 from apps.recommendations.models import StaleMark
-from apps.recommendations.refreshing import rank
 
 
 class Command(BaseCommand):

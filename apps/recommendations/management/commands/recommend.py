@@ -4,13 +4,13 @@ from typing import Any
 
 from apps.catalog import lookup
 from apps.catalog.models import Place
-from apps.catalog.sheets import CellError
+from apps.core.exceptions import ExpectedError
+from apps.core.sheets import CellError
 from apps.jobs.commands import BaseCommand, positive
-from apps.jobs.errors import ExpectedError
-from apps.recommendations.answers import DEFAULT_LIMIT, Answer, recommend
+from apps.recommendations.jobs import is_stale, mark_places, rank
 from apps.recommendations.models import Method
-from apps.recommendations.refreshing import is_stale, mark_places, rank
-from apps.recommendations.wishes import Wishes
+from apps.recommendations.options import RankingOptions
+from apps.recommendations.results import DEFAULT_LIMIT, Answer, recommend
 
 
 class Command(BaseCommand):
@@ -40,8 +40,8 @@ class Command(BaseCommand):
         if is_stale(place):  # No worker may be running, and an outdated answer would be wrong.
             self.run(rank, refresh=True)
         switches = {name: options[name] for name in ("lean", "playable", "instrumental")}
-        wishes = Wishes(genres, seed=seed, **switches)
-        answer = recommend(place, Method(method), limit=limit, wishes=wishes)
+        asked = RankingOptions(genres, seed=seed, **switches)
+        answer = recommend(place, Method(method), limit=limit, options=asked)
         self.stdout.write(as_json(answer) if options["json"] else as_text(answer))
 
 

@@ -2,12 +2,11 @@ import math
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
+from apps.core.exceptions import ExpectedError
 from apps.jobs.commands import BaseCommand
-from apps.jobs.errors import ExpectedError
-from apps.tagging.autotag.jobs import autotag
+from apps.tagging.jobs import autotag, suggest_place_tags
 from apps.tagging.models import TaggerName
-from apps.tagging.models.learning import HUMAN_PROFILE_SIZE
-from apps.tagging.places.jobs import suggest_place_tags
+from apps.tagging.models.taggers import HUMAN_PROFILE_SIZE
 
 
 def tags_per_track(text: str) -> float:

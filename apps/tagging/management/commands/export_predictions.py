@@ -2,7 +2,7 @@ import csv
 import io
 from typing import Any
 
-from apps.catalog.sheets import escape
+from apps.core.sheets import escape
 from apps.jobs.commands import BaseCommand
 from apps.tagging.models import Prediction, Tag
 

@@ -9,7 +9,7 @@ from apps.tagging.taggers.base import Floats
 from apps.tagging.taggers.listener.checkpoint import Checkpoint
 from apps.tagging.taggers.listener.features import LOGITS, pack
 from apps.tagging.taggers.listener.harmony import describe_harmony
-from apps.tagging.taggers.listener.levelling import Levelled
+from apps.tagging.taggers.listener.loudness import Levelled
 from apps.tagging.taggers.listener.network import PATCH_FRAMES, Network
 from apps.tagging.taggers.listener.rhythm import describe_rhythm
 from apps.tagging.taggers.listener.spectrogram import compress, mel_spectrogram

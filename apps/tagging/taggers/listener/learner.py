@@ -19,7 +19,7 @@ from apps.tagging.taggers.listener.calibration import (
 )
 from apps.tagging.taggers.listener.corrections import beliefs, nearby_shifts
 from apps.tagging.taggers.listener.features import NAMES
-from apps.tagging.taggers.listener.pooling import chance_levels, with_related_words
+from apps.tagging.taggers.listener.pooled_votes import chance_levels, with_related_words
 from apps.tagging.taggers.listener.prior import RECIPES, prior_shares
 from apps.tagging.taggers.listener.regression import Regression, Solution, similarities
 

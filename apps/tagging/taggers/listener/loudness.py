@@ -1,11 +1,19 @@
-"""Integrated loudness after ITU-R BS.1770, taken from the spectrogram that is there anyway."""
+"""Measuring loudness, and levelling sound so that neither volume nor padding changes its tags."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.polynomial.polynomial import polyval
 
 from apps.tagging.taggers.base import Floats
-from apps.tagging.taggers.listener.spectrogram import FRAME_RATE, FREQUENCIES_HZ, WINDOW
+from apps.tagging.taggers.listener.spectrogram import (
+    FRAME_RATE,
+    FREQUENCIES_HZ,
+    RATE,
+    WINDOW,
+    power_spectrogram,
+)
 
 BLOCK_FRAMES = round(0.4 * FRAME_RATE)
 OFFSET_DB = -0.691
@@ -39,3 +47,33 @@ def _weights() -> Floats:
 
 
 _WEIGHTS = _weights()
+
+
+LEVELLED_RMS = 0.1
+GAP_SAMPLES = RATE  # Anything shorter is a rest, and belongs to the music.
+GAP_DB = -50
+
+
+@dataclass(frozen=True)
+class Levelled:
+    """Samples at RATE, their (frame, frequency) power, and the gain that both were given."""
+
+    samples: Floats
+    power: Floats
+    gain_db: float
+
+
+def without_gaps(samples: Floats) -> Floats:
+    """Drop every second that lies far below the loudest one."""
+    seconds = np.split(samples, range(GAP_SAMPLES, len(samples), GAP_SAMPLES))
+    powers = np.array([second @ second / len(second) for second in seconds])
+    heard = powers > powers.max() * 10 ** (GAP_DB / 10)
+    return samples if heard.all() else samples[heard.repeat(GAP_SAMPLES)[: len(samples)]]
+
+
+def level(samples: Floats) -> Levelled:
+    """Remove any constant offset from samples that are not silent, and scale to LEVELLED_RMS."""
+    samples = samples - samples.mean()
+    gain = LEVELLED_RMS / np.sqrt(samples @ samples / len(samples))
+    samples *= gain
+    return Levelled(samples, power_spectrogram(samples), float(20 * np.log10(gain)))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from apps.tagging.taggers.listener.levelling import LEVELLED_RMS, Levelled
+from apps.tagging.taggers.listener.loudness import LEVELLED_RMS, Levelled
 from apps.tagging.taggers.listener.spectrogram import FRAME_RATE, FREQUENCIES_HZ
 
 # The bins that even poor recordings fill, from 100 Hz to 6 kHz.

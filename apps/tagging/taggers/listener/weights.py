@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 
 from filelock import FileLock
 
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 
 REQUIREMENT = "musicnn==0.1.0"

@@ -6,7 +6,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from apps.catalog.audio.samples import read_excerpt
-from apps.jobs.errors import ExpectedError
+from apps.core.exceptions import ExpectedError
 from apps.tagging.agreement import MIN_PERCENT
 from apps.tagging.taggers.base import Analysis, Floats, Labels
 from apps.tagging.taggers.paper.features import extract

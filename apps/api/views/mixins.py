@@ -1,0 +1,64 @@
+"""What the views that write share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpResponse
+from django.urls import reverse
+from django.utils.cache import get_conditional_response, set_response_etag
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.api.bodies import Body
+from apps.api.exceptions import Conflict, PreconditionFailed
+from apps.api.keys import caller_of
+from apps.api.renderers import encode
+from apps.catalog.models import Place, Track
+from apps.curation.item_edits import AlreadyHereError, ApiClient
+from apps.tagging.profiles import kind_of
+
+
+def values_of(body: type[Body], request: Request) -> dict[str, Any]:
+    sent = body(data=request.data, partial=request.method == "PATCH", context={"request": request})
+    sent.is_valid(raise_exception=True)
+    return sent.validated_data
+
+
+def author_of(request: Request) -> ApiClient:
+    caller = caller_of(request)
+    return ApiClient(f"API key {caller.name}", caller.prefix)
+
+
+def created(request: Request, item: Place | Track, shape: Any) -> Response:
+    return Response(shape, 201, headers={"Location": _address(request, item)})
+
+
+@contextmanager
+def refusing_twins(request: Request) -> Iterator[None]:
+    try:
+        yield
+    except AlreadyHereError as error:
+        item = error.item
+        is_draft = isinstance(item, Place) and not item.is_published
+        if is_draft and not author_of(request).has_edited(item):  # type: ignore[arg-type]
+            raise Conflict("This place is already here, as a curator's draft.") from None
+        detail = f"This {kind_of(item)} is already here, with the id {item.pk}. PATCH changes it."
+        raise Conflict(detail, location=_address(request, item)) from None
+
+
+@contextmanager
+def unchanged(request: Request, read: Callable[[], Any]) -> Iterator[None]:
+    """Write in one transaction, provided that `read` still gives what `If-Match` names."""
+    with transaction.atomic():
+        if "If-Match" in request.headers:
+            current = HttpResponse(encode(read().data))
+            set_response_etag(current)
+            if get_conditional_response(request, current["ETag"]):
+                raise PreconditionFailed
+        yield
+
+
+def _address(request: Request, item: Place | Track) -> str:
+    return request.build_absolute_uri(reverse(f"api-{kind_of(item)}", args=[item.pk]))

@@ -1,0 +1,59 @@
+"""Stored files that no row names, told apart from those whose row is still to come."""
+
+import time
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django.apps import apps
+from django.db import transaction
+from django.db.models import Min, QuerySet
+from django.utils import timezone
+
+from apps.backups.inventory import is_upload, named_files
+from apps.core.storage import media
+from apps.core.storage.base import StoredFile
+from apps.jobs.kinds import Stores, names_of_kinds_storing
+from apps.jobs.models import Job, Status
+
+SETTLE_S = 2  # A request's file and its row come, or go, within this of one another.
+CLOCK_ERROR = timedelta(seconds=2)  # Between machines. A bucket also rounds to seconds.
+
+
+def unnamed(files: Iterable[StoredFile]) -> list[StoredFile]:
+    named = named_files(apps.get_models())
+    return [file for file in files if file.name not in named and not is_upload(file.name)]
+
+
+def confirmed(suspects: list[StoredFile], *, but_for: str = "") -> list[StoredFile]:
+    """Return those that are orphans on a second look. Jobs of the kind `but_for` store nothing."""
+    if not suspects:
+        return []
+    time.sleep(SETTLE_S)
+    with transaction.atomic():  # On SQLite it begins once the write in progress has ended.
+        # Jobs are read before rows: by the time that one has finished, its rows are there.
+        busy_since = _begun_jobs().exclude(kind=but_for).aggregate(at=Min("started_at"))["at"]
+    settled = (busy_since or timezone.now() + 2 * CLOCK_ERROR) - CLOCK_ERROR
+    unchanged = set(suspects).intersection(media.walk())
+    return sorted(unnamed(file for file in unchanged if file.written_at < settled))
+
+
+def delete(orphans: Iterable[StoredFile]) -> list[StoredFile]:
+    """Delete confirmed orphans and return them, leaving any that an import may be taking up."""
+    deleted, began = [], timezone.now() - CLOCK_ERROR
+    importing = _begun_jobs() | Job.objects.filter(finished_at__gte=began)
+    importing = importing.filter(kind__in=names_of_kinds_storing(Stores.AUDIO))
+    for file in orphans:
+        if not (file.name.startswith("audio/") and importing.exists()):
+            media.delete(file.name)
+            deleted.append(file)
+    return deleted
+
+
+def written_between(files: Iterable[StoredFile], since: str, until: str) -> list[StoredFile]:
+    first, last = datetime.fromisoformat(since), datetime.fromisoformat(until)
+    return [file for file in files if first - CLOCK_ERROR <= file.written_at <= last + CLOCK_ERROR]
+
+
+def _begun_jobs() -> QuerySet[Job]:
+    """Those that are running, and those that were interrupted and will run again."""
+    return Job.objects.filter(status__in=[Status.RUNNING, Status.QUEUED]).exclude(started_at=None)

@@ -1,0 +1,110 @@
+"""Keeping audio, named by its hash, beside a copy that browsers can play."""
+
+from copy import copy
+from pathlib import Path
+
+import av
+from django.core.files import File
+from django.db import transaction
+
+from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
+from apps.catalog.audio.metadata import AudioFile
+from apps.catalog.audio.packets import Signal
+from apps.catalog.models import Sound, Track
+from apps.catalog.signals import announce, audio_completed, tracks_changed
+from apps.core.storage import media
+from apps.core.storage.base import StorageError
+from apps.core.storage.integrity import checksum_in, with_checksum
+from apps.core.storage.scratch import scratch_folder
+
+SOUND_FIELDS = ["sound_hash", "opening_hash", "duration_s", "sound"]
+
+
+def new_track(file: AudioFile, *, store: bool = True) -> Track:
+    """Store the audio, unless this is a dry run, and return an unsaved track for it."""
+    stem = f"audio/{file.hash[:2]}/{file.hash}"
+    original = playable = stem + file.suffix
+    if store:
+        if not file.plays_in_browsers:
+            playable = _store_playable_copy(file.path, f"{stem}.playable.flac")
+        try:
+            with file.path.open("rb") as content:
+                media.put(original, content)
+        except StorageError:
+            if playable != original:
+                media.delete(playable)
+            raise
+    track = Track(
+        title=file.tags.get("title", Path(file.name).stem)[:500],
+        audio=original,
+        playable_audio=playable,
+        audio_hash=file.hash,
+        file_name=file.name,
+    )
+    describe_sound(track, file.signal)
+    return track
+
+
+def describe_sound(track: Track, signal: Signal) -> None:
+    """Set `SOUND_FIELDS`. A curator who has said what the track is outranks its header."""
+    track.sound_hash, track.opening_hash = signal.hash, signal.opening_hash
+    track.duration_s = signal.duration_s
+    if signal.is_cut_short and "sound" not in track.edited:
+        track.sound = Sound.CUT_SHORT
+
+
+def is_intact(audio: str, playable: str, path: Path, file_hash: str) -> bool:
+    """Whether a track's two stored files are whole. `path` is one that it is imported from."""
+    size = path.stat().st_size if checksum_in(audio) == file_hash else None
+    return media.is_intact(audio, size) and (playable == audio or media.is_intact(playable))
+
+
+def can_mend(track: Track, file: AudioFile) -> bool:
+    """Whether this file of the track has audio that the stored one lost, or never had."""
+    if track.sound_hash in {"", file.signal.hash}:
+        return not is_intact(str(track.audio), str(track.playable_audio), file.path, file.hash)
+    return track.sound == Sound.CUT_SHORT and file.signal.duration_s > track.duration_s
+
+
+@transaction.atomic
+def mend(track: Track, file: AudioFile, stored: Track) -> None:
+    """Give the track the audio of `stored`, which `new_track` made of the file."""
+    if (track_now := Track.objects.filter(pk=track.pk).first()) is None:
+        transaction.on_commit(stored.discard_audio)
+        return
+    track, before = track_now, copy(track_now)
+    track.audio, track.playable_audio = stored.audio.name, stored.playable_audio.name
+    if track.sound_hash not in {"", file.signal.hash}:
+        track.sound = Sound.MUSIC
+        track.edited = [name for name in track.edited if name != "sound"]
+        announce(audio_completed, track=track)
+    describe_sound(track, file.signal)
+    track.save(update_fields=["audio", "playable_audio", "edited", *SOUND_FIELDS])
+    transaction.on_commit(before.discard_audio)
+    announce(tracks_changed)
+
+
+def _store_playable_copy(source: Path, name: str) -> str:
+    with scratch_folder() as folder:
+        _transcode(source, draft := folder / "copy.flac")
+        with draft.open("rb") as content:
+            name = with_checksum(name, File(content).chunks())
+            content.seek(0)
+            media.put(name, content)
+    return name
+
+
+def _transcode(source: Path, target: Path) -> None:
+    """FLAC loses nothing, and encodes several times faster than MP3 or AAC."""
+    with open_audio(source) as container, av.open(str(target), "w", format="flac") as output:
+        audio = container.streams.audio[0]
+        layout = "mono" if audio.channels == 1 else "stereo"
+        stream = output.add_stream("flac", rate=min(audio.rate, 48_000), layout=layout)
+        assert isinstance(stream, av.AudioStream)
+        try:
+            for frame in frames(container):
+                frame.pts = None
+                output.mux(stream.encode(frame))
+        except ValueError as error:
+            raise UnreadableAudioError("its format changes midway") from error
+        output.mux(stream.encode(None))

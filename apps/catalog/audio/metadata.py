@@ -1,0 +1,104 @@
+"""What an audio file is: its identity, its length, its own tags, and whether browsers play it."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from av.container import InputContainer
+from tinytag import TinyTag, TinyTagException
+
+from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
+from apps.catalog.audio.packets import Signal, demuxer_of, lacks_its_index, read_signal
+from apps.core.names import tidy
+
+MAX_BYTES = 4 * 2**30
+
+# (container, codec) pairs that every current browser plays, and the suffix that each is stored by.
+PLAYABLE = {
+    ("flac", "flac"): ".flac",
+    ("mov", "aac"): ".m4a",
+    ("mp3", "mp3"): ".mp3",
+    ("ogg", "opus"): ".ogg",
+    ("ogg", "vorbis"): ".ogg",
+    ("wav", "pcm_s16le"): ".wav",
+    ("wav", "pcm_s24le"): ".wav",
+}
+_HOLD_LISTS = {"flac", "mov", "mp3", "ogg"}
+
+
+@dataclass(frozen=True)
+class AudioFile:
+    path: Path
+    name: str
+    hash: str  # Of all its bytes.
+    signal: Signal
+    suffix: str  # From the content, whatever the name says.
+    plays_in_browsers: bool
+    tags: dict[str, str]  # Those of title, artist, composer and genre that it carries.
+
+
+def content_hash(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UnreadableAudioError(f"it is larger than {MAX_BYTES // 2**30} GB")
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise UnreadableAudioError(f"it cannot be read ({error.strerror})") from error
+
+
+def display_name(path: Path) -> str:
+    """Return the file's name as text, even if its bytes are not valid UTF-8."""
+    return tidy(os.fsencode(path.name).decode(errors="replace"))
+
+
+def probe(path: Path, audio_hash: str) -> AudioFile:
+    """Describe a file that plays. Raises UnreadableAudioError for one that does not."""
+    try:
+        return _probe(path, audio_hash)
+    except UnreadableAudioError:
+        if lacks_its_index(path):
+            raise UnreadableAudioError("it is cut short, and does not play") from None
+        raise
+
+
+def _probe(path: Path, audio_hash: str) -> AudioFile:
+    with open_audio(path) as container:
+        stream = container.streams.audio[0]
+        if next(frames(container), None) is None:
+            raise UnreadableAudioError("it holds no sound")
+        demuxer = demuxer_of(container)
+        suffix = PLAYABLE.get((demuxer, stream.codec.canonical_name))
+        return AudioFile(
+            path=path,
+            name=display_name(path),
+            hash=audio_hash,
+            signal=read_signal(path),
+            suffix=suffix or {"mov": ".m4a", "matroska": ".mka"}.get(demuxer, f".{demuxer}"),
+            plays_in_browsers=suffix is not None,
+            tags=_tags(container) | (_lists(path) if demuxer in _HOLD_LISTS else {}),
+        )
+
+
+def _tags(container: InputContainer) -> dict[str, str]:
+    # Ogg keeps its tags on the stream, and the other formats on the container.
+    found = {**container.streams.audio[0].metadata, **container.metadata}
+    tags = {key.lower(): tidy(value) for key, value in found.items()}
+    return {key: tags[key] for key in ("title", "artist", "composer", "genre") if tags.get(key)}
+
+
+def _lists(path: Path) -> dict[str, str]:
+    """Read the tags that have several values. Of those in MP3 and M4A, FFmpeg gives only one."""
+    try:
+        with path.open("rb") as file:
+            found = TinyTag.get(file_obj=file, duration=False).as_dict()
+    except TinyTagException:
+        return {}
+    lists = {}
+    for key in ("artist", "composer"):
+        if isinstance(values := found.get(key), list) and len(values) > 1:
+            names = [*dict.fromkeys(filter(None, map(tidy, values)))]
+            # Taggers store a line for display, such as "A feat. B", beside the names in it.
+            lists[key] = "; ".join(n for n in names if sum(other in n for other in names) < 3)
+    return lists

@@ -1,0 +1,78 @@
+"""The published places, and searching by words.
+
+The database holds no folded text, so each process keeps it until the revision's token changes.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from uuid import UUID
+
+from django.db.models import Count, Q, QuerySet
+
+from apps.catalog.models import Place, PlaceAlias, PlacesRevision
+from apps.core.names import fold
+
+Texts = Sequence[tuple[int, str]]  # Ids, each with its folded text.
+
+
+def published_places() -> QuerySet[Place]:
+    return Place.objects.filter(is_published=True)
+
+
+def places_by_id(places: QuerySet[Place], ids: Collection[int]) -> dict[int, Place]:
+    """Like `in_bulk`, but the id of a place that was merged gives the one that was kept."""
+    found = places.in_bulk(ids)
+    if gone := set(ids) - found.keys():
+        merged = PlaceAlias.objects.filter(former_id__in=gone).values_list("former_id", "place")
+        survivors = places.in_bulk([pk for _, pk in merged])
+        found |= {former_id: survivors[pk] for former_id, pk in merged if pk in survivors}
+    return found
+
+
+def place_by_id(places: QuerySet[Place], pk: int) -> Place | None:
+    return places.filter(pk=pk).first() or places.filter(aliases__former_id=pk).first()
+
+
+def search_places(text: str, fields: tuple[str, ...]) -> list[int]:
+    """Return, by name, the published places that hold every word in these fields.
+
+    One may have become a draft a moment ago, so filter them again when reading their rows.
+    """
+    return holding(_place_texts(PlacesRevision.current(), fields), text)
+
+
+def spellings(field: str) -> Mapping[str, list[str]]:
+    """Return how places spell each kind, city or country, by folded text, the commonest first."""
+    return _spellings(PlacesRevision.current(), field)
+
+
+def spelt_like(field: str, text: str) -> Q:
+    """Match the places that have this kind or city, whatever its case and accents."""
+    return Q(**{f"{field}__in": [text, *spellings(field).get(fold(text), ())]})
+
+
+def holding(texts: Texts, text: str) -> list[int]:
+    """Return the ids of the texts that hold every word, whatever case and accents."""
+    for word in set(fold(text).split()):
+        texts = [entry for entry in texts if word in entry[1]]
+    return [pk for pk, _ in texts]
+
+
+def matching(names: Iterable[tuple[int, str]], text: str) -> list[int]:
+    """The same, for a few names that are not yet folded."""
+    return holding([(pk, fold(name)) for pk, name in names], text)
+
+
+@lru_cache(maxsize=3)
+def _spellings(token: UUID, field: str) -> dict[str, list[str]]:
+    counts = Place.objects.exclude(**{field: ""}).values_list(field).annotate(places=Count("pk"))
+    found: dict[str, list[str]] = {}
+    for text, _ in counts.order_by("-places", field):
+        found.setdefault(fold(text), []).append(text)
+    return found
+
+
+@lru_cache(maxsize=2)
+def _place_texts(token: UUID, fields: tuple[str, ...]) -> Texts:
+    places = published_places().values_list("pk", *fields)
+    return [(pk, fold(" ".join(texts))) for pk, *texts in places]

@@ -1,0 +1,92 @@
+"""Importing a sheet of musicians."""
+
+from apps.catalog import cells
+from apps.catalog.models import Musician
+from apps.catalog.signals import announce, tracks_changed
+from apps.core.bulk import save_all
+from apps.core.names import fold, tidy
+from apps.core.sheets import CellError, Layout, Problems, Row, Sheet, parse_sheet
+from apps.curation.history.imports import importing
+from apps.imports import stamps
+from apps.imports.changes import Change, note_gone, note_ignored, read_values, report, watch
+from apps.imports.credits import Musicians
+from apps.imports.origins import Origin, compare_origins, origin_of
+from apps.jobs.progress import Progress
+
+COLUMNS = {
+    "id": [],
+    "name": ["musician", "artist"],
+    "description": [],
+    "iri": ["graph iri", "uri", "wikidata", "qid"],
+    stamps.COLUMN: [],
+}
+REQUIRED = [["name"]]
+READERS = {"name": tidy, "description": lambda text: text.replace("\r\n", "\n"), "iri": cells.iri}
+
+
+def import_musicians(
+    name: str,
+    data: bytes,
+    progress: Progress,
+    *,
+    overwrite: bool = False,
+    layout: Layout | None = None,
+    dry_run: bool = False,
+    author_id: int | None = None,
+) -> list[Change[Musician]]:
+    """Add or update musicians. An export finds them by id, and so may rename them."""
+    sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
+    note_ignored(sheet, progress)
+    problems = Problems(name)
+    changes: dict[int, Change[Musician]] = {}
+    gone = []
+    with importing(name, progress, author_id, dry_run=dry_run) as record:
+        musicians = Musicians()
+        origins = {row.number: origin_of(row, sheet, Musician) for row in sheet.rows}
+        compare_origins(origins.values(), Musician, author_id)
+        for row in progress.over("Reading musicians", sheet.rows):
+            with problems.at(row.number):
+                if "name" not in row.cells:
+                    raise CellError("the musician has no name.")
+                if origins[row.number].is_gone and not overwrite:
+                    gone.append(row.cells["name"])
+                    continue
+                change = _merge(row, sheet, origins[row.number], musicians, overwrite=overwrite)
+                if (earlier := changes.setdefault(id(change.item), change)) is not change:
+                    raise CellError(f"“{change.item}” is also in row {earlier.row_number}.")
+        problems.raise_any()
+        changed = [c.item for c in changes.values() if c.outcome != "unchanged"]
+        if changed and not dry_run:
+            watch(record, [*changes.values()])
+            save_all(Musician, changed)
+            announce(tracks_changed)
+    note_gone(gone, progress)
+    report([*changes.values()], progress)
+    return [*changes.values()]
+
+
+def _merge(
+    row: Row, sheet: Sheet, origin: Origin, musicians: Musicians, *, overwrite: bool
+) -> Change[Musician]:
+    values = read_values(row, Musician, READERS)
+    numbered = musicians.by_id.get(int(origin.key)) if origin.key.isdecimal() else None
+    if numbered and (origin.seen is not None or _is_unstamped_export(sheet, values, numbered)):
+        change = Change(row.number, numbered, overwrite, origin)
+        change.merge(values)
+        if "name" in change.changed:
+            musicians.note_renaming(numbered)
+        return change
+    musician = musicians.named(values.pop("name"), [numbered.pk] if numbered else [])
+    change = Change(row.number, musician, overwrite, Origin(origin.blank))
+    change.merge(values)
+    return change
+
+
+def _is_unstamped_export(sheet: Sheet, values: dict[str, str], musician: Musician) -> bool:
+    """Many files number their own rows, so a bare id must agree with the musician it names."""
+    if set(sheet.columns) != COLUMNS.keys() - {stamps.COLUMN}:
+        return False
+    same_surname = fold(values["name"]).split()[-1:] == fold(musician.name).split()[-1:]
+    return same_surname or any(
+        values.get(n) == getattr(musician, n) for n in ("iri", "description")
+    )

@@ -1,0 +1,101 @@
+"""Importing places, from a sheet or a map file."""
+
+from collections.abc import Mapping
+
+from apps.catalog.models import Place, PlaceAlias
+from apps.catalog.signals import announce_places
+from apps.core.bulk import save_all
+from apps.core.sheets import Layout, parse_sheet
+from apps.curation.history.imports import importing
+from apps.imports.changes import Change, note_gone, note_ignored, report, watch
+from apps.imports.doubts import SKIP, PlaceChanges, notes_on
+from apps.imports.origins import compare_origins
+from apps.imports.places.matches import PlaceMatcher
+from apps.imports.places.rows import COLUMNS, REQUIRED, PlaceRow, read_rows
+from apps.imports.restrictions import superseded
+from apps.jobs.progress import Progress
+from apps.tagging.models import Decision, Tag
+from apps.tagging.signals import announce_all_labels
+
+
+def import_places(
+    name: str,
+    data: bytes,
+    progress: Progress,
+    *,
+    draft: bool = False,
+    overwrite: bool = False,
+    layout: Layout | None = None,
+    dry_run: bool = False,
+    author_id: int | None = None,
+    answers: Mapping[str, str] | None = None,
+) -> PlaceChanges:
+    """Add or update every place in the sheet, or none. `answers` settle rows in doubt."""
+    sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
+    note_ignored(sheet, progress)
+    rows = read_rows(sheet, progress)
+
+    progress.begin("Saving places")
+    with importing(name, progress, author_id, dry_run=dry_run) as record:
+        compare_origins((entry.origin for entry in rows), Place, author_id)
+        if not overwrite:
+            merged = set(
+                PlaceAlias.objects.exclude(former_id=None).values_list("values__uuid", flat=True)
+            )
+            for entry in rows:
+                entry.origin.is_gone &= entry.origin.key not in merged
+            note_gone([entry.values["name"] for entry in rows if entry.origin.is_gone], progress)
+            rows = [entry for entry in rows if not entry.origin.is_gone]
+        newer = superseded(record, Place, ((e.values["name"], e.values, e.origin) for e in rows))
+        matcher = PlaceMatcher(
+            sheet, progress, record.batch, draft, overwrite, answers or {}, newer
+        )
+        matcher.run(rows)
+        matches = matcher.changes
+        decisions = _decide_tags(matches)
+        changes = PlaceChanges((change for _, change in matches), matcher.doubts)
+        changed = [change.item for change in changes if change.outcome != "unchanged"]
+        if changed and not dry_run:
+            watch(record, changes)
+            save_all(Place, {place.uuid: place for place in changed}.values())
+            announce_places()
+        if not dry_run:
+            PlaceAlias.objects.bulk_create(matcher.aliases)
+        if decisions and not dry_run:
+            for place, decision in decisions:
+                decision.place_id = place.pk  # A new place has only just got its id.
+            save_all(Decision, (decision for _, decision in decisions))
+            Decision.objects.filter(track=None, accepted=[], rejected=[]).delete()
+            announce_all_labels(tracks=False)
+    report(changes, progress)
+    progress.count("left out", sum(doubt.default == SKIP for doubt in changes.doubts))
+    for note in notes_on(changes.doubts, name, sheet.unit):
+        progress.note(note)
+    return changes
+
+
+def _decide_tags(matches: list[tuple[PlaceRow, Change[Place]]]) -> list[tuple[Place, Decision]]:
+    """A filled tags cell is the curator's whole profile: yes to its words, and no to the rest."""
+    vocabulary = set(Tag.objects.active().values_list("pk", flat=True))
+    curators = Decision.objects.filter(source=Decision.Source.CURATOR).exclude(place=None)
+    stored = {decision.place_id: decision for decision in curators}
+    changed = []
+    for entry, change in matches:
+        decision = stored.get(change.item.pk)
+        if not entry.tag_ids:
+            # An export leaves the cell empty unless the whole profile is the curator's.
+            was_filled = entry.origin.seen is None or "tags" in entry.origin.seen
+            if decision and decision.accepted and was_filled and change.empties("tags"):
+                decision.accepted, decision.rejected = [], []
+                changed.append((change.item, decision))
+            continue
+        decision = decision or Decision()
+        if vocabulary.intersection(decision.accepted) == vocabulary & entry.tag_ids and (
+            "tags" in change.item.edited or vocabulary <= {*decision.accepted, *decision.rejected}
+        ):
+            continue
+        if change.allows("tags"):
+            decision.accepted = sorted(entry.tag_ids)
+            decision.rejected = sorted(vocabulary - entry.tag_ids)
+            changed.append((change.item, decision))
+    return changed

@@ -1,0 +1,79 @@
+"""What the artist and composer cells of a sheet of tracks change."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from apps.catalog.models import Credit, Musician, Role, Track
+from apps.core.batches import batches
+from apps.core.bulk import save_all
+from apps.core.names import fold, resemble
+from apps.imports.changes import Change
+from apps.imports.credits import Musicians
+from apps.imports.origins import Origin
+from apps.imports.tracks.rows import CREDIT_COLUMNS, TrackRow
+
+
+class CreditChanges:
+    """A filled artist or composer cell replaces the track's credits in that role."""
+
+    def __init__(self) -> None:
+        self.musicians = Musicians()
+        self.stored: dict[tuple[int, str], dict[int, int]] = defaultdict(dict)
+        fields = ("pk", "track", "role", "musician")
+        for credit_id, track_id, role, musician_id in Credit.objects.values_list(*fields):
+            self.stored[track_id, role][musician_id] = credit_id
+        self.added: list[Credit] = []
+        self.removed_ids: list[int] = []
+
+    def rename_musicians(
+        self, rows: Iterable[TrackRow], tracks: Mapping[str, Track]
+    ) -> list[Change[Musician]]:
+        """Respelled in every row of an export, a musician keeps their bans, links and history."""
+        respellings: dict[int, list[tuple[str, TrackRow]]] = defaultdict(list)
+        for row in rows:
+            for musician_id, name in self._swaps(row, tracks.get(row.audio_hash)):
+                respellings[musician_id].append((name, row))
+        credit_counts = Counter(pk for musicians in self.stored.values() for pk in musicians)
+        changes = []
+        for musician_id, found in respellings.items():
+            musician, (name, row) = self.musicians.by_id[musician_id], found[0]
+            is_everywhere = [n for n, _ in found] == [name] * credit_counts[musician_id]
+            is_new_name = not self.musicians.ids_of(name)
+            if is_everywhere and is_new_name and resemble(fold(name), fold(musician.name)):
+                change = Change(row.number, musician, True, Origin(is_correction=True))
+                change.merge({"name": name})
+                self.musicians.note_renaming(musician)
+                changes.append(change)
+        return changes
+
+    def _swaps(self, row: TrackRow, track: Track | None) -> Iterator[tuple[int, str]]:
+        """Yield each musician in whose stead an export's editor wrote a name that nobody has."""
+        for role, column in CREDIT_COLUMNS.items():
+            if track and row.origin.has_edited(column) and column not in row.origin.colliding:
+                named = {name: self.musicians.ids_of(name) for name in row.names(role)}
+                gone = set(self.stored.get((track.pk, role), ())).difference(*named.values())
+                unknown = [name for name, ids in named.items() if not ids]
+                if len(gone) == len(unknown) == 1:
+                    yield gone.pop(), unknown[0]
+
+    def merge(self, track: Track, row: TrackRow, change: Change[Track]) -> None:
+        for role in Role:
+            stored = self.stored.get((track.pk, role), {})
+            named = (self.musicians.named(name, stored) for name in row.names(role))
+            musicians = list({id(musician): musician for musician in named}.values())
+            may_write = change.allows if musicians else change.empties
+            if [m.pk for m in musicians] != [*stored] and may_write(
+                "credits", CREDIT_COLUMNS[role]
+            ):
+                self.removed_ids += stored.values()
+                self.added += [Credit(track=track, musician=m, role=role) for m in musicians]
+
+    def save(self) -> None:
+        musicians = {id(credit.musician): credit.musician for credit in self.added}.values()
+        claimed = [musician for musician in musicians if musician.pk is None or musician.is_demo]
+        for musician in claimed:
+            musician.is_demo = False
+        save_all(Musician, claimed)
+        for ids in batches(self.removed_ids, 900):
+            Credit.objects.filter(pk__in=ids).delete()
+        Credit.objects.bulk_create(self.added)

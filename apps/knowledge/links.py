@@ -1,0 +1,225 @@
+"""Linking the catalogue's places and musicians to the graph, and keeping their profiles."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from apps.catalog.models import Credit, Musician, Place, Role
+from apps.catalog.signals import announce_places
+from apps.core.batches import batches
+from apps.core.bulk import upsert
+from apps.jobs.progress import Progress
+from apps.knowledge.graph.atlas import Atlas, Level
+from apps.knowledge.matchers.matches import Match
+from apps.knowledge.matchers.musicians import Credited, match_musician
+from apps.knowledge.matchers.places import Town, match_place, match_town, town_of
+from apps.knowledge.models import Link, Outcome, Subject
+from apps.knowledge.rdf.iris import key_of, namespace_of
+from apps.knowledge.rdf.vocabulary import TIES, WHEREABOUTS
+from apps.knowledge.spreading.profile_reader import profile_musician, profile_place
+from apps.knowledge.spreading.profiles import PlaceProfile
+from apps.knowledge.stored_graph import StoredGraph
+
+# Raise it when the same facts would give other links or profiles, so that all are made again.
+VERSION = 4
+PLACE_FIELDS = ("name", "iri", "city", "country", "latitude", "longitude", "year", "style")
+
+
+def link_catalogue(progress: Progress, place_ids: Iterable[int] | None = None) -> None:
+    """Bring the links up to date: of everything, or of these places only."""
+    linker = Linker()
+    if place_ids is None:
+        place_ids = Place.objects.values_list("pk", flat=True)
+        for links in batches(linker.stale_musicians(progress)):
+            _save(links, "musician", Musician.objects.all())
+    place_ids = list(place_ids)
+    progress.begin("Linking places", len(place_ids))
+    for ids in batches(place_ids):
+        places = list(Place.objects.filter(pk__in=ids).only(*PLACE_FIELDS, "graph_types"))
+        fresh = [link for _, links in linker.stale_places(places) for link in links]
+        own = (link for link in fresh if link.subject == Subject.PLACE)
+        # First, since a run that is cut short does again only what has no fresh link.
+        _save_types(
+            places, {link.place_id: ", ".join(linker.graph.types(link.keys)) for link in own}
+        )
+        _save(fresh, "place", Place.objects.all())
+        progress.advance(len(ids))
+
+
+class Linker:
+    """Works out links against one reading of the graph. It writes nothing."""
+
+    def __init__(self) -> None:
+        self.graph = StoredGraph()
+        self.atlas = Atlas(self.graph)
+        self._version = _digest(VERSION, self.graph.version)
+        self._match_town = cache(lambda town: match_town(self.atlas, town))
+
+    def profiles(self, places: Sequence[Place]) -> list[PlaceProfile]:
+        """Return the stored profiles, or fresh ones for places that changed since their linking."""
+        fresh = {id(place): links[0].profile for place, links in self.stale_places(places)}
+        links = Link.objects.filter(place__in=[p.pk for p in places], subject=Subject.PLACE)
+        stored = dict(links.order_by().values_list("place_id", "profile"))
+        # A place that was deleted a moment ago is in neither.
+        found = (
+            fresh.get(id(p)) or stored.get(p.pk) or self.place_links(p)[0].profile for p in places
+        )
+        return [PlaceProfile.from_json(profile) for profile in found]
+
+    def stale_places(self, places: Sequence[Place]) -> Iterator[tuple[Place, list[Link]]]:
+        stored = _stored(Link.objects.filter(place__in=[place.pk for place in places]), "place")
+        for place in places:
+            own, city = stored[place.pk, Subject.PLACE], stored[place.pk, Subject.CITY]
+            stamp = self._stamp([getattr(place, field) for field in PLACE_FIELDS], own, city)
+            if stamp != own["stamp"]:
+                yield place, self._link_place(place, stamp, own, city)
+
+    def place_links(self, place: Place) -> list[Link]:
+        """Return how a place and its city link now, whatever is stored."""
+        stored = _stored(Link.objects.filter(place=place), "place")
+        own, city = stored[place.pk, Subject.PLACE], stored[place.pk, Subject.CITY]
+        return self._link_place(place, "", own, city)
+
+    def stale_musicians(self, progress: Progress) -> Iterator[Link]:
+        stored = _stored(Link.objects.filter(subject=Subject.MUSICIAN), "musician")
+        genres, composers = defaultdict(set), set()
+        credits = Credit.objects.values_list("musician_id", "role", "track__genre__name")
+        for musician_id, role, genre in credits.order_by().distinct():
+            genres[musician_id].add(genre)
+            if role == Role.COMPOSER:
+                composers.add(musician_id)
+
+        musicians = list(Musician.objects.values_list("pk", "name", "iri"))
+        for pk, name, iri in progress.over("Linking musicians", musicians):
+            credited = Credited(name, tuple(sorted(filter(None, genres[pk]))), pk in composers)
+            before = stored[pk, Subject.MUSICIAN]
+            if (stamp := self._stamp([credited, iri], before)) != before["stamp"]:
+                link = Link(subject=Subject.MUSICIAN, musician_id=pk, name=name, stamp=stamp)
+                self._settle(link, match_musician(self.graph, credited), iri, before["decision"])
+                if link.keys:
+                    link.profile = profile_musician(self.atlas, link.keys, name)
+                yield link
+
+    def _link_place(
+        self, place: Place, stamp: str, before: dict[str, str], city_before: dict[str, str]
+    ) -> list[Link]:
+        # With no graph there is nothing to find, so the gazetteer need not be loaded.
+        town = Town()
+        if not self.graph.is_empty:
+            town = town_of(place.city, place.country, place.latitude, place.longitude)
+        city = Link(subject=Subject.CITY, place_id=place.pk, name=place.city or town.name)
+        # A decision about one city does not carry over to the next that is typed in.
+        decision = city_before["decision"] if city_before["decided_name"] == city.name else ""
+        self._settle(city, self._match_town(town), "", decision)
+
+        own = Link(subject=Subject.PLACE, place_id=place.pk, name=place.name, stamp=stamp)
+        match = match_place(self.atlas, place.name, town, tuple(city.keys))
+        self._settle(own, match, place.iri, before["decision"])
+
+        above = [step.area for step in self.atlas.ascend(own.keys) if step.level is Level.TOWN]
+        if city.outcome == Outcome.REVIEW and (
+            known := [area.key for area in above if area.key in city.candidates]
+        ):
+            city.keys, city.outcome = known, Outcome.BY_NAME
+        # The graph knows a place's city better than its distance from a centre does.
+        if (
+            town.is_from_position
+            and city.outcome != Outcome.BY_CURATOR
+            and any(area.level is Level.TOWN for area in above)
+        ):
+            city.keys = [key for key in city.keys if key in {area.key for area in above}]
+            city.outcome = Outcome.BY_NAME if city.keys else Outcome.ABSENT
+
+        profile = profile_place(
+            self.atlas,
+            place.name,
+            own.keys,
+            town=town,
+            town_keys=city.keys,
+            year=place.year,
+            style=place.style,
+        )
+        own.profile = profile if city.keys or above else profile._replace(gap=self._gap(city))
+        return [own, city]
+
+    def _settle(self, link: Link, match: Match, iri: str, decision: str) -> None:
+        """An IRI that the graph has comes first, then a curator's decision, then the name."""
+        link.candidates = list(match.candidates or match.keys)
+        given = key_of(iri.strip())
+        if given and self._has(given):
+            # The name may find the same thing in another vocabulary.
+            keys = list(match.keys) if given in match.keys else [given]
+            link.outcome = Outcome.BY_IRI
+        elif decision:
+            keys, link.outcome = [decision] * (decision != Link.NONE), Outcome.BY_CURATOR
+        else:
+            # Beside an IRI, a namesake in the same vocabulary is something else.
+            keys, link.candidates = (
+                [key for key in found if not given or namespace_of(key) != namespace_of(given)]
+                for found in (match.keys, link.candidates)
+            )
+            doubt = Outcome.REVIEW if link.candidates else Outcome.ABSENT
+            link.outcome = Outcome.BY_NAME if keys else doubt
+        link.keys = self.graph.same_as(keys)
+
+    def _has(self, key: str) -> bool:
+        return any(self.graph[twin].is_known for twin in self.graph.same_as([key])) or bool(
+            self.graph.subjects((*TIES, *WHEREABOUTS), key)
+        )
+
+    def _gap(self, city: Link) -> str:
+        if self.graph.is_empty:
+            return "no knowledge graph has been imported"
+        if not city.name:
+            return "it has no city"
+        if city.outcome == Outcome.REVIEW:
+            return f"its city, {city.name}, is waiting in the list of links to review"
+        return f"its city, {city.name}, is not in the knowledge graph"
+
+    def _stamp(self, inputs: list[object], *stored: dict[str, str]) -> str:
+        decisions = [(row["decision"], row["decided_name"]) for row in stored]
+        return _digest(self._version, inputs, decisions)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()
+
+
+def _stored(links: QuerySet[Link], owner: str) -> dict[tuple[int, str], dict[str, str]]:
+    """Return each link's stamp and decision by its owner's id and its subject."""
+    fields = ("stamp", "decision", "decided_name")
+    found: dict[tuple[int, str], dict[str, str]] = defaultdict(lambda: dict.fromkeys(fields, ""))
+    for pk, subject, *values in links.order_by().values_list(owner, "subject", *fields):
+        found[pk, subject] = dict(zip(fields, values, strict=True))
+    return found
+
+
+def _save_types(places: Sequence[Place], types: Mapping[int | None, str]) -> None:
+    """Tell the catalogue what the graph says that its places are."""
+    changed = [
+        place for place in places if types.get(place.pk, place.graph_types) != place.graph_types
+    ]
+    for place in changed:
+        place.graph_types = types[place.pk]
+    if changed:
+        Place.objects.bulk_update(changed, ["graph_types"])
+        announce_places(place.pk for place in changed)
+
+
+def _save(links: list[Link], owner: str, owners: QuerySet[Place] | QuerySet[Musician]) -> None:
+    if not links:
+        return
+    ids = [getattr(link, f"{owner}_id") for link in links]
+    with transaction.atomic():
+        # A curator may have deleted some while they were being linked.
+        remaining = set(owners.filter(pk__in=ids).values_list("pk", flat=True))
+        upsert(
+            Link,
+            [link for link, pk in zip(links, ids, strict=True) if pk in remaining],
+            on=[owner, "subject"],
+            update=["name", "outcome", "keys", "candidates", "profile", "stamp"],
+        )

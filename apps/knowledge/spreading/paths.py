@@ -1,0 +1,186 @@
+"""The paths behind a score, as sentences that say no more than the facts do."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from apps.knowledge.graph.atlas import Level
+from apps.knowledge.rdf.vocabulary import Bond, Relation
+from apps.knowledge.rdf.years import show_year
+from apps.knowledge.spreading.profiles import PLACE, Statement, Tie
+from apps.knowledge.spreading.scores import HALF_FIT_YEARS, Scored, year_fit
+
+# Each suits a band as well as a person.
+VERBS: dict[str, str] = {
+    Relation.BORN_IN: "was born in",
+    Relation.PREMIERED_IN: "had a work premiered in",
+    Relation.BURIED_IN: "was buried in",
+    Relation.CITIZEN_OF: "was a citizen of",
+}
+# Beside "died in Leipzig", "was born in Germany" is not worth reading.
+WORTH_READING = 0.1
+
+_UNLABELLED = re.compile(r"Q\d+")
+
+
+Ground = tuple[str, str]  # A `Relation` and where ("" for here), or a `Bond` and its year or era.
+
+
+class Path(NamedTuple):
+    sentence: str
+    node: str  # Where the place's side meets the musician's: an area's key, an era, or a year.
+    node_name: str
+    label: str
+    statement: Statement
+    weight: float = 0
+
+
+def paths_to(scored: Scored, index: int) -> list[Path]:
+    """Return the paths to a musician, strongest first. Time only strengthens, so it comes last."""
+    if not scored.scores[index]:
+        return []
+    ties = sorted(_location_paths(scored, index), key=lambda path: (-path.weight, path.sentence))
+    genres = sorted(_genre_paths(scored, index), key=lambda path: -path.weight)[:1]
+    worthwhile = [tie for tie in ties if tie.weight >= WORTH_READING * ties[0].weight]
+    worthwhile[1:] = [tie for tie in worthwhile[1:] if scored.areas[tie.node].stands_alone]
+    paths = sorted([*worthwhile, *genres], key=lambda path: -path.weight)
+    time = _time_path(scored, index)
+    return [*paths, time] if time and time.node not in {p.node for p in genres} else paths
+
+
+def grounds_for(scored: Scored, index: int) -> list[Ground]:
+    """Return what a visitor may be told of a musician's tie, the most telling first.
+
+    A shared region or country is none of it, and nor is an area that the graph has no name for.
+    A life is pleasanter to read of, so a death in the city is told only if nothing else is.
+    """
+    if not scored.scores[index]:
+        return []
+    musician, year = scored.scorer.musicians[index], scored.place.year
+    here: list[Ground] = []
+    grounds: list[Ground] = []
+    for _, key, shared, tie in sorted(
+        _best_ties(scored, index),
+        key=lambda t: (t[3].relation == Relation.DIED_IN, -t[0], t[3].kind),
+    ):
+        level = scored.areas[key].level
+        if level == Level.SITE:
+            here.append((tie.relation, ""))
+        elif level == Level.TOWN and not (tie.relation == Relation.DIED_IN and (here or grounds)):
+            names = [shared] if tie.is_site else dict.fromkeys([tie.areas[0][1], shared])
+            if where := ", ".join(name for name in names if not _UNLABELLED.fullmatch(name)):
+                grounds.append((tie.relation, where))
+    if year and (span := musician.span) and span.first_year <= year <= span.last_year:
+        grounds.append((Bond.YEAR, show_year(year)))
+    grounds += [
+        (Bond.ERA, path.node_name)
+        for path in _genre_paths(scored, index)
+        if path.weight >= scored.scorer.weights.era
+    ][:1]
+    return here + grounds
+
+
+def what_is_missing(scored: Scored) -> str:
+    """Say why no musician is related to a place."""
+    place = scored.place
+    towns = [stop.name for stop in place.stops if stop.level == Level.TOWN]
+    gaps = [place.gap or f"no musician in the catalogue is tied to {(towns or [place.name])[0]}"]
+    if place.year is None and not scored.styles:
+        gaps.append("it has no year, and no style that the table of eras lists")
+    return f"{place.name} has no link to a musician: {'; '.join(gaps)}."
+
+
+def route_to(scored: Scored, node: str) -> list[str]:
+    """Return the areas through which most weight reaches an area, that area last."""
+    route = []
+    while node != PLACE:
+        route.append(node)
+        node = scored.areas[node].came_by
+    return route[::-1]
+
+
+def _best_ties(scored: Scored, index: int) -> Iterable[tuple[float, str, str, Tie]]:
+    """Return the strongest tie of each kind, after its weight and its area's key and name."""
+    musician = scored.scorer.musicians[index]
+    best: dict[str, tuple[float, str, str, Tie]] = {}
+    for tie in musician.ties:
+        for key, name, steps in tie.areas:
+            if area := scored.areas.get(key):
+                weight = area.weight * scored.scorer.tie_weight(tie, steps)
+                if weight > best.get(tie.kind, (0,))[0]:
+                    best[tie.kind] = weight, key, name, tie
+    return best.values()
+
+
+def _location_paths(scored: Scored, index: int) -> Iterator[Path]:
+    musician = scored.scorer.musicians[index]
+    for weight, key, name, tie in _best_ties(scored, index):
+        sentence = f"{musician.name} {_tie_phrase(tie, name, scored.areas[key].level)}"
+        yield Path(sentence, key, name, tie.relation, tie.statement, weight)
+
+
+def _tie_phrase(tie: Tie, shared: str, level: str) -> str:
+    verb, where = VERBS.get(tie.relation, tie.relation), tie.areas[0][1]
+    if _UNLABELLED.fullmatch(where):
+        if not _UNLABELLED.fullmatch(shared):
+            return f"{verb} {shared}"
+        if level == Level.SITE:
+            return f"{verb.removesuffix(' in')} here"
+        return f"{verb} the same area"
+    if tie.is_site and verb.endswith(" in"):
+        verb = verb.removesuffix("in") + "at"
+    # In brackets, since the larger area is today's and may not have been theirs.
+    larger = "" if shared == where or _UNLABELLED.fullmatch(shared) else f" ({shared})"
+    return f"{verb} {where}{larger}"
+
+
+def _genre_paths(scored: Scored, index: int) -> Iterator[Path]:
+    scorer, musician = scored.scorer, scored.scorer.musicians[index]
+    for styled in scored.styles if scorer.weights.era else ():
+        for term in musician.genres:
+            for genre, period in scorer.eras.of_genre(term.text):
+                if period == styled.period:
+                    yield Path(
+                        f"{musician.name} made {genre}, {_likeness(genre, styled.style)}",
+                        f"era:{period.name}",
+                        period.name,
+                        genre,
+                        term.statement,
+                        scorer.weights.era * scorer.genre_weight(index, period),
+                    )
+
+
+def _likeness(genre: str, style: str) -> str:
+    if genre.startswith(f"{style} "):
+        return f"and this place is {style} too"
+    return f"from the era of this place's {_as_style(style)}"
+
+
+def _as_style(style: str) -> str:
+    return style if style.lower().endswith(" style") else f"{style} style"
+
+
+def _time_path(scored: Scored, index: int) -> Path | None:
+    place, musician = scored.place, scored.scorer.musicians[index]
+    if not (span := musician.span) or not scored.scorer.weights.time:
+        return None
+    whose, said = f"the time of {musician.name} ({span.shown})", Statement(musician.span_source)
+    paths = []
+    if place.year is not None:
+        gap, year = max(span.first_year - place.year, place.year - span.last_year), place.year
+        name = "This place" if _UNLABELLED.fullmatch(place.name) else place.name
+        sentence = f"{name} dates from {show_year(year)}, {'close to' if gap > 0 else 'in'}"
+        fit = float(year_fit(year, span.first_year, span.last_year)) * (gap < HALF_FIT_YEARS)
+        paths.append(Path(f"{sentence} {whose}", "year", show_year(year), span.shown, said, fit))
+    for period, style, _, time_weight in scored.styles:
+        paths.append(
+            Path(
+                f"This place's {_as_style(style)} flourished in {whose}",
+                f"era:{period.name}",
+                period.name,
+                span.shown,
+                said,
+                time_weight * scored.scorer.era_fit(index, period),
+            )
+        )
+    return max((p for p in paths if p.weight > 0), key=lambda path: path.weight, default=None)

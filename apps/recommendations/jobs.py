@@ -1,0 +1,138 @@
+"""Keeping the stored rankings in step with their inputs."""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from itertools import islice
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from apps.catalog.models import Place
+from apps.catalog.signals import announce
+from apps.core.bulk import upsert
+from apps.jobs.kinds import job
+from apps.jobs.models import Job, Queue, Status
+from apps.jobs.progress import Progress
+from apps.recommendations import listings
+from apps.recommendations.models import Fit, Listing, Method, Ranking, Revision, StaleMark
+from apps.recommendations.reasons import Reason
+from apps.recommendations.signals import lists_changed
+
+Whys = dict[int, dict[int, list[Reason]]]  # By place and track.
+
+BATCH = 400  # An edit made during a long refresh waits for one batch at most.
+
+# A refresh waits until nothing has changed for as long as the last one took, within these bounds.
+MIN_QUIET_S, MAX_GATHER_S = 3, 300
+
+
+@transaction.atomic
+def mark_places(place_ids: Iterable[int]) -> None:
+    """These places changed: recompute them at once."""
+    StaleMark.objects.bulk_create(StaleMark(place_id=pk, is_edit=True) for pk in place_ids)
+    rank.enqueue(refresh=False)
+
+
+@transaction.atomic
+def mark_all() -> None:
+    """Something that every ranking depends on changed: gather such changes into one refresh."""
+    StaleMark.objects.create()
+    last = Job.objects.filter(
+        kind=rank.name, status=Status.SUCCEEDED, arguments__refresh=True
+    ).first()
+    took_s = last.duration.total_seconds() if last and last.duration else 0
+    quiet = timedelta(seconds=min(max(took_s, MIN_QUIET_S), MAX_GATHER_S))
+    waiting = rank.enqueue(refresh=True, delay_s=quiet.total_seconds())
+    due_at = min(timezone.now() + quiet, waiting.created_at + timedelta(seconds=MAX_GATHER_S))
+    Job.objects.filter(pk=waiting.pk, status=Status.QUEUED).update(due_at=due_at)
+
+
+def awaits_refresh() -> bool:
+    """Have tracks or the graph changed since the library was read?"""
+    return StaleMark.objects.filter(place_id=None).exists()
+
+
+def is_stale(place: Place) -> bool:
+    return StaleMark.objects.filter(Q(place_id=place.pk) | Q(place_id=None)).exists()
+
+
+@job("rank", "Rank music for places", Queue.RANKING)
+def rank(progress: Progress, *, refresh: bool) -> None:
+    """Recompute the marked places. With `refresh`, first take up changes that concern them all."""
+    from apps.knowledge.links import link_catalogue  # Here, to keep numpy out of start-up.
+    from apps.tagging.places.checks import Checker
+
+    everyone = StaleMark.objects.filter(place_id=None)
+    if refresh and (newest := everyone.order_by("pk").last()):
+        link_catalogue(progress)
+        with transaction.atomic():
+            everyone.filter(pk__lte=newest.pk).delete()
+            marked = StaleMark.objects.exclude(place_id=None).values("place_id")
+            others = Place.objects.exclude(pk__in=marked).values_list("pk", flat=True)
+            StaleMark.objects.bulk_create(StaleMark(place_id=pk) for pk in others)
+            Revision.renew("tracks", "places")
+
+    waiting = StaleMark.objects.exclude(place_id=None).order_by("-is_edit", "pk")
+    progress.begin("Ranking places", waiting.count())
+    checker, any_checked = Checker(progress), False
+    while marks := list(waiting[:BATCH]):
+        if edited_ids := [mark.place_id for mark in marks if mark.is_edit and mark.place_id]:
+            link_catalogue(Progress(), edited_ids)
+            Revision.renew("places")
+        place_ids = [mark.place_id for mark in marks if mark.place_id]
+        if checked_ids := checker.check(place_ids):
+            announce(lists_changed, place_ids=checked_ids)
+            any_checked = True
+        places = list(Place.objects.filter(pk__in=place_ids))
+        _store(*_compute(places), marks)
+        progress.advance(len(marks))
+        progress.count("ranked", len(places))
+    if any_checked:
+        Revision.renew("places")
+
+
+def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int], Whys]:
+    """Return the places' rankings, the ids of those with tags, and approved lists' reasons."""
+    from apps.recommendations.library import current_library
+    from apps.recommendations.methods import rankers
+
+    approved = Listing.objects.filter(place__in=places, approved__isnull=False).in_bulk()
+    rankings, tagged_ids, whys = [], set(), {}
+    library = current_library()
+    row_of = library.tracks.row_of
+    for place, ranker in zip(places, rankers(library, places), strict=True):
+        if ranker.profile.any():
+            tagged_ids.add(place.pk)
+        curated = ranker.curated()
+        entries = list(islice(ranker.ranked(Method.CURATED), Ranking.DEPTH))
+        track_ids = [entry[0] for entry in entries]
+        ranking = Ranking(
+            place_id=place.pk,
+            entries=entries,
+            missing="" if entries else ranker.missing(Method.CURATED),
+            rules_stamp=ranker.policy.stamp,
+            fit=curated.fit(track_ids),
+        )
+        if Fit.of(ranking.fit) == Fit.POOR:
+            ranking.wanted = curated.wanted(track_ids)
+        if listing := approved.get(place.pk):
+            rows = {pk: row for pk in listing.served_ids if (row := row_of.get(pk)) is not None}
+            whys[place.pk] = dict(zip(rows, curated.whys(list(rows.values())), strict=True))
+            ranking.approved_fit = curated.fit(rows)
+        rankings.append(ranking)
+    return rankings, tagged_ids, whys
+
+
+@transaction.atomic
+def _store(
+    rankings: list[Ranking], tagged_ids: set[int], whys: Whys, marks: list[StaleMark]
+) -> None:
+    places = Place.objects.filter(pk__in={ranking.place_id for ranking in rankings})
+    still_there = set(places.select_for_update().values_list("pk", flat=True))
+    rankings = [ranking for ranking in rankings if ranking.place_id in still_there]
+    fields = ["entries", "missing", "rules_stamp", "fit", "approved_fit", "wanted"]
+    upsert(Ranking, rankings, on=["place"], update=fields)
+    listings.renew_reasons(whys)
+    listings.follow(rankings, tagged_ids)
+    StaleMark.objects.filter(pk__in=[mark.pk for mark in marks]).delete()

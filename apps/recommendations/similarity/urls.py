@@ -1,8 +1,0 @@
-from django.urls import path
-
-from apps.recommendations.similarity import views
-
-urlpatterns = [
-    path("", views.track_list, name="tracks"),
-    path("<int:track_id>/", views.track_detail, name="track"),
-]

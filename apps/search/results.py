@@ -1,0 +1,86 @@
+"""What the pages and the API answer. Each function imports its work, to keep start-up light."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from apps.catalog.models import Track
+from apps.core.names import fold
+from apps.game.glossary import load_glossary
+from apps.recommendations.results import DEFAULT_LIMIT
+from apps.search.models import CategoryWeights, Measure
+
+if TYPE_CHECKING:
+    from apps.search.scoring.blend import Evidence, Similarity
+
+MAX_QUERY_WORDS = 12
+MAX_QUERY_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Found:
+    track_ids: list[int]  # Best first.
+    words: set[tuple[str, str]]  # The category and key of each game word that the query names.
+
+
+@dataclass(frozen=True)
+class SimilarTrack:
+    track: Track
+    similarity: "Similarity"
+
+
+@dataclass(frozen=True)
+class SimilarTracks:
+    measure: Measure
+    results: list[SimilarTrack]
+    missing: str | None  # Why there are no results.
+
+
+def search(text: str) -> Found:
+    """Find the tracks that fit every word of the text by title, musician, genre or game word."""
+    from apps.search.index_cache import keeper
+
+    if not (words := fold(text[:MAX_QUERY_CHARACTERS]).split()[:MAX_QUERY_WORDS]):
+        return Found([], set())
+    glossary = load_glossary()
+    with keeper.borrow() as index:
+        return Found(*index.find(words, glossary))
+
+
+def similar_tracks(
+    track: Track, measure: Measure = Measure.BLENDED, *, limit: int = DEFAULT_LIMIT
+) -> SimilarTracks:
+    from apps.search.evidence import evidence_of
+    from apps.search.index_cache import keeper
+    from apps.search.scoring.blend import TIED_DECIMALS, compare
+
+    weights, with_audio = CategoryWeights.current().by_category, measure == Measure.BLENDED
+    (ours,) = evidence_of([track], with_audio=with_audio)
+    with keeper.borrow() as index:
+        track_ids = index.nearest(track.pk, ours, weights, limit)
+
+    others = tracks_in_order(track_ids)
+    results = [
+        SimilarTrack(other, similarity)
+        for other, theirs in zip(others, evidence_of(others, with_audio=with_audio), strict=True)
+        if (similarity := compare(ours, theirs, weights))
+    ]
+    # Only while a large index is being rebuilt can its order differ from that of these figures.
+    results.sort(key=lambda result: -round(result.similarity.total, TIED_DECIMALS))
+    return SimilarTracks(measure, results, None if results else _missing(ours, measure))
+
+
+def tracks_in_order(track_ids: Sequence[int]) -> list[Track]:
+    """Return the tracks with their credits, but for any deleted since the index was read."""
+    tracks = Track.objects.with_credits().in_bulk(track_ids)
+    return [tracks[pk] for pk in track_ids if pk in tracks]
+
+
+def _missing(evidence: "Evidence", measure: Measure) -> str:
+    if evidence.words:
+        return "No other song has been described with the words that count for this one."
+    if measure == Measure.PAPER:
+        return "Players have not described this song yet."
+    if evidence.vector is None:
+        return "Players have not described this song yet, and there is no analysis of its music."
+    return "No other song’s music has been analysed yet."

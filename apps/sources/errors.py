@@ -1,0 +1,24 @@
+from datetime import datetime
+
+from apps.core.exceptions import ExpectedError
+
+NO_CONTACT = (
+    "The live sources ask who is calling them, so nothing is sent until the operator sets "
+    "PLACEMUSIC_CONTACT to an email address or a web page, and restarts placemusic."
+)
+
+
+class ServiceError(ExpectedError):
+    """A service gave no whole, usable answer."""
+
+
+class CappedError(ServiceError):
+    """The answer stops at a limit on rows, so a smaller question may get a whole one."""
+
+
+class PausedError(Exception):
+    """The work must wait. This is no `ExpectedError`, so that nothing takes it for a failure."""
+
+    def __init__(self, service: str, until: datetime) -> None:
+        super().__init__(f"{service} has asked us to wait.")
+        self.until = until

@@ -1,0 +1,67 @@
+"""Fetches as jobs.
+
+All of them are one kind of job. Only one job of a kind runs at a time, in any process, so the
+services never get two of our queries at once.
+"""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from apps.catalog.models import Place
+from apps.core.exceptions import ExpectedError
+from apps.jobs.kinds import Stores, job
+from apps.jobs.models import Job, Queue
+from apps.jobs.progress import Progress
+from apps.sources.errors import PausedError
+from apps.sources.models import Fetch
+
+MAX_POSTPONEMENTS = 20
+KEPT_FOR = timedelta(days=30)
+
+
+@transaction.atomic
+def ask(kind: Fetch.Kind, place: Place | None = None, **arguments: Any) -> Fetch:
+    """Start a fetch, unless the same one is under way."""
+    Fetch.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+    fetch = Fetch.objects.filter(kind=kind, place=place, arguments=arguments).first()
+    if not (fetch and (current := job_of(fetch)) and not current.is_finished):
+        fetch = Fetch.objects.create(kind=kind, place=place, arguments=arguments)
+        _enqueue(fetch)
+    return fetch
+
+
+def job_of(fetch: Fetch) -> Job | None:
+    """Return its latest job, unless that succeeded long ago and is forgotten."""
+    return Job.objects.filter(kind=run_fetch.name, arguments={"fetch_id": fetch.pk}).first()
+
+
+@job("run_fetch", "Ask a live source", Queue.IMPORTS, stores=Stores.AUDIO)
+def run_fetch(progress: Progress, fetch_id: int) -> None:
+    """When a service asks for a pause, the worker is freed and a later job takes the fetch up."""
+    from apps.sources.fetches import carry_out
+
+    row = Fetch.objects.filter(pk=fetch_id)
+    if (fetch := row.first()) is None:
+        raise ExpectedError("This request is too old, or its place was deleted.")
+    row.update(replies={}, postponements=0)  # Only a pause keeps them: a rerun starts afresh.
+    try:
+        carry_out(fetch, progress)
+    except PausedError as pause:
+        if fetch.postponements >= MAX_POSTPONEMENTS:
+            raise ExpectedError(f"{pause} It has done so too often: try again later.") from pause
+        with transaction.atomic():
+            row.update(replies=fetch.replies, postponements=fetch.postponements + 1)
+            _enqueue(fetch, delay_s=(pause.until - timezone.now()).total_seconds())
+        progress.count("postponed")
+        progress.note(f"{pause} A later job carries on from here.")
+    finally:
+        if fetch.results is not None:
+            row.update(results=fetch.results)
+
+
+def _enqueue(fetch: Fetch, delay_s: float = 0) -> None:
+    queued = run_fetch.enqueue(fetch_id=fetch.pk, delay_s=delay_s)
+    Job.objects.filter(pk=queued.pk).update(title=str(fetch))

@@ -1,1 +1,0 @@
-from apps.tagging.admin import versions  # noqa: F401

@@ -1,0 +1,81 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from apps.catalog.models import Place, Track
+from apps.core.throttles import address_hash_of, browser_key
+from apps.tagging.forms import AnswerForm
+from apps.tagging.models import Judgement, Tag
+from apps.tagging.models.evidence import Kind
+from apps.tagging.survey import Tagger, next_item, record
+from apps.tagging.words import tag_names
+
+MAX_SKIPS_REMEMBERED = 500
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def survey(request: HttpRequest, kind: Kind | None = None) -> HttpResponse:
+    if request.method == "POST" and kind:
+        return _answer(request, kind)
+    kinds: list[Kind] = [kind] if kind else ["place", "track"]
+    for kind in kinds:
+        if item := next_item(kind, _tagger(request), _skipped(request, kind)):
+            break
+    return _page(request, kind, item)
+
+
+def _answer(request: HttpRequest, kind: Kind) -> HttpResponse:
+    form = AnswerForm(kind, request.POST)
+    if not form.is_valid():
+        if "item" in form.errors or not form.non_field_errors():  # Withdrawn while it was shown.
+            return redirect(f"survey-{kind}")
+        return _page(request, kind, form.cleaned_data["item"], errors=form.non_field_errors())
+
+    request.session.setdefault("tagger", browser_key(request))
+    item, tagger = form.cleaned_data["item"], _tagger(request)
+    if form.cleaned_data["action"] == "skip":
+        skipped = [*_skipped(request, kind), item.pk]
+        request.session[f"skipped {kind}s"] = skipped[-MAX_SKIPS_REMEMBERED:]
+    elif tagger.is_over_limit:
+        errors = ["Your network has sent too many answers. Please come back in an hour."]
+        return _page(request, kind, item, errors=errors, status=429)
+    else:
+        offered, chosen = ({t.pk for t in form.cleaned_data[f]} for f in ("offered", "chosen"))
+        record(item, tagger, offered | chosen, chosen)
+    return redirect(f"survey-{kind}")
+
+
+def _page(
+    request: HttpRequest,
+    kind: Kind | None,
+    item: Place | Track | None,
+    errors: Any = (),
+    status: int = 200,
+) -> HttpResponse:
+    theirs = Judgement.objects.filter(source=Judgement.Source.SURVEY, tagger=_tagger(request).key)
+    names = tag_names(request.headers.get("Accept-Language", ""))
+    tags = Tag.objects.active().order_by("group", "name").values_list("pk", "group")
+    context = {
+        "kind": kind,
+        "item": item,
+        "tags": [{"pk": pk, "group": group, "name": names[pk]} for pk, group in tags],
+        "answered": theirs.count(),
+        "errors": errors,
+    }
+    return render(request, "tagging/survey.html", context, status=status)
+
+
+def _tagger(request: HttpRequest) -> Tagger:
+    if request.user.is_authenticated:
+        return Tagger(f"user {request.user.pk}")
+    address_hash = address_hash_of(request)
+    # A browser gets its key with its first answer, so that passing crawlers leave no session.
+    return Tagger(f"browser {request.session.get('tagger', address_hash)}", address_hash)
+
+
+def _skipped(request: HttpRequest, kind: Kind) -> list[int]:
+    return request.session.get(f"skipped {kind}s", [])

@@ -1,0 +1,17 @@
+import pytest
+
+from apps.backups import orphans
+from tests.backups.sites import first_release_site
+from tests.buckets import bucket, s3_url  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def no_settling(monkeypatch):
+    monkeypatch.setattr(orphans, "SETTLE_S", 0)
+
+
+@pytest.fixture(scope="session")
+def first_release_backup(tmp_path_factory):
+    site = first_release_site(tmp_path_factory.mktemp("first"))
+    assert "Upgrading" not in site.run("backup", "site.zip").stderr
+    return site.folder / "site.zip"
