@@ -25,7 +25,7 @@ SCHEMA_SOURCES = [
     "apps/*/migrations/*.py",
     "apps/*/models.py",
     "apps/*/models/*.py",
-    "apps/curation/roles/*.py",
+    "apps/curation/roles.py",
     "placemusic/settings/__init__.py",
     "requirements.txt",
 ]

@@ -22,8 +22,17 @@ TRACKS_AND_SCORES = "key, json_extract(value, '$[0]', '$[1]')"
 # Tables whose rows a migration changes on purpose, as queries for what must remain.
 MOVED = {
     "curation_readygroup": ["SELECT role, group_id FROM curation_readygroup"] * 2,
-    "django_content_type": ["SELECT id, model FROM django_content_type"] * 2,
-    "jobs_job": ["SELECT id, kind, arguments, status, counts, created_at FROM jobs_job"] * 2,
+    "curation_demo": [f"SELECT * FROM {app}_demo" for app in ("curation", "demo")],
+    "curation_errand": [f"SELECT * FROM {table}" for table in ("curation_errand", "sources_fetch")],
+    "curation_pause": [f"SELECT * FROM {app}_pause" for app in ("curation", "sources")],
+    "django_content_type": [
+        "SELECT id, replace(model, 'errand', 'fetch') FROM django_content_type"
+    ]
+    * 2,
+    "jobs_job": [
+        "SELECT id, title, replace(arguments, 'errand', 'fetch'), status, counts FROM jobs_job"
+    ]
+    * 2,
     "recommendations_listing": [
         f"SELECT place_id, latest_ids, approved_by_id, approved_at, {TRACKS_AND_SCORES} "
         "FROM recommendations_listing, json_each(approved)"
