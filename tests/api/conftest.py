@@ -7,7 +7,7 @@ from django.core.management import call_command
 
 from apps.catalog.audio.metadata import content_hash, probe
 from apps.catalog.models import Rights
-from apps.curation.item_edits import ApiClient, add_track
+from apps.imports.item_edits import ApiClient, add_track
 from tests.api.clients import client_with_key
 from tests.factories import make_place, make_track, tag_ids, write_tune
 

@@ -25,9 +25,7 @@ MOVED = {
     "curation_demo": [f"SELECT * FROM {app}_demo" for app in ("curation", "demo")],
     "curation_errand": [f"SELECT * FROM {table}" for table in ("curation_errand", "sources_fetch")],
     "curation_pause": [f"SELECT * FROM {app}_pause" for app in ("curation", "sources")],
-    "django_content_type": [
-        "SELECT id, replace(model, 'errand', 'fetch') FROM django_content_type"
-    ]
+    "django_content_type": ["SELECT id, replace(model, 'errand', 'fetch') FROM django_content_type"]
     * 2,
     "jobs_job": [
         "SELECT id, title, replace(arguments, 'errand', 'fetch'), status, counts FROM jobs_job"

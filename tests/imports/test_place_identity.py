@@ -9,9 +9,9 @@ from django.core.management import CommandError, call_command
 
 from apps.catalog.models import Place
 from apps.curation.history.undo import undo_import
-from apps.curation.item_edits import AlreadyHereError, ApiClient, add_place
 from apps.curation.models import Edit
 from apps.imports import jobs, previews
+from apps.imports.item_edits import AlreadyHereError, ApiClient, add_place
 from apps.imports.places import identity
 from apps.imports.places.importer import import_places
 from apps.jobs.progress import Progress

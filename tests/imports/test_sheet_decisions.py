@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from apps.catalog.models import Genre, Musician, Place, Track
 from apps.core.exceptions import ExpectedError
-from apps.curation.item_edits import ApiClient, change_place
 from apps.imports import stamps
 from apps.imports.exports import MusicianExport, PlaceExport, TrackExport
+from apps.imports.item_edits import ApiClient, change_place
 from apps.imports.musicians import import_musicians
 from apps.imports.places.importer import import_places
 from apps.imports.tracks.importer import import_tracks, update_tracks

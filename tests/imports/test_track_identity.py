@@ -14,8 +14,8 @@ from apps.catalog.licences import WORK_ONLY
 from apps.catalog.models import Rights, Sound, Track
 from apps.curation.attention import from_commons_unverified
 from apps.curation.duplicates.jobs import find_duplicates
-from apps.curation.item_edits import AlreadyHereError, ApiClient, add_track
 from apps.curation.models import Fingerprint
+from apps.imports.item_edits import AlreadyHereError, ApiClient, add_track
 from apps.imports.tracks import audio
 from apps.imports.tracks.importer import import_tracks, update_tracks
 from apps.jobs.progress import Progress

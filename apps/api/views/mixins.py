@@ -16,7 +16,7 @@ from apps.api.exceptions import Conflict, PreconditionFailed
 from apps.api.keys import caller_of
 from apps.api.renderers import encode
 from apps.catalog.models import Place, Track
-from apps.curation.item_edits import AlreadyHereError, ApiClient
+from apps.imports.item_edits import AlreadyHereError, ApiClient
 from apps.tagging.profiles import kind_of
 
 

@@ -16,7 +16,7 @@ from apps.api.tag_words import Wording
 from apps.api.views.mixins import author_of, created, refusing_twins, unchanged, values_of
 from apps.catalog.models import Place
 from apps.catalog.queries import place_by_id, published_places
-from apps.curation.item_edits import add_place, change_place
+from apps.imports.item_edits import add_place, change_place
 
 JSON, GEOJSON = JsonRenderer.media_type, GeoJsonRenderer.media_type
 NO_SUCH_PLACE = "No Place matches the given query."

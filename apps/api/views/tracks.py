@@ -25,7 +25,7 @@ from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.catalog.audio.metadata import AudioFile, content_hash, probe
 from apps.catalog.models import Track
 from apps.core.names import tidy
-from apps.curation.item_edits import add_track, change_track
+from apps.imports.item_edits import add_track, change_track
 from apps.search.results import tracks_in_order
 
 
