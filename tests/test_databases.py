@@ -12,7 +12,7 @@ from apps.jobs import runner
 from apps.jobs.models import Job, Status
 from tests.databases import at_once
 from tests.factories import make_place
-from tests.jobs.test_running import count_sheep
+from tests.jobs.test_runner import count_sheep
 
 pytestmark = pytest.mark.django_db
 

@@ -52,8 +52,6 @@ ROOT_URLCONF = "placemusic.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # A wheel carries this folder inside the placemusic app, where APP_DIRS finds it.
-        "DIRS": [PACKAGE_DIR.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

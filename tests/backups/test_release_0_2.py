@@ -34,7 +34,7 @@ from tests.backups.sites import (
     release_0_2_site,
     release_0_2_site_on_postgresql,
 )
-from tests.backups.test_upgrading import MOVED
+from tests.backups.test_upgrades import MOVED
 from tests.catalog.test_pictures import assert_bare
 from tests.evaluation.people import exported
 from tests.factories import make_place, run_jobs

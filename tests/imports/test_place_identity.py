@@ -17,7 +17,7 @@ from apps.imports.places.importer import import_places
 from apps.jobs.progress import Progress
 from tests.catalog.files import feature, geojson
 from tests.factories import make_place, run_jobs
-from tests.imports.test_import_preview import URL, upload
+from tests.imports.test_previews import URL, upload
 
 pytestmark = pytest.mark.django_db
 

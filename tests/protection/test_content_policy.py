@@ -41,5 +41,5 @@ def test_the_tile_host_is_read_from_its_address(url, sources):
 
 def test_no_template_has_an_inline_script_or_handler():
     inline = re.compile(r'<script(?![^>]*(?:src=|json"))|\son[a-z]+="|href="javascript:')
-    templates = (ROOT / "templates").rglob("*.html")
+    templates = [*ROOT.glob("apps/**/*.html"), *ROOT.glob("placemusic/**/*.html")]
     assert [path.name for path in templates if inline.search(path.read_text())] == []

@@ -123,7 +123,7 @@ class EditAdmin(ReadOnly, NarrowingAdmin):
     change_form_outer_after_template = "curation/import_undo.html"
 
     class Media:
-        css = {"all": ["curation/reviewing.css"]}
+        css = {"all": ["curation/review.css"]}
 
     def has_revert_permission(self, request: HttpRequest) -> bool:
         """For some edits, that is. Each is checked again as it is reverted."""

@@ -88,7 +88,7 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
     formfield_overrides = {TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 2})}}
 
     class Media:
-        css = {"all": ["curation/reviewing.css"]}
+        css = {"all": ["curation/review.css"]}
 
     def announce(self, item: Track | None = None) -> None:
         announce(tracks_changed)

@@ -52,7 +52,7 @@ class ItemSheetForm(SheetForm):
 class ImportingAdmin(ModelAdmin):
     import_form_class: type[SheetForm] = ItemSheetForm
     import_help = ""
-    change_list_template = "curation/change_list.html"
+    change_list_template = "imports/change_list.html"
 
     def get_urls(self) -> list[URLPattern]:
         name, guard = f"{self.opts.app_label}_{self.opts.model_name}", self.admin_site.admin_view

@@ -9,7 +9,7 @@ from apps.curation.models import Edit
 from apps.recommendations.models import Listing, Rule
 from apps.recommendations.results import recommend
 from tests.curation.review.pages import act, revert
-from tests.curation.review.test_merging import merge
+from tests.curation.review.test_merges import merge
 from tests.factories import make_place, make_track
 from tests.pages import OpenPage
 

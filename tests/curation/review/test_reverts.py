@@ -7,7 +7,7 @@ from apps.curation.merges import tags as tag_merging
 from apps.curation.models import Edit
 from apps.tagging.models import Decision, Tag
 from tests.curation.review.pages import act, edit, revert, words
-from tests.curation.review.test_merging import merge, tags
+from tests.curation.review.test_merges import merge, tags
 from tests.curation.review.test_queue import post, predicted, undo
 from tests.factories import decide, make_place, make_track, tag_ids
 

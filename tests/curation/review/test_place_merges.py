@@ -25,7 +25,7 @@ from apps.recommendations.models import Listing, Rule
 from tests.api.clients import client_with_key
 from tests.api.conftest import served  # noqa: F401
 from tests.curation.review.pages import act, words
-from tests.curation.review.test_merging import merge
+from tests.curation.review.test_merges import merge
 from tests.factories import decide, judge, make_place, make_track, predict, run_jobs
 from tests.imports.test_place_identity import load, sheet, stored
 

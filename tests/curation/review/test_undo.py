@@ -20,7 +20,7 @@ from apps.tagging.models import Judgement
 from tests.curation.review.pages import act, admin_url, edit, revert, words
 from tests.factories import judge, make_place, make_track, predict, run_jobs, tag_ids, write_tune
 from tests.guides.factories import make_walk
-from tests.imports.test_import_preview import confirm, upload
+from tests.imports.test_previews import confirm, upload
 from tests.imports.test_sheet_decisions import export
 from tests.imports.test_sheet_decisions import load as load_rows
 
