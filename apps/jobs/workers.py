@@ -1,11 +1,9 @@
 """Naming the process that runs a job, so that its own machine can tell when it has ended."""
 
-import os
 import socket
-import uuid
-import zlib
 from functools import cache
-from pathlib import Path
+
+import psutil
 
 
 def worker_name(pid: int) -> str:
@@ -18,19 +16,14 @@ def has_ended(worker: str) -> bool:
     if machine != _machine():
         return False
     try:
-        os.kill(int(pid), 0)  # Signal 0 only asks whether the process exists.
         # Where nobody reaps orphans, as in many containers, a dead one lingers.
-        return "(zombie)" in Path(f"/proc/{pid}/status").read_text()
-    except OSError as error:
-        return isinstance(error, ProcessLookupError)
+        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.NoSuchProcess)
 
 
 @cache
 def _machine() -> str:
-    """Cloned machines and containers can share a host name, but not their process ids."""
-    try:
-        boot = Path("/proc/sys/kernel/random/boot_id").read_text()
-        identity = f"{boot}{Path('/proc/self/ns/pid').readlink()}"
-    except OSError:  # Not Linux.
-        identity = str(uuid.getnode())
-    return f"{socket.gethostname()}/{zlib.crc32(identity.encode()):08x}"
+    """Cloned machines and containers can share a host name, but not their first process's start."""
+    starts = (process.info["create_time"] for process in psutil.process_iter(["create_time"]))
+    return f"{socket.gethostname()}/{round(100 * next(filter(None, starts))):x}"
