@@ -9,6 +9,9 @@ DISK_IS_FULL = "The server’s disk is full, so this could not be saved. Make ro
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 POSTGRESQL_FULL = "53100"
 POSTGRESQL_GONE = ("08", "57P")
+# A lock that was not free in time, a deadlock, and a row that another writer has just deleted.
+POSTGRESQL_CONTENDED = {"55P03", "40P01", "23503"}
+SQLITE_CONTENDED = ("SQLITE_BUSY", "SQLITE_CONSTRAINT_FOREIGNKEY")
 
 
 def disk_is_full(error: BaseException | None) -> bool:
@@ -26,3 +29,12 @@ def database_is_lost(error: BaseException | None) -> bool:
         return False
     state = getattr(error.__cause__, "sqlstate", None)  # None if no server was there to give one.
     return state is None or state.startswith(POSTGRESQL_GONE)
+
+
+def is_contention(error: BaseException | None) -> bool:
+    """Did a write fail only because of another one, so that it may well succeed if tried again?"""
+    return error is not None and (
+        getattr(error, "sqlite_errorname", "").startswith(SQLITE_CONTENDED)
+        or getattr(error, "sqlstate", None) in POSTGRESQL_CONTENDED
+        or is_contention(error.__cause__)
+    )
