@@ -28,12 +28,12 @@ def figures(method, judged):
     """
     from apps.catalog.models import Place, Track
     from apps.recommendations.options import DEFAULT_OPTIONS
-    from apps.recommendations.results import answers_for
+    from apps.recommendations.results import lists_for
     from apps.tagging.profiles import load_profiles
 
     place_ids = list(Place.objects.values_list("pk", flat=True))
     files = dict(Track.objects.values_list("pk", "file_name"))
-    answers = answers_for(place_ids, method, 10, DEFAULT_OPTIONS)
+    answers = lists_for(place_ids, method, 10, DEFAULT_OPTIONS)
     answers = {pk: answer for pk, answer in zip(place_ids, answers, strict=True) if not answer.hold}
     lists = [[files[result.track.pk] for result in answer.results] for answer in answers.values()]
     profiles = load_profiles("place", place_ids)

@@ -62,7 +62,7 @@ def at_scale(folder, places, tracks):
 
     from apps.evaluation import lifecycle, offline
     from apps.evaluation.models import Study
-    from apps.evaluation.reports import report, tidy
+    from apps.evaluation.reports import export, report
     from apps.game.models import TrackWord
     from apps.jobs.progress import Progress
     from apps.tagging.models import Prediction, Tag
@@ -91,7 +91,7 @@ def at_scale(folder, places, tracks):
     with timed("Their report"):
         report.report(study, {})
     with timed("Their data"):
-        tidy.archive(study)
+        export.archive(study)
     with timed(f"The offline report on {OFFLINE_PLACES} places"):
         offline.measure(Progress(), 10, OFFLINE_PLACES)
 

@@ -295,7 +295,7 @@ def test_an_approved_list_that_may_not_play_is_empty_and_says_why(town, api, cli
     answer = api.get(url, {"playable": True}).json()
     assert answer["results"] == []
     assert answer["missing"] == "No track on this place's approved list is cleared for playing."
-    assert "meets these options" in api.get(url, {"genres": "jazz"}).json()["missing"]
+    assert "meets these wishes" in api.get(url, {"genres": "jazz"}).json()["missing"]
     assert "/audio/" not in client.get(town.field.get_absolute_url()).text
 
     playlist = playlist_for(make_walk(town.field))

@@ -1,4 +1,4 @@
-"""Forms that two people can have open at once."""
+"""What the admin's forms share: above all, that two people can have one open at once."""
 
 import re
 from bisect import bisect
@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.forms.formsets import DELETION_FIELD_NAME, INITIAL_FORM_COUNT, TOTAL_FORM_COUNT
 from django.http import QueryDict
 from django.utils.text import Truncator
+from unfold import widgets
 
 from apps.core.collisions import compare
 
@@ -192,3 +193,8 @@ def _in_words(field: forms.Field, value: Any) -> str:
     elif isinstance(field, forms.ChoiceField):
         value = next((label for key, label in field.widget.choices if key == value), value)
     return "" if value is None else Truncator(str(value)).chars(2000)
+
+
+def switch(label: str, help_text: str = "") -> forms.BooleanField:
+    widget = widgets.UnfoldBooleanSwitchWidget
+    return forms.BooleanField(label=label, help_text=help_text, required=False, widget=widget)

@@ -1,7 +1,8 @@
-"""Comparing names as people mean them."""
+"""Comparing names as people mean them, and writing them in addresses and messages."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from rapidfuzz.distance import OSA
 
@@ -44,3 +45,9 @@ _LETTERS = str.maketrans(
 def slug_of(name: str, item_id: int) -> str:
     """Return "st-thomas-church-7". The id finds the item, so a printed sign outlives a renaming."""
     return "-".join([*re.findall("[a-z0-9]+", fold(name))[:8], str(item_id)])
+
+
+def some_of(items: Sequence[object], limit: int = 20) -> str:
+    """Name the first few, and count the rest."""
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(map(str, items[:limit])) + more

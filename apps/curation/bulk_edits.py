@@ -27,7 +27,7 @@ from apps.jobs.progress import Progress
 from apps.recommendations import listings
 from apps.recommendations.models import Listing, Method
 from apps.recommendations.options import DEFAULT_OPTIONS
-from apps.recommendations.results import answers_for
+from apps.recommendations.results import lists_for
 from apps.tagging.decisions import decide_for_places
 
 # Few enough that no other writer waits long.
@@ -140,9 +140,7 @@ def approve_lists(
     author = User.objects.get(pk=author_id)
     progress.begin("Approving lists", len(digests))
     for part in batches(map(int, digests), APPROVED_AT_ONCE):
-        proposals = answers_for(
-            part, Method.CURATED, Listing.LENGTH, DEFAULT_OPTIONS, approved=False
-        )
+        proposals = lists_for(part, Method.CURATED, Listing.LENGTH, DEFAULT_OPTIONS, approved=False)
         results = {pk: answer.results for pk, answer in zip(part, proposals, strict=True)}
         with recording(Listing, part, author, Reason.BULK, UUID(batch)):
             rows = Listing.objects.filter(pk__in=part).select_related("place")

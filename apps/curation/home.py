@@ -2,22 +2,21 @@
 
 from typing import Any, NamedTuple
 
-from django.contrib import admin, messages
-from django.contrib.auth.decorators import permission_required
+from django.dispatch import Signal
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 
-from apps.api.models import ApiKey
 from apps.catalog.models import Musician, Place, Track
 from apps.catalog.policies import MusicPolicy
 from apps.curation.attention import counted_concerns
 from apps.curation.gaps import widest_gaps
-from apps.demo.lifecycle import demo_is_present, remove_demo
 from apps.jobs.models import Job, Status
 from apps.recommendations.models import Listing
 from apps.tagging.models import Decision, Judgement
 
-REMOVING_DEMO = ["catalog.delete_place", "catalog.delete_track", "catalog.delete_musician"]
+# Apps that build on this one add to the page by receiving these in their `admin` modules.
+collect_steps = Signal()  # A receiver returns a `Step`.
+collect_banners = Signal()  # It is given the `request`, and returns HTML or "".
 
 
 def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
@@ -38,8 +37,7 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         "jobs": current_jobs() if user.has_perm("jobs.view_job") else [],
         "places": to_hear if user.has_perm("catalog.view_place") else [],
         "gaps": widest_gaps() if user.has_perm("catalog.view_place") else [],
-        "has_demo": demo_is_present(),
-        "may_remove_demo": user.has_perms(REMOVING_DEMO),
+        "banners": [html for _, html in collect_banners.send(None, request=request)],
     }
 
 
@@ -62,11 +60,7 @@ def first_steps() -> list[Step]:
             "admin:catalog_place_changelist",
             Listing.objects.exclude(approved_by=None).exists(),
         ),
-        Step(
-            "Make an API key for your app",
-            "admin:api_apikey_add",
-            ApiKey.objects.exists(),
-        ),
+        *(step for _, step in collect_steps.send(None)),
     ]
 
 
@@ -81,13 +75,3 @@ def current_jobs() -> list[Job]:
 
 def status(request: HttpRequest) -> HttpResponse:
     return render(request, "curation/status.html", dashboard(request, {}))
-
-
-@permission_required(REMOVING_DEMO, raise_exception=True)
-def remove_demo_view(request: HttpRequest) -> HttpResponse:
-    if request.method == "POST":
-        outcome = ", ".join(f"{number} {what}" for what, number in remove_demo().items() if number)
-        messages.success(request, f"The demo is gone: {outcome or 'nothing was left'}.")
-        return redirect("admin:index")
-    context = {**admin.site.each_context(request), "title": "Remove the demo"}
-    return render(request, "demo/remove_demo.html", context)

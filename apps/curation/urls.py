@@ -7,7 +7,6 @@ from apps.curation.review.views import review
 
 urlpatterns = [
     path("status/", admin.site.admin_view(home.status), name="home-status"),
-    path("remove-demo/", admin.site.admin_view(home.remove_demo_view), name="remove-demo"),
     path("review/lists/", admin.site.admin_view(review_lists), name="review-lists"),
     path("review/places/", admin.site.admin_view(review), {"kind": "place"}, name="review-places"),
     path("review/tracks/", admin.site.admin_view(review), {"kind": "track"}, name="review-tracks"),

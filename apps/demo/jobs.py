@@ -17,10 +17,10 @@ from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.core.batches import batches
 from apps.core.exceptions import ExpectedError
 from apps.core.names import fold
+from apps.curation.retention import untouched
 from apps.demo import contents
 from apps.demo.contents import Piece
 from apps.demo.models import Demo
-from apps.demo.ownership import untouched
 from apps.evaluation.rankings import bring_up_to_date
 from apps.guides.models import Stop, Walk
 from apps.guides.stops import save_walk

@@ -6,10 +6,10 @@ from django.db import transaction
 
 from apps.catalog.models import Musician, Place, Track
 from apps.catalog.signals import announce, announce_places, tracks_changed
+from apps.curation.retention import untouched
 from apps.demo.contents import FACTS_SOURCE
 from apps.demo.jobs import load_demo, obstacle
 from apps.demo.models import Demo
-from apps.demo.ownership import untouched
 from apps.guides.models import Walk
 from apps.knowledge.sources import remove_source
 

@@ -15,7 +15,7 @@ from apps.evaluation.stimuli import shuffled_ids
 from apps.jobs.progress import Progress
 from apps.recommendations.models import Method
 from apps.recommendations.options import DEFAULT_OPTIONS
-from apps.recommendations.results import answers_for
+from apps.recommendations.results import lists_for
 
 PLACES_AT_ONCE = 100
 
@@ -34,7 +34,7 @@ def measure(progress: Progress, list_length: int, sample: int | None) -> None:
     for method in Method:
         lists: list[list[int]] = []
         for ids in batches(place_ids, PLACES_AT_ONCE):
-            for answer in answers_for(ids, method, list_length, DEFAULT_OPTIONS, approved=False):
+            for answer in lists_for(ids, method, list_length, DEFAULT_OPTIONS, approved=False):
                 lists.append([r.track.pk for r in answer.results if r.track.pk in musicians_of])
             progress.advance(len(ids))
         found = spread(lists, musicians_of)

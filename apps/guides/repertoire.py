@@ -11,7 +11,7 @@ from apps.recommendations.models import Method, Ranking
 from apps.recommendations.options import DEFAULT_OPTIONS, EVEN, RankingOptions
 from apps.recommendations.policy import barred_at, policies_for
 from apps.recommendations.reasons import Kind
-from apps.recommendations.results import Recommendation, answers_for, match, worded
+from apps.recommendations.results import Recommendation, lists_for, match, worded
 from apps.recommendations.rules import Rules
 from apps.recommendations.scoring.groups import Flags, clashing_tags
 from apps.recommendations.scoring.mood import chances, track_strengths
@@ -45,7 +45,7 @@ class Repertoire:
 
     def read(self, place_ids: Sequence[int], depth: int) -> set[int]:
         """Read these places' lists down to a depth. Return the places that may have more."""
-        answers = answers_for(place_ids, Method.CURATED, depth, self._options)
+        answers = lists_for(place_ids, Method.CURATED, depth, self._options)
         self._read_moods({result.track.pk for answer in answers for result in answer.results})
         for place_id, answer in zip(place_ids, answers, strict=True):
             self.at[place_id] = {result.track.pk: result for result in answer.results}

@@ -16,10 +16,9 @@ from apps.catalog.audio.metadata import display_name
 from apps.core.exceptions import ExpectedError
 from apps.core.formats import archives
 from apps.core.formats.tables import Problems, RowsError
-from apps.core.names import tidy
+from apps.core.names import some_of, tidy
 from apps.core.sheets import CellError, HeaderError, open_table, read_file
 from apps.core.storage.scratch import scratch_folder
-from apps.imports.changes import some_of
 from apps.imports.tracks.rows import COLUMNS, TrackRow, rows_of_sheet
 from apps.jobs.progress import Progress
 

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from django.db import models
 
 from apps.catalog.models import Item, Rights
-from apps.core.names import tidy
+from apps.core.names import some_of, tidy
 from apps.core.sheets import CellError, Row, Sheet
 from apps.curation.history.imports import ImportRecord
 from apps.curation.history.snapshots import editable_fields, with_partners
@@ -188,11 +188,6 @@ def note_ignored(sheet: Sheet, progress: Progress) -> None:
         progress.note(f"{sheet.name}: {note}")
     if sheet.ignored:
         progress.note(f"{sheet.name}: these columns are not used: {some_of(sheet.ignored)}.")
-
-
-def some_of(items: Sequence[object], limit: int = 20) -> str:
-    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(map(str, items[:limit])) + more
 
 
 def report(changes: Sequence[Change[Any]], progress: Progress) -> None:

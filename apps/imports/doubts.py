@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.utils.text import Truncator
-
 from apps.catalog.models import Place
 from apps.imports.changes import Change
 
@@ -42,20 +40,6 @@ class PlaceChanges(list[Change[Place]]):
     def __init__(self, changes: Iterable[Change[Place]], doubts: Sequence[Doubt]) -> None:
         super().__init__(changes)
         self.doubts = sorted(doubts, key=lambda doubt: doubt.default == NEW)
-
-
-def facts_of(place: Place) -> list[str]:
-    """Return what helps a curator to tell it from a similar place."""
-    position = place.latitude is not None and f"{place.latitude:.5f}, {place.longitude:.5f}"
-    source_id = place.source_id and f"source id {place.source_id}"
-    facts = (
-        place.kind,
-        place.whereabouts,
-        position,
-        source_id,
-        Truncator(place.description).chars(120),
-    )
-    return [fact for fact in facts if fact]
 
 
 def distance_text(distance_m: float) -> str:

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from apps.core.exceptions import ExpectedError
+from apps.core.names import some_of
 from apps.core.sheets import read_file
 from apps.imports import judgements, previews, uploads
-from apps.imports.changes import some_of
 from apps.imports.importers import IMPORTERS
 from apps.imports.places import importer as places
 from apps.imports.tracks import importer as tracks

@@ -12,8 +12,7 @@ from apps.knowledge.spreading.strengths import Ties
 from apps.recommendations.common_ground import TagReasons, explain
 from apps.recommendations.library import Tracks
 from apps.recommendations.models import Ranking
-from apps.recommendations.reasons import Reason
-from apps.recommendations.results import Entry
+from apps.recommendations.reasons import Entry, Reason
 from apps.recommendations.rules import Target
 from apps.recommendations.scoring.curated import OPENING, Scoring, list_fit
 from apps.recommendations.scoring.groups import Flags

@@ -16,8 +16,7 @@ from apps.recommendations.library import Library, Profile
 from apps.recommendations.models import Feedback, Method, Ranking
 from apps.recommendations.options import DEFAULT_OPTIONS, EVEN, RankingOptions
 from apps.recommendations.policy import Policy
-from apps.recommendations.reasons import Kind
-from apps.recommendations.results import Entry
+from apps.recommendations.reasons import Entry, Kind
 from apps.recommendations.rules import Rules, bans_everywhere, rules_for
 from apps.recommendations.scoring.borda import Ballot, Count
 from apps.recommendations.scoring.curated import leaned

@@ -9,7 +9,7 @@ from apps.recommendations import sql
 from apps.recommendations.models import Method
 from apps.recommendations.openers import with_distinct_openers
 from apps.recommendations.options import DEFAULT_OPTIONS, RankingOptions
-from apps.recommendations.results import Answer, answers_for
+from apps.recommendations.results import TrackList, lists_for
 
 # The circle grows until it holds enough, so that a wide radius in a crowded city costs no more.
 FIRST_RADIUS_M, GROWTH = 2000, 16
@@ -42,7 +42,7 @@ class Spot:
 
 @dataclass(frozen=True)
 class NearPlace(Spot):
-    answer: Answer
+    answer: TrackList
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def nearby(
     if not (spots := nearest(latitude, longitude, radius_m, places)):
         return Nearby([], _why_nothing(latitude, longitude, radius_m))
     place_ids = [spot.pk for spot in spots]
-    answers = answers_for(place_ids, method, limit, options)
+    answers = lists_for(place_ids, method, limit, options)
     if method == Method.CURATED:
         answers = with_distinct_openers(place_ids, answers, limit, options)
     pairs = zip(spots, answers, strict=True)

@@ -6,15 +6,15 @@ from dataclasses import replace
 from apps.recommendations.models import Method, Ranking
 from apps.recommendations.options import RankingOptions
 from apps.recommendations.reasons import is_tie
-from apps.recommendations.results import Answer, Recommendation, answers_for
+from apps.recommendations.results import Recommendation, TrackList, lists_for
 
 EQUAL_WITHIN = 0.05  # Of score.
 MOST_CITY_LEAD = 1.3  # The score that a tie to the city can make of 1, at an even balance.
 
 
 def with_distinct_openers(
-    place_ids: Sequence[int], answers: Sequence[Answer], limit: int, options: RankingOptions
-) -> list[Answer]:
+    place_ids: Sequence[int], answers: Sequence[TrackList], limit: int, options: RankingOptions
+) -> list[TrackList]:
     """Move an equally good track to the front of each list whose opener another list has.
 
     Lists are read further down only where their first `limit` tracks offer no way out.
@@ -31,7 +31,7 @@ def with_distinct_openers(
         if not short or depth >= max(len(answers), Ranking.DEPTH):
             break
         depth = Ranking.DEPTH if depth < Ranking.DEPTH else 2 * len(answers)
-        deeper = answers_for([place_ids[n] for n in short], Method.CURATED, depth, options)
+        deeper = lists_for([place_ids[n] for n in short], Method.CURATED, depth, options)
         for n, answer in zip(short, deeper, strict=True):
             answers[n] = answer
     return [_opening_with(answer, openers.get(n), limit) for n, answer in enumerate(answers)]
@@ -58,7 +58,7 @@ def distinct(choices: Sequence[Sequence[int]]) -> dict[int, int]:
     return {number: track for track, number in holders.items()}
 
 
-def _equals(answer: Answer) -> list[int]:
+def _equals(answer: TrackList) -> list[int]:
     """Return the tracks that may open this list, its own opener first."""
     if _is_fixed(answer):
         return [result.track.pk for result in answer.results[:1]]
@@ -75,18 +75,18 @@ def _least_score(results: Sequence[Recommendation]) -> float:
     return score - EQUAL_WITHIN
 
 
-def _is_fixed(answer: Answer) -> bool:
+def _is_fixed(answer: TrackList) -> bool:
     """A person's choice stays as it is."""
     return not answer.results or answer.is_approved or answer.results[0].is_pinned
 
 
-def _may_go_on(answer: Answer, depth: int) -> bool:
+def _may_go_on(answer: TrackList, depth: int) -> bool:
     """A list is not quite in the order of its scores, so a near miss may hide another equal."""
     if _is_fixed(answer) or len(answer.results) < depth:
         return False
     return answer.results[-1].score >= _least_score(answer.results) - EQUAL_WITHIN
 
 
-def _opening_with(answer: Answer, track_id: int | None, limit: int) -> Answer:
+def _opening_with(answer: TrackList, track_id: int | None, limit: int) -> TrackList:
     results = sorted(answer.results, key=lambda result: result.track.pk != track_id)
     return replace(answer, results=results[:limit])

@@ -7,7 +7,7 @@ track's own affair, and pins only reorder what is left.
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import msgspec
@@ -15,11 +15,11 @@ from django.db import models
 
 from apps.catalog.models import Place
 from apps.catalog.playback import Voice
-from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
+from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.recommendations import sql
 from apps.recommendations.cards import Card
 from apps.recommendations.genres import Manner, manner_of
-from apps.recommendations.rules import Rules, Target, rules_for
+from apps.recommendations.rules import Restraint, Rules, Target, rules_for
 
 POLICIES = """
     SELECT place.id, listing.approved,
@@ -43,13 +43,9 @@ class Hold(models.TextChoices):
 
 
 @dataclass(frozen=True)
-class Policy(Governed):
+class Policy(Restraint):
     """All that limits one place's music. The default is that of no place in particular."""
 
-    sensitivity: str = ""
-    suggested_sensitivity: str = Sensitivity.NONE.value
-    music_policy: str = ""
-    rules: Rules = field(default_factory=Rules)
     approved_ids: Collection[int] | None = None
 
     @classmethod
@@ -60,19 +56,6 @@ class Policy(Governed):
     @property
     def needs_approval(self) -> bool:
         return self.policy_in_force == MusicPolicy.APPROVED_ONLY or not self.is_checked
-
-    @property
-    def is_instrumental(self) -> bool:
-        return self.music_policy == MusicPolicy.INSTRUMENTAL
-
-    @property
-    def is_sensitive(self) -> bool:
-        return self.sensitivity_in_force != Sensitivity.NONE
-
-    @property
-    def is_restrained(self) -> bool:
-        """Is some music unfit for it, whatever a method or a wish says?"""
-        return self.is_instrumental or self.is_sensitive
 
     @property
     def hold(self) -> Hold | None:

@@ -1,4 +1,4 @@
-"""Why a track is on a list, as it is stored: data that `wording` turns into sentences.
+"""Why a track is on a list, as it is stored: data that `sentences` turns into sentences.
 
 A reason is its kind, and then its details. Stored lists hold these values, so they never change.
 A musician's tie is (a `Relation` or a `Bond`, the musician's id, a place's name, a year or an era).
@@ -7,6 +7,7 @@ A musician's tie is (a `Relation` or a `Bond`, the musician's id, a place's name
 from enum import StrEnum
 
 Reason = tuple[str | int, ...]
+Entry = tuple[int, float, list[Reason]]  # A track's id, its score and its reasons.
 
 
 class Kind(StrEnum):

@@ -9,7 +9,7 @@ from apps.catalog.models import Genre
 from apps.catalog.playback import Voice
 from apps.catalog.policies import Sensitivity
 from apps.recommendations.genres import Manner, manner_of
-from apps.recommendations.policy import Policy
+from apps.recommendations.rules import Restraint
 from apps.recommendations.scoring.groups import Flags
 from apps.recommendations.scoring.mood import Floats
 from apps.tagging.models import Tag
@@ -50,7 +50,7 @@ class Restraints:
             & (voices != Voice.VOICE.value),
         }
 
-    def fit_for(self, policy: Policy, row_of: Mapping[int, int]) -> Flags:
+    def fit_for(self, policy: Restraint, row_of: Mapping[int, int]) -> Flags:
         """A track that is pinned there by name is fit for a sensitive place: a person said so."""
         fit = self._fit[policy.sensitivity_in_force]
         if policy.is_sensitive and policy.rules.chosen_ids:

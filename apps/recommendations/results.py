@@ -14,7 +14,7 @@ from apps.recommendations.cards import Card, cards_of
 from apps.recommendations.models import Fit, Method, Ranking
 from apps.recommendations.options import DEFAULT_OPTIONS, RankingOptions
 from apps.recommendations.policy import Hold, Policy
-from apps.recommendations.reasons import Kind, Reason
+from apps.recommendations.reasons import Entry, Kind, Reason
 from apps.recommendations.rules import Rules, rules_for
 from apps.tagging.models import Tag
 
@@ -41,7 +41,6 @@ LISTS = """
     LEFT JOIN recommendations_ranking ranking ON ranking.place_id = place.id
     WHERE place.id IN ({ids})
 """
-Entry = tuple[int, float, list[Reason]]  # A track's id, its score and its reasons.
 _read_entries = msgspec.json.Decoder(list[Entry]).decode
 
 
@@ -66,7 +65,7 @@ class Recommendation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Answer:
+class TrackList:
     method: Method
     results: list[Recommendation]
     missing: str | None  # Why there are no results.
@@ -85,9 +84,9 @@ def recommend(
     *,
     limit: int = DEFAULT_LIMIT,
     options: RankingOptions = DEFAULT_OPTIONS,
-) -> Answer:
+) -> TrackList:
     """Give what may play there. By the default method, an approved list is all there is."""
-    return answers_for([place.pk], method, limit, options)[0]
+    return lists_for([place.pk], method, limit, options)[0]
 
 
 def latest(
@@ -96,14 +95,14 @@ def latest(
     *,
     limit: int = DEFAULT_LIMIT,
     options: RankingOptions = DEFAULT_OPTIONS,
-) -> Answer:
+) -> TrackList:
     """Give what is proposed to a curator, whether or not it may play without an approval."""
-    return answers_for([place.pk], method, limit, options, approved=False)[0]
+    return lists_for([place.pk], method, limit, options, approved=False)[0]
 
 
 def match(
     tags: Collection[Tag], *, limit: int = DEFAULT_LIMIT, options: RankingOptions = DEFAULT_OPTIONS
-) -> Answer:
+) -> TrackList:
     """Give the music for somewhere that is not in the catalogue, and feels like these tags."""
     from apps.recommendations.library import current_library
     from apps.recommendations.methods import ranker_for_tags
@@ -111,14 +110,14 @@ def match(
     return _compute(ranker_for_tags(current_library(), tags), Method.CURATED, limit, options)
 
 
-def answers_for(
+def lists_for(
     place_ids: Sequence[int],
     method: Method,
     limit: int,
     options: RankingOptions,
     *,
     approved: bool = True,
-) -> list[Answer]:
+) -> list[TrackList]:
     """Read the stored lists where they can answer, and compute the others now."""
     policies, found = _read(place_ids, method, limit, options, approved)
     if others := [pk for pk in policies if pk not in found]:
@@ -131,12 +130,12 @@ def answers_for(
             policy = policies[place.pk]
             among = policy.approved_ids if approved and policy.needs_approval else None
             found[place.pk] = _compute(ranker, method, limit, replace(options, among=among))
-    return [found.get(pk) or Answer(method, [], "This place was deleted.") for pk in place_ids]
+    return [found.get(pk) or TrackList(method, [], "This place was deleted.") for pk in place_ids]
 
 
 def _read(
     place_ids: Sequence[int], method: Method, limit: int, options: RankingOptions, approved: bool
-) -> tuple[dict[int, Policy], dict[int, Answer]]:
+) -> tuple[dict[int, Policy], dict[int, TrackList]]:
     """Return each place's policy, and the answers that follow from it or from a stored list."""
     rules = dict(zip(place_ids, rules_for(place_ids), strict=True))
     policies, found, approvals, rankings, fits = {}, {}, {}, {}, {}
@@ -149,7 +148,7 @@ def _read(
             sensitivity, suggested, music_policy, rules[pk], approved_ids
         )
         if (hold := policy.hold) and (approved or hold == Hold.SILENCE):
-            found[pk] = Answer(method, [], hold.label, hold=hold)
+            found[pk] = TrackList(method, [], hold.label, hold=hold)
         elif method != Method.CURATED:
             continue
         elif approved and listed:
@@ -167,27 +166,31 @@ def _read(
     for pk, (entries, missing) in rankings.items():
         left = [r for r in _permitted(entries, cards, policies[pk]) if options.allow(r.track)]
         if len(left) == len(entries) and not any(result.clashes for result in left):
-            found[pk] = Answer(Method.CURATED, worded(left, rules[pk]), missing or None, fits[pk])
+            found[pk] = TrackList(
+                Method.CURATED, worded(left, rules[pk]), missing or None, fits[pk]
+            )
     return policies, found
 
 
 def _from_approved(
     left: list[Recommendation], rules: Rules, limit: int, options: RankingOptions, fit: float | None
-) -> Answer:
-    """RankingOptions may shorten or reorder an approved list. They never add to it."""
+) -> TrackList:
+    """Options may shorten or reorder an approved list. They never add to it."""
     if wanted := [result for result in left if options.allow(result.track)]:
         if options.lean and options.genres:
             wanted.sort(key=lambda one: not (one.is_pinned or options.names_genre_of(one.track)))
         results = worded(wanted[:limit], rules, is_approved=True)
-        return Answer(Method.CURATED, results, None, fit, is_approved=True)
+        return TrackList(Method.CURATED, results, None, fit, is_approved=True)
     if not left:
-        return Answer(Method.CURATED, [], NOTHING_APPROVED_IS_LEFT)
+        return TrackList(Method.CURATED, [], NOTHING_APPROVED_IS_LEFT)
     if options.playable and not any(result.track.is_cleared for result in left):
-        return Answer(Method.CURATED, [], NOTHING_APPROVED_IS_CLEARED)
-    return Answer(Method.CURATED, [], NOTHING_APPROVED_IS_WANTED)
+        return TrackList(Method.CURATED, [], NOTHING_APPROVED_IS_CLEARED)
+    return TrackList(Method.CURATED, [], NOTHING_APPROVED_IS_WANTED)
 
 
-def _compute(ranker: "PlaceRanker", method: Method, limit: int, options: RankingOptions) -> Answer:
+def _compute(
+    ranker: "PlaceRanker", method: Method, limit: int, options: RankingOptions
+) -> TrackList:
     results: list[Recommendation] = []
     offered, fit = 0, None
     ranked, opening = tee(ranker.ranked(method, options))
@@ -201,8 +204,8 @@ def _compute(ranker: "PlaceRanker", method: Method, limit: int, options: Ranking
             break
     if results:
         rules = ranker.rules if method == Method.CURATED else Rules()
-        return Answer(method, worded(results[:limit], rules), None, fit)
-    return Answer(
+        return TrackList(method, worded(results[:limit], rules), None, fit)
+    return TrackList(
         method, [], CATALOGUE_CHANGED if offered else ranker.missing(method, options), fit
     )
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
+from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
 from apps.recommendations import sql
 from apps.recommendations.cards import Card
 from apps.recommendations.models import Rule
@@ -56,6 +57,29 @@ class Rules:
             pk: next((note for target, note in notes if target in traits), "")
             for pk, traits in _traits(tracks, self.notes).items()
         }
+
+
+@dataclass(frozen=True)
+class Restraint(Governed):
+    """The part of a place's policy that says which kinds of track are fit for it."""
+
+    sensitivity: str = ""
+    suggested_sensitivity: str = Sensitivity.NONE.value
+    music_policy: str = ""
+    rules: Rules = field(default_factory=Rules)
+
+    @property
+    def is_instrumental(self) -> bool:
+        return self.music_policy == MusicPolicy.INSTRUMENTAL
+
+    @property
+    def is_sensitive(self) -> bool:
+        return self.sensitivity_in_force != Sensitivity.NONE
+
+    @property
+    def is_restrained(self) -> bool:
+        """Is some music unfit for it, whatever a method or an option says?"""
+        return self.is_instrumental or self.is_sensitive
 
 
 def _traits(tracks: Collection[Card], asked: Iterable[Target]) -> dict[int, set[Target]]:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from apps.catalog.models import Track
 from apps.core.names import fold
 from apps.game.glossary import load_glossary
-from apps.recommendations.results import DEFAULT_LIMIT
 from apps.search.models import CategoryWeights, Measure
+
+DEFAULT_LIMIT = 10
 
 if TYPE_CHECKING:
     from apps.search.scoring.blend import Evidence, Similarity

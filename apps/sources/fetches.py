@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from contextlib import closing
 
-from django.db import transaction
-
 from apps.catalog.audio.identity import identify, unidentified
 from apps.catalog.models import Track
 from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
-from apps.sources import jobs, wikidata
+from apps.sources import wikidata
 from apps.sources.client import Client
 from apps.sources.dialects import DIALECTS
 from apps.sources.errors import ServiceError
@@ -38,10 +36,7 @@ def _search(client: Client, fetch: Fetch, progress: Progress) -> None:
 def _place(client: Client, fetch: Fetch, progress: Progress) -> None:
     item_id, author_id = fetch.arguments["item_id"], fetch.arguments.get("author_id")
     fetch.place = import_place(client, item_id, fetch.place_id, progress, author_id)
-    with transaction.atomic():
-        fetch.results = {"iri": fetch.place.iri}
-        fetch.save(update_fields=["place", "results"])
-        jobs.ask(Fetch.Kind.NEIGHBOURHOOD, fetch.place, service=fetch.arguments["service"])
+    fetch.results = {"iri": fetch.place.iri}
 
 
 def _neighbourhood(client: Client, fetch: Fetch, progress: Progress) -> None:

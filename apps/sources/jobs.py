@@ -57,6 +57,11 @@ def run_fetch(progress: Progress, fetch_id: int) -> None:
             _enqueue(fetch, delay_s=(pause.until - timezone.now()).total_seconds())
         progress.count("postponed")
         progress.note(f"{pause} A later job carries on from here.")
+    else:
+        if fetch.kind == Fetch.Kind.PLACE:
+            with transaction.atomic():
+                fetch.save(update_fields=["place", "results"])
+                ask(Fetch.Kind.NEIGHBOURHOOD, fetch.place, service=fetch.arguments["service"])
     finally:
         if fetch.results is not None:
             row.update(results=fetch.results)

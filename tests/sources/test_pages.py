@@ -3,7 +3,7 @@ from django.contrib.auth.models import Permission, User
 from django.urls import reverse
 
 from apps.catalog.models import Place
-from apps.demo.ownership import untouched
+from apps.curation.retention import untouched
 from apps.sources import jobs
 from apps.sources.dialects import DIALECTS
 from apps.sources.forms import SERVICES

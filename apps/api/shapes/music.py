@@ -55,7 +55,7 @@ class Recommendation(ListedTrack):
     reasons: list[str]
 
     @classmethod
-    def many(cls, answer: answers.Answer, origin: str) -> list[Self]:
+    def many(cls, answer: answers.TrackList, origin: str) -> list[Self]:
         return [cls.of(one.track, origin, one.score, one.reasons) for one in answer.results]
 
 
@@ -67,7 +67,7 @@ class Answer(Struct):
     fit_level: Fit | None
 
     @classmethod
-    def of(cls, answer: answers.Answer, origin: str) -> Self:
+    def of(cls, answer: answers.TrackList, origin: str) -> Self:
         results = Recommendation.many(answer, origin)
         return cls(answer.method, results, answer.missing, answer.fit, answer.fit_level)
 

@@ -19,6 +19,7 @@ from django.views.decorators.http import require_POST
 from apps.catalog.models import Place
 from apps.core.admin import ModelAdmin
 from apps.core.forms import SINCE
+from apps.core.names import some_of
 from apps.core.read_only import ReadOnly
 from apps.curation.admin.actions import changed_since_asked
 from apps.curation.admin.changelists import NarrowingAdmin
@@ -27,7 +28,6 @@ from apps.curation.history.recorder import note, recording
 from apps.curation.history.reverts import may_revert, revert_edits
 from apps.curation.history.undo import may_undo, undo_import
 from apps.curation.models.history import IMPORT, IMPORTED, MODELS, Edit, Reason, kind_of
-from apps.imports.changes import some_of
 from apps.jobs.progress import Progress
 
 REVERTED_AT_ONCE = 100  # More than this go to a job.

@@ -6,22 +6,15 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
-from import_export.admin import ExportMixin
-from import_export.formats.base_formats import CSV
 
 from apps.catalog.models import Item, Place, Track
 from apps.curation.admin.changelists import NarrowingAdmin
 from apps.curation.admin.history import RecordedAdmin
 from apps.curation.admin.tagged_form import TaggedForm
-from apps.imports.admin.sheets import ImportingAdmin
 from apps.tagging.profiles import kind_of, load_profiles, profile_of
 
 
-class ItemAdmin(ExportMixin, ImportingAdmin, RecordedAdmin, NarrowingAdmin):
-    import_export_change_list_template = ImportingAdmin.change_list_template
-    export_formats = [CSV]
-    skip_export_form = True
-    to_encoding = "utf-8-sig"  # Without the mark, Excel garbles every accent.
+class ItemAdmin(RecordedAdmin, NarrowingAdmin):
     list_per_page = 50
 
     def announce(self, item: Any = None) -> None:

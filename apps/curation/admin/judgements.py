@@ -1,30 +1,18 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
-from unfold import widgets
 
 from apps.catalog.models import Place, Track
 from apps.curation.admin.changelists import NarrowingAdmin, ids_if_few
-from apps.imports.admin.sheets import ImportingAdmin, SheetForm
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.signals import announce_all_labels, announce_labels
 
 
-class JudgementSheetForm(SheetForm):
-    offered = forms.CharField(
-        label="Words offered",
-        required=False,
-        widget=widgets.UnfoldAdminTextInputWidget,
-        help_text="With commas between. Leave it empty if they are just the words in the file.",
-    )
-
-
 @admin.register(Judgement)
-class JudgementAdmin(ImportingAdmin, NarrowingAdmin):
-    """Answers can be read, imported and deleted, but never rewritten."""
+class JudgementAdmin(NarrowingAdmin):
+    """Answers can be read and deleted, but never rewritten."""
 
     list_display = ["item", "words", "tagger", "source", "created_at"]
     list_display_links = None
@@ -33,11 +21,6 @@ class JudgementAdmin(ImportingAdmin, NarrowingAdmin):
     list_select_related = ["place", "track"]
     search_fields = ["tagger", "place__name", "track__title"]
     fields = ["place", "track", "tagger", "source"]
-    import_form_class = JudgementSheetForm
-    import_help = (
-        "A row for each word that a tagger chose, with the columns track (its file name) or place, "
-        "tagger and tag. An empty tag means that they chose no word."
-    )
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Judgement], search_term: str

@@ -15,7 +15,6 @@ from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import ItemAdmin
 from apps.curation.attention import AttentionFilter
 from apps.curation.merges.musicians import merge_musicians
-from apps.imports.exports import MusicianExport
 
 
 class WithTracks(ModelAdmin):
@@ -47,8 +46,6 @@ class MusicianAdmin(WithTracks, MergingAdmin, ItemAdmin):
     readonly_fields = ["also_known_as"]
     list_per_page = 25
     track_lookup = "musicians"
-    resource_classes = [MusicianExport]
-    import_help = "A row for each musician, with a name column and any of description and iri."
     merge_help = (
         "It takes over the others’ credits, graph links, facts and rules. "
         "Imports may go on using any of the names."

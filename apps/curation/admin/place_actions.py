@@ -17,10 +17,10 @@ from unfold import widgets
 from apps.catalog.models import PlaceQuerySet
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.core.admin import ModelAdmin
+from apps.core.forms import switch
 from apps.curation import bulk_edits
 from apps.curation.admin.actions import answers, ask
 from apps.curation.admin.listings import MAY_APPROVE
-from apps.imports.admin.sheets import switch
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import Progress
 from apps.tagging.models import Tag

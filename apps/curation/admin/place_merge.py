@@ -5,8 +5,7 @@ from typing import Any
 
 from apps.catalog.models import Place
 from apps.curation.admin.actions import MergingAdmin
-from apps.curation.merges.places import disagreements, merge_places
-from apps.imports.doubts import facts_of
+from apps.curation.merges.places import disagreements, facts_of, merge_places
 
 
 class PlaceMergingAdmin(MergingAdmin):

@@ -20,12 +20,6 @@ from apps.curation.admin.place_filters import PLACE_FILTERS
 from apps.curation.admin.place_map import PlaceMapAdmin
 from apps.curation.admin.place_merge import PlaceMergingAdmin
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
-from apps.imports.admin.sheets import ItemSheetForm, switch
-from apps.imports.exports import PlaceExport
-
-
-class PlaceSheetForm(ItemSheetForm):
-    draft = switch("Add as drafts", "New places stay out of the API and the survey.")
 
 
 class PictureInput(widgets.UnfoldAdminFileFieldWidget):
@@ -69,12 +63,6 @@ class PlaceAdmin(PlaceActionsAdmin, PlaceMergingAdmin, PlaceMusicAdmin, PlaceMap
     ]
     change_form_outer_before_template = "curation/place_music_region.html"
     change_form_outer_after_template = "curation/place_knowledge.html"
-    resource_classes = [PlaceExport]
-    import_form_class = PlaceSheetForm
-    import_help = (
-        "A row for each place, with a name column and any of latitude, longitude, city, country, "
-        "year, style, kind, description, iri, tags, sensitivity and music_policy."
-    )
 
     def announce(self, item: Place | None = None) -> None:
         announce_places([item.pk] if item else None)

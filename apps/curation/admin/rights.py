@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from unfold import widgets
 
 from apps.catalog.models import Rights, Track
-from apps.imports.admin.sheets import switch
+from apps.core.forms import switch
 
 
 class ClearedFilter(admin.SimpleListFilter):

@@ -7,8 +7,8 @@ from django.template.defaultfilters import pluralize
 from django.utils.text import capfirst
 from unfold.decorators import display
 
+from apps.core.names import some_of
 from apps.curation.admin.history import RecordedAdmin
-from apps.imports.changes import some_of
 from apps.recommendations.models import Rule
 
 

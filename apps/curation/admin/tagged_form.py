@@ -5,8 +5,7 @@ from typing import Any
 from django import forms
 
 from apps.core.collisions import compare
-from apps.core.forms import COLLISION, SINCE
-from apps.imports.admin.sheets import switch
+from apps.core.forms import COLLISION, SINCE, switch
 from apps.tagging.decisions import decide, in_words, verdicts_on
 from apps.tagging.models import Tag
 from apps.tagging.profiles import profile_of

@@ -24,8 +24,6 @@ from apps.curation.attention import AttentionFilter
 from apps.curation.duplicates.jobs import dismiss
 from apps.curation.models import Fingerprint
 from apps.curation.track_edits import set_rights, set_voice
-from apps.imports.admin.audio import UploadMixin
-from apps.imports.exports import TrackExport
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import Progress
 
@@ -56,7 +54,7 @@ class DuplicateFilter(admin.SimpleListFilter):
 
 
 @admin.register(Track)
-class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
+class TrackAdmin(SoundMixin, TaggedAdmin):
     list_display = ["title", "by", "genre", "tag_list", "cleared", "flag", "player"]
     list_filter = [
         *(AttentionFilter, ClearedFilter, DuplicateFilter, "genre", VoiceFilter, "sound", "is_demo")
@@ -79,12 +77,6 @@ class TrackAdmin(UploadMixin, SoundMixin, TaggedAdmin):
     ]
     change_form_outer_before_template = "curation/track_player.html"
     change_form_outer_after_template = "curation/sound/analysis.html"
-    resource_classes = [TrackExport]
-    import_help = (
-        "This updates tracks that are already here: a row for each, with a file column and any of "
-        "title, artist, composer, genre, voice, licence, rights, rights_until and attribution. "
-        "For new audio use Add track, which also takes such a sheet."
-    )
     formfield_overrides = {TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 2})}}
 
     class Media:

@@ -14,6 +14,7 @@ from django.db.models import Model, Q
 from apps.catalog.models import Item
 from apps.core.batches import batches
 from apps.core.exceptions import ExpectedError
+from apps.curation import retention
 from apps.curation.history import snapshots
 from apps.curation.history.descriptions import Describer
 from apps.curation.history.imports import ADDABLE, added_by, count_line, updates_of
@@ -22,7 +23,6 @@ from apps.curation.history.recorder import new_edit, recording
 from apps.curation.history.reverts import announce_change, plan
 from apps.curation.history.snapshots import Snapshot, marks_of
 from apps.curation.models.history import IMPORT, MODELS, Edit, Reason, Tracked, kind_of
-from apps.demo import ownership
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
@@ -40,7 +40,7 @@ PEOPLES_WORK = {
 }
 # A sheet's tags are a decision too. One that a person made has marked its item as edited.
 DISPOSABLE = {
-    **{table: rows for table, rows in ownership.DISPOSABLE.items() if table not in PEOPLES_WORK},
+    **{table: rows for table, rows in retention.DISPOSABLE.items() if table not in PEOPLES_WORK},
     "tagging.Decision": Q(),
 }
 
@@ -178,7 +178,7 @@ def _claims(model: type[Model], ids: Collection[int]) -> dict[int, list[str]]:
         marks = model._default_manager.filter(pk__in=ids).values_list("pk", "edited")
         changed.update(pk for pk, edited in marks if edited)
     claims = defaultdict(list, {pk: ["it was changed since"] for pk in changed})
-    for field, rows in ownership.work_on(model, DISPOSABLE):
+    for field, rows in retention.work_on(model, DISPOSABLE):
         users = rows.filter(**{f"{field}__in": ids}).order_by().values_list(field, flat=True)
         for pk in set(users) - changed:
             claims[pk].append(f"it is named in {rows.model._meta.verbose_name_plural}")

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from django.db import transaction
-from django.utils.text import get_text_list
+from django.utils.text import Truncator, get_text_list
 
 from apps.catalog.models import Place, PlaceAlias, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
@@ -224,3 +224,17 @@ def _join_stops(survivor: Place) -> None:
 
 def _named(place: Place) -> str:
     return f"“{place}” (id {place.pk})"
+
+
+def facts_of(place: Place) -> list[str]:
+    """Return what helps a curator to tell it from a similar place."""
+    position = place.latitude is not None and f"{place.latitude:.5f}, {place.longitude:.5f}"
+    source_id = place.source_id and f"source id {place.source_id}"
+    facts = (
+        place.kind,
+        place.whereabouts,
+        position,
+        source_id,
+        Truncator(place.description).chars(120),
+    )
+    return [fact for fact in facts if fact]

@@ -7,16 +7,11 @@ from statistics import median
 from apps.evaluation import kinds
 from apps.evaluation.models import Hearing, Step, Study
 from apps.evaluation.reports.responses import participants, steps_of
-from apps.evaluation.reports.sections import TOO_LITTLE, Section, Table
+from apps.evaluation.reports.sections import Section, Table
 
 
 def report(study: Study, query: Mapping[str, str]) -> list[Section]:
     return [*kinds.report_of(study).sections(study, query), _participation(study)]
-
-
-def no_answers() -> list[Section]:
-    finding = f"{TOO_LITTLE}: nobody has answered yet. Open the study and share its link."
-    return [Section("Results", finding=finding)]
 
 
 def _participation(study: Study) -> Section:

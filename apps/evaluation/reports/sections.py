@@ -62,3 +62,8 @@ def p_value(p: float | None) -> str:
     if p is None:
         return TOO_LITTLE
     return "< 0.001" if p < 0.001 else decimal(p)
+
+
+def no_answers() -> list[Section]:
+    finding = f"{TOO_LITTLE}: nobody has answered yet. Open the study and share its link."
+    return [Section("Results", finding=finding)]

@@ -1,0 +1,1 @@
+from apps.imports.admin import catalog  # noqa: F401

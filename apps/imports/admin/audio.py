@@ -11,9 +11,10 @@ from django.shortcuts import redirect
 from unfold import widgets
 
 from apps.core.exceptions import ExpectedError
+from apps.core.forms import switch
 from apps.core.storage.base import StorageError
 from apps.imports import jobs, uploads
-from apps.imports.admin.sheets import ImportingAdmin, switch
+from apps.imports.admin.sheets import ImportingAdmin
 from apps.imports.audio_batches import Fault
 
 

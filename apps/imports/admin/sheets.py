@@ -19,6 +19,7 @@ from unfold.admin import ModelAdmin
 
 from apps.core import sheets
 from apps.core.exceptions import ExpectedError
+from apps.core.forms import switch
 from apps.imports import jobs, previews, uploads
 from apps.imports.admin.columns import LayoutForm
 from apps.imports.admin.doubts import DoubtsForm
@@ -27,11 +28,6 @@ from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 
 Arguments = dict[str, Any]  # Those of the job that imports an uploaded sheet.
-
-
-def switch(label: str, help_text: str = "") -> forms.BooleanField:
-    widget = widgets.UnfoldBooleanSwitchWidget
-    return forms.BooleanField(label=label, help_text=help_text, required=False, widget=widget)
 
 
 class SheetForm(forms.Form):

@@ -7,9 +7,11 @@ from typing import Any
 from uuid import UUID
 
 from apps.catalog.models import Place, PlaceAlias
+from apps.core.names import some_of
 from apps.core.sheets import CellError, Problems, Sheet
-from apps.imports.changes import Change, some_of
-from apps.imports.doubts import NEW, OTHERS, SAME, SKIP, Candidate, Doubt, facts_of
+from apps.curation.merges.places import facts_of
+from apps.imports.changes import Change
+from apps.imports.doubts import NEW, OTHERS, SAME, SKIP, Candidate, Doubt
 from apps.imports.origins import Origin
 from apps.imports.places.identity import Match, Verdict, identify
 from apps.imports.places.likeness import Sketch, signature

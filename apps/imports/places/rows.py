@@ -10,10 +10,10 @@ from uuid import UUID
 from apps.catalog import cells
 from apps.catalog.models import Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.core.names import tidy
+from apps.core.names import some_of, tidy
 from apps.core.sheets import CellError, Problems, Row, Sheet
 from apps.imports import stamps
-from apps.imports.changes import read_values, some_of
+from apps.imports.changes import read_values
 from apps.imports.origins import Origin, origin_of, restore_keys
 from apps.jobs.progress import Progress
 from apps.tagging.words import Vocabulary

@@ -14,9 +14,10 @@ from apps.catalog.audio.metadata import AudioFile, content_hash, probe
 from apps.catalog.audio.packets import begins_with
 from apps.catalog.models import Genre, Sound, Track
 from apps.core.exceptions import ExpectedError
+from apps.core.names import some_of
 from apps.core.sheets import CellError, split_list
 from apps.core.storage.integrity import checksum_in
-from apps.imports.changes import check_length, some_of
+from apps.imports.changes import check_length
 from apps.imports.credits import Musicians
 from apps.imports.tracks.rows import CREDIT_COLUMNS, TrackRow
 from apps.jobs.progress import Progress

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from apps.jobs.progress import Progress
 from apps.recommendations.models import Method
 from apps.recommendations.options import DEFAULT_OPTIONS
-from apps.recommendations.results import answers_for
+from apps.recommendations.results import lists_for
 from apps.tagging.autotag.labelled_folder import labels_of, read_labelled_folder
 from apps.tagging.models import Prediction, Tag
 from apps.tagging.taggers.base import Labels
@@ -208,7 +208,7 @@ def test_listeners_agree_with_the_lists_and_the_lists_differ(emotify, sample_dat
     judged = listener_fit.emotify(sample_data / "emotify/labels.csv")
 
     def lists_of(places):
-        answers = answers_for([place.pk for place in places], Method.CURATED, 10, DEFAULT_OPTIONS)
+        answers = lists_for([place.pk for place in places], Method.CURATED, 10, DEFAULT_OPTIONS)
         return [[result.track.title for result in answer.results] for answer in answers]
 
     lists, tags = lists_of(places), list(moods.values())

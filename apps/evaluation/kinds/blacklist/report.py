@@ -7,9 +7,8 @@ from apps.evaluation.kinds.blacklist.questions import PLAY, QUESTIONNAIRE, QUEST
 from apps.evaluation.models import Step, Study
 from apps.evaluation.reports import plots
 from apps.evaluation.reports.comparisons import differences_section, shares_section
-from apps.evaluation.reports.report import no_answers
 from apps.evaluation.reports.responses import answers_to, grouped
-from apps.evaluation.reports.sections import Section, Style, Table, decimal, figure
+from apps.evaluation.reports.sections import Section, Style, Table, decimal, figure, no_answers
 from apps.evaluation.statistics.estimates import clustered_mean
 from apps.evaluation.statistics.significance import Differences
 from apps.game.models import Variant

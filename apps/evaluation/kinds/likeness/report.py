@@ -11,7 +11,6 @@ from apps.evaluation.kinds.likeness.sets import TOP_TEN, PairSet
 from apps.evaluation.models import Step, Study
 from apps.evaluation.reports import plots
 from apps.evaluation.reports.comparisons import differences_section, shares_section
-from apps.evaluation.reports.report import no_answers
 from apps.evaluation.reports.responses import answers_to, by_person, grouped
 from apps.evaluation.reports.sections import (
     TOO_LITTLE,
@@ -19,6 +18,7 @@ from apps.evaluation.reports.sections import (
     Table,
     figure,
     interval,
+    no_answers,
     p_value,
     percent,
     points,

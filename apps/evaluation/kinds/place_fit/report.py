@@ -6,9 +6,8 @@ from functools import partial
 from apps.evaluation.kinds.place_fit.questions import PLACE
 from apps.evaluation.models import Step, Study
 from apps.evaluation.reports.comparisons import Contest
-from apps.evaluation.reports.report import no_answers
 from apps.evaluation.reports.responses import answers_to, grouped
-from apps.evaluation.reports.sections import Link, Section, Table, figure
+from apps.evaluation.reports.sections import Link, Section, Table, figure, no_answers
 from apps.evaluation.statistics.significance import FEWEST_PEOPLE
 from apps.recommendations.models import Method
 

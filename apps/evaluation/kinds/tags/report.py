@@ -7,9 +7,8 @@ from functools import partial
 from apps.evaluation.kinds.tags.questions import TAGS, prompts_of
 from apps.evaluation.models import Step, Study
 from apps.evaluation.reports.comparisons import Contest
-from apps.evaluation.reports.report import no_answers
 from apps.evaluation.reports.responses import answers_to, by_person
-from apps.evaluation.reports.sections import Section, Table, figure, points
+from apps.evaluation.reports.sections import Section, Table, figure, no_answers, points
 from apps.evaluation.statistics.estimates import clustered_mean, clustered_proportion
 
 KINDS = ["predicted", "random"]

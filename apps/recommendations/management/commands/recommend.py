@@ -10,7 +10,7 @@ from apps.jobs.commands import BaseCommand, positive
 from apps.recommendations.jobs import is_stale, mark_places, rank
 from apps.recommendations.models import Method
 from apps.recommendations.options import RankingOptions
-from apps.recommendations.results import DEFAULT_LIMIT, Answer, recommend
+from apps.recommendations.results import DEFAULT_LIMIT, TrackList, recommend
 
 
 class Command(BaseCommand):
@@ -53,7 +53,7 @@ def find_place(text: str) -> Place:
         raise ExpectedError(f"{error}{places.hint(text)}") from error
 
 
-def as_json(answer: Answer) -> str:
+def as_json(answer: TrackList) -> str:
     results = [
         {
             "track_id": result.track.pk,
@@ -68,7 +68,7 @@ def as_json(answer: Answer) -> str:
     return json.dumps(body, ensure_ascii=False, indent=2)
 
 
-def as_text(answer: Answer) -> str:
+def as_text(answer: TrackList) -> str:
     lines = []
     for position, result in enumerate(answer.results, start=1):
         name = " — ".join(

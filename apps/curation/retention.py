@@ -1,8 +1,7 @@
-"""Telling the demo items that the user has made their own from those that may go.
+"""What keeps an item from being removed with the demo, or by undoing its import.
 
 Any row that points at an item makes it the user's, unless it is listed here. So a new table
 is safe by default: forgetting to list it keeps too much, and never deletes someone's work.
-Undoing an import goes by the same list.
 """
 
 from collections.abc import Iterator, Mapping
@@ -45,6 +44,7 @@ DISPOSABLE = {
 
 
 def untouched(model: type[ItemT]) -> QuerySet[ItemT]:
+    """Return the demo's items that nobody has made their own."""
     items = model._default_manager.filter(is_demo=True, edited=[])
     for field, rows in work_on(model, DISPOSABLE):
         items = items.exclude(Exists(rows.filter(**{field: OuterRef("pk")})))

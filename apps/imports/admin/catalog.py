@@ -1,0 +1,75 @@
+"""Curation's admins, registered again with Import, Export and the upload of audio."""
+
+from django import forms
+from django.contrib import admin
+from import_export.admin import ExportMixin
+from import_export.formats.base_formats import CSV
+from unfold import widgets
+
+from apps.catalog.models import Musician, Place, Track
+from apps.core.forms import switch
+from apps.curation.admin.judgements import JudgementAdmin
+from apps.curation.admin.musicians import MusicianAdmin
+from apps.curation.admin.places import PlaceAdmin
+from apps.curation.admin.tracks import TrackAdmin
+from apps.imports.admin.audio import UploadMixin
+from apps.imports.admin.sheets import ImportingAdmin, ItemSheetForm, SheetForm
+from apps.imports.exports import MusicianExport, PlaceExport, TrackExport
+from apps.tagging.models import Judgement
+
+admin.site.unregister([Judgement, Musician, Place, Track])
+
+
+class SheetAdmin(ExportMixin, ImportingAdmin):
+    import_export_change_list_template = ImportingAdmin.change_list_template
+    export_formats = [CSV]
+    skip_export_form = True
+    to_encoding = "utf-8-sig"  # Without the mark, Excel garbles every accent.
+
+
+class PlaceSheetForm(ItemSheetForm):
+    draft = switch("Add as drafts", "New places stay out of the API and the survey.")
+
+
+@admin.register(Place)
+class PlaceSheetAdmin(SheetAdmin, PlaceAdmin):
+    resource_classes = [PlaceExport]
+    import_form_class = PlaceSheetForm
+    import_help = (
+        "A row for each place, with a name column and any of latitude, longitude, city, country, "
+        "year, style, kind, description, iri, tags, sensitivity and music_policy."
+    )
+
+
+@admin.register(Track)
+class TrackSheetAdmin(UploadMixin, SheetAdmin, TrackAdmin):
+    resource_classes = [TrackExport]
+    import_help = (
+        "This updates tracks that are already here: a row for each, with a file column and any of "
+        "title, artist, composer, genre, voice, licence, rights, rights_until and attribution. "
+        "For new audio use Add track, which also takes such a sheet."
+    )
+
+
+@admin.register(Musician)
+class MusicianSheetAdmin(SheetAdmin, MusicianAdmin):
+    resource_classes = [MusicianExport]
+    import_help = "A row for each musician, with a name column and any of description and iri."
+
+
+class JudgementSheetForm(SheetForm):
+    offered = forms.CharField(
+        label="Words offered",
+        required=False,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="With commas between. Leave it empty if they are just the words in the file.",
+    )
+
+
+@admin.register(Judgement)
+class JudgementSheetAdmin(ImportingAdmin, JudgementAdmin):
+    import_form_class = JudgementSheetForm
+    import_help = (
+        "A row for each word that a tagger chose, with the columns track (its file name) or place, "
+        "tagger and tag. An empty tag means that they chose no word."
+    )
