@@ -28,4 +28,3 @@ if os.environ.get("PLACEMUSIC_TEST_DATABASE") == "postgresql":
 else:
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-WHITENOISE_AUTOREFRESH = True  # Spares each test client a scan of all static files.

@@ -63,9 +63,7 @@ def _describe(request: HttpRequest, request_id: str) -> dict[str, str]:
 
 
 def _route(request: HttpRequest) -> str:
-    if match := request.resolver_match:
-        return match.view_name
-    return "static" if request.path_info.startswith(settings.STATIC_URL) else "unmatched"
+    return match.view_name if (match := request.resolver_match) else "unmatched"
 
 
 def _method(request: HttpRequest) -> str:

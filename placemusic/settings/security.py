@@ -71,7 +71,6 @@ MIDDLEWARE = [
     "placemusic.outages.explain_outages",
     "placemusic.protection.bodies.BodyLimitMiddleware",
     "apps.api.middleware.api_requests",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
