@@ -57,13 +57,13 @@ class JobKind:
         """
         due_at = timezone.now() + timedelta(seconds=delay_s)
         # The lock keeps the job from starting before the caller's changes can be seen.
-        waiting = Job.objects.select_for_update().filter(kind=self.name, status=Status.QUEUED)
-        job = waiting.filter(arguments=arguments).first() or Job.objects.create(
-            **self.fields(arguments), queue=self.queue, due_at=due_at
-        )
-        if due_at < job.due_at:
-            job.due_at = due_at
-            job.save(update_fields=["due_at"])
+        # While another caller holds it, a second run is better than waiting for that caller.
+        waiting = Job.objects.filter(kind=self.name, status=Status.QUEUED).unlocked()
+        if not (job := waiting.filter(arguments=arguments).first()):
+            return Job.objects.create(**self.fields(arguments), queue=self.queue, due_at=due_at)
+        if due_at < job.due_at or job.sent_at:  # A worker may have met the lock, and moved on.
+            job.due_at, job.sent_at = min(due_at, job.due_at), None
+            job.save(update_fields=["due_at", "sent_at"])
         return job
 
 

@@ -1,4 +1,5 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Self
 
 from django.db import models
 from django.db.models import Q
@@ -9,6 +10,7 @@ class Queue(models.TextChoices):
     """Each has its own worker, so that a large import never holds up a curator's edit."""
 
     ANALYSIS = "analysis"
+    EDITS = "edits"  # Only ranking the places that somebody has just edited.
     IMPORTS = "imports"
     RANKING = "ranking"
 
@@ -20,6 +22,17 @@ class Status(models.TextChoices):
     FAILED = "failed"
     CRASHED = "crashed"
     CANCELLED = "cancelled"
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def ready(self, now: datetime) -> Self:
+        """Return the jobs that a worker could start."""
+        running = Job.objects.filter(status=Status.RUNNING).values("kind")
+        return self.filter(status=Status.QUEUED, due_at__lte=now).exclude(kind__in=running)
+
+    def unlocked(self) -> Self:
+        """Lock the rows, but pass over any that another transaction holds, as an import may."""
+        return self.select_for_update(skip_locked=True)
 
 
 class Job(models.Model):
@@ -53,6 +66,8 @@ class Job(models.Model):
     heartbeat_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField("finished", null=True, blank=True)
 
+    objects = JobQuerySet.as_manager()
+
     class Meta:
         ordering = ["-pk"]
         constraints = [
@@ -76,3 +91,26 @@ class Job(models.Model):
     @property
     def duration(self) -> timedelta | None:
         return self.finished_at - self.started_at if self.finished_at and self.started_at else None
+
+
+class Chunk(models.Model):
+    """A part of a running job that any worker on its queue may do. See apps/jobs/chunks.py."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="chunks", db_index=False)
+    stage_id = models.UUIDField(help_text="Shared by the chunks that were cut together.")
+    queue = models.CharField(max_length=20, choices=Queue)
+    work = models.CharField(max_length=200, help_text="The import path of a ChunkedWork.")
+    arguments = models.JSONField(default=dict)
+    items = models.JSONField()
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
+    worker = models.CharField(max_length=300, blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    report = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["job", "status", "id"], name="next_chunk_of_a_job")]
+        default_permissions = []
+
+    def __str__(self) -> str:
+        return f"Chunk {self.pk} of job {self.job_id}"

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TypedDict, TypeVar
 
 from tqdm import tqdm
@@ -33,6 +33,7 @@ class Progress:
         self.errors: list[str] = []
         self.links: list[Link] = []
         self.is_cancelled = False
+        self.job_id: int | None = None  # Of the job that it belongs to, while that runs.
 
     def begin(self, stage: str, total: int | None = None) -> None:
         self.stage, self.done, self.total = stage, 0, total
@@ -64,6 +65,16 @@ class Progress:
     def link(self, label: str, view: str, /, *args: int | str, **query: int | str) -> None:
         """Lead from the job's page to what it made, or to the next step. `view` is a URL's name."""
         self.links.append(Link(label=label, view=view, args=[*args], query=query))
+
+    def include(
+        self, counts: Mapping[str, int], notes: Iterable[str], errors: Iterable[str]
+    ) -> None:
+        """Add what another worker reported of its part of the job."""
+        self.counts.update(counts)
+        for message in notes:
+            self.note(message)
+        for message in errors:
+            self.error(message)
 
     def _stop_if_cancelled(self) -> None:
         if self.is_cancelled:

@@ -15,7 +15,6 @@ from django.utils import timezone
 
 from apps.core.exceptions import Cancelled, ExpectedError
 from apps.core.outages import DISK_IS_FULL, database_is_lost, disk_is_full
-from apps.core.transactions import out_of_turn
 from apps.jobs.heartbeat import HEARTBEAT_S, heartbeat, report, storable
 from apps.jobs.kinds import JobKind, kind_named
 from apps.jobs.models import Job, Status
@@ -35,9 +34,10 @@ def run_queued(job_id: int) -> None:
     """Run a job in a worker, unless another has already taken it."""
     waiting = Job.objects.filter(pk=job_id, status=Status.QUEUED)
     try:
-        with out_of_turn():
-            if not waiting.update(**_claim()):
+        with transaction.atomic():
+            if not waiting.unlocked().exists():  # Whoever holds it has it sent again.
                 return
+            waiting.update(**_claim())
     except IntegrityError:  # Another of its kind is running; it is sent again afterwards.
         waiting.update(sent_at=None)
         return
@@ -85,12 +85,14 @@ def release(jobs: QuerySet[Job], *, crashed: bool) -> None:
                 job.status, job.finished_at = Status.CANCELLED, timezone.now()
             elif job.queue and job.crashes < MAX_CRASHES:
                 twins = Job.objects.filter(kind=job.kind, arguments=job.arguments)
-                twins.filter(status=Status.QUEUED).delete()
+                for twin in twins.filter(status=Status.QUEUED).unlocked():
+                    twin.delete()
                 job.status, job.sent_at = Status.QUEUED, None
             else:
                 job.status, job.finished_at = Status.CRASHED, timezone.now()
                 job.failure = "The process that ran this job ended before the job did."
             job.save()
+            job.chunks.all().delete()
             job_interrupted.send(sender=None, job=job)
 
 
@@ -130,6 +132,7 @@ def _execute(job: Job, progress: Progress) -> None:
     # Once a job is released this matches nothing, so a run that was given up on cannot report.
     ours = Job.objects.filter(pk=job.pk, status=Status.RUNNING, started_at=job.started_at)
     status, failure = Status.SUCCEEDED, ""
+    progress.job_id = job.pk
     try:
         with heartbeat(ours, progress):
             kind_named(job.kind).function(progress, **job.arguments)
@@ -148,6 +151,7 @@ def _execute(job: Job, progress: Progress) -> None:
             release(ours, crashed=True)
         raise
     finally:
+        progress.job_id = None
         connection.close_if_unusable_or_obsolete()
         ours.update(
             status=status,

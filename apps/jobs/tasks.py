@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from celery import shared_task
-from django.db import close_old_connections
-from django.db.models import Q
+from celery import Task, shared_task
+from django.db import close_old_connections, transaction
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
-from apps.jobs.models import Job, Status
+from apps.jobs.chunks import help_with
+from apps.jobs.models import Chunk, Job, JobQuerySet, Status
 from apps.jobs.runner import run_queued
 
 # A broker can lose a message. A second message does no harm, since only one claim succeeds.
@@ -21,18 +22,36 @@ def run_job(job_id: int) -> None:
     run_queued(job_id)
 
 
+@shared_task
+def run_chunks(job_id: int) -> None:
+    close_old_connections()
+    help_with(job_id)
+
+
 def dispatch(queues: Collection[str]) -> None:
-    """Send the workers a message for each job that is due."""
+    """Send the workers a message for each job that is due, and for each that could use help."""
     now = timezone.now()
-    due = (
-        Job.objects.filter(status=Status.QUEUED, queue__in=queues, due_at__lte=now)
-        .filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER))
-        .exclude(kind__in=Job.objects.filter(status=Status.RUNNING).values("kind"))
-    )
+    unsent = Job.objects.filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER))
+    due = unsent.filter(queue__in=queues).ready(now)
     for job_id, queue in list(due.order_by("due_at").values_list("pk", "queue")):
-        if due.filter(pk=job_id).update(sent_at=now):  # Or another dispatcher has sent it.
-            try:
-                run_job.apply_async([job_id], queue=queue, retry=False)
-            except Exception:
-                Job.objects.filter(pk=job_id).update(sent_at=None)
-                raise
+        _send(run_job, due, job_id, queue)
+
+    running = unsent.filter(status=Status.RUNNING)
+    waiting = Chunk.objects.filter(job=OuterRef("pk"), status=Status.QUEUED)
+    calling = running.annotate(chunks_queue=Subquery(waiting.values("queue")[:1]))
+    for job_id, queue in list(calling.values_list("pk", "chunks_queue")):
+        if queue in queues:
+            _send(run_chunks, running, job_id, queue)
+
+
+def _send(task: Task, unsent: JobQuerySet, job_id: int, queue: str) -> None:
+    row = Job.objects.filter(pk=job_id)
+    with transaction.atomic():
+        if not unsent.filter(pk=job_id).unlocked().first():
+            return
+        row.update(sent_at=timezone.now())
+    try:
+        task.apply_async([job_id], queue=queue, retry=False)
+    except Exception:
+        row.update(sent_at=None)
+        raise

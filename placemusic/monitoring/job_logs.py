@@ -4,10 +4,12 @@ import logging
 from contextlib import suppress
 from typing import Any
 
+from celery import Task
 from celery.signals import task_postrun, task_prerun
 from django.db import Error
 
 from apps.jobs.models import Job
+from apps.jobs.tasks import run_job
 from placemusic.monitoring.logs import describe_work
 
 logger = logging.getLogger(__name__)
@@ -19,8 +21,8 @@ def begin(args: list[int], **details: Any) -> None:
 
 
 @task_postrun.connect
-def end(args: list[int], **details: Any) -> None:
-    if logger.isEnabledFor(logging.INFO):
+def end(task: Task, args: list[int], **details: Any) -> None:
+    if task.name == run_job.name and logger.isEnabledFor(logging.INFO):
         with suppress(Job.DoesNotExist, Error):
             job = Job.objects.defer("notes", "errors").get(pk=args[0])
             if job.is_finished and job.duration is not None:

@@ -16,7 +16,7 @@ def test_the_first_start_makes_secrets_and_ctrl_c_stops_everything(tmp_path):
         assert httpx.get(f"{server.url}/static/placemusic/site.css").status_code == 200
         assert "already running" in site.run("serve", "--port", "0", check=False).stderr
         workers = server.worker_ids()
-    assert (server.process.returncode, len(workers)) == (0, 3)
+    assert (server.process.returncode, len(workers)) == (0, 4)
     assert not any(map(is_running, workers))
     assert "Traceback" not in server.log.read_text()
 

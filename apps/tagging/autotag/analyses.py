@@ -2,29 +2,36 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 
 from apps.catalog.models import Sound, Track
 from apps.core.storage import media
+from apps.jobs.chunks import ChunkedWork, spread
 from apps.jobs.progress import Progress
-from apps.tagging.autotag.parallel import analyse_files
+from apps.tagging.autotag.parallel import analyse_files, thread_count
+from apps.tagging.autotag.taggers import open_tagger
 from apps.tagging.models import StoredAnalysis
 from apps.tagging.taggers.base import Analysis, Floats, Tagger
 
 UNREADABLE = ""
 VECTOR_TYPE = np.dtype("<f4")
-SAVED_AT_ONCE = 25
+TRACKS_PER_THREAD = 16  # In a chunk, which so takes a second or two.
 READ_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
-class Analyses:
+class Analyses(ChunkedWork):
     """One tagger's analyses, by the current version of its extractor."""
 
     name: str
     tagger: Tagger
+
+    @classmethod
+    def open(cls, **arguments: Any) -> Self:
+        return cls(arguments["name"], open_tagger(arguments["name"], Progress()))
 
     @property
     def stored(self) -> QuerySet[StoredAnalysis]:
@@ -50,42 +57,36 @@ class Analyses:
         A file that failed is tried again on each run, but is no longer new: it does not fail
         every job until somebody removes it.
         """
-        waiting = list(
-            tracks.filter(~_has(self.readable))
-            .order_by("pk")
-            .values_list("audio_hash", "audio", "file_name")
-        )
-        if not waiting:
+        waiting = tracks.filter(~_has(self.readable))
+        if not (track_ids := list(waiting.order_by("pk").values_list("pk", flat=True))):
             return True
-        failed_before = set(
-            self.stored.filter(sound=UNREADABLE).values_list("audio_hash", flat=True)
-        )
-        progress.begin("Analysing tracks", len(waiting))
-        files = [media.local_path(audio) for _, audio, _ in waiting]
-        batch: list[StoredAnalysis] = []
-        successes = 0
-        results = analyse_files(self.tagger, files)
+        any_is_new = waiting.filter(~_has(self.stored)).exists()
+        analysed_before = progress.counts["analysed"]
+        size = TRACKS_PER_THREAD * thread_count()
+        spread(self, track_ids, progress, stage="Analysing tracks", size=size, name=self.name)
+        if progress.counts["analysed"] > analysed_before:
+            self._forget_older_versions()
+            return True
+        return not any_is_new and tracks.filter(_has(self.readable)).exists()
+
+    def do(self, items: list[int], progress: Progress) -> None:
+        """Analyse the tracks with these ids."""
+        tracks = Track.objects.filter(pk__in=items).order_by("pk")
+        waiting = list(tracks.values_list("audio_hash", "audio", "file_name"))
+        results = analyse_files(self.tagger, [media.local_path(audio) for _, audio, _ in waiting])
+        analysed, unreadable = [], []
         for (audio_hash, _, file_name), result in zip(waiting, results, strict=True):
             if isinstance(result, Analysis):
-                successes += 1
                 progress.count("analysed")
                 progress.count("not music", int(result.sound != Sound.MUSIC))
-                batch.append(self._row(audio_hash, result))
+                analysed.append(self._row(audio_hash, result))
             else:
                 progress.count("unreadable")
                 progress.error(f"{file_name}: {result}.")
-                if audio_hash not in failed_before:
-                    batch.append(self._row(audio_hash))
-            progress.advance()
-            if len(batch) == SAVED_AT_ONCE:
-                _save(batch)
-                batch = []
-        _save(batch)
-        if successes:
-            self._forget_older_versions()
-            return True
-        any_is_readable = tracks.filter(_has(self.readable)).exists()
-        return any_is_readable and all(audio_hash in failed_before for audio_hash, *_ in waiting)
+                unreadable.append(self._row(audio_hash))
+        _save(analysed)
+        # Another worker that had the same tracks may have been able to read them.
+        StoredAnalysis.objects.bulk_create(unreadable, ignore_conflicts=True)
 
     def vector_bytes(self) -> int:
         vector = self.stored.filter(sound=Sound.MUSIC).values_list("vector", flat=True).first()

@@ -16,13 +16,16 @@ logger = logging.getLogger(__name__)
 MAX_THREADS = 16  # Each holds a clip and its spectra, and a worker must stay under 1 GB.
 
 
+def thread_count() -> int:
+    return min(cpu_count(), MAX_THREADS)
+
+
 def analyse_files(
     tagger: Tagger, files: Sequence[AbstractContextManager[Path]]
 ) -> Iterator[Analysis | UnreadableAudioError]:
     """Yield each file's analysis, or its fault, in order. A file is borrowed in its turn."""
-    threads = min(cpu_count(), MAX_THREADS)
     with threadpool_limits(1):
-        yield from Parallel(threads, backend="threading", return_as="generator")(
+        yield from Parallel(thread_count(), backend="threading", return_as="generator")(
             delayed(_analyse)(tagger, file) for file in files
         )
 

@@ -3,36 +3,46 @@
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
 from apps.core.batches import batches
+from apps.jobs.chunks import ChunkedWork, spread
 from apps.jobs.progress import Progress
 from apps.tagging.models import TextVector
 from apps.tagging.places import encoder
 
 STORED_AS = "<f2"
+TEXTS_IN_CHUNK = 250
 
 
-class VectorStore:
+class VectorStore(ChunkedWork):
     """It loads the model when a text first needs it, and downloads it if it is missing."""
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self.vectors: dict[str, NDArray[np.float16]] = {}
 
+    @classmethod
+    def open(cls, **arguments: Any) -> Self:
+        encoder.fetch(settings.MODEL_DIR, progress := Progress())
+        return cls(progress)
+
     def load(self, texts: Sequence[str]) -> None:
         """Add these texts to `vectors`."""
         if new := self._not_stored(texts):
-            encode = self._encoder.encode
-            self._progress.begin("Reading about places", len(new))
-            for batch in batches(new):  # A run that is cut short keeps its batches.
-                unread = self._not_stored(batch)  # Another job may be reading the same places.
-                fresh = dict(zip(unread, encode(unread).astype(STORED_AS), strict=True))
-                self._save(fresh)
-                self._progress.advance(len(batch))
+            encoder.fetch(settings.MODEL_DIR, self._progress)
+            spread(self, new, self._progress, stage="Reading about places", size=TEXTS_IN_CHUNK)
+            self.do(new, self._progress)  # It loads what other workers have stored.
+
+    def do(self, items: list[str], progress: Progress) -> None:
+        """Load these texts' vectors, and make those that nobody has stored meanwhile."""
+        if unread := self._not_stored(items):
+            vectors = self._encoder.encode(unread).astype(STORED_AS)
+            self._save(dict(zip(unread, vectors, strict=True)))
 
     def forget_others(self) -> None:
         """Delete every vector that was not loaded, and so all those of another model."""
@@ -53,11 +63,11 @@ class VectorStore:
     def _save(self, fresh: Mapping[str, NDArray[np.float16]]) -> None:
         self.vectors |= fresh
         rows = [TextVector(key=_key(text), vector=row.tobytes()) for text, row in fresh.items()]
+        rows.sort(key=lambda row: row.key)  # Two workers with the same texts must not deadlock.
         TextVector.objects.bulk_create(rows, ignore_conflicts=True)
 
     @cached_property
     def _encoder(self) -> encoder.Encoder:
-        encoder.fetch(settings.MODEL_DIR, self._progress)
         return encoder.Encoder(settings.MODEL_DIR)
 
 

@@ -33,6 +33,8 @@ class Command(BaseCommand):
             end_with_supervisor()
             return self.work(*queues)
         queues = queues or Queue.values
+        if Queue.RANKING in queues and Queue.EDITS not in queues:  # It is ranking's fast lane.
+            queues = [*queues, Queue.EDITS]
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt), supervising([Worker(queue) for queue in queues]):
             self.stdout.write(f"Running the jobs of {', '.join(queues)} (Ctrl-C stops it)")

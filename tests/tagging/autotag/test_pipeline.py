@@ -113,17 +113,19 @@ def test_a_new_extractor_replaces_the_old_analyses_and_model(monkeypatch):
     assert set(StoredAnalysis.objects.values_list("extractor", flat=True)) == {"newer"}
 
 
-def test_an_interrupted_run_keeps_the_batches_that_it_finished(monkeypatch):
+def test_an_interrupted_run_keeps_the_chunks_that_it_finished(monkeypatch):
     two_labelled_recordings()
     recorded_track(2)
     analyse_files = analyses.analyse_files
 
     def interrupted(tagger, paths):
-        yield from analyse_files(tagger, paths[:2])
-        raise KeyboardInterrupt
+        if StoredAnalysis.objects.exists():
+            raise KeyboardInterrupt
+        return analyse_files(tagger, paths)
 
     with monkeypatch.context() as patch:
-        patch.setattr(analyses, "SAVED_AT_ONCE", 2)
+        patch.setattr(analyses, "TRACKS_PER_THREAD", 2)
+        patch.setattr(analyses, "thread_count", lambda: 1)
         patch.setattr(analyses, "analyse_files", interrupted)
         with pytest.raises(KeyboardInterrupt):
             run()
