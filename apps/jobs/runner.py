@@ -14,7 +14,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from apps.core.exceptions import Cancelled, ExpectedError
-from apps.core.outages import DISK_IS_FULL, database_is_lost, disk_is_full
+from apps.core.outages import DISK_IS_FULL, database_is_lost, disk_is_full, is_contention
 from apps.jobs.heartbeat import HEARTBEAT_S, heartbeat, report, storable
 from apps.jobs.kinds import JobKind, kind_named
 from apps.jobs.models import Job, Status
@@ -114,7 +114,7 @@ def forget_old() -> None:
 
 def _wait_for_late_heartbeats() -> None:
     """A long write silences living jobs too, and so does a laptop's sleep."""
-    with transaction.atomic():  # It begins only once that write has ended.
+    with transaction.atomic():  # On SQLite it begins only once that write has ended.
         pass
     time.sleep(LAST_CHANCE_S)
 
@@ -147,7 +147,8 @@ def _execute(job: Job, progress: Progress) -> None:
         connection.close_if_unusable_or_obsolete()
         if disk_is_full(error):
             status, failure = Status.FAILED, DISK_IS_FULL
-        elif job.queue and database_is_lost(error):  # No fault of the job's, so it runs again.
+        elif job.queue and (database_is_lost(error) or is_contention(error)):
+            # No fault of the job's, so it runs again.
             release(ours, crashed=True)
         raise
     finally:
