@@ -13,9 +13,10 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from apps.catalog.geo import longitude_spans
-from apps.catalog.models import Credit, Genre, Musician, Place, PlacesRevision, Track
+from apps.catalog.models import Credit, Genre, Musician, Place, Track
 from apps.catalog.queries import holding, published_places, search_places
 from apps.core.names import fold
+from apps.core.versioned_cache import versioned
 from apps.search.models import IndexRevision
 from apps.search.results import search
 from apps.tagging.models import Tag
@@ -36,11 +37,11 @@ def place_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
     wanted = []
     for field in ("city", "kind"):
         if text := options.get(field):
-            wanted.append(_places_by(PlacesRevision.current(), field).get(fold(text), set()))
+            wanted.append(_places_by(field).get(fold(text), set()))
     if text := options.get("search"):
         wanted.append(set(search_places(text, ("name", "city"))))
     if tags:
-        tagged = places_by_tag(PlacesRevision.current())
+        tagged = places_by_tag()
         wanted += [tagged.get(tag.pk, set()) for tag in tags]
     return _among(places, set.intersection(*wanted) if wanted else None)
 
@@ -85,8 +86,8 @@ def _among(items: QuerySet[Any], wanted_ids: set[int] | None) -> Ids:
     return [pk for pk in ids if pk in wanted_ids]
 
 
-@lru_cache(maxsize=2)
-def _places_by(token: UUID, field: str) -> dict[str, set[int]]:
+@versioned("places", maxsize=2)
+def _places_by(field: str) -> dict[str, set[int]]:
     ids = defaultdict(set)
     for pk, text in Place.objects.order_by().values_list("pk", field):
         ids[fold(text)].add(pk)

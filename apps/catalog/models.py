@@ -211,26 +211,6 @@ class PlaceAlias(models.Model):
         return Place(pk=self.former_id, import_batch=self.import_batch, **values)
 
 
-class PlacesRevision(models.Model):
-    """One row. Processes keep places' names and tags in memory until its token changes."""
-
-    token = models.UUIDField(default=uuid.uuid4)
-
-    class Meta:
-        default_permissions = ()
-
-    def __str__(self) -> str:
-        return f"Places' revision {self.token}"
-
-    @classmethod
-    def current(cls) -> uuid.UUID:
-        return cls.objects.get_or_create(pk=1)[0].token
-
-    @classmethod
-    def renew(cls) -> None:
-        cls.objects.update(token=uuid.uuid4())
-
-
 def picture_path(picture: "Picture", file_name: str) -> str:
     return f"pictures/{uuid.uuid4().hex}{PurePath(file_name).suffix.lower()}"
 

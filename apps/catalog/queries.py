@@ -1,16 +1,15 @@
 """The published places, and searching by words.
 
-The database holds no folded text, so each process keeps it until the revision's token changes.
+The database holds no folded text, so each process keeps it until the places change.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
-from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
 
-from apps.catalog.models import Place, PlaceAlias, PlacesRevision
+from apps.catalog.models import Place, PlaceAlias
 from apps.core.names import fold
+from apps.core.versioned_cache import versioned
 
 Texts = Sequence[tuple[int, str]]  # Ids, each with its folded text.
 
@@ -38,12 +37,17 @@ def search_places(text: str, fields: tuple[str, ...]) -> list[int]:
 
     One may have become a draft a moment ago, so filter them again when reading their rows.
     """
-    return holding(_place_texts(PlacesRevision.current(), fields), text)
+    return holding(_place_texts(fields), text)
 
 
+@versioned("places", maxsize=3)
 def spellings(field: str) -> Mapping[str, list[str]]:
     """Return how places spell each kind, city or country, by folded text, the commonest first."""
-    return _spellings(PlacesRevision.current(), field)
+    counts = Place.objects.exclude(**{field: ""}).values_list(field).annotate(places=Count("pk"))
+    found: dict[str, list[str]] = {}
+    for text, _ in counts.order_by("-places", field):
+        found.setdefault(fold(text), []).append(text)
+    return found
 
 
 def spelt_like(field: str, text: str) -> Q:
@@ -63,16 +67,7 @@ def matching(names: Iterable[tuple[int, str]], text: str) -> list[int]:
     return holding([(pk, fold(name)) for pk, name in names], text)
 
 
-@lru_cache(maxsize=3)
-def _spellings(token: UUID, field: str) -> dict[str, list[str]]:
-    counts = Place.objects.exclude(**{field: ""}).values_list(field).annotate(places=Count("pk"))
-    found: dict[str, list[str]] = {}
-    for text, _ in counts.order_by("-places", field):
-        found.setdefault(fold(text), []).append(text)
-    return found
-
-
-@lru_cache(maxsize=2)
-def _place_texts(token: UUID, fields: tuple[str, ...]) -> Texts:
+@versioned("places", maxsize=2)
+def _place_texts(fields: tuple[str, ...]) -> Texts:
     places = published_places().values_list("pk", *fields)
     return [(pk, fold(" ".join(texts))) for pk, *texts in places]

@@ -8,9 +8,10 @@ from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
 from apps.catalog.jobs import scale_pictures
-from apps.catalog.models import Picture, PlacesRevision, Track
+from apps.catalog.models import Picture, Track
 from apps.catalog.signals import places_changed
 from apps.core.storage import media
+from apps.core.versioned_cache import renew
 
 
 @receiver(post_delete, sender=Track)
@@ -41,7 +42,7 @@ def request_scaling(instance: Picture, **details: Any) -> None:
 
 @receiver(places_changed)
 def renew_places(**details: Any) -> None:
-    PlacesRevision.renew()
+    renew("places")
 
 
 def _delete_later(*names: str | None) -> None:

@@ -11,11 +11,12 @@ from django.utils import timezone
 from apps.catalog.models import Place
 from apps.catalog.signals import announce
 from apps.core.bulk import upsert
+from apps.core.versioned_cache import renew
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 from apps.recommendations import listings
-from apps.recommendations.models import Fit, Listing, Method, Ranking, Revision, StaleMark
+from apps.recommendations.models import Fit, Listing, Method, Ranking, StaleMark
 from apps.recommendations.reasons import Reason
 from apps.recommendations.signals import lists_changed
 
@@ -38,6 +39,17 @@ def mark_places(place_ids: Iterable[int]) -> None:
 def mark_all() -> None:
     """Something that every ranking depends on changed: gather such changes into one refresh."""
     StaleMark.objects.create()
+    _request_refresh()
+
+
+@transaction.atomic
+def mark_tracks(track_ids: Iterable[int]) -> None:
+    """These tracks were added, changed or deleted."""
+    StaleMark.objects.bulk_create(StaleMark(track_id=pk) for pk in track_ids)
+    _request_refresh()
+
+
+def _request_refresh() -> None:
     last = Job.objects.filter(
         kind=rank.name, status=Status.SUCCEEDED, arguments__refresh=True
     ).first()
@@ -71,7 +83,7 @@ def rank(progress: Progress, *, refresh: bool) -> None:
             marked = StaleMark.objects.exclude(place_id=None).values("place_id")
             others = Place.objects.exclude(pk__in=marked).values_list("pk", flat=True)
             StaleMark.objects.bulk_create(StaleMark(place_id=pk) for pk in others)
-            Revision.renew("tracks", "places")
+            renew("ranked tracks")
 
     waiting = StaleMark.objects.exclude(place_id=None).order_by("-is_edit", "pk")
     progress.begin("Ranking places", waiting.count())
@@ -79,7 +91,7 @@ def rank(progress: Progress, *, refresh: bool) -> None:
     while marks := list(waiting[:BATCH]):
         if edited_ids := [mark.place_id for mark in marks if mark.is_edit and mark.place_id]:
             link_catalogue(Progress(), edited_ids)
-            Revision.renew("places")
+            renew("ranked places")
         place_ids = [mark.place_id for mark in marks if mark.place_id]
         if checked_ids := checker.check(place_ids):
             announce(lists_changed, place_ids=checked_ids)
@@ -89,7 +101,7 @@ def rank(progress: Progress, *, refresh: bool) -> None:
         progress.advance(len(marks))
         progress.count("ranked", len(places))
     if any_checked:
-        Revision.renew("places")
+        renew("ranked places")
 
 
 def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int], Whys]:

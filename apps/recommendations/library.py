@@ -1,22 +1,19 @@
 """Everything that ranking needs to know of the catalogue, read once and kept in memory."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from typing import Literal
-from uuid import UUID
 
 import numpy as np
 from django.utils import timezone
 
 from apps.catalog.models import Credit, Genre, Place, Track
+from apps.core.versioned_cache import versioned
 from apps.knowledge.models import Weighting
 from apps.knowledge.relatedness import Relatedness, places_by_area
-from apps.recommendations.models import Revision
 from apps.recommendations.options import RankingOptions
 from apps.recommendations.policy import Policy
-from apps.recommendations.reloader import Follower, may_lag
 from apps.recommendations.restraints import TRAITS, Restraints
 from apps.recommendations.rules import Target
 from apps.recommendations.scoring.curated import seeds
@@ -28,8 +25,6 @@ from apps.tagging.profiles import load_opposed, load_probabilities, load_profile
 
 Profile = Literal["human", "predicted", "best"]
 
-# A larger catalogue takes too long to read again while a request waits.
-TRACKS_READ_AT_ONCE = 20_000
 REMEMBERED_BANS = 8
 
 
@@ -160,40 +155,11 @@ class Library:
         return places_by_area()
 
 
+@versioned("ranked tracks", "ranked places")
 def current_library() -> Library:
-    """In a web process, a large one may be some seconds behind the last refresh."""
-    if library := follower.latest:
-        return library
-    library = _newest()
-    if may_lag.is_set() and len(library.tracks.ids) > TRACKS_READ_AT_ONCE:
-        follower.start(library)
-    return library
+    return Library(_tracks())
 
 
-def _newest() -> Library:
-    with _loading:
-        revision = Revision.current()
-        return _library(revision.tracks, revision.places)
-
-
-def _newest_made_ready() -> Library:
-    """Also read what would otherwise be left to the first request for the default method."""
-    library = _newest()
-    texts = library.tracks.relatedness.texts
-    _ = texts.names, texts.titles
-    library.tracks.meeting(RankingOptions(playable=True))
-    return library
-
-
-_loading = threading.Lock()  # Requests that arrive together wait for one load.
-follower = Follower(_newest_made_ready)
-
-
-@lru_cache(maxsize=1)
-def _library(tracks_token: UUID, places_token: UUID) -> Library:
-    return Library(_tracks(tracks_token))
-
-
-@lru_cache(maxsize=1)
-def _tracks(token: UUID) -> Tracks:
+@versioned("ranked tracks")
+def _tracks() -> Tracks:
     return Tracks()

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 from math import nan
 from typing import Any
-from uuid import UUID
 
 import msgspec
 import numpy as np
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 
 from apps.catalog.models import Place, Track
 from apps.core.json_rows import json_rows
+from apps.core.versioned_cache import versioned
 from apps.tagging.agreement import NO, YES, Basis, Evidence, Flags, without_prompting
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 from apps.tagging.models.evidence import Kind
@@ -104,9 +104,9 @@ def load_profiles(
     return Profiles(item_ids, tags, evidence)
 
 
-@lru_cache(maxsize=1)
-def places_by_tag(token: UUID) -> dict[int, set[int]]:
-    """Return the ids of each tag's places, which are kept for as long as the places' revision."""
+@versioned("places")
+def places_by_tag() -> dict[int, set[int]]:
+    """Return the ids of each tag's places."""
     ids = list(Place.objects.order_by().values_list("pk", flat=True))
     profiles = load_profiles("place", ids)
     return {

@@ -100,6 +100,10 @@ class MediaStorage(Storage, ABC):
     def local_paths(self, names: Sequence[str]) -> AbstractContextManager[list[Path]]:
         """Lend paths to read, which end as the names do. That of a lost file leads nowhere."""
 
+    @abstractmethod
+    def lasting_path(self, name: str) -> Path:
+        """Return a path that this machine's processes share, until the folder has a newer file."""
+
     @contextmanager
     def local_path(self, name: str) -> Iterator[Path]:
         with self.local_paths([name]) as (path,):

@@ -9,12 +9,13 @@ from typing import IO, Any
 from boto3.exceptions import Boto3Error
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
-from django.core.files import File
+from django.core.files import File, locks
 from storages.backends.s3 import S3Storage
 
 from apps.core.storage.base import CHUNK_BYTES, MediaStorage, StorageError, StoredFile
+from apps.core.storage.integrity import move_into_place
 from apps.core.storage.owners import MARK
-from apps.core.storage.scratch import scratch_folder
+from apps.core.storage.scratch import kept_copies, opened, scratch_folder
 
 
 class BucketStorage(MediaStorage, S3Storage):
@@ -94,6 +95,19 @@ class BucketStorage(MediaStorage, S3Storage):
                 if name:
                     self._download(name, path)
             yield paths
+
+    def lasting_path(self, name: str) -> Path:
+        path = kept_copies() / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with opened(path.parent) as descriptor:
+            locks.lock(descriptor, locks.LOCK_EX)  # One process fetches it, and the others wait.
+            if not path.exists():
+                with self.local_path(name) as draft:
+                    earlier = list(path.parent.iterdir())
+                    move_into_place(draft, path)
+                for copy in earlier:
+                    copy.unlink()
+        return path
 
     def _download(self, name: str, path: Path) -> None:
         try:

@@ -57,3 +57,6 @@ class FolderStorage(MediaStorage, FileSystemStorage):
     @contextmanager
     def local_paths(self, names: Sequence[str]) -> Iterator[list[Path]]:
         yield [Path(self.path(name)) for name in names]
+
+    def lasting_path(self, name: str) -> Path:
+        return Path(self.path(name))

@@ -48,5 +48,10 @@ def opened(path: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
+def kept_copies() -> Path:
+    """Return where this machine keeps copies of a bucket's files from one process to the next."""
+    return _root() / "copies"
+
+
 def _root() -> Path:
     return Path(settings.MEDIA_ROOT, NAME)

@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from unfold import widgets
 
 from apps.catalog import countries
-from apps.catalog.models import PlaceQuerySet, PlacesRevision
+from apps.catalog.models import PlaceQuerySet
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.queries import spellings, spelt_like
 from apps.curation import attention
@@ -96,7 +96,7 @@ class TagFilter(FormFilter):
         return [(str(tag.pk), tag.name) for tag in Tag.objects.active()]
 
     def narrow(self, places: PlaceQuerySet, value: str) -> PlaceQuerySet:
-        if not (ids := places_by_tag(PlacesRevision.current()).get(int(value))):
+        if not (ids := places_by_tag().get(int(value))):
             return places.none()
         # As parameters, so many ids would pass SQLite's limit.
         return places.filter(pk__in=RawSQL(",".join(map(str, ids)), []))

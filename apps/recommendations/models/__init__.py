@@ -4,7 +4,6 @@ from apps.recommendations.models.rankings import (
     Fit,
     Method,
     Ranking,
-    Revision,
     StaleMark,
 )
 from apps.recommendations.models.rules import Listing, Rule
@@ -17,7 +16,6 @@ __all__ = [
     "Method",
     "Opinion",
     "Ranking",
-    "Revision",
     "Rule",
     "StaleMark",
 ]

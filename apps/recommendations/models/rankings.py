@@ -1,7 +1,5 @@
 """Stored rankings, and what says that they are stale."""
 
-import uuid
-
 from django.db import models
 
 from apps.catalog.models import Place
@@ -55,8 +53,9 @@ class StaleMark(models.Model):
     A job deletes only the marks that it read before computing, so a change made meanwhile stays.
     """
 
-    # Not a foreign key: a mark is written after commit, when its place may already be gone.
+    # Not foreign keys: a mark outlives what was deleted, and locks no other row.
     place_id = models.BigIntegerField(null=True, db_index=True)
+    track_id = models.BigIntegerField(null=True, help_text="With no place: only it changed.")
     is_edit = models.BooleanField(default=False, help_text="The place itself changed: do it first.")
 
     class Meta:
@@ -64,21 +63,3 @@ class StaleMark(models.Model):
 
     def __str__(self) -> str:
         return f"Stale: {self.place_id or 'every place'}"
-
-
-class Revision(models.Model):
-    """One row. Processes keep the library in memory for as long as its tokens stay the same."""
-
-    tracks = models.UUIDField(default=uuid.uuid4)
-    places = models.UUIDField(default=uuid.uuid4)
-
-    def __str__(self) -> str:
-        return f"Revision {self.tracks}"
-
-    @classmethod
-    def current(cls) -> "Revision":
-        return cls.objects.get_or_create(pk=1)[0]
-
-    @classmethod
-    def renew(cls, *tokens: str) -> None:
-        cls.objects.update_or_create(pk=1, defaults={token: uuid.uuid4() for token in tokens})

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet
 
-from apps.catalog.models import Place, PlacesRevision
+from apps.catalog.models import Place
 from apps.catalog.policies import Sensitivity
 from apps.core.batches import batches
 from apps.core.bulk import upsert
+from apps.core.versioned_cache import renew
 from apps.tagging.models import SensitivityCheck
 from apps.tagging.places.facts import Facts, Verdict
 
@@ -49,7 +50,7 @@ def uncheck_redescribed(places: QuerySet[Place]) -> None:
             suggested_sensitivity=Sensitivity.REMEMBRANCE
         )
         others.update(suggested_sensitivity="", sensitivity_cues=[])
-        PlacesRevision.renew()
+        renew("places")
 
 
 def store_verdicts(
@@ -79,7 +80,7 @@ def _store(news: Sequence[tuple[Record, Verdict]], *, by_model: bool) -> list[in
         for pk in verdicts
     ]
     upsert(SensitivityCheck, checks, on=["place"], update=["digest", "by_model"])
-    PlacesRevision.renew()
+    renew("places")
     return [pk for pk, v in verdicts.items() if v.sensitivity != current[pk].suggested_sensitivity]
 
 

@@ -2,7 +2,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from apps.catalog.models import Place, PlacesRevision
+from apps.catalog.models import Place
+from apps.core.versioned_cache import renew
 from apps.curation.admin.place_filters import SUGGESTED
 from apps.recommendations.models import Listing
 from tests.factories import decide, make_place, predict, tag_ids
@@ -60,7 +61,7 @@ def test_an_unknown_value_is_not_taken_for_all_places(curator, name):
 
 def test_thousands_of_cities_add_no_query_and_little_to_the_page(curator):
     def visit():
-        PlacesRevision.renew()
+        renew("places")
         with CaptureQueriesContext(connection) as queries:
             page = curator.get(URL, {"city": "Krakow", "tag": tag_ids("Calm"), "approval": "yes"})
         return len(queries), page.text.count("<option")
