@@ -1,4 +1,4 @@
-# See docs/deploying.md.
+# See docs/operators/deploying.md.
 FROM python:3.11-slim-bookworm AS build
 RUN python -m venv /opt/placemusic
 WORKDIR /source

@@ -1,4 +1,4 @@
-# One machine with PostgreSQL and Redis, behind a proxy on that machine: see docs/deploying.md.
+# One machine with PostgreSQL and Redis, behind a proxy on that machine: see docs/operators/deploying.md.
 name: placemusic
 
 x-placemusic: &placemusic

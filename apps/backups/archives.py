@@ -1,4 +1,4 @@
-"""A backup's file: a zip of tables, media and the secret key. See docs/backups.md."""
+"""A backup's file: a zip of tables, media and the secret key. See docs/contributors/formats.md."""
 
 import hashlib
 import time

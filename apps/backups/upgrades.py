@@ -60,7 +60,7 @@ def known_migrations() -> list[schema.Migration]:
         raise ExpectedError(
             f"The database is from a newer release of placemusic (it has {unknown[-1]}). "
             "Install that release again, or go back to data from before the upgrade: "
-            "see docs/backups.md."
+            "see docs/operators/backups.md."
         )
     return applied
 

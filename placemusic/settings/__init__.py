@@ -1,4 +1,4 @@
-"""Settings. Those that an operator may change are PLACEMUSIC_* variables: see docs/operating.md."""
+"""Settings. An operator changes them by PLACEMUSIC_* variables: see docs/operators/settings.md."""
 
 from placemusic.admin_site import UNFOLD  # noqa: F401
 from placemusic.settings.api import *  # noqa: F403

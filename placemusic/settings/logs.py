@@ -1,4 +1,4 @@
-"""What is logged and measured, and how: see docs/deploying.md."""
+"""What is logged and measured, and how: see docs/operators/deploying.md."""
 
 import os
 

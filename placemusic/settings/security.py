@@ -1,4 +1,4 @@
-"""Who may reach the site, and how: see docs/security.md."""
+"""Who may reach the site, and how: see docs/operators/security.md."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Every example in docs/api.md, taken from the page and run against a real server."""
+"""Every example in docs/developers/quickstart.md, run against a real server."""
 
 import json
 import re
@@ -10,7 +10,8 @@ from tests.api.clients import make_key
 from tests.factories import write_tune
 from tests.sites import ROOT
 
-EXAMPLES = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / "docs/api.md").read_text(), re.M | re.S)
+GUIDE = (ROOT / "docs/developers/quickstart.md").read_text()
+EXAMPLES = re.findall(r"^```(\w*)\n(.*?)^```", GUIDE, re.M | re.S)
 
 
 def outline(value):

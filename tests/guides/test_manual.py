@@ -1,4 +1,4 @@
-"""Every example in docs/walks.md, taken from the page and run against a real server."""
+"""Every example in docs/developers/walks.md, taken from the page and run against a real server."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from tests.factories import run_jobs
 from tests.guides.factories import make_tracks, make_walk, place_at
 from tests.sites import ROOT
 
-MANUAL = (ROOT / "docs/walks.md").read_text()
+MANUAL = (ROOT / "docs/developers/walks.md").read_text()
 
 
 def outline(value):

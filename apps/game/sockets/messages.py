@@ -1,4 +1,4 @@
-"""What a player's browser may send. docs/game.md describes the protocol."""
+"""What a player's browser may send. docs/contributors/formats.md describes the protocol."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The catalogue's musicians in a place's name and description. docs/knowledge.md has the rules."""
+"""The catalogue's musicians in a place's name and description: docs/researchers/knowledge.md."""
 
 import re
 from collections import defaultdict

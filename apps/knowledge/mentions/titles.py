@@ -1,4 +1,4 @@
-"""The tracks whose titles name a place or its city. docs/knowledge.md has the rules."""
+"""The tracks whose titles name a place or its city. docs/researchers/knowledge.md has the rules."""
 
 from bisect import bisect_left
 from collections import defaultdict

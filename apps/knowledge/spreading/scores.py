@@ -1,4 +1,4 @@
-"""Weight spreading: how related each musician is to a place. docs/knowledge.md has the formula."""
+"""Weight spreading: how related each musician is to a place. See docs/researchers/knowledge.md."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The numbers that curators may change. docs/knowledge.md has the formula that uses them."""
+"""The numbers that curators may change. docs/researchers/knowledge.md has the formula."""
 
 from dataclasses import dataclass, field
 
