@@ -11,7 +11,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from apps.backups import archives, rows, schema, sequences
+from apps.backups import archives, rows, schema
 from apps.backups.archives import MEDIA, Manifest, Writer
 from apps.backups.inventory import is_upload, named_files
 from apps.backups.ownership import is_own_backup
@@ -116,7 +116,7 @@ def _copy_database(
         created_at=created_at,
         migrations=migrations,
         tables=tables,
-        last_ids=sequences.last_ids(),
+        last_ids=schema.last_ids(),
         missing=[name for name, sha256 in files.items() if not sha256],
         altered=[name for name, sha256 in files.items() if sha256 and _is_altered(name, sha256)],
         sha256=writer.sha256,

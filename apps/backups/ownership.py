@@ -10,7 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Max
 
-from apps.backups import rows, schema, sequences
+from apps.backups import rows, schema
 from apps.backups.archives import Manifest, Reader
 from apps.backups.inventory import files_of_site, is_upload
 from apps.backups.orphans import CLOCK_ERROR
@@ -80,7 +80,7 @@ def is_own_backup(backup: Reader) -> bool:
     if manifest.database:
         is_later = manifest.database > database
     else:
-        last_ids = sequences.last_ids()
+        last_ids = schema.last_ids()
         is_later = any(manifest.last_ids.get(table, 0) > last_ids.get(table, 0) for table in tables)
     if is_later:
         return False

@@ -11,7 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import AutoField, Max
 
-from apps.backups import rows, schema, sequences
+from apps.backups import rows, schema
 from apps.backups.archives import Reader
 from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
@@ -22,17 +22,17 @@ def replaced_database(backup: Reader, progress: Progress) -> Iterator[None]:
     """Load the backup and bring it up to date. This is committed only if the block succeeds."""
     # SQLite changes a schema only with these checks off, and cannot turn them off midway.
     with connection.constraint_checks_disabled(), transaction.atomic():
-        earlier_ids = sequences.last_ids()
+        earlier_ids = schema.last_ids()
         _drop_tables()
         tables = _load_tables(backup, progress)
         floors = [earlier_ids, backup.manifest.last_ids, _highest_ids(tables)]
         last_ids = {table: max(ids.get(table, 0) for ids in floors) for f in floors for table in f}
-        sequences.move_past(last_ids)
+        schema.move_past(last_ids)
         ContentType.objects.clear_cache()
         if schema.is_behind(backup.manifest.migrations):
             progress.begin("Upgrading the database")
             _migrate()
-            sequences.move_past(last_ids)
+            schema.move_past(last_ids)
         yield
 
 

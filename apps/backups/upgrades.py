@@ -15,7 +15,7 @@ from django.db.models.signals import pre_migrate
 from django.utils import timezone
 from filelock import FileLock
 
-from apps.backups import schema, sequences
+from apps.backups import schema
 from apps.core.exceptions import ExpectedError
 from apps.core.storage.integrity import move_into_place
 from apps.core.storage.scratch import scratch_folder
@@ -76,7 +76,7 @@ def _safeguards(applied: list[schema.Migration]) -> Iterator[None]:
         pre_migrate.disconnect(prepare)  # It is sent for each app.
         if plan:
             _say(f"The database as it was is kept in {_keep_copy(applied)}")
-            last_ids.update(sequences.last_ids())
+            last_ids.update(schema.last_ids())
 
     pre_migrate.connect(prepare)
     try:
@@ -84,7 +84,7 @@ def _safeguards(applied: list[schema.Migration]) -> Iterator[None]:
     finally:
         pre_migrate.disconnect(prepare)
         if last_ids:  # SQLite alters a table by copying it, and so forgets its deleted rows' ids.
-            sequences.move_past(last_ids)
+            schema.move_past(last_ids)
 
 
 def _keep_copy(applied: list[schema.Migration]) -> Path:

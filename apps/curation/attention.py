@@ -1,14 +1,17 @@
-"""What needs a curator's attention. The home page counts each list that a filter here shows."""
+"""What needs a curator's attention, and the music that the library lacks.
+
+The home page counts each list that a filter here shows.
+"""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib import admin
 from django.core.cache import cache
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
@@ -16,10 +19,32 @@ from django.utils import timezone
 from apps.catalog.licences import WORK_ONLY
 from apps.catalog.models import Credit, Musician, Place, Rights, Sound, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.curation.gaps import served_badly
 from apps.curation.review.queue import awaiting_review
 from apps.knowledge.models import Link, Outcome
-from apps.recommendations.models import Listing
+from apps.recommendations.models import FAIR_FIT, Listing
+
+SHOWN = 5
+
+
+class Gap(NamedTuple):
+    tags: list[str]
+    example: Place
+    other_places: int
+
+
+def served_badly() -> QuerySet[Place]:
+    silent = Place.objects.with_policy(MusicPolicy.SILENCE)
+    return Place.objects.filter(ranking__fit__lt=FAIR_FIT).exclude(pk__in=silent)
+
+
+def widest_gaps() -> list[Gap]:
+    """Return the kinds of music that the most places lack."""
+    kinds = served_badly().values("ranking__wanted").annotate(count=Count("pk"), first=Min("pk"))
+    rows = kinds.order_by("-count", "first").values_list("ranking__wanted", "count", "first")
+    widest = list(rows[:SHOWN])
+    examples = Place.objects.in_bulk([pk for _, _, pk in widest])
+    return [Gap(tags, examples[pk], count - 1) for tags, count, pk in widest if pk in examples]
+
 
 EXPIRING_WITHIN = timedelta(days=30)
 OVERUSED_SHARE, OVERUSED_MIN_PLACES = 0.5, 10

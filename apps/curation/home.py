@@ -8,8 +8,7 @@ from django.shortcuts import render
 
 from apps.catalog.models import Musician, Place, Track
 from apps.catalog.policies import MusicPolicy
-from apps.curation.attention import counted_concerns
-from apps.curation.gaps import widest_gaps
+from apps.curation.attention import counted_concerns, widest_gaps
 from apps.jobs.models import Job, Status
 from apps.recommendations.models import Listing
 from apps.tagging.models import Decision, Judgement

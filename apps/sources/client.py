@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.http import parse_http_date_safe
 
 from apps.core.exceptions import ExpectedError
-from apps.sources.errors import NO_CONTACT, CappedError, PausedError, ServiceError
+from apps.sources.exceptions import NO_CONTACT, CappedError, PausedError, ServiceError
 from apps.sources.models import Pause
 
 MEGABYTE = 2**20

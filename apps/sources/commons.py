@@ -10,7 +10,7 @@ from apps.catalog.cells import plain_text
 from apps.core.names import tidy
 from apps.sources import file_pages
 from apps.sources.client import MEGABYTE, Client, Service
-from apps.sources.errors import ServiceError
+from apps.sources.exceptions import ServiceError
 
 NAME = "Wikimedia Commons"
 FILES_ASKED_FOR = 30

@@ -10,7 +10,7 @@ from apps.jobs.progress import Progress
 from apps.sources import wikidata
 from apps.sources.client import Client
 from apps.sources.dialects import DIALECTS
-from apps.sources.errors import ServiceError
+from apps.sources.exceptions import ServiceError
 from apps.sources.models import Fetch
 from apps.sources.neighbourhoods import fetch_neighbourhood
 from apps.sources.places import import_place

@@ -15,7 +15,7 @@ from apps.core.exceptions import ExpectedError
 from apps.jobs.kinds import Stores, job
 from apps.jobs.models import Job, Queue
 from apps.jobs.progress import Progress
-from apps.sources.errors import PausedError
+from apps.sources.exceptions import PausedError
 from apps.sources.models import Fetch
 
 MAX_POSTPONEMENTS = 20

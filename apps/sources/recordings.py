@@ -37,7 +37,7 @@ from apps.knowledge.spreading.graph_search import find_musicians
 from apps.knowledge.stored_graph import StoredGraph
 from apps.sources import commons
 from apps.sources.client import Client
-from apps.sources.errors import ServiceError
+from apps.sources.exceptions import ServiceError
 from apps.sources.file_pages import is_public_domain
 
 PER_MUSICIAN = 8

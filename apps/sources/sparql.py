@@ -10,7 +10,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from apps.core.batches import batches
 from apps.sources.client import Client, Service
-from apps.sources.errors import CappedError
+from apps.sources.exceptions import CappedError
 
 # Half of DBpedia's cap.
 MAX_ROWS = 5000

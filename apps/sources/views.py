@@ -15,7 +15,7 @@ from apps.catalog import licences
 from apps.catalog.models import Place, Track
 from apps.jobs.models import Job
 from apps.sources import jobs
-from apps.sources.errors import NO_CONTACT
+from apps.sources.exceptions import NO_CONTACT
 from apps.sources.file_pages import is_public_domain
 from apps.sources.forms import SERVICES, OffersForm, PickForm, SearchForm, ServiceForm
 from apps.sources.models import Fetch

@@ -9,7 +9,7 @@ from apps.knowledge.rdf.iris import WIKIDATA
 from apps.knowledge.rdf.years import LATEST
 from apps.sources.client import Client, Service
 from apps.sources.dialects import DECADE, Wikidata
-from apps.sources.errors import ServiceError
+from apps.sources.exceptions import ServiceError
 
 CANDIDATES = 15
 CENTURY = 7

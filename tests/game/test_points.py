@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from apps.game.categories import Category
 from apps.game.engine import flow
-from apps.game.engine import points as scoring
+from apps.game.engine.points import CONTROL_WORTH, MAX_WORDS_PER_ROUND, worth
 from apps.game.engine.state import encode
 from apps.game.word_match import Glossary
 from tests.game.factories import guess, new_state, start_round
@@ -17,15 +17,15 @@ guesses = st.tuples(
 
 def test_the_least_data_is_worth_most():
     counts = dict(zip(Category, [7, 3, 0, 0, 1], strict=True))
-    assert [*scoring.worth(counts, is_control=False).values()] == [250, 500, 1000, 1000, 500]
-    assert set(scoring.worth({}, is_control=False).values()) == {1000}
-    assert scoring.worth(counts, is_control=True) == scoring.worth({}, is_control=True)
+    assert [*worth(counts, is_control=False).values()] == [250, 500, 1000, 1000, 500]
+    assert set(worth({}, is_control=False).values()) == {1000}
+    assert worth(counts, is_control=True) == worth({}, is_control=True)
 
 
 @given(st.dictionaries(st.sampled_from(Category), st.integers(0, 9)))
 def test_more_data_is_never_worth_more(counts):
-    worth = scoring.worth(counts, is_control=False)
-    points = [worth[category] for category in sorted(Category, key=lambda c: counts.get(c, 0))]
+    value = worth(counts, is_control=False)
+    points = [value[category] for category in sorted(Category, key=lambda c: counts.get(c, 0))]
     assert points == sorted(points, reverse=True)
     assert points[0] == 1000
 
@@ -66,12 +66,12 @@ def test_a_word_that_scored_five_times_is_forbidden_in_any_spelling_or_category(
 def test_the_control_game_has_no_blacklist():
     state = play_rock_five_times(new_state(is_control=True))
     assert [guess(state, seat, "rockabilly") for seat in (0, 1)] == ["kept", "matched"]
-    assert state.score == 6 * scoring.CONTROL_WORTH[Category.GENRE]
+    assert state.score == 6 * CONTROL_WORTH[Category.GENRE]
 
 
 def test_refused_guesses_change_nothing():
     state = start_round(new_state())
-    for number in range(scoring.MAX_WORDS_PER_ROUND):
+    for number in range(MAX_WORDS_PER_ROUND):
         guess(state, 0, f"word {number}")
     before = encode(state)
     assert guess(state, 0, "one more") == "too many"

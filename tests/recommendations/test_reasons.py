@@ -13,8 +13,7 @@ from apps.catalog.models import Credit, Musician, Track
 from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.knowledge.models import RejectedTie
 from apps.knowledge.rdf.vocabulary import TIES, Bond
-from apps.recommendations import listings
-from apps.recommendations import sentences as wording
+from apps.recommendations import listings, sentences
 from apps.recommendations.models import Method, Rule
 from apps.recommendations.reasons import Kind
 from apps.recommendations.results import recommend
@@ -145,13 +144,13 @@ def test_a_country_is_no_reason_and_nobody_is_named_twice(state):  # noqa: F811
 def test_ten_like_tracks_are_not_described_alike():
     narrator = Narrator()
     why = [("died in", 1, "Leipzig"), ("year", 1, "1720"), ("mood", "Calm", "Serene", "Tender")]
-    sentences = [" ".join(narrator.tell(why, {1: JSB})) for _ in range(10)]
-    assert len(set(sentences)) == 10
-    assert [text.count(JSB) for text in sentences] == [1] * 10
+    told = [" ".join(narrator.tell(why, {1: JSB})) for _ in range(10)]
+    assert len(set(told)) == 10
+    assert [text.count(JSB) for text in told] == [1] * 10
 
 
 def test_every_installed_tag_has_a_word_for_print(db):
-    assert set(Tag.objects.values_list("name", flat=True)) == set(wording.ADJECTIVES)
+    assert set(Tag.objects.values_list("name", flat=True)) == set(sentences.ADJECTIVES)
 
 
 @pytest.mark.parametrize(
@@ -186,13 +185,13 @@ reasons = st.one_of(
 def test_every_reason_makes_one_or_two_whole_sentences(whys):
     narrator = Narrator()
     for why in whys:
-        sentences = narrator.tell([*why, ("feedback", -1), ("clash", "X", "", "Y")], {1: "Ann"})
-        assert 1 <= len(sentences) <= 2
-        assert all(re.fullmatch(r"[A-Z][^%X]+\.", sentence) for sentence in sentences)
+        told = narrator.tell([*why, ("feedback", -1), ("clash", "X", "", "Y")], {1: "Ann"})
+        assert 1 <= len(told) <= 2
+        assert all(re.fullmatch(r"[A-Z][^%X]+\.", sentence) for sentence in told)
 
 
 def test_each_language_gets_its_own_sentences(monkeypatch):
-    monkeypatch.setattr(wording, "gettext", lambda text: f"{translation.get_language()}: {text}")
+    monkeypatch.setattr(sentences, "gettext", lambda text: f"{translation.get_language()}: {text}")
     for language in ("x-one", "x-two"):
         with translation.override(language):
             assert Narrator().tell([("pin",)], {}) == [f"{language}: Chosen by a curator."]

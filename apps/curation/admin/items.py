@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from apps.catalog.models import Item, Place, Track
 from apps.curation.admin.changelists import NarrowingAdmin
 from apps.curation.admin.history import RecordedAdmin
-from apps.curation.admin.tagged_form import TaggedForm
+from apps.curation.forms import TaggedForm
 from apps.tagging.profiles import kind_of, load_profiles, profile_of
 
 

@@ -1,25 +1,67 @@
+"""Places in the admin: their list, their form, their map, and merging them."""
+
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.text import get_text_list
 from unfold import widgets
+from unfold.admin import ModelAdmin
 
-from apps.catalog.map_clusters import tiles
+from apps.catalog.map_clusters import bounds_of, markers_response, tiles
 from apps.catalog.models import Picture, Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.signals import announce_places
 from apps.core.admin import TabularInline
 from apps.core.storage.base import StorageError
+from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.place_actions import UNDECIDED, PlaceActionsAdmin
 from apps.curation.admin.place_filters import PLACE_FILTERS
-from apps.curation.admin.place_map import PlaceMapAdmin
-from apps.curation.admin.place_merge import PlaceMergingAdmin
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
+from apps.curation.merges.places import disagreements, facts_of, merge_places
+
+
+class PlaceMapAdmin(ModelAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.map_view)
+        return [path("map/", view, name="catalog_place_map"), *super().get_urls()]
+
+    def map_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        places = Place.objects.all()
+        if request.GET:
+            return markers_response(places, request.GET, _change_url)
+        context = {"title": "Map", "opts": self.opts, "tiles": tiles(), "bounds": bounds_of(places)}
+        return render(request, "curation/map.html", self.admin_site.each_context(request) | context)
+
+
+def _change_url(place: Place) -> str:
+    return reverse("admin:catalog_place_change", args=[place.pk])
+
+
+class PlaceMergingAdmin(MergingAdmin):
+    merge_help = (
+        "It keeps its own name and details, and takes over the others’ pictures, votes, rules, "
+        "stops and all else. Their signs, ids and rows in sheets lead to it."
+    )
+
+    def merge(self, survivor: Place, others: Sequence[Place], author: Any) -> list[str]:
+        return merge_places(survivor, others, author)
+
+    def disagreements(self, survivor: Place, others: Sequence[Place]) -> list[str]:
+        return disagreements(survivor, others)
+
+    def merge_label(self, item: Place) -> str:
+        return " · ".join([f"{item} (id {item.pk})", *facts_of(item)])
 
 
 class PictureInput(widgets.UnfoldAdminFileFieldWidget):

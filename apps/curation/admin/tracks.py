@@ -17,12 +17,11 @@ from apps.core.admin import TabularInline
 from apps.curation.admin.actions import answers, ask
 from apps.curation.admin.changelists import ids_if_few
 from apps.curation.admin.items import TaggedAdmin
-from apps.curation.admin.rights import ClearedFilter, RightsForm
 from apps.curation.admin.sound import SoundMixin
-from apps.curation.admin.voices import VoiceFilter, VoiceForm
+from apps.curation.admin.track_filters import ClearedFilter, DuplicateFilter, VoiceFilter
 from apps.curation.attention import AttentionFilter
 from apps.curation.duplicates.jobs import dismiss
-from apps.curation.models import Fingerprint
+from apps.curation.forms import RightsForm, VoiceForm
 from apps.curation.track_edits import set_rights, set_voice
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import Progress
@@ -34,23 +33,6 @@ class CreditInline(TabularInline):
     model = Credit
     extra = 0
     autocomplete_fields = ["musician"]
-
-
-class DuplicateFilter(admin.SimpleListFilter):
-    """Keeps all the likely duplicates or, given a group's number, that group."""
-
-    title = parameter_name = "duplicates"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("likely", "Likely duplicates")]
-
-    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet[Track]:
-        if not (value := self.value()):
-            return queryset
-        flagged = Fingerprint.objects.filter(group__gt=0)  # Unlike "not null", it uses the index.
-        if value.isdecimal():
-            flagged = flagged.filter(group=value)
-        return queryset.filter(pk__in=flagged.values("pk"))
 
 
 @admin.register(Track)

@@ -1,4 +1,4 @@
-"""The four kinds of study. Each is a package with the same four modules.
+"""The four kinds of study. Each is a package with the same three modules.
 
 They are imported when needed, so that a participant's page loads no statistics.
 """
@@ -38,11 +38,9 @@ class Questions(Protocol):
         """Say what follows these steps, or nothing at the end. The caller locks the study."""
 
 
-class Report(Protocol):
+class Results(Protocol):
     def sections(self, study: Study, query: Mapping[str, str]) -> list["Section"]: ...
 
-
-class Export(Protocol):
     def sheets(self, study: Study) -> list["Sheet"]: ...
 
 
@@ -54,12 +52,8 @@ def questions_of(study: Study) -> Questions:
     return import_module(f"{_package(study)}.questions")
 
 
-def report_of(study: Study) -> Report:
-    return import_module(f"{_package(study)}.report")
-
-
-def export_of(study: Study) -> Export:
-    return import_module(f"{_package(study)}.export")
+def results_of(study: Study) -> Results:
+    return import_module(f"{_package(study)}.results")
 
 
 def _package(study: Study) -> str:

@@ -1,4 +1,4 @@
-"""A study's design, and what was frozen for it."""
+"""Studies with their stimuli, and the reports that need no listeners."""
 
 import secrets
 from typing import Any
@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from apps.catalog.models import Place
 from apps.game.models import Lobby
@@ -162,3 +163,20 @@ class Stimulus(models.Model):
 
     def __str__(self) -> str:
         return self.label
+
+
+class OfflineReport(models.Model):
+    """How the methods' lists spread over the catalogue, at one moment."""
+
+    created_at = models.DateTimeField("made", default=timezone.now)
+    places = models.PositiveIntegerField()
+    tracks = models.PositiveIntegerField()
+    list_length = models.PositiveIntegerField()
+    figures = models.JSONField(help_text="A `statistics.spread.Spread` for each method.")
+
+    class Meta:
+        default_permissions = ["add", "view"]
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Offline report {self.pk}"

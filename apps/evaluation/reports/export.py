@@ -10,7 +10,7 @@ from apps.evaluation.reports.tidy import STEP, TRACK, Columns, Sheet
 
 
 def sheets(study: Study) -> list[Sheet]:
-    data = [*kinds.export_of(study).sheets(study), *_common(study)]
+    data = [*kinds.results_of(study).sheets(study), *_common(study)]
     columns: Columns = {
         "file": ("", lambda sheet, name: f"{sheet.name}.csv"),
         "row": ("", lambda sheet, name: sheet.row),

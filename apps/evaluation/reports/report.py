@@ -11,7 +11,7 @@ from apps.evaluation.reports.sections import Section, Table
 
 
 def report(study: Study, query: Mapping[str, str]) -> list[Section]:
-    return [*kinds.report_of(study).sections(study, query), _participation(study)]
+    return [*kinds.results_of(study).sections(study, query), _participation(study)]
 
 
 def _participation(study: Study) -> Section:

@@ -1,20 +1,18 @@
 """Curation's admins, registered again with Import, Export and the upload of audio."""
 
-from django import forms
 from django.contrib import admin
 from import_export.admin import ExportMixin
 from import_export.formats.base_formats import CSV
-from unfold import widgets
 
 from apps.catalog.models import Musician, Place, Track
-from apps.core.forms import switch
 from apps.curation.admin.judgements import JudgementAdmin
 from apps.curation.admin.musicians import MusicianAdmin
 from apps.curation.admin.places import PlaceAdmin
 from apps.curation.admin.tracks import TrackAdmin
 from apps.imports.admin.audio import UploadMixin
-from apps.imports.admin.sheets import ImportingAdmin, ItemSheetForm, SheetForm
+from apps.imports.admin.sheets import ImportingAdmin
 from apps.imports.exports import MusicianExport, PlaceExport, TrackExport
+from apps.imports.forms import JudgementSheetForm, PlaceSheetForm
 from apps.tagging.models import Judgement
 
 admin.site.unregister([Judgement, Musician, Place, Track])
@@ -25,10 +23,6 @@ class SheetAdmin(ExportMixin, ImportingAdmin):
     export_formats = [CSV]
     skip_export_form = True
     to_encoding = "utf-8-sig"  # Without the mark, Excel garbles every accent.
-
-
-class PlaceSheetForm(ItemSheetForm):
-    draft = switch("Add as drafts", "New places stay out of the API and the survey.")
 
 
 @admin.register(Place)
@@ -55,15 +49,6 @@ class TrackSheetAdmin(UploadMixin, SheetAdmin, TrackAdmin):
 class MusicianSheetAdmin(SheetAdmin, MusicianAdmin):
     resource_classes = [MusicianExport]
     import_help = "A row for each musician, with a name column and any of description and iri."
-
-
-class JudgementSheetForm(SheetForm):
-    offered = forms.CharField(
-        label="Words offered",
-        required=False,
-        widget=widgets.UnfoldAdminTextInputWidget,
-        help_text="With commas between. Leave it empty if they are just the words in the file.",
-    )
 
 
 @admin.register(Judgement)

@@ -3,7 +3,6 @@
 import io
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.core import signing
@@ -14,35 +13,16 @@ from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.http import urlencode
 from import_export.admin import ExportMixin
-from unfold import widgets
 from unfold.admin import ModelAdmin
 
-from apps.core import sheets
 from apps.core.exceptions import ExpectedError
-from apps.core.forms import switch
 from apps.imports import jobs, previews, uploads
-from apps.imports.admin.columns import LayoutForm
-from apps.imports.admin.doubts import DoubtsForm
+from apps.imports.forms import DoubtsForm, ItemSheetForm, LayoutForm, SheetForm
 from apps.imports.importers import IMPORTERS
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 
 Arguments = dict[str, Any]  # Those of the job that imports an uploaded sheet.
-
-
-class SheetForm(forms.Form):
-    """Every field but the file is an option of the importer."""
-
-    file = forms.FileField(widget=widgets.UnfoldAdminFileFieldWidget)
-
-    def clean_file(self) -> Any:
-        if (file := self.cleaned_data["file"]).size > sheets.MAX_BYTES:
-            raise forms.ValidationError(f"It may be at most {sheets.MAX_BYTES // 2**20} MB.")
-        return file
-
-
-class ItemSheetForm(SheetForm):
-    overwrite = switch("Overwrite edits", "Also replace what a curator has edited here since.")
 
 
 class ImportingAdmin(ModelAdmin):

@@ -3,11 +3,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.tagging.taggers.listener.harmony import describe_harmony
+from apps.tagging.taggers.listener.descriptors import (
+    describe_harmony,
+    describe_rhythm,
+    describe_texture,
+)
 from apps.tagging.taggers.listener.loudness import level, loudness_lufs, without_gaps
-from apps.tagging.taggers.listener.rhythm import describe_rhythm
 from apps.tagging.taggers.listener.spectrogram import RATE, mel_spectrogram, power_spectrogram
-from apps.tagging.taggers.listener.texture import describe_texture
 from tests.tagging.listener.sounds import MAJOR, MINOR, chords, sine
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.tagging.places import learner, prior
+from apps.tagging.places import prior, suggestions
 from apps.tagging.places.suggestions import choose
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
@@ -49,11 +49,11 @@ def test_the_prior_is_bounded_and_never_both_ancient_and_modern(random):
 
 
 def test_with_one_penalty_a_label_of_that_weight_moves_only_its_like_half_way(monkeypatch):
-    monkeypatch.setattr(learner, "PENALTIES", np.array([4.0]))
+    monkeypatch.setattr(suggestions, "PENALTIES", np.array([4.0]))
     features = np.array([[1.0, 0], [1, 0], [0, 1]])
     weights = np.array([[4, 0], [0, 0], [0, 0]])
 
-    scores = learner.corrected(np.full((3, 2), 0.2), features, np.ones((3, 2)), weights)
+    scores = suggestions.corrected(np.full((3, 2), 0.2), features, np.ones((3, 2)), weights)
 
     assert scores == pytest.approx(np.array([[0.6, 0.2], [0.6, 0.2], [0.2, 0.2]]))
 
@@ -66,7 +66,7 @@ def test_a_consistent_taste_is_followed_and_noise_is_not(random):
     weights = np.full((200, 2), 10)
     weights[100:] = 0
 
-    scores = learner.corrected(np.full((200, 2), 0.5), features, shares, weights)[100:]
+    scores = suggestions.corrected(np.full((200, 2), 0.5), features, shares, weights)[100:]
 
     assert np.abs(scores[:, 0] - taste[100:]).max() < 0.1
     assert np.abs(scores[:, 1] - 0.5).mean() < 0.05
@@ -80,8 +80,8 @@ def test_learning_is_bounded_and_ignores_order_and_unlabelled_places(random):
     weights[8:] = 0
     rows = random.permutation(9)
 
-    scores = learner.corrected(expected, features, shares, weights)
-    fewer = learner.corrected(expected[rows], features[rows], shares[rows], weights[rows])
+    scores = suggestions.corrected(expected, features, shares, weights)
+    fewer = suggestions.corrected(expected[rows], features[rows], shares[rows], weights[rows])
 
     assert fewer == pytest.approx(scores[rows])
     assert ((scores >= 0) & (scores <= 1)).all()

@@ -7,13 +7,15 @@ import numpy as np
 
 from apps.tagging.taggers.base import Floats
 from apps.tagging.taggers.listener.checkpoint import Checkpoint
+from apps.tagging.taggers.listener.descriptors import (
+    describe_harmony,
+    describe_rhythm,
+    describe_texture,
+)
 from apps.tagging.taggers.listener.features import LOGITS, pack
-from apps.tagging.taggers.listener.harmony import describe_harmony
 from apps.tagging.taggers.listener.loudness import Levelled
 from apps.tagging.taggers.listener.network import PATCH_FRAMES, Network
-from apps.tagging.taggers.listener.rhythm import describe_rhythm
 from apps.tagging.taggers.listener.spectrogram import compress, mel_spectrogram
-from apps.tagging.taggers.listener.texture import describe_texture
 
 # The networks cost more than all the rest, so they hear only eight snippets of half a patch each.
 # These are their places, as fractions of the excerpt, two to a patch. Each network hears every

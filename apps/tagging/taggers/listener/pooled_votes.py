@@ -7,8 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from apps.tagging.taggers.listener.prior import RECIPES
-from apps.tagging.taggers.listener.traits import TRAITS
+from apps.tagging.taggers.listener.prior import RECIPES, TRAITS
 
 # Against a word's own votes, those for related words count as about this many.
 BORROWED_VOTES = 100

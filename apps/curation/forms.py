@@ -1,9 +1,12 @@
-"""The tags on a place's or a track's page."""
+"""The form of a place or a track with its tags, and those that edit many tracks at once."""
 
 from typing import Any
 
 from django import forms
+from unfold import widgets
 
+from apps.catalog.models import Rights
+from apps.catalog.playback import Voice
 from apps.core.collisions import compare
 from apps.core.forms import COLLISION, SINCE, switch
 from apps.tagging.decisions import decide, in_words, verdicts_on
@@ -59,3 +62,46 @@ class TaggedForm(forms.ModelForm):
         if self.wanted:
             accepted = {pk for pk, verdict in self.wanted.items() if verdict}
             decide(self.instance, accepted, self.wanted.keys() - accepted)
+
+
+class RightsForm(forms.Form):
+    rights = forms.ChoiceField(
+        choices=[("", "Leave as they are"), *Rights.choices],
+        required=False,
+        widget=widgets.UnfoldAdminSelectWidget,
+    )
+    licence = forms.CharField(
+        required=False,
+        max_length=300,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="Public domain, CC0, CC BY and CC BY-SA are open.",
+    )
+    rights_until = forms.DateField(
+        required=False,
+        widget=widgets.UnfoldAdminTextInputWidget({"type": "date"}),
+        help_text="The last day on which they may be played.",
+    )
+    never_expires = switch("No last day", "Remove the last day from those that have one.")
+
+    def clean(self) -> None:
+        if self.cleaned_data["never_expires"] and self.cleaned_data.get("rights_until"):
+            self.add_error("rights_until", "Give a last day or choose “No last day”, not both.")
+        elif not self.errors and not self.values():
+            self.add_error(None, "Fill in at least one field.")
+
+    def values(self) -> dict[str, Any]:
+        """Return the fields to set. An empty one is left as each track has it."""
+        values = {name: value for name, value in self.cleaned_data.items() if value}
+        if values.pop("never_expires", False):
+            values["rights_until"] = None
+        elif last_day := values.get("rights_until"):
+            values["rights_until"] = last_day.isoformat()  # A job's arguments are JSON.
+        return values
+
+
+class VoiceForm(forms.Form):
+    voice = forms.TypedChoiceField(
+        choices=[*Voice.choices, ("analysis", "Follow the analysis")],
+        coerce=lambda choice: choice if choice in Voice.values else "",
+        widget=widgets.UnfoldAdminRadioSelectWidget,
+    )

@@ -1,3 +1,5 @@
+"""How a live source can fail."""
+
 from datetime import datetime
 
 from apps.core.exceptions import ExpectedError

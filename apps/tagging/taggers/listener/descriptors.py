@@ -1,12 +1,90 @@
-"""Descriptors of mode, consonance and harmonic change. None depends on the key or the tuning."""
+"""Perceptual descriptors of rhythm, harmony, timbre and dynamics.
+
+None depends on the key or the tuning.
+"""
 
 import numpy as np
+import scipy.fft
 from scipy.linalg import circulant
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from scipy.special import entr
 
 from apps.tagging.taggers.base import Floats
-from apps.tagging.taggers.listener.spectrogram import RATE, magnitudes
+from apps.tagging.taggers.listener.loudness import LEVELLED_RMS, Levelled
+from apps.tagging.taggers.listener.spectrogram import (
+    BANDS,
+    FRAME_RATE,
+    FREQUENCIES_HZ,
+    RATE,
+    compress,
+    magnitudes,
+)
+
+ONSET_FLOOR = 1e-4
+COARSE_BANDS = 12
+
+
+def describe_rhythm(mel: Floats) -> dict[str, float]:
+    """Describe the (frame, band) mel power of levelled samples."""
+    levels = np.ascontiguousarray(compress(mel, gain=100).T)
+    onsets = _onset_strength(levels)
+    is_peak = onsets == maximum_filter1d(onsets, _frames(0.11))
+    is_onset = is_peak & (onsets > uniform_filter1d(onsets, _frames(0.5)) + 0.01)
+    echoes = _autocorrelation(onsets - uniform_filter1d(onsets, _frames(1)))
+    return {
+        "flux": np.log(onsets.mean() + ONSET_FLOOR),
+        "accents": np.log((onsets.std() + ONSET_FLOOR) / (onsets.mean() + ONSET_FLOOR)),
+        "onset rate": np.sqrt(is_onset.mean() * FRAME_RATE),
+        "pulse": echoes[_frames(0.24) : _frames(2)].max(),
+        "fast pulse": echoes[_frames(0.1) : _frames(0.32)].max(),
+        "regularity": echoes[_frames(0.24) : _frames(4.8)].std(),
+        "tempo": _tempo_octaves(echoes),
+        **_modulation(levels),
+    }
+
+
+def _onset_strength(levels: Floats) -> Floats:
+    """Return each frame's mean rise over the neighbouring bands' past, which ignores vibrato."""
+    past = np.maximum(np.maximum(levels[:-2], levels[2:]), levels[1:-1])
+    return np.maximum(levels[1:-1, 2:] - past[:, :-2], 0).mean(axis=0)
+
+
+def _autocorrelation(x: Floats) -> Floats:
+    spectrum = scipy.fft.rfft(x, scipy.fft.next_fast_len(2 * len(x), real=True))
+    products = scipy.fft.irfft(np.abs(spectrum) ** 2)[: len(x)]
+    return products / (products[0] + ONSET_FLOOR)
+
+
+def _tempo_octaves(echoes: Floats) -> float:
+    """Return log2 of the beats a second, favouring those near two, at which people tap."""
+    lags = np.arange(_frames(0.24), _frames(1.6))
+    octaves = np.log2(FRAME_RATE / lags)
+    return octaves[np.argmax(echoes[lags] * np.exp(-0.5 * (octaves - 1) ** 2))]
+
+
+def _modulation(levels: Floats) -> dict[str, float]:
+    """Say how strongly, and how fast, the levels of (band, frame) swing."""
+    coarse = levels.reshape(COARSE_BANDS, BANDS // COARSE_BANDS, -1).mean(axis=1)
+    coarse -= coarse.mean(axis=1, keepdims=True)
+    size = scipy.fft.next_fast_len(coarse.shape[1], real=True)
+    power = np.mean(np.abs(scipy.fft.rfft(coarse, size)) ** 2, axis=0) / size**2 + 1e-9
+    rates_hz = scipy.fft.rfftfreq(size, 1 / FRAME_RATE)
+
+    def between(low_hz: float, high_hz: float) -> np.ndarray:
+        return (low_hz <= rates_hz) & (rates_hz < high_hz)
+
+    felt = between(0.3, 12)
+    return {
+        "swell": np.log(power[between(0.1, 1)].sum()),
+        "beat": np.log(power[between(1, 4)].sum()),
+        "flutter": np.log(power[between(4, 16)].sum()),
+        "speed": np.average(np.log2(rates_hz[felt]), weights=power[felt]),
+    }
+
+
+def _frames(duration_s: float) -> int:
+    return round(duration_s * FRAME_RATE)
+
 
 WINDOW = 4096
 HOP = 2048
@@ -111,3 +189,33 @@ def _standardised(x: np.ndarray) -> np.ndarray:
     """Centre and scale the last axis, so that dot products are correlations."""
     centred = x - x.mean(axis=-1, keepdims=True)
     return centred / (np.linalg.norm(centred, axis=-1, keepdims=True) + TINY)
+
+
+# The bins that even poor recordings fill, from 100 Hz to 6 kHz.
+FULL_BINS = slice(3, 200)
+
+
+def describe_texture(sound: Levelled) -> dict[str, float]:
+    power = sound.power
+    moments = np.stack([np.ones_like(FREQUENCIES_HZ), FREQUENCIES_HZ], 1, dtype=np.float32)
+    magnitude, moment = (np.sqrt(power) @ moments).T
+    centroid_octaves = np.log2((moment + 1) / (magnitude + 1e-3))
+
+    energy = (power @ moments[:, 0]).astype(float) + 0.01
+    level_db = 10 * np.log10(energy)
+    slow_level_db = 10 * np.log10(uniform_filter1d(energy, int(FRAME_RATE)))
+    steps_db = np.diff(level_db)
+
+    # Statistics of the whole need only some of its frames and samples.
+    spectra = power[::4, FULL_BINS] + 1e-6
+    peak = np.quantile(np.abs(sound.samples[::16]), 0.999)
+    return {
+        "noisiness": np.log(spectra).mean() - np.log(spectra.mean(axis=1)).mean(),
+        "crest": np.log(peak / LEVELLED_RMS + 0.01),
+        "brightness": centroid_octaves.mean(),
+        "brightness range": centroid_octaves.std(),
+        "dynamics": np.log(slow_level_db.std() + 0.3),
+        "articulation": np.log((level_db - slow_level_db).std() + 0.1),
+        # Struck and plucked sounds rise faster than they fall.
+        "attack": np.cbrt(np.mean(steps_db**3)) / (steps_db.std() + 1e-3),
+    }

@@ -1,1 +1,0 @@
-from apps.game.admin import play, words  # noqa: F401
