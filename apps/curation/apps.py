@@ -6,8 +6,7 @@ class CurationConfig(AppConfig):
     name = "apps.curation"
 
     def ready(self) -> None:
-        import apps.curation.duplicates.jobs
-        import apps.curation.review.receivers  # noqa: F401
+        from apps.curation import receivers  # noqa: F401
         from apps.curation.roles import after_migrations
 
         post_migrate.connect(after_migrations, self)

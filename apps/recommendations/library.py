@@ -13,9 +13,8 @@ from apps.core.versioned_cache import versioned
 from apps.knowledge.models import Weighting
 from apps.knowledge.relatedness import Relatedness, places_by_area
 from apps.recommendations.options import RankingOptions
-from apps.recommendations.policy import Policy
 from apps.recommendations.restraints import TRAITS, Restraints
-from apps.recommendations.rules import Target
+from apps.recommendations.rules import Restraint, Target
 from apps.recommendations.scoring.curated import seeds
 from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices, ProfileGroups
 from apps.recommendations.scoring.mood import Floats, MoodSpace, place_strengths, track_strengths
@@ -88,7 +87,7 @@ class Tracks:
             self._spared = dict([*self._spared.items(), (bans, spared)][-REMEMBERED_BANS:])
         return spared
 
-    def fit_for(self, policy: Policy) -> Flags:
+    def fit_for(self, policy: Restraint) -> Flags:
         return self._restraints.fit_for(policy, self.row_of)
 
     def _find(self, target: Target) -> Indices:

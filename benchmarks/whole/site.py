@@ -15,7 +15,7 @@ def build(folder, places, tracks):
     from django.contrib.auth.models import User
 
     from apps.catalog.models import Musician, Place, Track
-    from apps.curation.duplicates.jobs import find_duplicates
+    from apps.curation.jobs.review import find_duplicates
     from apps.curation.review.queue import order_queue
     from apps.jobs.models import Job, Status
     from apps.jobs.progress import Progress

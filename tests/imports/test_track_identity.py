@@ -13,7 +13,7 @@ from apps.catalog.jobs import check_tracks
 from apps.catalog.licences import WORK_ONLY
 from apps.catalog.models import Rights, Sound, Track
 from apps.curation.attention import from_commons_unverified
-from apps.curation.duplicates.jobs import find_duplicates
+from apps.curation.jobs.review import find_duplicates
 from apps.curation.models import Fingerprint
 from apps.imports.item_edits import AlreadyHereError, ApiClient, add_track
 from apps.imports.tracks import audio

@@ -18,9 +18,9 @@ from apps.catalog.models import PlaceQuerySet
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.core.admin import ModelAdmin
 from apps.core.forms import switch
-from apps.curation import bulk_edits
 from apps.curation.admin.actions import answers, ask
 from apps.curation.admin.listings import MAY_APPROVE
+from apps.curation.jobs import place_edits
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import Progress
 from apps.tagging.models import Tag
@@ -36,7 +36,7 @@ Counted = dict[str, Any]
 class BulkForm(forms.Form):
     """Carries what its page counted, so that sending it acts on those places and no others."""
 
-    job: JobKind = bulk_edits.edit_places
+    job: JobKind = place_edits.edit_places
     at_once = EDITED_AT_ONCE
     help = KEPT
     counted: Counted
@@ -45,7 +45,7 @@ class BulkForm(forms.Form):
         super().__init__(data)
         if data is None:
             # The history is read first, so that no decision falls between the two.
-            self.counted = {"since_id": bulk_edits.last_edit_id(), "batch": uuid4().hex}
+            self.counted = {"since_id": place_edits.last_edit_id(), "batch": uuid4().hex}
             self.counted |= self.count(places.order_by("pk"))
             self.token = signing.dumps(self.counted, salt=type(self).__name__, compress=True)
         else:
@@ -92,7 +92,7 @@ def _tags(label: str) -> "forms.ModelMultipleChoiceField[Tag]":
 
 
 class TagForm(BulkForm):
-    job = bulk_edits.tag_places
+    job = place_edits.tag_places
     help = f"Their other tags stay as they are. {KEPT}"
     add, remove = _tags("Add"), _tags("Remove")
 
@@ -160,7 +160,7 @@ class PolicyForm(CareForm):
 
 
 class ApprovalForm(BulkForm):
-    job, at_once = bulk_edits.approve_lists, APPROVED_AT_ONCE
+    job, at_once = place_edits.approve_lists, APPROVED_AT_ONCE
     help = "Each keeps the list that it has now, and later changes wait for you."
 
     def __init__(self, data: Any, places: PlaceQuerySet) -> None:
@@ -176,12 +176,12 @@ class ApprovalForm(BulkForm):
         left: Counter[str] = Counter()
         listed = [f"listing__{name}" for name in ("latest_ids", "approved_at", "needs_review")]
         rows = places.select_related("listing")
-        for place in rows.only("suggested_sensitivity", *bulk_edits.CARE, *listed).iterator():
+        for place in rows.only("suggested_sensitivity", *place_edits.CARE, *listed).iterator():
             listing = getattr(place, "listing", None)
-            if cause := bulk_edits.why_not_approve(place, listing, release=True):
+            if cause := place_edits.why_not_approve(place, listing, release=True):
                 left[cause] += 1
             else:
-                digests[place.pk] = bulk_edits.digest_of(place.listing.latest_ids)
+                digests[place.pk] = place_edits.digest_of(place.listing.latest_ids)
                 held += place.music_policy == MusicPolicy.APPROVED_ONLY
         return {"digests": digests, "left": left, "held": held}
 
@@ -241,10 +241,10 @@ def _run(request: HttpRequest, form: BulkForm) -> None:
 def _report(request: HttpRequest, counts: Counter[str]) -> None:
     for outcome, count in counts.items():
         text: str = f"{_places(count)}: {outcome}."
-        if outcome in (bulk_edits.UNHEARD, bulk_edits.WAITING):
+        if outcome in (place_edits.UNHEARD, place_edits.WAITING):
             link = '{} <a class="underline" href="{}">Listen now</a>'
             text = format_html(link, text, reverse("review-lists"))
-        is_done = outcome in (bulk_edits.CHANGED, bulk_edits.APPROVED, bulk_edits.ALREADY)
+        is_done = outcome in (place_edits.CHANGED, place_edits.APPROVED, place_edits.ALREADY)
         (messages.success if is_done else messages.warning)(request, text)
 
 

@@ -20,9 +20,9 @@ from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.sound import SoundMixin
 from apps.curation.admin.track_filters import ClearedFilter, DuplicateFilter, VoiceFilter
 from apps.curation.attention import AttentionFilter
-from apps.curation.duplicates.jobs import dismiss
 from apps.curation.forms import RightsForm, VoiceForm
-from apps.curation.track_edits import set_rights, set_voice
+from apps.curation.jobs.review import dismiss
+from apps.curation.jobs.track_edits import set_rights, set_voice
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import Progress
 

@@ -15,8 +15,8 @@ from apps.catalog.models import Place, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.core.exceptions import ExpectedError
 from apps.curation.admin.listings import MAY_APPROVE, describe, read_ids, titles_of
-from apps.curation.bulk_edits import last_edit_id
 from apps.curation.history.reverts import revert
+from apps.curation.jobs.place_edits import last_edit_id
 from apps.curation.models import Edit
 from apps.curation.review import approvals
 from apps.curation.review.holds import MAX_SKIPS_REMEMBERED

@@ -12,9 +12,9 @@ from apps.catalog.models import Place, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.signals import announce_places
 from apps.core.exceptions import ExpectedError
-from apps.curation import bulk_edits
 from apps.curation.history.recorder import note, recording
 from apps.curation.history.snapshots import APPROVAL_FIELDS
+from apps.curation.jobs import place_edits
 from apps.curation.models import Reason
 from apps.curation.review.holds import LOOK_AHEAD, Holds
 from apps.recommendations import listings
@@ -51,7 +51,7 @@ def next_place(curator: User, skipped_ids: Collection[int], open_id: int | None)
 
 
 def refuse_if_decided(place: Place, since_id: int) -> None:
-    if bulk_edits.decided_since(since_id, [place.pk], bulk_edits.CARE | APPROVAL_FIELDS):
+    if place_edits.decided_since(since_id, [place.pk], place_edits.CARE | APPROVAL_FIELDS):
         raise ExpectedError(f"“{place}” was decided while you had it open, and that stands.")
 
 

@@ -3,8 +3,8 @@ from django.core.management import call_command
 
 from apps.catalog.models import Place, Track
 from apps.catalog.signals import announce
-from apps.curation import bulk_edits
 from apps.curation.admin import place_actions
+from apps.curation.jobs import place_edits
 from apps.curation.models import Edit
 from apps.curation.review.approvals import awaiting_listening
 from apps.recommendations import listings
@@ -82,7 +82,7 @@ def test_what_a_second_person_decided_stands_even_when_a_job_does_the_rest(
     assert "is working through 3 places" in page.confirm(music_policy="instrumental")
     OpenPage(admin_client, places[1]).save(music_policy="silence")
     OpenPage(admin_client, places[2]).save(style="Gothic")
-    run_jobs(bulk_edits.edit_places)
+    run_jobs(place_edits.edit_places)
     assert names(music_policy="instrumental") == "C"
 
 

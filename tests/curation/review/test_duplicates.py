@@ -6,7 +6,7 @@ import soxr
 from apps.catalog.models import Track
 from apps.catalog.signals import announce, tracks_changed
 from apps.curation.duplicates import fingerprints
-from apps.curation.duplicates.jobs import find_duplicates
+from apps.curation.jobs.review import find_duplicates
 from apps.curation.retention import untouched
 from apps.curation.review.queue import order_queue
 from apps.imports.tracks.importer import import_tracks

@@ -5,8 +5,8 @@ import pytest
 from apps.catalog.models import Track
 from apps.core.exceptions import ExpectedError
 from apps.curation.admin import tracks as track_admin
+from apps.curation.jobs.track_edits import set_voice
 from apps.curation.models import Edit
-from apps.curation.track_edits import set_voice
 from apps.imports.exports import TrackExport
 from apps.imports.tracks.importer import update_tracks
 from apps.jobs.progress import Progress

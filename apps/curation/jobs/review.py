@@ -1,19 +1,13 @@
-"""The web process imports this, so the job imports its work when it runs."""
-
-from typing import Any
+"""Finding what a reviewer should look at. Each job imports its mathematics when it runs."""
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.dispatch import receiver
 
 from apps.catalog.models import Track
-from apps.catalog.signals import audio_completed, tracks_changed
 from apps.curation.models import Fingerprint
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
-
-DELAY_S = 10  # Tagging the new tracks comes first.
 
 
 @job("find_duplicates", "Find duplicate tracks", Queue.ANALYSIS)
@@ -24,16 +18,6 @@ def find_duplicates(progress: Progress) -> None:
     flag_duplicates(progress)
     if Fingerprint.objects.filter(group__gt=0).exists():
         progress.link("Likely duplicates", "admin:catalog_track_changelist", duplicates="likely")
-
-
-@receiver(tracks_changed)
-def after_tracks_changed(**details: Any) -> None:
-    find_duplicates.enqueue(delay_s=DELAY_S)
-
-
-@receiver(audio_completed)
-def forget_fingerprint(track: Track, **details: Any) -> None:
-    Fingerprint.objects.filter(track=track).delete()
 
 
 @transaction.atomic

@@ -16,15 +16,13 @@ from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 
+SAVED_AT_ONCE = 500  # Few enough that no other writer waits long.
 
-@job(
-    "set_rights", "Set tracks’ rights", Queue.RANKING
-)  # Withholding must not wait for a long import.
+
+# Withholding must not wait for a long import.
+@job("set_rights", "Set tracks’ rights", Queue.RANKING)
 def set_rights(progress: Progress, **edit: Any) -> None:
     edit_tracks(progress, **edit)
-
-
-SAVED_AT_ONCE = 500  # Few enough that no other writer waits long.
 
 
 @job("set_voice", "Set tracks’ voice", Queue.RANKING)
