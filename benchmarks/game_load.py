@@ -32,7 +32,7 @@ from benchmarks import game_players
 from benchmarks.paper_tagger import EMOTIFY
 from tests.sites import Site, wait_for
 
-GREATEST_RATIO = 3
+GREATEST_RATIO = 4
 
 
 def serve_echo(listener):

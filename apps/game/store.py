@@ -5,25 +5,21 @@ copied. So no process owns a game, a move in a round is one statement, and nothi
 while the rules run.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
-
-from django.db import connection
 
 from apps.catalog.models import Track
 from apps.core.transactions import out_of_turn
 from apps.game import jobs, word_match
 from apps.game.engine import flow
-from apps.game.engine.state import Ending, Phase, Seat, State, Word, decode, encode
+from apps.game.engine.state import Ending, Phase, State, decode, encode
 from apps.game.models import Clip, Game, Guess, Round
 
 T = TypeVar("T")
 
 ABANDONED_AFTER_S = 90  # Past its deadline. Time enough for players to return after a restart.
-# Every guess waits for this, and the ORM takes longer to write it than the database to run it.
-SWAP = f"UPDATE {Game._meta.db_table} SET state = %s, version = %s WHERE id = %s AND version = %s"
 
 
 @dataclass(frozen=True)
@@ -38,10 +34,6 @@ class Copy:
     def state(self) -> State:
         """For reading only. A move gets a state of its own."""
         return decode(self.document)
-
-    @property
-    def swap_values(self) -> tuple[str, int, int, int]:
-        return self.document, self.version, self.game_id, self.version - 1
 
     def is_behind(self, other: "Copy") -> bool:
         return self.game_id == other.game_id and self.version < other.version
@@ -73,11 +65,6 @@ def apply(copy: Copy, move: Callable[[State], T]) -> tuple[Copy, T]:
         copy = load(copy.game_id)
 
 
-def is_small_move(old: Copy, new: Copy) -> bool:
-    """Does it touch nothing but the document?"""
-    return _summary(old.state) == _summary(new.state)
-
-
 def end_abandoned(now: float) -> int:
     """End the games that no socket drives any more, and return how many."""
 
@@ -91,7 +78,7 @@ def end_abandoned(now: float) -> int:
 
 
 def _save(old: Copy, new: Copy) -> bool:
-    if is_small_move(old, new):
+    if _summary(old.state) == _summary(new.state):  # It touches nothing but the document.
         return _swap(new)
     with out_of_turn():
         if not _swap(new):
@@ -106,9 +93,8 @@ def _save(old: Copy, new: Copy) -> bool:
 
 
 def _swap(new: Copy) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(SWAP, new.swap_values)
-        return cursor.rowcount == 1
+    unchanged = Game.objects.filter(pk=new.game_id, version=new.version - 1)
+    return unchanged.update(state=new.document, version=new.version) == 1
 
 
 def _summary(state: State) -> tuple[Game.Status, bool, int]:
@@ -137,27 +123,18 @@ def _record_round(game_id: int, state: State) -> None:
         outcome=played.outcome,
         points=played.points,
     )
-    _insert_guesses(recorded.pk, state.seats, [word for word in played.words if word.is_human])
-    jobs.request_recount([dealt.track_id])
-
-
-def _insert_guesses(round_id: int, seats: Sequence[Seat], words: Sequence[Word]) -> None:
-    """Every other game's moves wait for this, and `bulk_create` takes several times as long."""
-    authors = [(round_id, seat.player_id, seat.address_hash) for seat in seats]
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {Guess._meta.db_table}"
-            " (round_id, player_id, address_hash, category, text, key, at_s, points)"
-            " VALUES (%s, %s, %s, %s, %s, %s, %s, %s)",
-            [
-                (
-                    *authors[w.seat],
-                    w.category.value,
-                    w.text,
-                    word_match.key(w.text),
-                    w.at_s,
-                    w.points,
-                )
-                for w in words
-            ],
+    Guess.objects.bulk_create(
+        Guess(
+            round_id=recorded.pk,
+            player_id=state.seats[word.seat].player_id,
+            address_hash=state.seats[word.seat].address_hash,
+            category=word.category.value,
+            text=word.text,
+            key=word_match.key(word.text),
+            at_s=word.at_s,
+            points=word.points,
         )
+        for word in played.words
+        if word.is_human
+    )
+    jobs.request_recount([dealt.track_id])

@@ -43,16 +43,25 @@ CACHES: dict[str, dict[str, Any]] = {
         "OPTIONS": {"MAX_ENTRIES": 100_000},  # A rate limit must not be pushed out by others.
     },
 }
-CHANNEL_LAYERS: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "apps.game.sockets.layer.InMemoryLayer"}
-}
+_IN_MEMORY = {"BACKEND": "channels.layers.InMemoryChannelLayer"}
+# A socket that opens while Redis is down takes the local one.
+CHANNEL_LAYERS: dict[str, dict[str, Any]] = {"default": _IN_MEMORY, "local": _IN_MEMORY}
 CELERY_BROKER_URL = "sqla+sqlite:///" + quote(str(DATA_DIR / "broker.sqlite3"))
 
 if REDIS_URL:
     CACHES["default"] |= {"BACKEND": "placemusic.cache.SharedCache", "LOCATION": REDIS_URL}
     CHANNEL_LAYERS["default"] = {
-        "BACKEND": "apps.game.sockets.redis_layer.RedisLayer",
-        "CONFIG": {"url": REDIS_URL},
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {
+            "hosts": [
+                {
+                    "address": REDIS_URL,
+                    "socket_timeout": 2,
+                    "socket_connect_timeout": 1,
+                    "health_check_interval": 5,
+                }
+            ]
+        },
     }
     CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 10, "socket_connect_timeout": 5}

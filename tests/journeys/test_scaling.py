@@ -42,6 +42,8 @@ def test_web_processes_share_games_and_limits_and_outlast_their_services(
         redis_server.stop()
         assert (bob.guess("genre", "pop"), ada.guess("genre", "pop")) == ("kept", "matched")
         bob.until(lambda message: message["score"] == 2000)
+        ada.connect().send("resume")
+        assert ada.until_phase("playing")["score"] == 2000
         assert statuses(one, one, one, one) == [200, 200, 200, 429]
         redis_server.start()
 

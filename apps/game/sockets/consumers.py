@@ -1,24 +1,29 @@
 """A player's socket. It checks each message, hands it to the table, and reports back."""
 
 import asyncio
+import logging
 import time
 from collections import Counter
 from contextlib import suppress
 from typing import Any
 
 import msgspec
-from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
+from redis import RedisError
 
 from apps.core.exceptions import ExpectedError
 from apps.core.throttles import hash_address
 from apps.game import matchmaking, players, store
 from apps.game.sockets import guards, messages
 from apps.game.sockets.guards import Close
-from apps.game.sockets.layer import EVERYONE
 from apps.game.sockets.table import Table, random
 from apps.game.sockets.threads import look_up, write
 from apps.game.store import Copy
+
+logger = logging.getLogger(__name__)
+
+# A channel layer may lose a message, so a socket that has heard nothing for so long looks it up.
+LOOK_UP_AFTER_S = 3
 
 open_sockets: Counter[str] = Counter()  # By address hash.
 
@@ -29,22 +34,33 @@ class PlayerConsumer(AsyncWebsocketConsumer):
     address_hash = ""
     is_closing = False
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.turn = asyncio.Lock()
+
     async def __call__(self, *arguments: Any) -> None:
         try:
             await super().__call__(*arguments)
+        except RedisError as error:  # From asking for a channel, before the handshake.
+            logger.warning("Redis cannot be used, so a game follows the database: %s", error)
+            self.channel_layer_alias = "local"
+            await super().__call__(*arguments)
         finally:
+            self.is_closing = True
             self.cancel_alarm()
-            if self.table:
-                await self.channel_layer.group_discard(EVERYONE, self.channel_name)
             open_sockets[self.address_hash] -= 1
             if open_sockets[self.address_hash] <= 0:
                 del open_sockets[self.address_hash]
 
     async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels would first queue behind every other socket, to tidy a database connection that
-        # this consumer never uses.
-        if not self.is_closing or message["type"] == "websocket.disconnect":
-            await getattr(self, get_handler_name(message))(message)
+        """Handle one message or alarm at a time.
+
+        Channels' own method would first queue behind every other socket, to tidy a database
+        connection that this consumer never uses.
+        """
+        async with self.turn:
+            if not self.is_closing or message["type"] == "websocket.disconnect":
+                await getattr(self, message["type"].replace(".", "_"))(message)
 
     async def connect(self) -> None:
         self.address_hash = hash_address((self.scope.get("client") or [""])[0])
@@ -64,6 +80,7 @@ class PlayerConsumer(AsyncWebsocketConsumer):
         await super().close(code, reason)
 
     async def disconnect(self, code: int) -> None:
+        self.is_closing = True
         if self.table:
             await self.table.drop()
             await self.table.tell_others()
@@ -111,7 +128,6 @@ class PlayerConsumer(AsyncWebsocketConsumer):
         if copy is None:
             raise ExpectedError("There is no game to go on with.")
         self.table = Table(copy, self.player_id, self.channel_name, self.channel_layer)
-        await self.channel_layer.group_add(EVERYONE, self.channel_name)
         await self.table.attend()
         await self.table.check_rights()
         await self.settle()
@@ -119,9 +135,10 @@ class PlayerConsumer(AsyncWebsocketConsumer):
     async def game_changed(self, event: dict[str, Any]) -> None:
         await self.catch_up(Copy(*event["copy"]))
 
-    async def news_missed(self, event: dict[str, Any]) -> None:
+    async def game_quiet(self, event: dict[str, Any]) -> None:
         if self.table and self.table.is_in_play:
             await self.catch_up(await look_up(store.load, self.table.copy.game_id))
+            self.set_alarm()
 
     async def catch_up(self, copy: Copy) -> None:
         if (table := self.table) and table.is_in_play and table.copy.is_behind(copy):
@@ -148,13 +165,27 @@ class PlayerConsumer(AsyncWebsocketConsumer):
         else:
             await self.say(type="state", **self.table.snapshot(), **extra)
         await self.table.tell_others()
-        if self.table.is_in_play:
-            self.alarm = asyncio.get_running_loop().call_later(self.table.sleep_s(), self.ring)
+        self.set_alarm()
 
-    def ring(self) -> None:
-        """Wake up by a message to ourselves, so that this socket does one thing at a time."""
-        due = self.channel_layer.send(self.channel_name, {"type": "game.due"})
-        self.ringing = asyncio.create_task(due)
+    def set_alarm(self) -> None:
+        self.cancel_alarm()
+        if self.table and self.table.is_in_play:
+            sleep_s = self.table.sleep_s()
+            event = "game.quiet" if sleep_s > LOOK_UP_AFTER_S else "game.due"
+            loop = asyncio.get_running_loop()
+            self.alarm = loop.call_later(min(sleep_s, LOOK_UP_AFTER_S), self.ring, event)
+
+    def ring(self, event: str) -> None:
+        self.ringing = asyncio.create_task(self.wake(event))
+
+    async def wake(self, event: str) -> None:
+        """The clock does not go through the channel layer, which may be down."""
+        try:
+            await self.dispatch({"type": event})
+        except Exception:
+            logger.exception("A game could not go on, so its player must reconnect.")
+            with suppress(OSError):
+                await self.close(Close.SERVER_ERROR)
 
     def cancel_alarm(self) -> None:
         if self.alarm:

@@ -18,6 +18,7 @@ class Close(IntEnum):
     SUPERSEDED = 4409
     TOO_LARGE = 4413
     TOO_FAST = 4429
+    SERVER_ERROR = 4500
 
 
 def is_same_origin(headers: Mapping[bytes, bytes]) -> bool:

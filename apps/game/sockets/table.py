@@ -3,6 +3,7 @@
 Sockets know each other only by channel name, so the two may be in different processes.
 """
 
+import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,13 +13,14 @@ from typing import TypeVar
 
 from channels.exceptions import ChannelFull
 from channels.layers import BaseChannelLayer
+from redis import RedisError
 
 from apps.game import dealer, store
 from apps.game.engine import flow, points
 from apps.game.engine.snapshots import Snapshot, snapshot
 from apps.game.engine.state import Phase, State
 from apps.game.glossary import recent_glossary
-from apps.game.sockets import messages, shortcut
+from apps.game.sockets import messages
 from apps.game.sockets.threads import look_up, write
 from apps.game.store import Copy
 from apps.game.word_match import Glossary
@@ -28,6 +30,7 @@ T = TypeVar("T")
 # Both sockets watch the clock. The second waits this long, to act only if the first did not.
 SECOND_SEAT_LAG_S = 0.3
 TAKE_OVER_CHORE_AFTER_S = 3
+SEND_TIMEOUT_S = 1
 
 random = Random()
 
@@ -104,9 +107,10 @@ class Table:
         channels = {seat.channel for seat in self.state.seats} | self._also_tell
         self._told_version, self._also_tell = self.copy.version, set()
         for channel in channels - {self.channel, ""}:
-            # Nobody reads a lost socket's channel. Its successor starts from the database.
-            with suppress(ChannelFull):
-                await self.layer.send(channel, news)
+            # The move is saved. A socket that misses the news finds it in the database.
+            with suppress(ChannelFull, RedisError, TimeoutError):
+                async with asyncio.timeout(SEND_TIMEOUT_S):
+                    await self.layer.send(channel, news)
 
     @property
     def has_chore(self) -> bool:
@@ -146,7 +150,6 @@ class Table:
             return move(state)
 
         changed, result = store.rehearse(self.copy, while_here)
-        if changed is not self.copy and not shortcut.try_to_save(self.copy, changed):
-            changed, result = await write(store.apply, self.copy, while_here)
-        self.copy = changed
+        if changed is not self.copy:
+            self.copy, result = await write(store.apply, self.copy, while_here)
         return result
