@@ -32,7 +32,7 @@ def listener():
 
 
 def assert_unreadable(path):
-    """Every use of a file starts with one of these, and only they lead to tinytag or soundfile."""
+    """Every use of a file starts with one of these, and only they lead to tinytag."""
     for read in (read_excerpt, lambda path: probe(path, "hash")):
         with pytest.raises(UnreadableAudioError):
             read(path)

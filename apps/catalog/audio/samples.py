@@ -1,19 +1,16 @@
 """The part of a file that a tagger listens to: all of a clip, or pieces from across a track."""
 
 import math
-import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
-from itertools import groupby, islice
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Literal
 
 import av
 import numpy as np
-import soundfile
 import soxr
+from av.container import InputContainer
 from numpy.typing import NDArray
 
 from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
@@ -33,12 +30,8 @@ POSITIONS = [(part + 0.5) / parts for parts in (4, 8, 16) for part in range(part
 SETTLING_S = 0.1
 # Float formats can hold any number, and squares of the largest would overflow.
 LARGEST_SAMPLE = 16.0
-# libsndfile decodes a whole piece in one call, free of the GIL, where PyAV takes it for each frame.
-LIBSNDFILE_FORMATS = {"aiff", "flac", "mp3", "ogg", "wav"}
-# It seeks in an MP3 by reading everything on the way, as FFmpeg does when it must be exact.
+# To seek exactly in an MP3, FFmpeg reads everything on the way.
 LONGEST_EXACT_SEEK_S = 15 * 60
-# Below this rate an MP3 is MPEG-2, and each seek in one makes libsndfile print errors.
-LOWEST_MPEG_1_RATE = 32_000
 
 
 @dataclass(frozen=True)
@@ -68,78 +61,60 @@ class Excerpt:
         return self.samples if rate == self.rate else soxr.resample(self.samples, self.rate, rate)
 
 
-# Takes an offset and a duration in seconds, and returns None where nothing can be decoded.
-Reader = Callable[[float, float], Excerpt | None]
-
-
 def read_excerpt(path: Path) -> Excerpt:
-    """Decode about 30 seconds of a file, however long it is. Raises UnreadableAudioError."""
+    """Decode about 30 seconds of a file, however long it is. Raises UnreadableAudioError.
+
+    A long file is read in pieces, and a short, silent or unseekable one from its start.
+    """
     with open_audio(path) as container:
-        format_name, duration_s = container.format.name, (container.duration or 0) / av.time_base
-        is_mpeg_2 = format_name == "mp3" and container.streams.audio[0].rate < LOWEST_MPEG_1_RATE
-    excerpt = None
-    if format_name in LIBSNDFILE_FORMATS and duration_s <= (
-        LONGEST_WHOLE_S if is_mpeg_2 else LONGEST_EXACT_SEEK_S
-    ):
-        with (
-            suppress(soundfile.SoundFileError, OSError),
-            path.open("rb") as file,
-            soundfile.SoundFile(os.dup(file.fileno())) as sound,
-        ):
-            # The two disagree about files with a wrong header, and FFmpeg copes better with those.
-            if math.isclose(sound.frames / sound.samplerate, duration_s, abs_tol=0.5):
-                excerpt = _sample(partial(_read_with_libsndfile, sound), duration_s)
-    read = partial(_read_with_ffmpeg, path, exact_seek=duration_s <= LONGEST_EXACT_SEEK_S)
-    excerpt = excerpt or _sample(read, duration_s)
+        duration_s = (container.duration or 0) / av.time_base
+        excerpt = None
+        if duration_s > LONGEST_WHOLE_S:
+            excerpt = _read_pieces(path, duration_s)
+        excerpt = excerpt or _decode(frames(container), LONGEST_WHOLE_S)
     if excerpt is None:
         raise UnreadableAudioError("none of its audio can be decoded")
     return excerpt
 
 
-def _sample(read: Reader, duration_s: float) -> Excerpt | None:
-    """Read a long file in pieces, and a short, silent or unseekable one from its start."""
-    is_long = duration_s > LONGEST_WHOLE_S
-    if is_long and (pieces := dict(islice(_sounding_pieces(read, duration_s), PIECES))):
-        return _joined([pieces[offset_s] for offset_s in sorted(pieces)])
-    return read(0, LONGEST_WHOLE_S)
+def _read_pieces(path: Path, duration_s: float) -> Excerpt | None:
+    pieces: dict[float, Excerpt] = {}
+    with open_audio(path, exact_seek=duration_s <= LONGEST_EXACT_SEEK_S) as container:
+        for position in POSITIONS:
+            offset_s = max(position * duration_s - PIECE_S / 2, SETTLING_S)
+            if (piece := _read_piece(container, offset_s)) and not piece.flaw:
+                pieces[offset_s] = piece
+            if len(pieces) == PIECES:
+                break
+    return _joined([pieces[offset_s] for offset_s in sorted(pieces)]) if pieces else None
 
 
-def _sounding_pieces(read: Reader, duration_s: float) -> Iterator[tuple[float, Excerpt]]:
-    for position in POSITIONS:
-        offset_s = max(position * duration_s - PIECE_S / 2 - SETTLING_S, 0)
-        if (piece := read(offset_s, SETTLING_S + PIECE_S)) and not piece.flaw:
-            settled = piece.samples[-int(PIECE_S * piece.rate) :]
-            yield offset_s, Excerpt(settled, piece.rate, piece.downmix_loss_db)
+def _read_piece(container: InputContainer, offset_s: float) -> Excerpt | None:
+    start_s = (container.start_time or 0) / av.time_base + offset_s
+    try:
+        container.seek(int((start_s - SETTLING_S) * av.time_base))
+    except av.FFmpegError:
+        return None
+    decoded = frames(container)
+    if (first := next(decoded, None)) is None:
+        return None
+    # A seek lands on a frame before its mark. Cutting to the sample makes all formats agree.
+    lead_s = SETTLING_S if first.time is None else start_s - first.time
+    lead_s = min(max(lead_s, SETTLING_S), PIECE_S)
+    piece = _decode(chain([first], decoded), lead_s + PIECE_S)
+    if piece is None:
+        return None
+    settled = piece.samples[round(lead_s * piece.rate) :][: int(PIECE_S * piece.rate)]
+    return replace(piece, samples=settled)
 
 
-def _read_with_libsndfile(
-    sound: soundfile.SoundFile, offset_s: float, duration_s: float
-) -> Excerpt | None:
-    start = int(offset_s * sound.samplerate)
-    if start != sound.tell():
-        sound.seek(start)
-    wanted = min(int(duration_s * sound.samplerate), sound.frames - start)
-    channels = sound.read(wanted, dtype="float32", always_2d=True).T
-    if channels.shape[1] < wanted - sound.samplerate // 2:
-        raise soundfile.SoundFileError("decoding stopped at a damaged frame")
-    return _downmix(channels, sound.samplerate) if channels.size else None
-
-
-def _read_with_ffmpeg(
-    path: Path, offset_s: float, duration_s: float, *, exact_seek: bool
-) -> Excerpt | None:
-    with open_audio(path, exact_seek=exact_seek) as container:
-        if offset_s:
-            try:
-                container.seek((container.start_time or 0) + int(offset_s * av.time_base))
-            except av.FFmpegError:
-                return None
-        # A file joined from several can change its format midway.
-        runs = groupby(
-            _first(frames(container), duration_s),
-            lambda frame: (frame.sample_rate, frame.format.name, frame.layout.nb_channels),
-        )
-        pieces = [_downmix(_channels(list(run)), rate) for (rate, *_), run in runs]
+def _decode(decoded: Iterable[av.AudioFrame], duration_s: float) -> Excerpt | None:
+    # A file joined from several can change its format midway.
+    runs = groupby(
+        _first(decoded, duration_s),
+        lambda frame: (frame.sample_rate, frame.format.name, frame.layout.nb_channels),
+    )
+    pieces = [_downmix(_channels(list(run)), rate) for (rate, *_), run in runs]
     return _joined(pieces) if pieces else None
 
 
