@@ -10,7 +10,7 @@ from apps.tagging.autotag.findings import record_findings
 from apps.tagging.autotag.selection import select_model
 from apps.tagging.autotag.taggers import open_tagger
 from apps.tagging.models import ModelVersion, TaggerName
-from apps.tagging.taggers.paper.tagger import NEEDS_LABELS
+from apps.tagging.taggers.base import PAPER_NEEDS_LABELS
 
 
 def tag_tracks(progress: Progress, name: str | None, profile_size: float | None) -> None:
@@ -20,7 +20,7 @@ def tag_tracks(progress: Progress, name: str | None, profile_size: float | None)
         name = in_use.tagger if in_use else TaggerName.DEFAULT
         profile_size = in_use.profile_size if in_use else None
     if name == TaggerName.PAPER and not labelled(Track.objects.music()).exists():
-        raise ExpectedError(NEEDS_LABELS)
+        raise ExpectedError(PAPER_NEEDS_LABELS)
     if not Track.objects.exists():
         return
 

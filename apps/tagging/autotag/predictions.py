@@ -16,7 +16,7 @@ from apps.tagging.models import ModelVersion, Prediction
 from apps.tagging.models.taggers import HUMAN_PROFILE_SIZE
 from apps.tagging.signals import predictions_changed
 from apps.tagging.taggers.base import Floats, Model
-from apps.tagging.taggers.paper.thresholds import threshold_for_size
+from apps.tagging.taggers.thresholds import threshold_for_size
 
 DECIMALS = 4
 

@@ -22,6 +22,8 @@ def select_model(
     last = ModelVersion.objects.filter(tagger=analyses.name).last_used_first().first()
     content = model_files.read(last, analyses.tagger) if last else None
     previous = (last, content) if last and content else None
+    if last and not content:
+        progress.note(f"{last} is lost, or was made by other software, so a new one is trained.")
 
     if last and content and last.chosen_for == examples.digest:
         version, model = last, content.model

@@ -12,6 +12,12 @@ Floats = NDArray[np.float32]
 Sound = Literal["music", "speech", "silence", "short"]
 Voice = Literal["voice", "instrumental"]
 
+PAPER_NEEDS_LABELS = (
+    "The paper's tagger learns from people's tags, and there are too few: it needs tracks of your "
+    "own, some with a word and some without. Import judgements with import_tags or tag some "
+    "tracks, or run plain autotag, which needs no labels."
+)
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -71,4 +77,4 @@ class Tagger(Protocol):
         """
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> Model:
-        """Rebuild a model from its `to_arrays`."""
+        """Rebuild a model from its `to_arrays`. Raises KeyError or ValueError for other arrays."""

@@ -10,7 +10,7 @@ from apps.tagging.autotag.labelled_folder import read_labelled_folder
 from apps.tagging.taggers.base import Labels
 from apps.tagging.taggers.paper import PaperTagger
 from apps.tagging.taggers.paper.forests import Forests, grow
-from apps.tagging.taggers.paper.thresholds import threshold_for_size
+from apps.tagging.taggers.thresholds import threshold_for_size
 
 seeds = st.integers(0, 2**16)
 

@@ -1,13 +1,13 @@
 """From samples to the cent spectrum and MFCCs. Every result is (band, frame).
 
-The filter banks are built here because importing librosa's compiles code for many seconds.
+librosa compiles code when it is first used, so neither start-up nor the default tagger comes here.
 """
 
 from functools import cache
 
+import librosa
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft, sparse
+from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 
 from apps.tagging.taggers.base import Floats
@@ -23,28 +23,18 @@ MEL_BANDS = 40
 COEFFICIENTS = 20
 FLOOR = 1e-4  # About the rounding noise of 16-bit audio, so digital silence is no outlier.
 LEVEL_FRAMES = 201  # Loudness is evened out over about five seconds.
-FRAMES_AT_ONCE = 120  # Few enough for their spectra to stay in the processor's cache.
 
 
 def spectra(samples: Floats) -> tuple[Floats, Floats]:
     """Return the cent spectrum, in dB above its running mean, and the MFCCs."""
-    frames = sliding_window_view(samples, WINDOW)[::HOP]
-    cents = np.empty((CENT_BANDS, len(frames)), np.float32)
-    mels = np.empty((MEL_BANDS, len(frames)), np.float32)
-    for start in range(0, len(frames), FRAMES_AT_ONCE):
-        part = slice(start, start + FRAMES_AT_ONCE)
-        magnitudes = np.abs(fft.rfft((frames[part] * _hann()).T, axis=0))
-        cents[:, part] = _cent_bank() @ magnitudes
-        mels[:, part] = _mel_bank() @ np.square(magnitudes)
-    cents_db = 20 * np.log10(cents + FLOOR)
+    magnitudes = np.abs(librosa.stft(samples, n_fft=WINDOW, hop_length=HOP, center=False))
+    cents_db = librosa.amplitude_to_db(_cent_bank() @ magnitudes + FLOOR, top_db=None)
     cents_db -= uniform_filter1d(cents_db.mean(axis=0), LEVEL_FRAMES)
-    mfccs = fft.dct(10 * np.log10(mels + FLOOR**2), axis=0, norm="ortho")[:COEFFICIENTS]
-    return cents_db, mfccs
-
-
-@cache
-def _hann() -> Floats:
-    return np.hanning(WINDOW + 1)[:-1].astype(np.float32)
+    mels = librosa.feature.melspectrogram(
+        S=np.square(magnitudes), sr=RATE_HZ, n_mels=MEL_BANDS, htk=True, norm=None
+    )
+    mels_db = librosa.power_to_db(mels + FLOOR**2, top_db=None)
+    return cents_db, librosa.feature.mfcc(S=mels_db, n_mfcc=COEFFICIENTS)
 
 
 @cache
@@ -55,12 +45,3 @@ def _cent_bank() -> sparse.csr_array:
     end = np.maximum(edges[1:, None], first + 1)
     bins = np.arange(BINS)
     return sparse.csr_array((first <= bins) & (bins < end), dtype=np.float32)
-
-
-@cache
-def _mel_bank() -> sparse.csr_array:
-    """Overlapping triangles, evenly spaced in log(1 + f / 700 Hz)."""
-    mels = np.log1p(fft.rfftfreq(WINDOW, 1 / RATE_HZ) / 700)
-    positions = mels / mels[-1] * (MEL_BANDS + 1)
-    peaks = np.arange(1, MEL_BANDS + 1)[:, None]
-    return sparse.csr_array(np.maximum(1 - np.abs(positions - peaks), 0), dtype=np.float32)

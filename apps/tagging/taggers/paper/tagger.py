@@ -8,16 +8,11 @@ from joblib import Parallel, delayed
 from apps.catalog.audio.samples import read_excerpt
 from apps.core.exceptions import ExpectedError
 from apps.tagging.agreement import MIN_PERCENT
-from apps.tagging.taggers.base import Analysis, Floats, Labels
+from apps.tagging.taggers.base import PAPER_NEEDS_LABELS, Analysis, Floats, Labels
 from apps.tagging.taggers.paper.features import extract
 from apps.tagging.taggers.paper.forests import Forests, grow
 from apps.tagging.taggers.paper.spectra import RATE_HZ
 
-NEEDS_LABELS = (
-    "The paper's tagger learns from people's tags, and there are too few: it needs tracks of your "
-    "own, some with a word and some without. Import judgements with import_tags or tag some "
-    "tracks, or run plain autotag, which needs no labels."
-)
 MIN_TRACKS_FOR_THREADS = 100  # Smaller trees spend their time in Python, where threads only queue.
 
 
@@ -45,13 +40,13 @@ class PaperTagger:
         # A word that every labelled track has would be given to all music.
         columns = np.flatnonzero(((targets < 1) & (weights > 0)).any(axis=0)).tolist()
         if not columns:
-            raise ExpectedError(NEEDS_LABELS)
+            raise ExpectedError(PAPER_NEEDS_LABELS)
         threads = -1 if len(vectors) >= MIN_TRACKS_FOR_THREADS else 1
         forests = Parallel(threads, backend="threading")(
             delayed(grow)(ordered, targets[:, column], weights[:, column]) for column in columns
         )
         words = [labels.words[column] for column in columns]
-        return Forests.from_trees(dict(zip(words, forests, strict=True)))
+        return Forests(words, forests)
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> Forests:
         return Forests.from_arrays(arrays)
