@@ -1,4 +1,4 @@
-"""Pictures of a track's sound. This decodes audio, so views import it only when asked."""
+"""Pictures of a track's sound. Its libraries load slowly, so views import it only when asked."""
 
 import base64
 import io

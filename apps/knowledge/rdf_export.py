@@ -1,126 +1,138 @@
-"""The catalogue and its links as RDF, in DBpedia's vocabulary where that has the words."""
+"""The catalogue and its links as RDF, in DBpedia's vocabulary where that has the words.
 
+An rdflib graph of a whole catalogue would take gigabytes, so it is written as many small ones.
+"""
+
+import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from decimal import Decimal
+from itertools import chain, islice
+from operator import itemgetter
 from urllib.parse import quote
 
-from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
+from lxml import etree
+from pyoxigraph import NamedNode
+from rdflib import OWL, RDF, RDFS, SDO, XSD, Graph, Literal, Namespace, URIRef
 
 from apps.catalog.models import Credit, Musician, Place, Role, Track
 from apps.knowledge.models import AddedFact, Link, Subject
 from apps.knowledge.rdf import vocabulary
 from apps.knowledge.rdf.iris import iri_of, key_of
 
-OURS = "urn:placemusic:"
-PREFIXES = {
-    "dbo": vocabulary.DBO,
-    "owl": "http://www.w3.org/2002/07/owl#",
-    "pm": f"{OURS}term:",
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": vocabulary.RDFS,
-    "schema": "https://schema.org/",
-    "wgs": "http://www.w3.org/2003/01/geo/wgs84_pos#",
-    "xsd": "http://www.w3.org/2001/XMLSchema#",
-}
-FORMATS = {
-    "turtle": RdfFormat.TURTLE,
-    "nt": RdfFormat.N_TRIPLES,
-    "xml": RdfFormat.RDF_XML,
-    "json-ld": RdfFormat.JSON_LD,
-}
+OURS = Namespace("urn:placemusic:")
+PM = Namespace(f"{OURS}term:")
+DBO = Namespace(vocabulary.DBO)
+WGS = Namespace("http://www.w3.org/2003/01/geo/wgs84_pos#")
+PREFIXES = {"dbo": DBO, "pm": PM, "schema": SDO, "wgs": WGS}
+FORMATS = ["turtle", "nt", "xml", "json-ld"]
+THINGS_PER_GRAPH = 1000
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
-Value = NamedNode | Literal | str | float | None
-Said = list[tuple[str, Value]]  # What is said of one thing: predicates, such as "rdfs:label".
+Said = list[tuple[URIRef, URIRef | Literal | str | Decimal | None]]  # Of one thing.
 
 
-def catalogue_as(format_name: str) -> str:
-    written = serialize(_triples(), format=FORMATS[format_name], prefixes=PREFIXES)
-    return (written or b"").decode()
+def catalogue_as(format_name: str) -> Iterator[str]:
+    """Yield the parts of one document."""
+    documents = (graph.serialize(format=format_name) for graph in _graphs())
+    if format_name == "xml":
+        yield f'<?xml version="1.0" encoding="utf-8"?>\n<rdf:RDF xmlns:rdf="{RDF}">\n'
+        for document in documents:
+            root = etree.fromstring(NOT_IN_XML.sub(" ", document).encode())
+            yield "".join(etree.tostring(thing, encoding="unicode") for thing in root)
+        yield "</rdf:RDF>\n"
+    elif format_name == "json-ld":
+        things = (sorted(json.loads(document), key=itemgetter("@id")) for document in documents)
+        yield "["
+        for number, thing in enumerate(chain.from_iterable(things)):
+            yield (",\n" if number else "") + json.dumps(thing, ensure_ascii=False)
+        yield "]\n"
+    else:  # Documents in the other formats may simply follow one another.
+        yield from documents
 
 
-def _triples() -> Iterator[Triple]:
-    for things in (_places(), _musicians(), _tracks()):
-        for node, said in things:
-            for predicate, value in dict.fromkeys(said):
-                if isinstance(value, NamedNode | Literal):
-                    yield Triple(node, _term(predicate), value)
+def _graphs() -> Iterator[Graph]:
+    things = chain(_places(), _musicians(), _tracks())
+    while some := list(islice(things, THINGS_PER_GRAPH)):
+        graph = Graph("SimpleMemory", bind_namespaces="core")  # This store keeps the order.
+        for prefix, namespace in PREFIXES.items():
+            graph.bind(prefix, namespace)
+        for node, said in some:
+            for predicate, value in said:
+                if isinstance(value, URIRef | Literal):
+                    graph.add((node, predicate, value))
                 elif value is not None and value != "":
-                    yield Triple(node, _term(predicate), Literal(value))
+                    graph.add((node, predicate, Literal(value)))
+        yield graph
 
 
-def _places() -> Iterator[tuple[NamedNode, Said]]:
+def _places() -> Iterator[tuple[URIRef, Said]]:
     linked = _links("place")
     for place in Place.objects.iterator():
         said: Said = [
-            ("rdf:type", _term("dbo:Place")),
-            ("rdfs:label", place.name),
-            ("schema:description", place.description),
-            ("schema:addressLocality", place.city),
-            ("schema:addressCountry", place.country),
-            ("wgs:lat", place.latitude),
-            ("wgs:long", place.longitude),
-            ("pm:style", place.style),
+            (RDF.type, DBO.Place),
+            (RDFS.label, place.name),
+            (SDO.description, place.description),
+            (SDO.addressLocality, place.city),
+            (SDO.addressCountry, place.country),
+            (WGS.lat, _degrees(place.latitude)),
+            (WGS.long, _degrees(place.longitude)),
+            (PM.style, place.style),
         ]
         if place.year is not None:
             year = f"{'-' * (place.year < 0)}{abs(place.year):04}"
-            said.append(("dbo:yearOfConstruction", Literal(year, datatype=_term("xsd:gYear"))))
-        yield NamedNode(place.uuid.urn), [*said, *_given(place.iri), *linked[place.pk]]
+            said.append((DBO.yearOfConstruction, Literal(year, datatype=XSD.gYear)))
+        yield URIRef(place.uuid.urn), [*said, *_given(place.iri), *linked[place.pk]]
 
 
-def _musicians() -> Iterator[tuple[NamedNode, Said]]:
+def _musicians() -> Iterator[tuple[URIRef, Said]]:
     linked = _links("musician")
     for pk, relation, uuid in AddedFact.objects.values_list("musician", "relation", "place__uuid"):
-        linked[pk].append((f"pm:{relation.replace(' ', '_')}", NamedNode(uuid.urn)))
+        linked[pk].append((PM[relation.replace(" ", "_")], URIRef(uuid.urn)))
     for pk, name, iri in Musician.objects.values_list("pk", "name", "iri").iterator():
-        said: Said = [("rdf:type", _term("dbo:MusicalArtist")), ("rdfs:label", name)]
-        yield _musician(pk), [*said, *_given(iri), *linked[pk]]
+        said: Said = [(RDF.type, DBO.MusicalArtist), (RDFS.label, name)]
+        yield OURS[f"musician:{pk}"], [*said, *_given(iri), *linked[pk]]
 
 
-def _tracks() -> Iterator[tuple[NamedNode, Said]]:
+def _tracks() -> Iterator[tuple[URIRef, Said]]:
     credited: dict[int, Said] = defaultdict(list)
-    musician = cache(_musician)
     for pk, role, musician_id in Credit.objects.values_list("track", "role", "musician").iterator():
-        predicate = "dbo:composer" if role == Role.COMPOSER else "dbo:artist"
-        credited[pk].append((predicate, musician(musician_id)))
+        predicate = DBO.composer if role == Role.COMPOSER else DBO.artist
+        credited[pk].append((predicate, OURS[f"musician:{musician_id}"]))
     tracks = Track.objects.values_list("pk", "audio_hash", "title", "genre__name", "licence")
     for pk, audio_hash, title, genre, licence in tracks.iterator():
         said: Said = [
-            ("rdf:type", _term("dbo:MusicalWork")),
-            ("rdfs:label", title),
-            ("schema:genre", genre),
-            ("schema:license", licence),
+            (RDF.type, DBO.MusicalWork),
+            (RDFS.label, title),
+            (SDO.genre, genre),
+            (SDO.license, licence),
         ]
-        yield NamedNode(f"{OURS}track:{audio_hash}"), said + credited.pop(pk, [])
+        yield OURS[f"track:{audio_hash}"], said + credited.pop(pk, [])
 
 
 def _links(owner: str) -> dict[int, Said]:
     linked: dict[int, Said] = defaultdict(list)
     links = Link.objects.exclude(**{owner: None}).order_by("subject")
     for pk, subject, keys in links.values_list(owner, "subject", "keys").iterator():
-        predicate = "dbo:location" if subject == Subject.CITY else "owl:sameAs"
+        predicate = DBO.location if subject == Subject.CITY else OWL.sameAs
         linked[pk] += [(predicate, _node(key)) for key in keys]
     return linked
 
 
 def _given(iri: str) -> Said:
-    return [("owl:sameAs", _node(key))] if ":" in (key := key_of(iri)) else []
+    return [(OWL.sameAs, _node(key))] if ":" in (key := key_of(iri)) else []
 
 
-def _musician(pk: int) -> NamedNode:
-    return NamedNode(f"{OURS}musician:{pk}")
+def _degrees(value: float | None) -> Decimal | None:
+    """In Turtle, rdflib would round a float to seven digits."""
+    return None if value is None else Decimal(str(value))
 
 
-@cache
-def _term(name: str) -> NamedNode:
-    prefix, _, word = name.partition(":")
-    return NamedNode(PREFIXES[prefix] + word)
-
-
-def _node(key: str) -> NamedNode:
+def _node(key: str) -> URIRef:
     """A curator may have typed characters that no IRI holds, or no address at all."""
     iri = iri_of(key)
-    try:
-        return NamedNode("".join(quote(c) if c in '<>" {}|\\^`' else c for c in iri))
+    try:  # rdflib takes any text for an IRI.
+        return URIRef(NamedNode("".join(quote(c) if c in '<>" {}|\\^`' else c for c in iri)).value)
     except ValueError:
-        return NamedNode(f"{OURS}address:{quote(iri, safe='')}")
+        return OURS[f"address:{quote(iri, safe='')}"]

@@ -89,15 +89,18 @@ def test_curators_facts_survive_a_reimport(state, changes):
 
 
 @pytest.mark.parametrize("kind", ["turtle", "nt", "xml", "json-ld"])
-def test_the_export_holds_the_catalogue_and_its_links(state, kind):
+def test_the_export_holds_the_catalogue_and_its_links(state, kind, monkeypatch):
+    monkeypatch.setattr("apps.knowledge.rdf_export.THINGS_PER_GRAPH", 2)
     state(BACH)
     make_track('Air "G"', composer="J.S. Bach")
-    make_place(city="Leipzig", year=-38, latitude=0, longitude=0)
-    make_place("Typed by hand", iri="see: 100% [sic]")
-    graph = rdflib.Graph().parse(data=output("export_graph", "--format", kind), format=kind)
+    make_place(city="Leipzig", year=-38, latitude=0, longitude=12.37128491)
+    make_place("Typed by hand", iri="see: 100% [sic]", description="A\vB & C")
+    written = output("export_graph", "--format", kind)
+    graph = rdflib.Graph().parse(data=written, format=kind)
+    assert any(text.endswith("B & C") for text in graph.objects(None, rdflib.SDO.description))
     dbr = rdflib.Namespace("http://dbpedia.org/resource/")
     assert (None, rdflib.OWL.sameAs, dbr.Johann_Sebastian_Bach) in graph
-    assert {'Air "G"', "-0038", str(dbr.Leipzig)} <= set(map(str, graph.objects()))
+    assert {'Air "G"', "-0038", "12.37128491", str(dbr.Leipzig)} <= set(map(str, graph.objects()))
     assert (None, rdflib.URIRef("http://www.w3.org/2003/01/geo/wgs84_pos#lat"), None) in graph
 
 

@@ -1,14 +1,15 @@
 """Writing a model's predictions."""
 
-import json
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from django.db import connection, transaction
+from django.db import transaction
 
 from apps.catalog.models import Sound, Track
 from apps.catalog.signals import announce
 from apps.core.batches import batches
+from apps.core.bulk import upsert
+from apps.core.transactions import lock_rows
 from apps.jobs.progress import Progress
 from apps.tagging.autotag.analyses import READ_AT_ONCE, Analyses
 from apps.tagging.autotag.examples import human_profile_size
@@ -19,14 +20,6 @@ from apps.tagging.taggers.base import Floats, Model
 from apps.tagging.taggers.thresholds import threshold_for_size
 
 DECIMALS = 4
-
-# The ORM would hold the write lock about ten times as long, to build the same rows.
-UPSERT = f"""
-    INSERT INTO {Prediction._meta.db_table} (probabilities, predicted, track_id)
-    SELECT %s, %s, id FROM {Track._meta.db_table} WHERE id = %s
-    ON CONFLICT (track_id)
-    DO UPDATE SET probabilities = excluded.probabilities, predicted = excluded.predicted
-"""
 
 
 def apply(version: ModelVersion, model: Model, analyses: Analyses, progress: Progress) -> None:
@@ -46,8 +39,14 @@ def apply(version: ModelVersion, model: Model, analyses: Analyses, progress: Pro
     tag_ids = [version.tag_ids[word] for word in model.words]
     rows = list(_changed_rows(list(hash_of), tag_ids, probabilities, version.threshold))
 
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.executemany(UPSERT, rows)
+    with transaction.atomic():
+        alive = {
+            pk
+            for ids in batches(sorted(row.track_id for row in rows), READ_AT_ONCE)
+            for pk in lock_rows(Track.objects.filter(pk__in=ids))
+        }
+        rows = [row for row in rows if row.track_id in alive]
+        upsert(Prediction, rows, on=["track"], update=["probabilities", "predicted"])
         version.is_applied = True
         version.save(update_fields=["is_applied", "threshold"])
         if rows:
@@ -89,7 +88,7 @@ def _threshold(
 
 def _changed_rows(
     track_ids: Sequence[int], tag_ids: Sequence[int], probabilities: Floats, threshold: float
-) -> Iterator[tuple[str, str, int]]:
+) -> Iterator[Prediction]:
     keys = [str(tag_id) for tag_id in tag_ids]
     for start in range(0, len(track_ids), READ_AT_ONCE):
         part = slice(start, start + READ_AT_ONCE)
@@ -100,4 +99,4 @@ def _changed_rows(
             by_tag = dict(zip(keys, row, strict=True))
             predicted = sorted(pk for pk, p in zip(tag_ids, row, strict=True) if p >= threshold)
             if held.get(track_id) != [by_tag, predicted]:
-                yield json.dumps(by_tag), json.dumps(predicted), track_id
+                yield Prediction(track_id=track_id, probabilities=by_tag, predicted=predicted)

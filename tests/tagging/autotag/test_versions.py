@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 from django.contrib.auth.models import Permission
 from django.urls import reverse
@@ -193,3 +194,22 @@ def test_choosing_needs_a_post_and_the_change_permission(
         assert client.post(address).status_code == 403
         assert admin_client.get(address).status_code == 405
     assert ModelVersion.objects.in_use() == second
+
+
+@pytest.mark.parametrize("made_by", ["release 0.2.0", "another scikit-learn"])
+def test_forests_that_cannot_be_opened_are_grown_again_and_the_job_says_so(made_by):
+    labelled_library(range(12))
+    run()
+    before, old = probabilities(), ModelVersion.objects.get()
+    with np.load(old.file.path) as stored:
+        arrays = {**stored, "model.scikit_learn": "1.0"}
+    if made_by == "release 0.2.0":  # It stored the trees' nodes, here those of a single leaf.
+        del arrays["model.forests"], arrays["model.scikit_learn"]
+        nodes = {"roots": [[0]], "children": [[0, 0]], "features": [0], "cuts": [0], "values": [1]}
+        arrays |= {f"model.{name}": values for name, values in nodes.items()}
+    np.savez(old.file.path, **arrays)
+
+    job = run()
+
+    assert "so a new one is trained" in job.notes[0]
+    assert (statuses(), probabilities()) == ([Status.REPLACED, Status.IN_USE], before)

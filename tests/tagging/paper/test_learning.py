@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import skops.io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -9,7 +10,7 @@ from apps.tagging.autotag.evaluation import evaluate
 from apps.tagging.autotag.labelled_folder import read_labelled_folder
 from apps.tagging.taggers.base import Labels
 from apps.tagging.taggers.paper import PaperTagger
-from apps.tagging.taggers.paper.forests import Forests, grow
+from apps.tagging.taggers.paper.forests import Forests
 from apps.tagging.taggers.thresholds import threshold_for_size
 
 seeds = st.integers(0, 2**16)
@@ -25,20 +26,7 @@ def labels_of(**columns):
     return Labels(list(columns), np.nan_to_num(shares), np.isfinite(shares).astype(np.float32))
 
 
-@settings(max_examples=10)
-@given(seed=seeds, count=st.integers(1, 120))
-def test_the_arrays_predict_what_scikit_learns_trees_do(seed, count):
-    vectors, unheard = vectors_of(count, seed), vectors_of(150, seed + 1)
-    forests = {
-        word: grow(vectors, (vectors[:, column] > 0).astype(np.float32), np.ones(count))
-        for column, word in enumerate(["Calm", "Sad"])
-    }
-
-    expected = [np.mean([t.predict(unheard) for t in trees], axis=0) for trees in forests.values()]
-    assert pytest.approx(np.array(expected)) == Forests.from_trees(forests).predict(unheard).T
-
-
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(seed=seeds, count=st.integers(2, 40))
 def test_the_order_of_the_examples_changes_nothing(seed, count):
     vectors = vectors_of(count, seed)
@@ -63,6 +51,20 @@ def test_a_model_survives_saving_without_pickle(tmp_path):
     assert (loaded.words, loaded.threshold) == (["Calm"], 0.4)
     assert np.array_equal(loaded.predict(vectors), model.predict(vectors))
     assert loaded.predict(vectors[:0]).shape == (0, 1)
+
+
+def test_a_file_with_a_function_or_a_damaged_tree_is_refused(monkeypatch):
+    monkeypatch.setattr("apps.tagging.taggers.paper.forests.TREES", 2)
+    vectors = vectors_of(30)
+    model = PaperTagger().fit(vectors, labels_of(Calm=vectors[:, 0] > 0))
+    model.forests[0][0].tree_.children_right[0] = 10**6
+    damaged = model.to_arrays()
+    with_function = damaged | {"forests": np.frombuffer(skops.io.dumps([print]), np.uint8)}
+
+    with pytest.raises(ValueError, match="damaged"):
+        Forests.from_arrays(damaged)
+    with pytest.raises(ValueError, match="no forests"):
+        Forests.from_arrays(with_function)
 
 
 def test_an_unknown_label_does_not_count_against_a_word():

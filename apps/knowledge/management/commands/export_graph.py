@@ -11,8 +11,9 @@ class Command(BaseCommand):
     help = "Write the catalogue, and its links to the knowledge graph, as RDF on stdout."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--format", choices=list(FORMATS), default="turtle")
+        parser.add_argument("--format", choices=FORMATS, default="turtle")
 
     def handle(self, **options: Any) -> None:
         link_catalogue(Progress())
-        self.stdout.write(catalogue_as(options["format"]))
+        for part in catalogue_as(options["format"]):
+            self.stdout.write(part, ending="")
