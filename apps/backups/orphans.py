@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.apps import apps
-from django.db import transaction
 from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from apps.backups.inventory import is_upload, named_files
 from apps.core.storage import media
 from apps.core.storage.base import StoredFile
+from apps.core.transactions import CATALOGUE, locked
 from apps.jobs.kinds import Stores, names_of_kinds_storing
 from apps.jobs.models import Job, Status
 
@@ -29,7 +29,7 @@ def confirmed(suspects: list[StoredFile], *, but_for: str = "") -> list[StoredFi
     if not suspects:
         return []
     time.sleep(SETTLE_S)
-    with transaction.atomic():  # On SQLite it begins once the write in progress has ended.
+    with locked(CATALOGUE):  # It begins once the edit in progress has ended.
         # Jobs are read before rows: by the time that one has finished, its rows are there.
         busy_since = _begun_jobs().exclude(kind=but_for).aggregate(at=Min("started_at"))["at"]
     settled = (busy_since or timezone.now() + 2 * CLOCK_ERROR) - CLOCK_ERROR

@@ -2,10 +2,11 @@
 
 import hashlib
 import uuid
+from contextlib import nullcontext
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
+from django.contrib.admin.utils import unquote
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -15,6 +16,7 @@ from unfold.forms import PaginationInlineFormSet
 
 from apps.core.forms import COLLISION, SINCE, ConcurrentEditMixin, RowForm, RowFormSet
 from apps.core.models import Submission
+from apps.core.transactions import CATALOGUE, lock_rows, locked
 
 PAGE_KEY = "page_key"  # New for each page that is shown: see templates/admin/change_form.html.
 NOT_SAVED = (
@@ -24,8 +26,9 @@ NOT_SAVED = (
 
 
 class ModelAdmin(admin.ModelAdmin):
-    """Django reads, merges and saves in one transaction, and only one of those writes at a time."""
+    """Django reads, merges and saves in one transaction, which holds this lock and the row."""
 
+    lock_name = CATALOGUE
     warn_unsaved_form = True
 
     def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
@@ -41,20 +44,26 @@ class ModelAdmin(admin.ModelAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if "_save" not in request.POST:
             return super().changelist_view(request, extra_context)
-        with transaction.atomic():
+        with locked(self.lock_name):
             return super().changelist_view(request, extra_context)
 
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
     ) -> HttpResponse:
-        if PAGE_KEY not in request.POST:
+        if request.method != "POST":
             return super().changeform_view(request, object_id, *args, **kwargs)
-        with transaction.atomic():
+        with locked(self.lock_name):
+            if object_id and (item := self.get_object(request, unquote(object_id))):
+                lock_rows(self.model._default_manager.filter(pk=item.pk))  # Jobs write to it too.
             earlier = Submission.objects.filter(digest=_digest(request)).first()
             if not (earlier and (saved := self.get_object(request, earlier.object_id))):
                 return super().changeform_view(request, object_id, *args, **kwargs)
         messages.info(request, "This form was sent twice, and saved only the first time.")
         return (self.response_change if object_id else self.response_add)(request, saved)
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with locked(self.lock_name) if request.method == "POST" else nullcontext():
+            return super().delete_view(request, *args, **kwargs)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any

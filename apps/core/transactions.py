@@ -38,6 +38,11 @@ def lock_rows(rows: QuerySet[Any]) -> set[int]:
     return set(in_order.values_list("pk", flat=True))
 
 
+def lock_for_deletion(rows: QuerySet[Any]) -> set[int]:
+    """Do the same, and keep new references out too, so that a deletion finds them all."""
+    return set(rows.select_for_update(of=["self"]).order_by("pk").values_list("pk", flat=True))
+
+
 @contextmanager
 def out_of_turn() -> Iterator[None]:
     """A transaction that locks its own rows, and so need not wait for others on PostgreSQL."""

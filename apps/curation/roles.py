@@ -6,9 +6,10 @@ from typing import Any
 from django.apps import apps
 from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission
-from django.db import connection, transaction
+from django.db import connection
 from rest_framework_api_key.models import AbstractAPIKey
 
+from apps.core.transactions import locked
 from apps.curation.models import ReadyGroup
 
 DECIDING = {"add_decision", "change_decision"}
@@ -49,7 +50,7 @@ ROLES: dict[str, Callable[[Permission], bool]] = {
 }
 
 
-@transaction.atomic
+@locked("roles")
 def install_groups() -> None:
     """Make the groups, and grant each the permissions that are new since the last time."""
     permissions = {

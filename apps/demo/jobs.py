@@ -10,13 +10,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.db import transaction
-
 from apps.catalog.models import Credit, Genre, Musician, Place, Role, Track
 from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.core.batches import batches
 from apps.core.exceptions import ExpectedError
 from apps.core.names import fold
+from apps.core.transactions import CATALOGUE, locked
 from apps.curation.retention import untouched
 from apps.demo import contents
 from apps.demo.contents import Piece
@@ -51,7 +50,7 @@ def obstacle(*, has_begun: bool) -> str | None:
 
 @job("load_demo", "Load the demo", Queue.ANALYSIS, stores=Stores.AUDIO)
 def load_demo(progress: Progress) -> None:
-    with transaction.atomic():
+    with locked(CATALOGUE):
         demo = Demo.lock()
         if demo.stage in {Demo.Stage.LOADED, Demo.Stage.REMOVED}:
             return
@@ -104,7 +103,7 @@ def _render_tracks(pieces: list[Piece], progress: Progress) -> None:
     _finish()
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def _finish() -> None:
     """Approve the list of one place of remembrance, in nobody's name, to show what that does."""
     demo = Demo.lock()
@@ -117,7 +116,7 @@ def _finish() -> None:
     demo.save()
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def _add_tracks(clips: Mapping[Path, Piece]) -> bool:
     """Add a track for each clip, unless the demo has been removed."""
     # These load FFmpeg, which `serve --demo` need not wait for.

@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-from django.db import transaction
-
 from apps.catalog.models import Musician, Place, Track
 from apps.catalog.signals import announce, announce_places, tracks_changed
+from apps.core.transactions import CATALOGUE, locked
 from apps.curation.retention import untouched
 from apps.demo.contents import FACTS_SOURCE
 from apps.demo.jobs import load_demo, obstacle
@@ -14,7 +13,7 @@ from apps.guides.models import Walk
 from apps.knowledge.sources import remove_source
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def request_demo() -> str:
     """Have a worker load the demo, or finish loading it. Return a line for the user."""
     stage = Demo.objects.values_list("stage", flat=True).first()
@@ -34,7 +33,7 @@ def demo_is_present() -> bool:
     return Demo.objects.exclude(stage=Demo.Stage.REMOVED).exists()
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def remove_demo() -> Counter[str]:
     """Delete what the user has not made their own, and count what went and what stayed.
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from apps.core.exceptions import ExpectedError
+from apps.core.transactions import lock_for_deletion
 from apps.evaluation import enrolment, kinds
 from apps.evaluation.models import Kind, Stimulus, Study
 from apps.evaluation.stimuli import Drawn
@@ -45,6 +46,7 @@ def set_open(study: Study, *, is_open: bool) -> None:
 @transaction.atomic
 def delete(study: Study) -> None:
     """Erase its participants first: with the study gone, they could no longer ask for that."""
+    lock_for_deletion(Study.objects.filter(pk=study.pk))
     set_open(study, is_open=False)
     for participant in study.participants.all():
         enrolment.erase(participant)

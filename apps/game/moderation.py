@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.core.batches import batches
+from apps.core.transactions import locked
 from apps.game import jobs, store, word_counts
 from apps.game.engine import flow
 from apps.game.engine.state import Ending
@@ -21,7 +22,7 @@ TEXTS_PER_QUERY = 500
 @contextmanager
 def changing_glossary() -> Iterator[None]:
     """Wrap a change to synonyms or blocks, to recount the tracks whose words now read otherwise."""
-    with transaction.atomic():
+    with locked("glossary"):
         before = load_glossary()
         yield
         after = load_glossary()

@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
-from django.db import transaction
 from django.db.models import Count, Max
 
 from apps.catalog.signals import announce
 from apps.core.batches import batches
+from apps.core.transactions import locked
 from apps.game.categories import Category
 from apps.game.engine.agreement import AgreedWord, Mention, agreed_words
 from apps.game.glossary import load_glossary
@@ -50,8 +50,8 @@ def recount_some() -> int:
         mentions = mentions_of(track_id, glossary)
         agreed[track_id] = agreed_words(mentions, _usage(mentions) | curated)
 
-    with transaction.atomic():
-        unanswered = Recount.objects.select_for_update().filter(pk__in=track_ids)
+    with locked("word counts"):
+        unanswered = Recount.objects.filter(pk__in=track_ids)
         agreed = {pk: agreed[pk] for pk in unanswered.values_list("track", flat=True)}
         for batch in batches(requests):
             Recount.objects.filter(track__in=agreed, pk__in=batch).delete()

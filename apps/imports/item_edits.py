@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 
 from apps.catalog.audio.files import new_track
 from apps.catalog.audio.identity import recognise, track_of
@@ -13,7 +12,8 @@ from apps.catalog.audio.metadata import AudioFile
 from apps.catalog.models import Credit, Place, Role, Track
 from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.core.sheets import CellError, split_list
-from apps.curation.history.recorder import note, recording
+from apps.core.transactions import CATALOGUE, locked
+from apps.curation.history.recorder import note, read_again, recording
 from apps.curation.models import Edit, Reason
 from apps.imports.changes import is_same
 from apps.imports.credits import Genres, Musicians
@@ -50,7 +50,7 @@ class AlreadyHereError(Exception):
         self.item = item
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def add_place(values: Values, author: ApiClient) -> Place:
     """Add a place, unless an import would take it for one that is here."""
     place = Place()
@@ -66,7 +66,7 @@ def add_place(values: Values, author: ApiClient) -> Place:
 
 def change_place(place: Place, values: Values, author: ApiClient) -> None:
     with recording(Place, [place.pk], author, Reason.FORM):
-        place.refresh_from_db()  # Now that it is locked.
+        read_again(place)
         changed = _set_fields(place, _without_echoes(place, values))
         if "source_id" in changed and place.source_id:  # Or no import could tell the two apart.
             for twin in Place.objects.filter(source_id=place.source_id)[:1]:
@@ -87,7 +87,7 @@ def add_track(file: AudioFile, values: Values, author: ApiClient) -> Track:
         own[key] = split_list(file.tags.get(CREDIT_COLUMNS[role], ""))
     track = new_track(file)
     try:
-        with transaction.atomic():
+        with locked(CATALOGUE):
             if twin := track_of(file):  # It came twice at the same moment.
                 raise AlreadyHereError(twin)
             _describe(track, {key: own[key] for key in own.keys() - values.keys()})
@@ -103,7 +103,7 @@ def add_track(file: AudioFile, values: Values, author: ApiClient) -> Track:
 
 def change_track(track: Track, values: Values, author: ApiClient) -> None:
     with recording(Track, [track.pk], author, Reason.FORM):
-        track.refresh_from_db()  # Now that it is locked.
+        read_again(track)
         _describe(track, values)
         announce(tracks_changed)
 

@@ -12,6 +12,7 @@ from apps.catalog.models import Credit, Musician, Place, Role
 from apps.catalog.signals import announce_places
 from apps.core.batches import batches
 from apps.core.bulk import upsert
+from apps.core.transactions import lock_rows
 from apps.jobs.progress import Progress
 from apps.knowledge.graph.atlas import Atlas, Level
 from apps.knowledge.matchers.matches import Match
@@ -216,7 +217,7 @@ def _save(links: list[Link], owner: str, owners: QuerySet[Place] | QuerySet[Musi
     ids = [getattr(link, f"{owner}_id") for link in links]
     with transaction.atomic():
         # A curator may have deleted some while they were being linked.
-        remaining = set(owners.filter(pk__in=ids).values_list("pk", flat=True))
+        remaining = lock_rows(owners.filter(pk__in=ids))
         upsert(
             Link,
             [link for link, pk in zip(links, ids, strict=True) if pk in remaining],

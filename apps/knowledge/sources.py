@@ -20,6 +20,7 @@ from pyoxigraph import Quad, Triple
 from apps.catalog.signals import announce
 from apps.core.batches import batches
 from apps.core.exceptions import ExpectedError
+from apps.core.transactions import locked
 from apps.jobs.progress import Progress
 from apps.knowledge.models import Fact, Source, State
 from apps.knowledge.rdf import facts
@@ -60,7 +61,7 @@ def replace_source(
         with _bulk_writing():
             _write(source, triples, progress)
         _refuse_if_useless(source)
-        with transaction.atomic():
+        with locked("graph sources"):
             Source.objects.live().filter(name=name).update(state=State.RETIRED)
             Source.objects.filter(pk=source.pk).update(state=State.LIVE)
             announce(graph_changed)

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from apps.catalog.models import Place
 from apps.core.exceptions import ExpectedError
+from apps.core.transactions import locked
 from apps.jobs.kinds import Stores, job
 from apps.jobs.models import Job, Queue
 from apps.jobs.progress import Progress
@@ -22,7 +23,7 @@ MAX_POSTPONEMENTS = 20
 KEPT_FOR = timedelta(days=30)
 
 
-@transaction.atomic
+@locked("fetches")
 def ask(kind: Fetch.Kind, place: Place | None = None, **arguments: Any) -> Fetch:
     """Start a fetch, unless the same one is under way."""
     Fetch.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()

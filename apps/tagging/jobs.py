@@ -1,11 +1,11 @@
 """The taggers' jobs. The web process imports this, so each imports its work when it runs."""
 
-from django.db import transaction
-
+from apps.core.transactions import locked
 from apps.jobs.kinds import Stores, job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 from apps.tagging.models import ModelVersion
+from apps.tagging.models.taggers import MODEL_IN_USE
 
 # The comparison is slow, so it repeats by itself only when the labelled tracks have grown so much.
 GROWTH_BETWEEN_COMPARISONS = 1.5
@@ -34,10 +34,10 @@ def compare_with_paper(progress: Progress, version_id: int) -> None:
     progress.link("See the comparison", "admin:tagging_modelversion_change", version_id)
 
 
-@transaction.atomic
+@locked(MODEL_IN_USE)
 def put_in_use(version: ModelVersion) -> None:
     """Follow a curator's choice of model, until the labels next change."""
-    in_use = ModelVersion.objects.select_for_update().in_use()
+    in_use = ModelVersion.objects.in_use()
     version.promote(chosen_for=(in_use or version).chosen_for)
     autotag.enqueue()
 

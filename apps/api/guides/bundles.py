@@ -1,7 +1,6 @@
 from datetime import date, datetime
 from typing import Annotated, Any, Literal, cast
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
@@ -23,6 +22,7 @@ from apps.api.renderers import JsonRenderer
 from apps.api.shapes.common import Page, Url, origin_of
 from apps.api.views.mixins import values_of
 from apps.catalog.queries import matching
+from apps.core.transactions import locked
 from apps.guides.bundles import delivery
 from apps.guides.bundles.availability import Status
 from apps.guides.bundles.subjects import bundle_for, note_asking
@@ -115,7 +115,7 @@ class BundleList(APIView):
     def post(self, request: Request) -> Response:
         """Ask for a walk's or a city's bundle. The answer is 202 while a job is building it."""
         sent, walk = values_of(requests.BundleBody, request), None
-        with transaction.atomic():
+        with locked(Bundle.LOCK):
             if "walk_id" in sent:
                 walk = published_walks().filter(pk=sent["walk_id"]).first()
                 if walk is None:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import transaction
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.cache import get_conditional_response, set_response_etag
@@ -16,6 +15,7 @@ from apps.api.exceptions import Conflict, PreconditionFailed
 from apps.api.keys import caller_of
 from apps.api.renderers import encode
 from apps.catalog.models import Place, Track
+from apps.core.transactions import CATALOGUE, locked
 from apps.imports.item_edits import AlreadyHereError, ApiClient
 from apps.tagging.profiles import kind_of
 
@@ -51,7 +51,7 @@ def refusing_twins(request: Request) -> Iterator[None]:
 @contextmanager
 def unchanged(request: Request, read: Callable[[], Any]) -> Iterator[None]:
     """Write in one transaction, provided that `read` still gives what `If-Match` names."""
-    with transaction.atomic():
+    with locked(CATALOGUE):
         if "If-Match" in request.headers:
             current = HttpResponse(encode(read().data))
             set_response_etag(current)

@@ -69,7 +69,9 @@ def can_mend(track: Track, file: AudioFile) -> bool:
 @transaction.atomic
 def mend(track: Track, file: AudioFile, stored: Track) -> None:
     """Give the track the audio of `stored`, which `new_track` made of the file."""
-    if (track_now := Track.objects.filter(pk=track.pk).first()) is None:
+    if (
+        track_now := Track.objects.select_for_update(no_key=True).filter(pk=track.pk).first()
+    ) is None:
         transaction.on_commit(stored.discard_audio)
         return
     track, before = track_now, copy(track_now)

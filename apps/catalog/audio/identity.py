@@ -67,7 +67,7 @@ def identify(tracks: QuerySet[Track], progress: Progress) -> None:
         part = unidentified().filter(pk__in=ids)  # Another process may be at the same work.
         signals = {pk: _stored_signal(name) for pk, name in part.values_list("pk", "audio")}
         with transaction.atomic():
-            for track in part.all():
+            for track in part.select_for_update(no_key=True).order_by("pk"):
                 if signal := signals.get(track.pk):
                     describe_sound(track, signal)
                     track.save(update_fields=SOUND_FIELDS)

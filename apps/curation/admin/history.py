@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from uuid import uuid4
 
 from django.contrib import admin, messages
 from django.contrib.admin.options import IncorrectLookupParameters
@@ -18,9 +19,11 @@ from django.views.decorators.http import require_POST
 
 from apps.catalog.models import Place
 from apps.core.admin import ModelAdmin
+from apps.core.batches import batches
 from apps.core.forms import SINCE
 from apps.core.names import some_of
 from apps.core.read_only import ReadOnly
+from apps.core.transactions import CATALOGUE, lock_for_deletion, locked
 from apps.curation.admin.actions import changed_since_asked
 from apps.curation.admin.changelists import NarrowingAdmin
 from apps.curation.history.imports import ADDABLE, updates_of
@@ -31,6 +34,7 @@ from apps.curation.models.history import IMPORT, IMPORTED, MODELS, Edit, Reason,
 from apps.jobs.progress import Progress
 
 REVERTED_AT_ONCE = 100  # More than this go to a job.
+DELETED_AT_ONCE = 200
 ERRORS_SHOWN = 5
 
 
@@ -81,9 +85,21 @@ class RecordedAdmin(ModelAdmin):
         note([obj], request.user, Reason.ADDITION)
         return super().log_addition(request, obj, message)
 
-    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
-        note(queryset, request.user, Reason.DELETION)
-        return super().log_deletions(request, queryset)
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        self.delete_queryset(request, self.model._default_manager.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        batch = uuid4()
+        for ids in batches(list(queryset.values_list("pk", flat=True)), DELETED_AT_ONCE):
+            with locked(CATALOGUE):
+                items = self.model._default_manager.filter(pk__in=ids)
+                lock_for_deletion(items)
+                note(items, request.user, Reason.DELETION, batch)
+                items.delete()
+                self.announce()
+
+    def announce(self, item: Any = None) -> None:
+        """Tell the other apps that this item, or without one any of them, changed."""
 
     def history_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
@@ -17,10 +16,6 @@ from apps.tagging.profiles import kind_of, load_profiles, profile_of
 class ItemAdmin(RecordedAdmin, NarrowingAdmin):
     list_per_page = 50
 
-    def announce(self, item: Any = None) -> None:
-        """Tell the other apps that this item, or without one any of them, changed."""
-        raise NotImplementedError
-
     def edited_fields(self, form: Any, formsets: Any) -> list[str]:
         inlines = [formset.prefix for formset in formsets if formset.has_changed()]
         return [*form.changed_data, *inlines]
@@ -31,14 +26,6 @@ class ItemAdmin(RecordedAdmin, NarrowingAdmin):
         item.save(update_fields=["edited"])
         super().save_related(request, form, formsets, change)
         self.announce(item)
-
-    def delete_model(self, request: HttpRequest, obj: Item) -> None:
-        super().delete_model(request, obj)
-        self.announce()
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
-        super().delete_queryset(request, queryset)
-        self.announce()
 
 
 class TaggedAdmin(ItemAdmin):

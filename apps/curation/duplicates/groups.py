@@ -11,6 +11,7 @@ from apps.catalog.models import Credit, Track
 from apps.core.batches import batches
 from apps.core.names import fold
 from apps.core.storage import media
+from apps.core.transactions import lock_rows
 from apps.curation.duplicates import fingerprints
 from apps.curation.models import Fingerprint
 from apps.jobs.progress import Progress
@@ -28,7 +29,7 @@ def fingerprint_new_tracks(progress: Progress) -> None:
             bits[pk] = _listen(audio)
             progress.advance()
         with transaction.atomic():
-            remaining = Track.objects.filter(pk__in=bits).values_list("pk", flat=True)
+            remaining = lock_rows(Track.objects.filter(pk__in=bits))
             Fingerprint.objects.bulk_create(
                 Fingerprint(track_id=pk, bits=bits[pk]) for pk in remaining
             )

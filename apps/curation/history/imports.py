@@ -6,11 +6,11 @@ from typing import Any
 from uuid import uuid4
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import Count, Max, Min, Model, Q, QuerySet
 from django.utils.text import capfirst
 
 from apps.catalog.models import Genre, Musician, Place, PlaceAlias, Track
+from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import COMMAND_LINE, new_edit, recording
 from apps.curation.models.history import (
     IMPORT,
@@ -67,7 +67,7 @@ def importing(
     if dry_run:  # It only reads, so it takes no lock, and holds up nobody's edit.
         yield record
         return
-    with transaction.atomic():
+    with locked(CATALOGUE):
         last_ids = {m: m._default_manager.aggregate(id=Max("pk"))["id"] or 0 for m in ADDABLE}
         with record.recordings:
             yield record

@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.db import transaction
+from django.core.exceptions import ObjectDoesNotExist
 
+from apps.catalog.models import Place
 from apps.core.batches import batches
 from apps.core.bulk import save_all
+from apps.core.exceptions import ExpectedError
+from apps.core.transactions import CATALOGUE, lock_for_deletion, lock_rows, locked
 from apps.curation.history import snapshots
 from apps.curation.history.descriptions import Describer
 from apps.curation.models.history import Edit, Reason, Tracked, is_reversible, kind_of
+from apps.recommendations.models import Listing
 
 READ_AT_ONCE = 2000
 
@@ -49,7 +53,9 @@ def recording(
     batch: UUID | None = None,
 ) -> Iterator[None]:
     """Lock the items, and record how the block changes each, by whatever means."""
-    with transaction.atomic():
+    with locked(CATALOGUE):
+        if model is Listing:  # A listing may have no row yet, and a ranking locks its place first.
+            lock_rows(Place.objects.filter(pk__in=item_ids))
         parts = [(ids, _states(model, ids)) for ids in batches(sorted(item_ids), READ_AT_ONCE)]
         yield
         batch = batch or uuid4()
@@ -57,13 +63,25 @@ def recording(
             _record(model, before, _states(model, ids), author, reason, batch)
 
 
+def read_again(item: Tracked) -> None:
+    """Bring an item up to date once it is locked, since the writer may have had to wait."""
+    try:
+        item.refresh_from_db()
+    except ObjectDoesNotExist:
+        raise ExpectedError(f"“{item}” has been merged or deleted meanwhile.") from None
+
+
 @contextmanager
 def merging(survivor: Tracked, others: Collection[Tracked], author: Any) -> Iterator[None]:
     """Record a merge on both sides, with all that the items that go had said of themselves.
 
-    The batch's last edit is the survivor's, which is how a revert follows the merge.
+    The batch's last edit is the survivor's, which is how a revert follows the merge. The caller
+    holds `CATALOGUE`.
     """
     model, batch = type(survivor), uuid4()
+    lock_for_deletion(model._default_manager.filter(pk__in=[i.pk for i in [survivor, *others]]))
+    for item in [survivor, *others]:
+        read_again(item)
     describer, held = Describer(model), snapshots.take(model, others)
     edits = []
     for other in others:
@@ -78,7 +96,7 @@ def merging(survivor: Tracked, others: Collection[Tracked], author: Any) -> Iter
     Edit.objects.bulk_create(edits)
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def note(items: Iterable[Tracked], author: Any, reason: Reason, batch: UUID | None = None) -> None:
     """Record that the items, all of one model, were added or are about to be deleted."""
     batch = batch or uuid4()
@@ -111,7 +129,8 @@ def _edit_of(item: Tracked, author: Any, reason: Reason, **fields: Any) -> Edit:
 
 
 def _states(model: type[Tracked], ids: Collection[int]) -> dict[int, State]:
-    rows = model._default_manager.select_for_update(of=["self"]).filter(pk__in=ids).order_by("pk")
+    rows = model._default_manager.select_for_update(of=["self"], no_key=True)
+    rows = rows.filter(pk__in=ids).order_by("pk")
     items: list[Any] = list(rows.prefetch_related(*snapshots.NAMED_AFTER.get(model, ())))
     taken = snapshots.take(model, items)
     return {

@@ -6,13 +6,13 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import Model
 
 from apps.catalog.models import Genre, Item, Musician, Place, Track
 from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.core.collisions import compare
 from apps.core.exceptions import ExpectedError
+from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history import snapshots
 from apps.curation.history.descriptions import Describer
 from apps.curation.history.merges import Merges
@@ -58,7 +58,7 @@ def may_revert(user: Any, edit: Edit) -> bool:
     )
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def revert(edit: Edit, author: Any, merges: Merges | None = None) -> Tracked:
     """Restore what the edit changed, and only that. Refuse if any of it has changed again."""
     _mark_reverted(edit, author)

@@ -14,6 +14,7 @@ from django.db.models import Model, Q
 from apps.catalog.models import Item
 from apps.core.batches import batches
 from apps.core.exceptions import ExpectedError
+from apps.core.transactions import CATALOGUE, lock_for_deletion, locked
 from apps.curation import retention
 from apps.curation.history import snapshots
 from apps.curation.history.descriptions import Describer
@@ -87,7 +88,7 @@ class Undo:
         for kind, model in MODELS.items():
             edit_ids = list(edits.filter(kind=kind).values_list("pk", flat=True))
             for ids in batches(edit_ids, UNDONE_AT_ONCE):
-                with transaction.atomic():
+                with locked(CATALOGUE):
                     self._restore(model, list(edits.filter(pk__in=ids)))
                 self.progress.advance(len(ids))
 
@@ -96,8 +97,9 @@ class Undo:
             return
         self.progress.begin(f"Removing the {model._meta.verbose_name_plural}", len(item_ids))
         for ids in batches(item_ids, UNDONE_AT_ONCE):
-            with transaction.atomic():
-                items, claims = model._default_manager.filter(pk__in=ids), _claims(model, ids)
+            with locked(CATALOGUE):
+                lock_for_deletion(items := model._default_manager.filter(pk__in=ids))
+                claims = _claims(model, ids)
                 for item in items.filter(pk__in=claims):
                     self._keep(model, f"“{item}” stays: {' and '.join(claims[item.pk])}.")
                 deleted = items.exclude(pk__in=claims).delete()[1]

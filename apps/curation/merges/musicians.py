@@ -1,17 +1,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import transaction
-
 from apps.catalog.models import Alias, Musician
 from apps.catalog.signals import announce, tracks_changed
 from apps.core.names import fold
+from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import merging
 from apps.curation.merges.relations import repoint
 from apps.knowledge.models import Link
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def merge_musicians(survivor: Musician, others: Sequence[Musician], author: Any) -> None:
     """Give the survivor all that the others have, and delete them."""
     with merging(survivor, others, author):

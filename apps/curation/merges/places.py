@@ -12,6 +12,7 @@ from apps.catalog.models import Place, PlaceAlias, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.signals import announce, announce_places
 from apps.core.exceptions import ExpectedError
+from apps.core.transactions import CATALOGUE, lock_rows, locked
 from apps.curation.history.recorder import merging
 from apps.curation.history.snapshots import editable_fields
 from apps.curation.merges.relations import repoint
@@ -45,7 +46,7 @@ SETTLED_HERE = {
 }
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def merge_places(survivor: Place, others: Sequence[Place], author: Any) -> list[str]:
     """Give the survivor all that the others have, and delete them. Say what they disagreed on."""
     survivor, *others = places = _locked([survivor, *others])
@@ -64,14 +65,16 @@ def merge_places(survivor: Place, others: Sequence[Place], author: Any) -> list[
 
 def disagreements(survivor: Place, others: Sequence[Place]) -> list[str]:
     """Say what the merge would settle, and change nothing."""
-    with transaction.atomic():
+    with locked(CATALOGUE):
         settled = _settle(_locked([survivor, *others]))
         transaction.set_rollback(True)
     return settled
 
 
 def _locked(places: Sequence[Place]) -> list[Place]:
-    stored = Place.objects.select_for_update().in_bulk([place.pk for place in places])
+    stored = (
+        Place.objects.select_for_update().order_by("pk").in_bulk([place.pk for place in places])
+    )
     if len(stored) < len(places):
         raise ExpectedError("One of the places has been merged or deleted meanwhile.")
     return [stored[place.pk] for place in places]
@@ -205,6 +208,7 @@ def _settle_shared_bans(places: Sequence[Place]) -> Iterator[str]:
 
 
 def _join_feedback(survivor: Place, other: Place) -> None:
+    lock_rows(Feedback.objects.filter(place__in=[survivor, other]))
     for theirs in other.feedback.filter(track__in=survivor.feedback.values("track")):
         ours = Feedback.objects.get(place=survivor, track=theirs.track_id)
         repoint(theirs, ours)  # A listener who answered at both counts once.

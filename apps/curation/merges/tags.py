@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence, Set
 from itertools import chain
 from typing import Any
 
-from django.db import transaction
-
 from apps.core.batches import batches
 from apps.core.bulk import update_json
 from apps.core.json_rows import json_rows
+from apps.core.transactions import CATALOGUE, lock_rows, locked
 from apps.curation.history.merges import joint_verdict
 from apps.curation.history.recorder import merging
 from apps.curation.history.snapshots import TAG_PREFIX
@@ -25,7 +24,7 @@ Ids = list[int]
 SAVED_AT_ONCE = 1000
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def merge_tags(survivor: Tag, others: Sequence[Tag], author: Any) -> None:
     """Give the survivor all that the others have, and delete them."""
     with merging(survivor, others, author):
@@ -105,5 +104,7 @@ def _rewrite(
         pk for pk, *held in json_rows(rows, "id", *lists) if not tag_ids.isdisjoint(chain(*held))
     ]
     for ids in batches(row_ids, SAVED_AT_ONCE):
-        batch = json_rows(rows.filter(pk__in=ids), "id", *lists, *others)
+        batch = json_rows(
+            rows.filter(pk__in=lock_rows(rows.filter(pk__in=ids))), "id", *lists, *others
+        )
         update_json(model, [*lists, *others], {pk: change(*values) for pk, *values in batch})

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import Case, Q, QuerySet, When
 
 from apps.catalog.models import Place, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.signals import announce_places
 from apps.core.exceptions import ExpectedError
+from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import note, recording
 from apps.curation.history.snapshots import APPROVAL_FIELDS
 from apps.curation.jobs import place_edits
@@ -80,7 +80,7 @@ def decide(
         announce_places([place.pk])
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def ban(place: Place, track: Track, curator: User, batch: UUID) -> None:
     rule, is_new = Rule.objects.get_or_create(
         kind=Rule.Kind.BAN,

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from apps.catalog.models import Place, Track
 from apps.core.collisions import compare
+from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import recording
 from apps.curation.history.reverts import RevertError, revert
 from apps.curation.models import Edit, Question, Reason
@@ -57,7 +57,7 @@ class Outcome:
     decided_otherwise: dict[int, bool]  # By tag id: others' decisions, which were kept.
 
 
-@transaction.atomic
+@locked(CATALOGUE)
 def answer(item: Place | Track, verdicts: Mapping[int, bool], author: User) -> Outcome:
     """Record the answers as a curator's decisions. A card asks only about undecided tags."""
     stored = verdicts_on(item)
@@ -85,7 +85,7 @@ def undo(edit: Edit, author: User) -> Place | Track:
     Raises RevertError, after which the answer before this one is the last.
     """
     try:
-        with transaction.atomic():
+        with locked(CATALOGUE):
             item = revert(edit, author)
             assert isinstance(item, Place | Track)
             head = awaiting_review(kind_of(item)).values_list("priority", flat=True).first() or 0

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.models import Place, Track
+from apps.core.transactions import lock_rows
 from apps.curation.models import Question
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
@@ -32,8 +33,8 @@ def order_queue(progress: Progress, kind: Kind) -> None:
     changed = (pk for pk in stored.keys() | wanted.keys() if stored.get(pk) != wanted.get(pk))
     while batch := list(islice(changed, SAVED_AT_ONCE)):
         with transaction.atomic():
+            remaining = sorted(lock_rows(MODELS[kind].objects.filter(pk__in=batch)))
             Question.objects.filter(**{f"{kind}__in": batch}).delete()
-            remaining = MODELS[kind].objects.filter(pk__in=batch).values_list("pk", flat=True)
             Question.objects.bulk_create(
                 Question(priority=wanted[pk], **{f"{kind}_id": pk})
                 for pk in remaining

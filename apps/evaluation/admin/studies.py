@@ -89,7 +89,7 @@ class StudyAdmin(RunningAdmin):
         """Write only what was edited and still may be: a job may just have opened the study."""
         if not change:
             return obj.save()
-        stored = Study.objects.select_for_update().get(pk=obj.pk)
+        stored = Study.objects.get(pk=obj.pk)
         edited = [name for name in form.changed_data if name != "places"]
         obj.state = stored.state
         if not stored.is_draft:

@@ -37,6 +37,7 @@ class BundleForm(forms.ModelForm):
 
 @admin.register(Bundle)
 class BundleAdmin(ModelAdmin):
+    lock_name = Bundle.LOCK
     form = BundleForm
     list_display = ["name", "kind", "state", "size", "expires_on", "asked_on"]
     list_select_related = ["walk"]

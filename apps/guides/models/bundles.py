@@ -20,6 +20,7 @@ class Bundle(models.Model):
     """A walk or a city as a zip. Only `bundles.availability` knows whether it may be handed out."""
 
     FOLDER = "bundles"
+    LOCK = "bundles"  # Held while one is looked for, counted against the limit, and added.
 
     walk = models.OneToOneField(Walk, models.CASCADE, null=True, blank=True, related_name="bundle")
     city = models.CharField(max_length=200, blank=True)

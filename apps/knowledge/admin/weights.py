@@ -7,7 +7,6 @@ from django import forms
 from django.contrib import admin
 from django.contrib.admin.widgets import AutocompleteSelect
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
@@ -16,6 +15,7 @@ from unfold.widgets import UnfoldAdminDecimalFieldWidget
 
 from apps.catalog.models import Place
 from apps.core.forms import ConcurrentEditMixin
+from apps.core.transactions import locked
 from apps.knowledge.models import AddedFact, Weighting
 from apps.knowledge.spreading.weights import Weights
 
@@ -70,7 +70,7 @@ class WeightingAdmin(ModelAdmin):
         may_save, saves = self.has_change_permission(request), "save" in request.POST
         if not self.has_view_permission(request) or (saves and not may_save):
             raise PermissionDenied
-        with transaction.atomic() if saves else nullcontext():
+        with locked("weights") if saves else nullcontext():
             form = WeightsForm(request.POST or None, initial=asdict(Weighting.current()))
             if saves and form.is_valid():
                 Weighting.objects.update_or_create(

@@ -4,6 +4,7 @@ from django.db import transaction
 
 from apps.catalog.models import Genre, Sound, Track
 from apps.core.batches import batches
+from apps.core.transactions import lock_rows
 from apps.tagging.autotag.analyses import UNREADABLE
 from apps.tagging.models import StoredAnalysis, TaggerName
 
@@ -39,6 +40,9 @@ def record_findings() -> int:
     ]
     for part in batches(changes, SAVED_AT_ONCE):
         with transaction.atomic():
-            for pk, found in part:
+            ids = lock_rows(whole.filter(pk__in=dict(part)))
+            chosen = dict(overruled.filter(pk__in=ids).values_list("pk", "sound"))  # As of now.
+            for pk, (sound, *rest) in part:
+                found = [chosen.get(pk, sound), *rest]
                 whole.filter(pk=pk).update(**dict(zip(FIELDS, found, strict=True)))
     return len(changes)

@@ -3,12 +3,13 @@
 from statistics import fmean
 from typing import Self
 
-from django.db import models, transaction
+from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from apps.catalog.models import Sound
 from apps.catalog.playback import Voice
+from apps.core.transactions import locked
 
 # As a profile size, this stands for the mean size of the profiles that people gave.
 HUMAN_PROFILE_SIZE = 0
@@ -17,6 +18,9 @@ HUMAN_PROFILE_SIZE = 0
 class TaggerName(models.TextChoices):
     DEFAULT = "default", "Default tagger"
     PAPER = "paper", "Paper’s tagger"
+
+
+MODEL_IN_USE = "model in use"  # The lock under which it changes. There may be no row to lock.
 
 
 class StoredAnalysis(models.Model):
@@ -115,7 +119,7 @@ class ModelVersion(models.Model):
     def can_be_compared_with_paper(self) -> bool:
         return bool(self.file and self.scores) and self.tagger != TaggerName.PAPER
 
-    @transaction.atomic
+    @locked(MODEL_IN_USE)
     def promote(self, *, chosen_for: str) -> None:
         """Put it in use. The next `autotag` job writes its predictions."""
         ModelVersion.objects.filter(status=self.Status.IN_USE).update(status=self.Status.REPLACED)

@@ -16,9 +16,10 @@ from typing import Any
 import uvicorn
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import connection
 
 from apps.core.exceptions import ExpectedError
+from apps.core.transactions import locked
 from apps.demo.lifecycle import request_demo
 from apps.jobs.commands import BaseCommand, positive
 from apps.jobs.models import Queue
@@ -127,7 +128,7 @@ class WebProcess(Child):
         super().stop()
 
 
-@transaction.atomic
+@locked("first user")
 def create_first_user() -> str | None:
     """Return the password, if the site had no user. Of servers started together, one gets it."""
     if User.objects.exists():
