@@ -1,8 +1,9 @@
-"""Saying so when a request fails for a full disk, a lost database or lost storage."""
+"""Saying so when a request fails for a full disk, a busy or lost database, or lost storage."""
 
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 
 from django.core.signals import got_request_exception
@@ -11,7 +12,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.template.loader import render_to_string
 
 from apps.api.middleware import ROOT as API_ROOT
-from apps.core.outages import DISK_IS_FULL, database_is_lost, disk_is_full
+from apps.core.outages import DISK_IS_FULL, database_is_lost, disk_is_full, is_contention
 from apps.core.storage.base import StorageError
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -20,13 +21,19 @@ DATABASE_IS_LOST = "The site cannot reach its database just now. Try again in a 
 STORAGE_IS_LOST = "The site cannot reach its stored files just now. Try again in a moment."
 TRY_AGAIN_AFTER_S = 5
 KEY = "placemusic.outage"
+BUSY = 503, "busy", "The site is busy saving other changes. Send this again in a moment."
+
+is_turned_away = ContextVar("is_turned_away", default=False)  # It got no thread: see lanes.py.
 
 
 def explain_outages(get_response: Handler) -> Handler:
     def explain(request: HttpRequest) -> HttpResponseBase:
-        response = get_response(request)
-        if KEY not in request.META:
-            return response
+        if is_turned_away.get():
+            request.META[KEY] = BUSY
+        else:
+            response = get_response(request)
+            if KEY not in request.META:
+                return response
         status, code, detail = request.META[KEY]
         headers = {"Retry-After": TRY_AGAIN_AFTER_S} if status == 503 else None
         if request.path_info.startswith(API_ROOT):
@@ -44,6 +51,8 @@ def note_outage(request: HttpRequest, **details: Any) -> None:
         for handler in request.upload_handlers:  # Or a part of a file would go on taking room.
             with suppress(OSError):
                 handler.upload_interrupted()
+    elif is_contention(error):
+        request.META[KEY] = BUSY
     elif database_is_lost(error):
         request.META[KEY] = 503, "unavailable", DATABASE_IS_LOST
     elif isinstance(error, StorageError):

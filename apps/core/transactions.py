@@ -1,11 +1,13 @@
-"""Transactions take turns on both databases, so what one has read is true until it commits.
+"""Locks, which keep what a transaction has read true until it commits.
 
-SQLite has one writer, and placemusic/postgresql does the same with a lock. Statements outside a
-transaction wait for no turn on PostgreSQL.
+SQLite has one writer at a time, so there they cost nothing. On PostgreSQL, take a named lock
+first, then places, then tracks, and then the rows that refer to them. A deadlock that is left
+fails one side, which is tried again: see `outages.is_contention`.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from django.db import connection, transaction
@@ -14,6 +16,9 @@ from django.db.models import QuerySet
 # Held by whoever adds, edits or deletes what the history records. So the history's ids rise in the
 # order of its commits, and a check for a twin stays true. Visitors and rankings never ask for it.
 CATALOGUE = "catalogue"
+
+# How long a connection that is opened in this context waits for a lock. Jobs set none.
+patience_s: ContextVar[float | None] = ContextVar("patience_s", default=None)
 
 
 @contextmanager
