@@ -11,6 +11,7 @@ from django.utils import timezone
 from apps.catalog.models import Place
 from apps.catalog.signals import announce
 from apps.core.bulk import upsert
+from apps.core.transactions import lock_rows
 from apps.core.versioned_cache import renew
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
@@ -141,7 +142,7 @@ def _store(
     rankings: list[Ranking], tagged_ids: set[int], whys: Whys, marks: list[StaleMark]
 ) -> None:
     places = Place.objects.filter(pk__in={ranking.place_id for ranking in rankings})
-    still_there = set(places.select_for_update().values_list("pk", flat=True))
+    still_there = lock_rows(places)
     rankings = [ranking for ranking in rankings if ranking.place_id in still_there]
     fields = ["entries", "missing", "rules_stamp", "fit", "approved_fit", "wanted"]
     upsert(Ranking, rankings, on=["place"], update=fields)

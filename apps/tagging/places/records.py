@@ -12,6 +12,7 @@ from apps.catalog.models import Place
 from apps.catalog.policies import Sensitivity
 from apps.core.batches import batches
 from apps.core.bulk import upsert
+from apps.core.transactions import lock_rows
 from apps.core.versioned_cache import renew
 from apps.tagging.models import SensitivityCheck
 from apps.tagging.places.facts import Facts, Verdict
@@ -70,7 +71,8 @@ def store_verdicts(
 @transaction.atomic
 def _store(news: Sequence[tuple[Record, Verdict]], *, by_model: bool) -> list[int]:
     # A verdict on texts that were changed or deleted meanwhile is worth nothing.
-    current = {r.pk: r for r in records_of(Place.objects.filter(pk__in=[r.pk for r, _ in news]))}
+    lock_rows(checked := Place.objects.filter(pk__in=[record.pk for record, _ in news]))
+    current = {record.pk: record for record in records_of(checked)}
     verdicts = {r.pk: v for r, v in news if r.pk in current and current[r.pk].digest == r.digest}
     for (sensitivity, *cues), ids in _grouped(verdicts).items():
         places = Place.objects.filter(pk__in=ids)
