@@ -47,5 +47,6 @@ def _wait_for(turnstile: int, deadline: float) -> None:
     """Past the deadline, SQLite itself lets the writer in or turns it away."""
     while time.monotonic() < deadline:
         with suppress(BlockingIOError):
-            return fcntl.flock(turnstile, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(turnstile, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return
         time.sleep(POLL_S)
