@@ -24,7 +24,7 @@ def postgresql(url: str) -> dict[str, Any]:
 
 
 _SQLITE = {
-    "ENGINE": "django.db.backends.sqlite3",
+    "ENGINE": "placemusic.sqlite",
     "NAME": DATA_DIR / "db.sqlite3",
     "OPTIONS": {
         # A transaction that reads before it writes would fail at once, whatever the timeout.
@@ -36,6 +36,8 @@ _SQLITE = {
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {**(postgresql(DATABASE_URL) if DATABASE_URL else _SQLITE), "CONN_MAX_AGE": None}
 }
+
+SESSION_ENGINE = "placemusic.sessions"
 
 CACHES: dict[str, dict[str, Any]] = {
     "default": {

@@ -1,13 +1,13 @@
 """Settling which model version is in use."""
 
-from django.db import transaction
-
+from apps.core.transactions import locked
 from apps.jobs.progress import Progress
 from apps.tagging.autotag import model_files
 from apps.tagging.autotag.analyses import Analyses
 from apps.tagging.autotag.examples import load_examples
 from apps.tagging.autotag.trainer import train
 from apps.tagging.models import ModelVersion
+from apps.tagging.models.taggers import MODEL_IN_USE
 from apps.tagging.taggers.base import Model
 
 
@@ -41,8 +41,8 @@ def select_model(
             )
             version, model = last, content.model
 
-    with transaction.atomic():
-        if ModelVersion.objects.select_for_update().in_use() != in_use:
+    with locked(MODEL_IN_USE):
+        if ModelVersion.objects.in_use() != in_use:
             return None
         if version == in_use:
             version.chosen_for = examples.digest
