@@ -62,7 +62,7 @@ def at_scale(folder, places, tracks):
 
     from apps.evaluation import lifecycle, offline
     from apps.evaluation.models import Study
-    from apps.evaluation.reports import export, report
+    from apps.evaluation.reports import results
     from apps.game.models import TrackWord
     from apps.jobs.progress import Progress
     from apps.tagging.models import Prediction, Tag
@@ -89,9 +89,9 @@ def at_scale(folder, places, tracks):
     with timed(f"{PARTICIPANTS} participants at 10 places each"):
         take_part(study, PARTICIPANTS, lambda form: answer)
     with timed("Their report"):
-        report.report(study, {})
+        results.report(study, {})
     with timed("Their data"):
-        export.archive(study)
+        results.archive(study)
     with timed(f"The offline report on {OFFLINE_PLACES} places"):
         offline.measure(Progress(), 10, OFFLINE_PLACES)
 

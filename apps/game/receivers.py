@@ -6,6 +6,7 @@ from django.dispatch import receiver
 
 from apps.game import jobs
 from apps.game.models import Clip, TrackWord
+from apps.game.signals import round_recorded
 from apps.tagging.models import Tag
 
 
@@ -19,3 +20,8 @@ def recount_votes(raw: bool, **details: Any) -> None:
     """A new or renamed tag may be a word that players have already agreed on."""
     if not raw:
         jobs.request_recount(TrackWord.objects.values_list("track", flat=True).distinct())
+
+
+@receiver(round_recorded)
+def recount_round(track_id: int, **details: Any) -> None:
+    jobs.request_recount([track_id])

@@ -12,10 +12,11 @@ from typing import TypeVar
 
 from apps.catalog.models import Track
 from apps.core.transactions import out_of_turn
-from apps.game import jobs, word_match
+from apps.game import word_match
 from apps.game.engine import flow
 from apps.game.engine.state import Ending, Phase, State, decode, encode
 from apps.game.models import Clip, Game, Guess, Round
+from apps.game.signals import round_recorded
 
 T = TypeVar("T")
 
@@ -137,4 +138,4 @@ def _record_round(game_id: int, state: State) -> None:
         for word in played.words
         if word.is_human
     )
-    jobs.request_recount([dealt.track_id])
+    round_recorded.send(Round, track_id=dealt.track_id)

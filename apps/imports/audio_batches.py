@@ -11,8 +11,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
-from apps.catalog.audio.folders import SUFFIXES
-from apps.catalog.audio.metadata import display_name
+from apps.catalog.audio.metadata import SUFFIXES, display_name
 from apps.core.exceptions import ExpectedError
 from apps.core.formats import archives
 from apps.core.formats.tables import Problems, RowsError

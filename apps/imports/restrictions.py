@@ -9,7 +9,7 @@ from apps.catalog import licences
 from apps.catalog.models import Item, Rights
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.curation.history.imports import ImportRecord
-from apps.curation.models.history import Edit, kind_of
+from apps.curation.models import Edit, kind_of
 from apps.imports.origins import Origin
 
 # By field, how strict a value is.

@@ -7,7 +7,7 @@ from tests.conftest import missing
 
 
 @pytest.fixture(scope="session")
-def rendering():
+def synthesis():
     if not all(map(find_spec, LIBRARIES)):
         missing('no demo libraries: pip install ".[demo]"')
     from apps.demo import synthesis

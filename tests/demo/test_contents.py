@@ -45,7 +45,7 @@ def test_the_facts_cover_every_musician_and_city():
     assert {place["city"] for place in contents.places()} <= set(labels.values())
 
 
-def test_no_score_reserves_rights(rendering):
+def test_no_score_reserves_rights(synthesis):
     from apps.demo.scores import read_source, score_path
 
     for path in {score_path(piece) for piece in contents.pieces()}:

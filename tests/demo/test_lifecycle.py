@@ -40,15 +40,15 @@ class Studio:
 
 
 @pytest.fixture(autouse=True)
-def few_pieces(rendering, monkeypatch):
+def few_pieces(synthesis, monkeypatch):
     monkeypatch.setattr(contents, "pieces", lambda: PIECES)
     monkeypatch.setattr(jobs, "BATCH_SIZE", 2)
 
 
 @pytest.fixture
-def studio(rendering, monkeypatch):
+def studio(synthesis, monkeypatch):
     studio = Studio()
-    monkeypatch.setattr(rendering, "write_clip", studio.write_clip)
+    monkeypatch.setattr(synthesis, "write_clip", studio.write_clip)
     return studio
 
 

@@ -9,8 +9,8 @@ from django.test import Client
 from apps.catalog.models import Rights, Track
 from apps.evaluation import jobs
 from apps.evaluation.models import Step, Study
-from apps.evaluation.reports import export
-from apps.evaluation.reports.report import report
+from apps.evaluation.reports import results
+from apps.evaluation.reports.results import report
 from tests.factories import run_jobs
 from tests.pages import OpenPage
 
@@ -40,7 +40,7 @@ def table(study, title, **query):
 
 
 def exported(study, name):
-    (sheet,) = [sheet for sheet in export.sheets(study) if sheet.name == name]
+    (sheet,) = [sheet for sheet in results.sheets(study) if sheet.name == name]
     return list(csv.DictReader(io.StringIO(sheet.csv())))
 
 

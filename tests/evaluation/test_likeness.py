@@ -5,8 +5,8 @@ import pytest
 from django.contrib.auth.models import Group
 
 from apps.catalog.models import Track
-from apps.evaluation.kinds.likeness.duplicates import split_songs
-from apps.evaluation.reports.report import report
+from apps.evaluation.kinds.likeness.stimuli import split_songs
+from apps.evaluation.reports.results import report
 from apps.search.models import CategoryWeights
 from apps.search.scoring.weights import PAPER_WEIGHTS
 from apps.search.scoring.words import weighted_mean

@@ -6,7 +6,7 @@ import pytest
 from apps.catalog.models import Place, Track
 from apps.evaluation.kinds.place_fit.questions import next_deal
 from apps.evaluation.models import Step
-from apps.evaluation.reports.report import report
+from apps.evaluation.reports.results import report
 from apps.recommendations.models import Method, Rule
 from apps.tagging.models import Prediction
 from tests.evaluation.people import Person, exported, open_study, refusal, table, withhold

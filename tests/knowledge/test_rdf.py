@@ -66,7 +66,7 @@ def test_an_abstract_counts_only_for_what_it_says_of_its_subject(abstract, kind,
 
 
 def test_the_mathematics_imports_no_django():
-    modules = ["spreading.searching", "matching.musicians", "rdf.facts", "rdf.files"]
+    modules = ["spreading.graph_search", "matchers.musicians", "rdf.facts", "rdf.files"]
     code = "".join(f"import apps.knowledge.{module};" for module in modules)
     subprocess.run(
         [sys.executable, "-c", code + "import sys; assert 'django' not in sys.modules"], check=True

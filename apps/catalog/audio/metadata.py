@@ -1,4 +1,4 @@
-"""What an audio file is: its identity, its length, its own tags, and whether browsers play it."""
+"""Finding audio files, and what each is: its identity, length, tags, and whether it plays."""
 
 import hashlib
 import os
@@ -102,3 +102,20 @@ def _lists(path: Path) -> dict[str, str]:
             # Taggers store a line for display, such as "A feat. B", beside the names in it.
             lists[key] = "; ".join(n for n in names if sum(other in n for other in names) < 3)
     return lists
+
+
+# Only to pass over covers, playlists and notes: what a file really holds is read from its content.
+SUFFIXES = {
+    *(".aac", ".aif", ".aifc", ".aiff", ".alac", ".ape", ".au", ".caf", ".dsf", ".flac", ".m4a"),
+    *(".m4b", ".mka", ".mp2", ".mp3", ".mp4", ".mpc", ".oga", ".ogg", ".opus", ".tta", ".w64"),
+    *(".wav", ".weba", ".webm", ".wma", ".wv"),
+}
+
+
+def audio_files(folder: Path) -> list[Path]:
+    """Return the audio files at any depth, in a fixed order, without hidden ones."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(path for path in found if path.suffix.lower() in SUFFIXES and path.is_file())

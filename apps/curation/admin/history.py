@@ -30,7 +30,7 @@ from apps.curation.history.imports import ADDABLE, updates_of
 from apps.curation.history.recorder import note, recording
 from apps.curation.history.reverts import may_revert, revert_edits
 from apps.curation.history.undo import may_undo, undo_import
-from apps.curation.models.history import IMPORT, IMPORTED, MODELS, Edit, Reason, kind_of
+from apps.curation.models import IMPORT, IMPORTED, MODELS, Edit, Reason, kind_of
 from apps.jobs.progress import Progress
 
 REVERTED_AT_ONCE = 100  # More than this go to a job.

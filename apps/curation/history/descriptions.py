@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 
 from apps.catalog.models import Musician, Track
 from apps.curation.history.snapshots import editable_fields, tag_id_of
-from apps.curation.models.history import Tracked
+from apps.curation.models import Tracked
 from apps.tagging.models import Tag
 
 VERDICTS = {True: "yes", False: "no", None: ""}

@@ -12,7 +12,7 @@ from django.utils.text import capfirst
 from apps.catalog.models import Genre, Musician, Place, PlaceAlias, Track
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import COMMAND_LINE, new_edit, recording
-from apps.curation.models.history import (
+from apps.curation.models import (
     IMPORT,
     MODELS,
     Addition,

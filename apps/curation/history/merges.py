@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from apps.curation.history.snapshots import TAG_PREFIX, editable_fields, tag_id_of
-from apps.curation.models.history import Edit, Reason, kind_of
+from apps.curation.models import Edit, Reason, kind_of
 
 
 def joint_verdict(verdicts: Iterable[bool | None]) -> bool | None:

@@ -15,7 +15,7 @@ from apps.core.exceptions import ExpectedError
 from apps.core.transactions import CATALOGUE, lock_for_deletion, lock_rows, locked
 from apps.curation.history import snapshots
 from apps.curation.history.descriptions import Describer
-from apps.curation.models.history import Edit, Reason, Tracked, is_reversible, kind_of
+from apps.curation.models import Edit, Reason, Tracked, is_reversible, kind_of
 from apps.recommendations.models import Listing
 
 READ_AT_ONCE = 2000

@@ -18,7 +18,7 @@ from apps.curation.history.descriptions import Describer
 from apps.curation.history.merges import Merges
 from apps.curation.history.recorder import recording
 from apps.curation.history.snapshots import Snapshot, marks_of
-from apps.curation.models.history import KINDS, Edit, Reason, Tracked
+from apps.curation.models import KINDS, Edit, Reason, Tracked
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress

@@ -14,7 +14,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Field, Model, QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Track
-from apps.curation.models.history import Tracked
+from apps.curation.models import Tracked
 from apps.recommendations import listings
 from apps.recommendations.models import Listing, Rule
 from apps.tagging.decisions import decide

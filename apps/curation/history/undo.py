@@ -23,7 +23,7 @@ from apps.curation.history.merges import Merges
 from apps.curation.history.recorder import new_edit, recording
 from apps.curation.history.reverts import announce_change, plan
 from apps.curation.history.snapshots import Snapshot, marks_of
-from apps.curation.models.history import IMPORT, MODELS, Edit, Reason, Tracked, kind_of
+from apps.curation.models import IMPORT, MODELS, Edit, Reason, Tracked, kind_of
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress

@@ -15,8 +15,8 @@ from apps.core.admin import ModelAdmin
 from apps.evaluation import jobs, lifecycle
 from apps.evaluation.admin.forms import WeightsForm
 from apps.evaluation.models import Study
-from apps.evaluation.reports import export
-from apps.evaluation.reports.report import report
+from apps.evaluation.reports import results
+from apps.evaluation.reports.results import report
 from apps.evaluation.visits import PREVIEW_KEY
 from apps.search.models import CategoryWeights
 
@@ -97,7 +97,7 @@ class RunningAdmin(ModelAdmin):
     def data(self, request: HttpRequest, study: Study) -> HttpResponse:
         disposition = str(content_disposition_header(True, f"{study.slug}.zip"))
         headers = {"Content-Type": "application/zip", "Content-Disposition": disposition}
-        return HttpResponse(export.archive(_opened(study)), headers=headers)
+        return HttpResponse(results.archive(_opened(study)), headers=headers)
 
 
 def _on_study(view: StudyView, permissions: list[str]) -> Callable[..., HttpResponse]:

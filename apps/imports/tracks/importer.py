@@ -11,7 +11,7 @@ from typing import Any
 from django.db import transaction
 
 from apps.catalog import licences, lookup
-from apps.catalog.audio.folders import SUFFIXES
+from apps.catalog.audio.metadata import SUFFIXES
 from apps.catalog.models import Genre, Musician, Rights, Track
 from apps.catalog.signals import announce, tracks_changed
 from apps.core.batches import batches

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from apps.catalog import cells
-from apps.catalog.audio.folders import audio_files
-from apps.catalog.audio.metadata import display_name
+from apps.catalog.audio.metadata import audio_files, display_name
 from apps.catalog.models import Credit, Genre, Rights, Role, Track
 from apps.catalog.playback import Voice
 from apps.core.exceptions import ExpectedError

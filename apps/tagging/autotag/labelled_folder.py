@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from apps.catalog.audio.folders import audio_files
+from apps.catalog.audio.metadata import audio_files
 from apps.core.exceptions import ExpectedError
 from apps.core.sheets import CellError, Problems, Row, Sheet, parse_sheet, read_file, split_list
 from apps.jobs.progress import Progress

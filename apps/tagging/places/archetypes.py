@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from apps.tagging.places.facts import Terms
 from apps.tagging.places.prior import Floats
-from apps.tagging.places.terms import Terms
 
 FADING = 0.1  # Each of an archetype's tags counts this much less than the one before.
 

@@ -1,11 +1,12 @@
-"""What is known of a place, and the pieces in which the text model reads it."""
+"""What is known of a place: the pieces that the text model reads, and the words found in it."""
 
 import re
 import textwrap
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
-from apps.core.names import tidy
+from apps.core.names import fold, tidy
 
 MAX_CHARACTERS = 5000  # Of one text. The word list reads on to the end.
 PASSAGE_CHARACTERS = 300
@@ -56,3 +57,40 @@ def passages_of(places: Iterable[Facts]) -> list[str]:
 def _parts(sentence: str) -> list[str]:
     count = len(sentence) // PASSAGE_CHARACTERS + 1
     return textwrap.wrap(sentence, len(sentence) // count + 20)
+
+
+MAX_WORD_LENGTH = 40  # Anything longer is a sentence, in a script that has no spaces.
+
+
+class Terms:
+    """Terms are separated by spaces. A * stands for the rest of a word, and a + joins two words."""
+
+    def __init__(self, terms: str) -> None:
+        self._fragments = [
+            ("" if term.startswith("*") else " ") + fold(term) + ("" if term.endswith("*") else " ")
+            for term in terms.split()
+        ]
+
+    def occur_in(self, text: str) -> bool:
+        # Several times faster than a regular expression of as many alternatives.
+        return any(map(_folded(text).__contains__, self._fragments))
+
+    def found_in(self, text: str) -> list[str]:
+        """Return the words that occur, as the text spells them."""
+        found = filter(_folded(text).__contains__, self._fragments)
+        return [_spelling(fragment, text) for fragment in found]
+
+
+@lru_cache(maxsize=64)
+def _folded(text: str) -> str:
+    return f" {fold(text)} "
+
+
+def _spelling(fragment: str, text: str) -> str:
+    words = text.split()
+    for count in range(1, len(fragment.split()) + 1):
+        for start in range(len(words)):
+            run = " ".join(words[start : start + count])
+            if len(run) <= MAX_WORD_LENGTH and fragment in f" {fold(run)} ":
+                return run.strip(".,;:!?()\"'“”„«»")
+    return fragment.strip()

@@ -6,8 +6,7 @@ A likeness is no guarantee, and the text model may be missing. A word list is on
 import re
 
 from apps.core.names import fold
-from apps.tagging.places.facts import Facts
-from apps.tagging.places.terms import Terms
+from apps.tagging.places.facts import Facts, Terms
 from apps.tagging.places.worship import HOUSES, opening_of
 
 ATROCITY = Terms("""

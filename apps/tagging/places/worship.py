@@ -1,7 +1,6 @@
 """Recognising places of worship by their words."""
 
-from apps.tagging.places.facts import Facts
-from apps.tagging.places.terms import Terms
+from apps.tagging.places.facts import Facts, Terms
 
 # A description says what the place is within about this much.
 OPENING_WORDS, OPENING_CHARACTERS = 8, 80

@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from apps.catalog.models import Track
 from apps.recommendations.nearby import show_distance
 from apps.visitors.contours import contours
-from apps.visitors.music import places_playing
+from apps.visitors.queries import places_playing
 
 register = template.Library()
 

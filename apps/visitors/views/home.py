@@ -15,8 +15,8 @@ from apps.catalog.models import Place
 from apps.catalog.queries import published_places, search_places
 from apps.core.names import tidy
 from apps.recommendations.nearby import nearest
-from apps.visitors.directory import published_walks
 from apps.visitors.forms import PositionForm
+from apps.visitors.queries import published_walks
 
 PAGE_SIZE = 20
 MAX_SEARCH_LENGTH = 200

@@ -11,9 +11,8 @@ from apps.catalog.queries import place_by_id, published_places
 from apps.recommendations.feedback import refusal
 from apps.recommendations.nearby import Spot, nearest
 from apps.visitors import verdicts
-from apps.visitors.directory import published_walks
 from apps.visitors.forms import VerdictForm
-from apps.visitors.music import music_for
+from apps.visitors.queries import music_for, published_walks
 from apps.visitors.slugs import by_slug
 
 NEARBY_M = 25_000

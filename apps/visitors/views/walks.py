@@ -10,7 +10,7 @@ from apps.catalog.map_clusters import tiles
 from apps.catalog.permissions import may_preview
 from apps.guides.models import Walk
 from apps.guides.playlists import playlist_for
-from apps.visitors.directory import published_walks
+from apps.visitors.queries import published_walks
 from apps.visitors.slugs import by_slug
 
 PAGE_SIZE = 20

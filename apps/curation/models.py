@@ -1,7 +1,10 @@
+"""The history of edits, what awaits a reviewer, and the ready-made roles."""
+
 import uuid
 from typing import Self
 
 from django.conf import settings
+from django.contrib.auth.models import Group
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -9,6 +12,7 @@ from django.utils import timezone
 from apps.catalog.models import Musician, Place, Track
 from apps.recommendations.models import Listing, Rule
 from apps.tagging.models import Judgement, Tag
+from apps.tagging.models.evidence import Evidence, one_per_item
 
 Tracked = Place | Track | Musician | Tag | Rule | Listing | Judgement
 
@@ -142,3 +146,62 @@ class Addition(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind.capitalize()}s {self.first_id} to {self.last_id}"
+
+
+class Question(Evidence):
+    """An item with tags that only a machine vouches for, and how much an answer is worth."""
+
+    priority = models.FloatField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = one_per_item("question")
+        indexes = [
+            models.Index(
+                fields=["-priority", kind],
+                condition=Q(**{f"{kind}__isnull": False}),
+                name=f"{kind}_questions_in_order",
+            )
+            for kind in ("place", "track")
+        ]
+
+    def __str__(self) -> str:
+        return f"Question on {self.item}"
+
+
+class Fingerprint(models.Model):
+    """What a track sounds like in any encoding, and which tracks it may duplicate."""
+
+    class Likeness(models.TextChoices):
+        SOUND = "sound", "Sounds the same"
+        DETAILS = "details", "Same title, musicians and length"
+
+    track = models.OneToOneField(Track, models.CASCADE, primary_key=True)
+    bits = models.BinaryField(help_text="Empty if the audio is silent, brief or unreadable.")
+    group = models.BigIntegerField(
+        null=True, db_index=True, help_text="The lowest id among the tracks that are alike."
+    )
+    likeness = models.CharField(max_length=10, choices=Likeness, blank=True)
+    is_dismissed = models.BooleanField(
+        default=False, help_text="A curator has said that it belongs beside the others."
+    )
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Fingerprint of {self.track}"
+
+
+class ReadyGroup(models.Model):
+    """What was installed for a role, so that nothing an administrator took away is put back."""
+
+    role = models.CharField(max_length=20, primary_key=True)
+    group = models.OneToOneField(Group, models.SET_NULL, null=True, related_name="+")
+    granted = models.JSONField(default=list, help_text="Each permission is granted only once.")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.role

@@ -1,13 +1,30 @@
-"""The music on a place's page, and the places on a song's."""
+"""What visitors may browse and hear: the walks, a place's music, and a track's places."""
 
 from dataclasses import dataclass
 
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+
 from apps.catalog.models import Place, Track
 from apps.catalog.queries import published_places
+from apps.guides.models import Stop, Walk
 from apps.recommendations.cards import cards_of
 from apps.recommendations.options import RankingOptions
 from apps.recommendations.policy import Hold, policies_for
 from apps.recommendations.results import Recommendation, recommend
+
+
+def published_walks() -> QuerySet[Walk]:
+    """Each has its `stop_count` and its first `city`. One with nowhere to stop is left out."""
+    stops = Stop.objects.filter(
+        walk=OuterRef("pk"), place__is_published=True, place__latitude__isnull=False
+    )
+    counts = stops.order_by().values("walk").annotate(count=Count("pk")).values("count")
+    return (
+        Walk.objects.defer("route", "description")
+        .annotate(stop_count=Subquery(counts), city=Subquery(stops.values("place__city")[:1]))
+        .filter(is_published=True, stop_count__isnull=False)
+    )
+
 
 PLACES_SHOWN = 5
 
