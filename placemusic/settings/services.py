@@ -1,4 +1,4 @@
-"""The database, cache, broker and channel layer: embedded, or scaled out. See docs/scaling.md."""
+"""The database, cache, broker and channel layer, embedded or not: docs/operators/scaling.md."""
 
 import ssl
 from typing import Any
