@@ -3,29 +3,16 @@
 import logging
 import time
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import redis
 from django.core.cache.backends.locmem import LocMemCache
-from django.core.cache.backends.redis import RedisCache, RedisCacheClient
+from django.core.cache.backends.redis import RedisCache
 
 logger = logging.getLogger(__name__)
 
 TIMEOUT_S = 1
 TRY_AGAIN_AFTER_S = 2
-
-
-@cache
-def _client(url: str) -> redis.Redis:
-    return redis.Redis.from_url(url, socket_timeout=TIMEOUT_S, socket_connect_timeout=TIMEOUT_S)
-
-
-class _OneClient(RedisCacheClient):
-    """Django makes a client for each call, which takes longer than the call."""
-
-    def get_client(self, key: Any = None, *, write: bool = False) -> redis.Redis:
-        return _client(self._servers[0])  # type: ignore[attr-defined]
 
 
 def _or_own(name: str) -> Callable[..., Any]:
@@ -47,8 +34,8 @@ class SharedCache(RedisCache):
     try_again_at = 0.0  # For all threads, though each has its own instance.
 
     def __init__(self, server: str, params: dict[str, Any]) -> None:
-        super().__init__([server], params)
-        self._class = _OneClient
+        patience = {"socket_timeout": TIMEOUT_S, "socket_connect_timeout": TIMEOUT_S}
+        super().__init__([server], {**params, "OPTIONS": patience})
         self._own = LocMemCache(server, params)
 
     add = _or_own("add")

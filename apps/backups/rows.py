@@ -11,7 +11,6 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Model
-from django.utils.duration import duration_microseconds
 
 Rows = Sequence[Sequence[Any]]
 Conversions = dict[str, Callable[[Any], Any]]
@@ -23,7 +22,7 @@ FROM_POSTGRESQL: Conversions = {
     "DateField": str,
     "DateTimeField": lambda moment: str(moment.astimezone(UTC).replace(tzinfo=None)),
     "DecimalField": str,
-    "DurationField": duration_microseconds,
+    "DurationField": lambda duration: duration // timedelta(microseconds=1),
     # SQLite finds a key only if it is spelt as Django would spell it.
     "JSONField": lambda text: text if text.isascii() else json.dumps(json.loads(text)),
     "TimeField": str,

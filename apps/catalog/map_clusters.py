@@ -5,12 +5,13 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.db.models import Avg, Count, F, Max, Min, Q, QuerySet
+from django.db.models import Avg, Count, F, Max, Min, QuerySet
 from django.db.models.functions import Floor
 from django.http import JsonResponse, QueryDict
 
 from apps.catalog.geo import longitude_spans
 from apps.catalog.models import Place
+from apps.core.lookups import in_any_range
 
 CELLS_ACROSS = 16
 MIN_CELL_DEGREES = 1e-6
@@ -64,7 +65,7 @@ def _cells(
     spans = longitude_spans(west, east)
     width = sum(end - start for start, end in spans)
     side = max(max(width, north - south) / (across or CELLS_ACROSS), MIN_CELL_DEGREES)
-    within = Q(*(("longitude__range", span) for span in spans), _connector=Q.OR)
+    within = in_any_range("longitude", spans)
     return list(
         places.filter(within, latitude__range=(south, north))
         .values(column=Floor((F("longitude") + 180) / side), row=Floor((F("latitude") + 90) / side))

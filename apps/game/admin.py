@@ -7,13 +7,16 @@ from django.contrib import admin, messages
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
+from django.urls import URLPattern, reverse
 from django.utils.html import format_html
+from import_export.admin import ImportExportMixin
+from import_export.formats.base_formats import CSV
 
 from apps.core.admin import ModelAdmin
 from apps.core.read_only import ReadOnly
 from apps.game import moderation
 from apps.game.models import Block, Game, Guess, Lobby, Player, Synonym, TrackWord
+from apps.game.resources import AlreadyRead, BlockResource, RulingImportForm, SynonymResource
 
 
 class MayRule:
@@ -164,7 +167,24 @@ class GuessAdmin(WordsAdmin):
         return guess.round.game.variant
 
 
-class RulingAdmin(ModelAdmin):
+class RulingAdmin(ImportExportMixin, ModelAdmin):
+    import_form_class = RulingImportForm
+    import_formats = [AlreadyRead]
+    export_formats = [CSV]
+    skip_import_confirm = skip_export_form = True
+    to_encoding = "utf-8-sig"  # Without the mark, Excel garbles every accent.
+
+    def has_import_permission(self, request: HttpRequest) -> bool:
+        return self.has_add_permission(request)
+
+    def get_urls(self) -> list[URLPattern]:
+        """Leave out the step that confirms an import."""
+        return [url for url in super().get_urls() if "process_import" not in (url.name or "")]
+
+    def process_dataset(self, dataset: Any, form: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        with moderation.changing_glossary():
+            return form.resource.import_sheet(form.sheet, retain_instance_in_row_result=True)
+
     def save_model(self, *args: Any, **kwargs: Any) -> None:
         with moderation.changing_glossary():
             super().save_model(*args, **kwargs)
@@ -180,11 +200,13 @@ class RulingAdmin(ModelAdmin):
 
 @admin.register(Synonym)
 class SynonymAdmin(RulingAdmin):
+    resource_classes = [SynonymResource]
     list_display = search_fields = ["word", "means"]
 
 
 @admin.register(Block)
 class BlockAdmin(RulingAdmin):
+    resource_classes = [BlockResource]
     list_display = ["text", "kind"]
     list_filter = ["kind"]
     search_fields = ["text"]

@@ -4,12 +4,12 @@ from itertools import pairwise
 from typing import IO
 
 from defusedxml.ElementTree import XMLParser
-from django.db.models import Q
 
 from apps.catalog.geo import box_around, distance_m
 from apps.catalog.models import Place
 from apps.core.exceptions import ExpectedError
 from apps.core.formats.maps import reading_xml
+from apps.core.lookups import in_any_range
 from apps.guides.itineraries import MAX_STOPS, check_distance
 from apps.guides.models import Stop
 from apps.guides.planning.lines import Point, thinned
@@ -84,7 +84,7 @@ def stops_along(route: list[Point], passing_m: float, visit_s: int) -> list[Stop
     measured = Route(route)
     reach_m = max(distance_m(*route[0], *point) for point in route) + passing_m
     latitudes, spans = box_around(*route[0], reach_m)
-    within = Q(*(("longitude__range", span) for span in spans), _connector=Q.OR)
+    within = in_any_range("longitude", spans)
     around = Place.objects.filter(within, latitude__range=latitudes, is_published=True)
     rows = list(around.order_by().values_list("pk", "latitude", "longitude"))
     points = [(latitude or 0, longitude or 0) for _, latitude, longitude in rows]

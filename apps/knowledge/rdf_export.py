@@ -4,7 +4,6 @@ An rdflib graph of a whole catalogue would take gigabytes, so it is written as m
 """
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
@@ -17,6 +16,7 @@ from pyoxigraph import NamedNode
 from rdflib import OWL, RDF, RDFS, SDO, XSD, Graph, Literal, Namespace, URIRef
 
 from apps.catalog.models import Credit, Musician, Place, Role, Track
+from apps.core.formats.workbooks import NOT_IN_XML
 from apps.knowledge.models import AddedFact, Link, Subject
 from apps.knowledge.rdf import vocabulary
 from apps.knowledge.rdf.iris import iri_of, key_of
@@ -28,7 +28,6 @@ WGS = Namespace("http://www.w3.org/2003/01/geo/wgs84_pos#")
 PREFIXES = {"dbo": DBO, "pm": PM, "schema": SDO, "wgs": WGS}
 FORMATS = ["turtle", "nt", "xml", "json-ld"]
 THINGS_PER_GRAPH = 1000
-NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 Said = list[tuple[URIRef, URIRef | Literal | str | Decimal | None]]  # Of one thing.
 

@@ -1,11 +1,15 @@
 """Reading tags from text, and writing them in a reader's language."""
 
+import re
+
 from django.conf import settings
-from django.utils.translation.trans_real import parse_accept_lang_header
 
 from apps.catalog.lookup import Lookup
 from apps.core.sheets import CellError, split_list
 from apps.tagging.models.vocabulary import Tag, Translation
+
+MAX_HEADER_LENGTH = 500
+LANGUAGE_RANGE = re.compile(r"(?:^|,)\s*([a-z][a-z0-9-]*)\s*(?:;\s*q=([01](?:\.\d*)?))?\s*(?=,|$)")
 
 
 class Vocabulary:
@@ -46,7 +50,9 @@ def _in_order(accept_language: str) -> list[str]:
     """Return the codes to try, as far as the site's own language, which every tag has."""
     own = settings.LANGUAGE_CODE.partition("-")[0]
     languages = []
-    for code, quality in parse_accept_lang_header(accept_language):
+    found = LANGUAGE_RANGE.findall(accept_language[:MAX_HEADER_LENGTH].lower())
+    wishes = [(code, float(quality or 1)) for code, quality in found]
+    for code, quality in sorted(wishes, key=lambda wish: -wish[1]):
         parts = code.split("-")
         if quality:
             languages += ["-".join(parts[:end]) for end in range(len(parts), 0, -1)]

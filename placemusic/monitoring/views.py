@@ -3,11 +3,12 @@ import logging
 from django.conf import settings
 from django.core.cache import caches
 from django.core.cache.backends.redis import RedisCache
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+
+from apps.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
@@ -16,8 +17,7 @@ logger = logging.getLogger(__name__)
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1 FROM django_migrations LIMIT 1")
+        Job.objects.exists()
         if isinstance(cache := caches["default"], RedisCache):
             RedisCache.has_key(cache, "healthz")  # Our subclass would hide an outage.
     except Exception as error:

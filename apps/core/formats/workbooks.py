@@ -18,6 +18,7 @@ MAX_CELLS = 30_000_000
 _FILLED_CELL = re.compile(
     rb"""<(?:\w+:)?c\s(?:[^<>]{0,200}\s)?r=["']([A-Za-z]+)(\d{1,20})["'][^<>]{0,200}(?<!/)>(?!</)"""
 )
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def worksheets(name: str, archive: ZipFile) -> list[Worksheet]:
 def write_workbook(title: str, rows: Iterable[Sequence[object]]) -> bytes:
     """Write rows that were escaped for CSV as one worksheet, with all text marked as text."""
     from openpyxl import Workbook  # Takes 0.2 s, which reading need not pay.
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet(title)
@@ -82,7 +83,7 @@ def write_workbook(title: str, rows: Iterable[Sequence[object]]) -> bytes:
             return value
         # A workbook has a hidden guard of its own, which outlasts an edit of the cell.
         guarded = bool(FORMULA.match(value)) and not value.startswith("''")
-        text = ILLEGAL_CHARACTERS_RE.sub("", value.removeprefix("'") if guarded else value)
+        text = NOT_IN_XML.sub("", value.removeprefix("'") if guarded else value)
         if not (guarded or text.startswith(("=", "#"))):  # Else it is taken for a formula or error.
             return text or None
         written = WriteOnlyCell(sheet, text)

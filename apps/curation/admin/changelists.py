@@ -23,9 +23,12 @@ class NarrowingChangeList(ChangeList):
 
     def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
         matching = super().get_queryset(request, exclude_parameters)
-        if not matching.query.has_filters() or (ids := ids_if_few(matching)) is None:
+        is_narrowed = self.query or self.get_filters_params()
+        if not is_narrowed or (ids := ids_if_few(matching)) is None:
             return matching
-        few = self.root_queryset.filter(pk__in=ids).order_by(*matching.query.order_by)
+        few = self.root_queryset.filter(pk__in=ids).order_by(
+            *self.get_ordering(request, self.root_queryset)
+        )
         return self.apply_select_related(few)
 
 

@@ -1,3 +1,5 @@
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.contrib import admin
@@ -36,7 +38,7 @@ class JudgementAdmin(NarrowingAdmin):
         }
         if None in ids.values():
             return super().get_search_results(request, queryset, search_term)
-        return queryset.filter(Q(*ids.items(), _connector=Q.OR)), False
+        return queryset.filter(reduce(or_, (Q(**{name: ids[name]}) for name in ids))), False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

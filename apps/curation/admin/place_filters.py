@@ -7,7 +7,6 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
-from django.db.models.expressions import RawSQL
 from django.http import HttpRequest
 from unfold import widgets
 
@@ -15,6 +14,7 @@ from apps.catalog import countries
 from apps.catalog.models import PlaceQuerySet
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.queries import spellings, spelt_like
+from apps.core.lookups import Among
 from apps.curation import attention
 from apps.tagging.models import Tag
 from apps.tagging.profiles import places_by_tag
@@ -96,10 +96,7 @@ class TagFilter(FormFilter):
         return [(str(tag.pk), tag.name) for tag in Tag.objects.active()]
 
     def narrow(self, places: PlaceQuerySet, value: str) -> PlaceQuerySet:
-        if not (ids := places_by_tag().get(int(value))):
-            return places.none()
-        # As parameters, so many ids would pass SQLite's limit.
-        return places.filter(pk__in=RawSQL(",".join(map(str, ids)), []))
+        return places.filter(Among("pk", places_by_tag().get(int(value), ())))
 
 
 class SensitivityFilter(FormFilter):

@@ -124,12 +124,13 @@ class PlaceAdmin(PlaceActionsAdmin, PlaceMergingAdmin, PlaceMusicAdmin, PlaceMap
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         """If a picture cannot be stored, nothing is saved, so the ones before it must go too."""
         new = [one.instance for one in formset if "image" in one.changed_data]
+        uploaded_as = [picture.image.name for picture in new]
         try:
             super().save_formset(request, form, formset, change)
         except StorageError:
             with suppress(StorageError):
-                for picture in new:
-                    if picture.image and picture.image._committed:
+                for picture, name in zip(new, uploaded_as, strict=True):
+                    if picture.image and picture.image.name != name:  # Storing renames it.
                         picture.image.delete(save=False)
             raise
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from urllib.parse import urlsplit
 
-from django.conf import settings
-from django.http.request import split_domain_port, validate_host
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest
 
 MAX_SOCKETS_PER_ADDRESS = 200  # In one process. A classroom shares an address.
 MESSAGES_PER_S = 5
@@ -24,12 +24,12 @@ class Close(IntEnum):
 def is_same_origin(headers: Mapping[bytes, bytes]) -> bool:
     """Was the socket opened by one of our own pages? Another port is another site."""
     host, origin = (headers.get(name, b"").decode("latin-1") for name in (b"host", b"origin"))
+    request = HttpRequest()
+    request.META["HTTP_HOST"] = host
     try:
-        is_ours = urlsplit(origin).netloc.lower() == host.lower()
-    except ValueError:
+        return urlsplit(origin).netloc.lower() == request.get_host().lower()
+    except (ValueError, DisallowedHost):
         return False
-    domain, _ = split_domain_port(host)
-    return is_ours and bool(domain) and validate_host(domain, settings.ALLOWED_HOSTS)
 
 
 @dataclass

@@ -17,6 +17,7 @@ from django.db.models import Q
 
 from apps.catalog.geo import box_around
 from apps.catalog.models import Place, PlaceAlias
+from apps.core.lookups import in_any_range
 from apps.core.names import fold, resemble
 from apps.imports.places.likeness import (
     Neighbour,
@@ -89,7 +90,7 @@ def identify_one(row: Place) -> Match:
             alike |= Q(**{name: value})
     if row.latitude is not None and row.longitude is not None:
         latitudes, spans = box_around(row.latitude, row.longitude, TOWN_M)
-        longitudes = Q(*(("longitude__range", span) for span in spans), _connector=Q.OR)
+        longitudes = in_any_range("longitude", spans)
         alike |= Q(longitudes, latitude__range=latitudes)
         others = others.filter(latitude=None)
     name = fold(row.name)

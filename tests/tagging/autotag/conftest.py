@@ -3,4 +3,4 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def small_forests(monkeypatch):
-    monkeypatch.setattr("apps.tagging.taggers.paper.forests.TREES", 20)
+    monkeypatch.setattr("apps.tagging.taggers.paper.forests.TREES", 40)

@@ -1,0 +1,31 @@
+"""Conditions that Django's own lookups lack."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import BooleanField, F, Func, Q, Value
+
+
+class Among(Func):
+    """As `field__in=ids`, but in one parameter, so that no number of ids passes SQLite's limit."""
+
+    output_field = BooleanField()
+
+    def __init__(self, field: str, ids: Iterable[int]) -> None:
+        super().__init__(F(field), Value(json.dumps(list(ids))))
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        joiner = " IN (SELECT value FROM json_each("
+        return self.as_sql(compiler, connection, template="%(expressions)s))", arg_joiner=joiner)
+
+    def as_postgresql(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        joiner, template = " = ANY(translate(", "%(expressions)s, '[]', '{}')::bigint[])"
+        return self.as_sql(compiler, connection, template=template, arg_joiner=joiner)
+
+
+def in_any_range(field: str, ranges: Iterable[tuple[float, float]]) -> Q:
+    within = Q()
+    for bounds in ranges:
+        within |= Q(**{f"{field}__range": bounds})
+    return within
