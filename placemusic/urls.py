@@ -23,3 +23,7 @@ urlpatterns = [
     path("", include("apps.catalog.urls")),
     path("", include("apps.visitors.urls")),
 ]
+
+handler400 = "apps.api.views.errors.bad_request"
+handler404 = "apps.api.views.errors.page_not_found"
+handler500 = "apps.api.views.errors.server_error"

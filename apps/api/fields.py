@@ -1,10 +1,11 @@
-"""Fields for options and bodies. Each refuses what the database or the mathematics cannot take."""
+"""Serializer fields. Those that read refuse what the database or the mathematics cannot take."""
 
 import math
 import re
 from collections.abc import Callable
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -25,14 +26,20 @@ def read(reader: Callable[[Any], Any], text: Any) -> Any:
         return reader(text)
     except CellError as error:
         message = str(error)
-        raise serializers.ValidationError(message[0].upper() + message[1:]) from None
+        raise ValidationError(message[0].upper() + message[1:]) from None
 
 
-def _latitude(degrees: float) -> float:
+def check_latitude(degrees: float) -> float:
     if abs(degrees) > 90:
         swap = " Are latitude and longitude swapped?" * (abs(degrees) <= 180)
-        raise serializers.ValidationError(f"Latitude {degrees} is not between -90 and 90.{swap}")
+        raise ValidationError(f"Latitude {degrees} is not between -90 and 90.{swap}")
     return degrees
+
+
+def listed(text: str) -> list[str]:
+    if len(items := split_list(text, ",;")) > MAX_LISTED:
+        raise ValidationError(f"Give at most {MAX_LISTED:,}.")
+    return items
 
 
 class NumberField(serializers.FloatField):
@@ -46,7 +53,7 @@ class NumberField(serializers.FloatField):
 @extend_schema_field({"type": "number", "minimum": -90, "maximum": 90})
 class LatitudeField(NumberField):
     def to_internal_value(self, data: Any) -> float:
-        return _latitude(super().to_internal_value(data))
+        return check_latitude(super().to_internal_value(data))
 
 
 class LongitudeField(NumberField):
@@ -74,9 +81,7 @@ class ListOption(serializers.Field[Any, Any, Any, Any]):
         return ",".join(dictionary.getlist(self.field_name)).strip(", ") or empty
 
     def to_internal_value(self, data: str) -> Any:
-        if len(items := split_list(data, ",;")) > MAX_LISTED:
-            raise serializers.ValidationError(f"Give at most {MAX_LISTED:,}.")
-        return items
+        return listed(data)
 
 
 class GenresOption(ListOption):
@@ -88,24 +93,29 @@ class IdsOption(ListOption):
     def to_internal_value(self, data: str) -> frozenset[int]:
         items = super().to_internal_value(data)
         if not all(re.fullmatch("[0-9]{1,18}", item) for item in items):
-            raise serializers.ValidationError("Give ids with commas between, such as 7,12.")
+            raise ValidationError("Give ids with commas between, such as 7,12.")
         return frozenset(map(int, items))
 
 
-class BoxOption(serializers.CharField):
-    """West, south, east and north. A zoomed-out map counts on past 180° and past the poles."""
-
-    def run_validation(self, data: Any = empty) -> Any:
-        if not (text := super().run_validation(data)):
-            return None
-        if len(parts := text.split(",")) != 4:
-            raise serializers.ValidationError("Give four numbers: west,south,east,north.")
-        west, south, east, north = map(_EDGE.run_validation, parts)
-        if south > north:
-            raise serializers.ValidationError("South is above north. Give west,south,east,north.")
-        if south > 90 or north < -90:
-            _latitude(south)
-        return west, south, east, north
+class StringsField(serializers.ListField):
+    child = serializers.CharField()
 
 
-_EDGE = NumberField(min_value=-1e6, max_value=1e6)
+class PathField(serializers.URLField):
+    """A path on this site, given as a whole address."""
+
+    def to_representation(self, path: str) -> str:
+        return self.context["origin"] + path
+
+
+class FractionField(serializers.FloatField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=0, max_value=1, **kwargs)
+
+    def to_representation(self, value: float) -> float:
+        return round(float(value), 6)
+
+
+class MetresField(serializers.FloatField):
+    def to_representation(self, value: float) -> float:
+        return round(value, 1)

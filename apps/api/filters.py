@@ -1,22 +1,25 @@
-"""Searching and filtering the catalogue.
+"""Searching and filtering the lists.
 
-The database holds neither folded names nor settled profiles, so each process keeps them until a
-revision's token changes. They only narrow a query, so a stale one cannot show a draft.
+The database holds neither folded names nor settled profiles, so `search` and `tags` ask what each
+process keeps of them. They only narrow a query, so a stale answer cannot show a draft.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
+from django_filters.rest_framework import FilterSet
 
+from apps.api.filter_fields import BoxFilter, IdFilter, ListFilter, SwitchFilter, TextFilter
+from apps.api.serializers.queries import INSTRUMENTAL, PLAYABLE, TAGS
+from apps.api.tag_words import Wording
 from apps.catalog.geo import longitude_spans
-from apps.catalog.models import Credit, Genre, Musician, Place, Track
-from apps.catalog.queries import holding, published_places, search_places
+from apps.catalog.models import Credit, Genre, Musician, Track
+from apps.catalog.queries import holding, matching, search_places, spelt_like
 from apps.core.names import fold
-from apps.core.versioned_cache import versioned
 from apps.search.models import IndexRevision
 from apps.search.results import search
 from apps.tagging.models import Tag
@@ -25,55 +28,112 @@ from apps.tagging.profiles import MAX_IDS_IN_QUERY, places_by_tag
 Ids = Sequence[int] | QuerySet[Any, int]
 
 
-def place_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
-    places = published_places()
-    if country := options.get("country"):
-        places = places.filter(country__iexact=country)
-    if box := options.get("bbox"):
+class Selection:
+    """Rows in the order of their ids, for a paginator. A search may find too many for SQL."""
+
+    def __init__(self, rows: QuerySet[Any], ids: Ids) -> None:
+        self.rows, self.ids = rows, ids
+
+    def __len__(self) -> int:
+        return self.ids.count() if isinstance(self.ids, QuerySet) else len(self.ids)
+
+    def __getitem__(self, page: slice) -> list[Any]:
+        found = self.rows.in_bulk(ids := list(self.ids[page]))
+        return [found[pk] for pk in ids if pk in found]
+
+
+class SearchFilterSet(FilterSet):
+    """The database applies every filter but `search` and `tags`, which `find` then applies."""
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> Selection:
+        options = dict(self.form.cleaned_data)
+        text, words = options.pop("search"), options.pop("tags", None)
+        for name, value in options.items():
+            queryset = self.filters[name].filter(queryset, value)
+        tags = Wording(self.request).read(words) if words else []
+        return Selection(self.queryset, self.find(queryset.prefetch_related(None), text, tags))
+
+    def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
+        raise NotImplementedError
+
+
+class PlaceFilterSet(SearchFilterSet):
+    search = TextFilter(help_text="Parts of a name or a city.")
+    city = TextFilter(method="by_spelling", help_text="The whole name.")
+    country = TextFilter(lookup_expr="iexact", help_text="A code, such as DE.")
+    kind = TextFilter(method="by_spelling", help_text="Such as church.")
+    tags = ListFilter(help_text=TAGS)
+    bbox = BoxFilter(method="in_box", help_text="west,south,east,north")
+
+    def by_spelling(self, places: QuerySet[Any], field: str, text: str) -> QuerySet[Any]:
+        return places.filter(spelt_like(field, text))
+
+    def in_box(self, places: QuerySet[Any], name: str, box: Sequence[float]) -> QuerySet[Any]:
         west, south, east, north = box
-        spans = Q(*(("longitude__range", s) for s in longitude_spans(west, east)), _connector=Q.OR)
-        places = places.filter(spans, latitude__range=(south, north))
+        spans = longitude_spans(west, east)
+        across = Q(longitude__range=spans[0]) | Q(longitude__range=spans[-1])
+        return places.filter(across, latitude__range=(south, north))
 
-    wanted = []
-    for field in ("city", "kind"):
-        if text := options.get(field):
-            wanted.append(_places_by(field).get(fold(text), set()))
-    if text := options.get("search"):
-        wanted.append(set(search_places(text, ("name", "city"))))
-    if tags:
-        tagged = places_by_tag()
-        wanted += [tagged.get(tag.pk, set()) for tag in tags]
-    return _among(places, set.intersection(*wanted) if wanted else None)
+    def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
+        wanted = [set(search_places(text, ("name", "city")))] if text else []
+        if tags:
+            tagged = places_by_tag()
+            wanted += [tagged.get(tag.pk, set()) for tag in tags]
+        return _among(rows, set.intersection(*wanted) if wanted else None)
 
 
-def track_ids(options: Mapping[str, Any], tags: Collection[Tag]) -> Ids:
-    tracks = Track.objects.cleared() if options["playable"] else Track.objects.all()
-    if options["instrumental"]:
-        tracks = tracks.instrumental()
-    if name := options.get("genre"):
-        key = Genre(name=name).key
-        tracks = tracks.filter(genre__in=[one for one in Genre.objects.all() if one.key == key])
-    if musician_id := options.get("musician"):
-        tracks = tracks.filter(pk__in=Credit.objects.filter(musician=musician_id).values("track"))
+class TrackFilterSet(SearchFilterSet):
+    search = TextFilter(
+        help_text="A title, a musician, a genre or words from the game. Best first."
+    )
+    genre = TextFilter(method="of_genre", help_text="A genre's name.")
+    musician = IdFilter(method="by_musician", help_text="A musician's id.")
+    tags = ListFilter(help_text=TAGS)
+    playable = SwitchFilter(method=lambda tracks, *_: tracks.cleared(), help_text=PLAYABLE)
+    instrumental = SwitchFilter(
+        method=lambda tracks, *_: tracks.instrumental(), help_text=INSTRUMENTAL
+    )
 
-    if text := options.get("search"):
-        found = search(text).track_ids
-    elif tags:
-        found = _tracks_by_title(IndexRevision.current().token)
-    else:
-        return _among(tracks, None)
-    if tags:
-        found = list(filter(_tracks_with(tags).__contains__, found))
-    if tracks.query.has_filters():
-        allowed = set(_among(tracks.order_by(), set(found)))
-        found = list(filter(allowed.__contains__, found))
-    return found
+    def of_genre(self, tracks: QuerySet[Any], name: str, text: str) -> QuerySet[Any]:
+        key = Genre(name=text).key
+        return tracks.filter(genre__in=[one for one in Genre.objects.all() if one.key == key])
+
+    def by_musician(self, tracks: QuerySet[Any], name: str, pk: int) -> QuerySet[Any]:
+        return tracks.filter(pk__in=Credit.objects.filter(musician=pk).values("track"))
+
+    def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
+        if not (text or tags):
+            return _among(rows, None)
+        found = search(text).track_ids if text else _tracks_by_title(IndexRevision.current().token)
+        if tags:
+            found = list(filter(_tracks_with(tags).__contains__, found))
+        if any(self.form.cleaned_data[name] for name in self.filters.keys() - {"search", "tags"}):
+            allowed = set(_among(rows.order_by(), set(found)))
+            found = list(filter(allowed.__contains__, found))
+        return found
 
 
-def musician_ids(options: Mapping[str, Any]) -> Ids:
-    if text := options.get("search"):
-        return holding(_musician_names(IndexRevision.current().token), text)
-    return _among(Musician.objects.all(), None)
+class MusicianFilterSet(SearchFilterSet):
+    search = TextFilter(help_text="Parts of a name.")
+
+    def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
+        if text:
+            return holding(_musician_names(IndexRevision.current().token), text)
+        return _among(rows, None)
+
+
+class WalkFilterSet(SearchFilterSet):
+    search = TextFilter(help_text="Parts of a name.")
+
+    def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
+        return matching(rows.values_list("pk", "name"), text)
+
+
+class BundleFilterSet(SearchFilterSet):
+    search = TextFilter(help_text="Parts of a name.")
+
+    def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
+        return matching(rows.values_list("pk", Coalesce("walk__name", "city")), text)
 
 
 def _among(items: QuerySet[Any], wanted_ids: set[int] | None) -> Ids:
@@ -84,14 +144,6 @@ def _among(items: QuerySet[Any], wanted_ids: set[int] | None) -> Ids:
     if len(wanted_ids) <= MAX_IDS_IN_QUERY:
         return list(ids.filter(pk__in=wanted_ids))
     return [pk for pk in ids if pk in wanted_ids]
-
-
-@versioned("places", maxsize=2)
-def _places_by(field: str) -> dict[str, set[int]]:
-    ids = defaultdict(set)
-    for pk, text in Place.objects.order_by().values_list("pk", field):
-        ids[fold(text)].add(pk)
-    return ids
 
 
 @lru_cache(maxsize=1)

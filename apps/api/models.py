@@ -37,13 +37,6 @@ class ApiKey(AbstractAPIKey):
 
     @property
     def scopes(self) -> list[Scope]:
-        return scopes_of(self.can_read, self.can_give_feedback, self.can_write)
-
-
-def scopes_of(can_read: bool, can_give_feedback: bool, can_write: bool) -> list[Scope]:
-    """Whoever may write may read."""
-    granted = [can_read or can_write, can_give_feedback, can_write]
-    return [scope for scope, is_granted in zip(_SCOPES, granted, strict=True) if is_granted]
-
-
-_SCOPES = tuple(Scope)
+        """Whoever may write may read."""
+        granted = [self.can_read or self.can_write, self.can_give_feedback, self.can_write]
+        return [scope for scope, is_granted in zip(Scope, granted, strict=True) if is_granted]

@@ -1,10 +1,11 @@
-from typing import Any, NamedTuple
+from typing import Any
 
 from rest_framework import serializers
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 
 from apps.api.fields import MAX_ID
+from apps.api.serializers.base import Query
 
 
 class Pagination(PageNumberPagination):
@@ -12,8 +13,18 @@ class Pagination(PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = 500
 
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
+        PageQuery.of(request)  # DRF would pass over a bad size, and call a bad page missing.
+        return super().paginate_queryset(queryset, request, view)
 
-class PageOptions(serializers.Serializer[Any]):
+    def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:
+        """DRF's own is for OpenAPI 3.0, and calls the links optional."""
+        link = {"type": ["string", "null"], "format": "uri"}
+        members = {"count": {"type": "integer"}, "next": link, "previous": link, "results": schema}
+        return {"type": "object", "required": list(members), "properties": members}
+
+
+class PageQuery(Query):
     page = serializers.IntegerField(min_value=1, max_value=MAX_ID, default=1)
     page_size = serializers.IntegerField(
         min_value=1,
@@ -21,16 +32,3 @@ class PageOptions(serializers.Serializer[Any]):
         default=Pagination.page_size,
         help_text=f"A page holds at most {Pagination.max_page_size}, whatever is asked.",
     )
-
-
-class Paged(NamedTuple):
-    items: list[Any]
-    links: tuple[int, str | None, str | None]  # The first members of `shapes.Page`.
-
-
-def paginate(request: Request, everything: Any) -> Paged:
-    pages = Pagination()
-    items: list[Any] = pages.paginate_queryset(everything, request) or []
-    assert pages.page is not None
-    links = pages.page.paginator.count, pages.get_next_link(), pages.get_previous_link()
-    return Paged(items, links)

@@ -6,11 +6,15 @@ import msgspec
 from drf_spectacular import openapi
 from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.plumbing import ComponentRegistry, ResolvedComponent
+from rest_framework.mixins import ListModelMixin
 
 from apps.api import exceptions
-from apps.api.keys import scope_needed
+from apps.api.pagination import PageQuery
+from apps.api.permissions import scope_needed
 
 REFERENCE = "#/components/schemas/{name}"
+# Generated clients have classes with these names.
+PAGE_NAMES = {"WalkSummary": "WalkPage", "OfflineBundle": "BundlePage"}
 
 
 class AutoSchema(openapi.AutoSchema):
@@ -27,9 +31,16 @@ class AutoSchema(openapi.AutoSchema):
                 operation["responses"]["304"] = {"description": "`If-None-Match` still holds."}
         return operation
 
+    def get_override_parameters(self) -> list[Any]:
+        is_paged = self.method == "GET" and isinstance(self.view, ListModelMixin)
+        return [PageQuery] if is_paged else []
+
+    def get_paginated_name(self, serializer_name: str) -> str:
+        return PAGE_NAMES.get(serializer_name, f"{serializer_name}Page")
+
 
 class StructExtension(OpenApiSerializerExtension):
-    """Lets a msgspec Struct stand where a serializer would, as in `responses=`."""
+    """Describes a playlist, which is a msgspec Struct since bundles and exports hold it too."""
 
     target_class = "msgspec.Struct"
     match_subclasses = True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
@@ -26,9 +27,11 @@ class Wording:
     def tags(self) -> list[Tag]:
         return list(Tag.objects.active())
 
-    def profiles(self, kind: Kind, item_ids: Sequence[int]) -> dict[int, list[str]]:
-        profiles = load_profiles(kind, item_ids, self.tags)
-        return {pk: [self.name_of(entry.tag) for entry in profiles.of(pk)] for pk in item_ids}
+    def prefetch(self, kind: Kind, items: Sequence[Any]) -> None:
+        """Give each place or track its `tag_names`."""
+        profiles = load_profiles(kind, [item.pk for item in items], self.tags)
+        for item in items:
+            item.tag_names = [self.name_of(entry.tag) for entry in profiles.of(item.pk)]
 
     def name_of(self, tag: Tag) -> str:
         return self.names.get(tag.pk, tag.name)

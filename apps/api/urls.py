@@ -1,7 +1,7 @@
-from django.urls import include, path
+from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from apps.api.views import feedback, lists, music, places, tracks
+from apps.api.views import bundles, feedback, lists, music, places, tracks, walks
 
 urlpatterns = [
     path("nearby/", music.Nearby.as_view(), name="api-nearby"),
@@ -18,8 +18,13 @@ urlpatterns = [
     path("tags/", lists.TagList.as_view(), name="api-tags"),
     path("genres/", lists.GenreList.as_view(), name="api-genres"),
     path("feedback/", feedback.Feedback.as_view(), name="api-feedback"),
+    path("walks/", walks.WalkList.as_view()),
+    path("walks/playlist/", walks.AdHocPlaylist.as_view()),
+    path("walks/<int:id>/", walks.WalkDetail.as_view(), name="walk-detail"),
+    path("bundles/", bundles.BundleList.as_view()),
+    path("bundles/<int:id>/", bundles.BundleDetail.as_view(), name="bundle-detail"),
+    path("bundles/<int:id>/download/", bundles.BundleDownload.as_view()),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
     path("", lists.Root.as_view(), name="api-root"),
-    path("", include("apps.api.guides.urls")),
 ]

@@ -39,6 +39,9 @@ class Spot:
     def slug(self) -> str:
         return slug_of(self.name, self.pk)
 
+    def get_absolute_url(self) -> str:
+        return f"/places/{self.slug}/"
+
 
 @dataclass(frozen=True)
 class NearPlace(Spot):

@@ -11,7 +11,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from apps.api import exceptions
-from apps.api.middleware import ROOT as API_ROOT
+from apps.api.middleware import is_for_api
 
 SMALL_BODY_WITHIN_S = 120
 
@@ -26,15 +26,14 @@ class BodyLimitMiddleware:
         if _length_of(request) <= settings.MAX_UPLOAD_BYTES:
             return self.get_response(request)
         refusal = f"An upload may be at most {filesizeformat(settings.MAX_UPLOAD_BYTES)}."
-        if request.path_info.startswith(API_ROOT):
+        if is_for_api(request):
             return exceptions.reply_to(exceptions.TooLarge(refusal))
         return _refuse(413, refusal)
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
-        """Runs before the CSRF check, which would spool any upload to find its token.
-
-        The API does not come this way. It checks a key and its scope before it reads a body.
-        """
+        """Runs before the CSRF check, which would spool any upload to find its token."""
+        if is_for_api(request):  # It checks a key and its scope before it reads a body.
+            return None
         small = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if _length_of(request) > small and not request.user.is_staff:
             return _refuse(413, f"Log in to send more than {filesizeformat(small)}.")

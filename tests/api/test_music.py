@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from apps.api.views.feedback import OF_A_LISTENER
 from apps.catalog.models import Rights, Track
 from apps.recommendations.models import Feedback, Rule
+from placemusic.monitoring.logs import ContextFilter
 from tests.api.clients import listed, patch, post, refusal
 from tests.factories import make_place
 
@@ -126,6 +127,7 @@ def test_a_position_is_neither_stored_nor_logged_even_in_a_crash(api, church, ca
 
     with connection.execute_wrapper(fail):
         assert refusal(api.get(address)) == (500, "error")
+    assert all(map(ContextFilter().filter, caplog.records))  # As the site's handler does.
     logged = caplog.text + str([vars(record) for record in caplog.records])
     assert "no_such_table" in logged
     assert "33977" not in logged

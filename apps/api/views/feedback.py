@@ -1,14 +1,12 @@
 from drf_spectacular.utils import extend_schema
-from msgspec import Struct
 from rest_framework.exceptions import Throttled, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from apps.api.bodies import FeedbackBody
-from apps.api.keys import caller_of
+from apps.api.authentication import key_of
 from apps.api.models import Scope
-from apps.api.views.mixins import values_of
+from apps.api.serializers.music import FeedbackBody, OpinionSerializer
+from apps.api.views.base import ApiView
 from apps.catalog.models import Track
 from apps.catalog.queries import place_by_id, published_places
 from apps.core.throttles import count_call, hash_address
@@ -18,19 +16,14 @@ from apps.recommendations.feedback import record, refusal
 OF_A_LISTENER, OF_A_KEY = 30, 600
 
 
-class Opinion(Struct):
-    place_id: int
-    track_id: int
-    suits: bool
-
-
-class Feedback(APIView):
+class Feedback(ApiView):
+    serializer_class = OpinionSerializer
     required_scope = Scope.FEEDBACK
 
-    @extend_schema(request=FeedbackBody, responses={201: Opinion})
+    @extend_schema(request=FeedbackBody, responses={201: OpinionSerializer})
     def post(self, request: Request) -> Response:
         """Say whether a track suits a place. It replaces this listener's earlier answer."""
-        said, caller = values_of(FeedbackBody, request), f"key:{caller_of(request).prefix}"
+        said, caller = FeedbackBody.of(request), f"key:{key_of(request).prefix}"
         # The listener comes first, so that one who is refused uses up none of the app's share.
         listener = f"{caller}:{hash_address(said['listener'])}"
         for bucket, limit in [(listener, OF_A_LISTENER), (caller, OF_A_KEY)]:
@@ -43,4 +36,4 @@ class Feedback(APIView):
         if reason := refusal(place, track):
             raise ValidationError({"place_id": [reason]})
         record(place, track, suits=said["suits"], caller=caller, listener=said["listener"])
-        return Response(Opinion(place.pk, track.pk, said["suits"]), 201)
+        return self.respond(said | {"place_id": place.pk}, status=201)

@@ -1,20 +1,15 @@
 """What an app needs to offer its user a choice."""
 
-from typing import Any
-
-from django.db.models import Count
-from django.shortcuts import get_object_or_404
+from django.db.models import Count, Prefetch, prefetch_related_objects
 from drf_spectacular.utils import extend_schema
+from rest_framework.generics import ListAPIView, RetrieveAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from apps.api import filters
-from apps.api.options import MusicianOptions
-from apps.api.pagination import paginate
-from apps.api.shapes import tracks as shapes
-from apps.api.shapes.common import origin_of
+from apps.api.filters import MusicianFilterSet
+from apps.api.serializers.tracks import GenresSerializer, MusicianSerializer, TagListSerializer
 from apps.api.tag_words import Wording
+from apps.api.views.base import ApiView
 from apps.catalog.models import Genre, Musician, Track
 from apps.core.names import fold
 from apps.tagging.models import Tag
@@ -26,49 +21,45 @@ LISTED = [
 
 
 @extend_schema(exclude=True)
-class Root(APIView):
+class Root(ApiView):
     def get(self, request: Request) -> Response:
-        return Response({name: f"{origin_of(request)}{request.path}{name}/" for name in LISTED})
+        return Response({name: f"{self.origin}{request.path}{name}/" for name in LISTED})
 
 
-class MusicianList(APIView):
-    @extend_schema(
-        operation_id="musicians_list", parameters=[MusicianOptions], responses=shapes.MusicianPage
-    )
-    def get(self, request: Request) -> Response:
-        """People and groups, by name. `tracks/?musician=` gives one's tracks."""
-        ids, links = paginate(request, filters.musician_ids(MusicianOptions.of(request)))
-        musicians = map(shapes.Musician.of, Musician.objects.filter(pk__in=ids))
-        return Response(shapes.MusicianPage(*links, list(musicians)))
+class MusicianList(ListAPIView[Musician]):
+    """People and groups, by name. `tracks/?musician=` gives one's tracks."""
+
+    queryset = Musician.objects.all()
+    serializer_class = MusicianSerializer
+    filterset_class = MusicianFilterSet
 
 
-class MusicianDetail(APIView):
-    @extend_schema(responses=shapes.Musician)
-    def get(self, request: Request, id: int) -> Response:
-        return Response(shapes.Musician.of(get_object_or_404(Musician, pk=id)))
+class MusicianDetail(RetrieveAPIView[Musician]):
+    queryset = Musician.objects.all()
+    serializer_class = MusicianSerializer
+    lookup_field = "id"
 
 
-class TagList(APIView):
-    @extend_schema(operation_id="tags_list", responses=shapes.TagList)
+class TagList(ApiView):
+    serializer_class = TagListSerializer
+
+    @extend_schema(operation_id="tags_list")
     def get(self, request: Request) -> Response:
         """The words that describe places and tracks, in the Accept-Language."""
         wording = Wording(request)
-        names = {tag.pk: wording.name_of(tag) for tag in wording.tags}
-        pairs = Tag.objects.filter(opposites__in=names).values_list("pk", "opposites")
-        results = []
-        for tag in sorted(wording.tags, key=lambda tag: fold(names[tag.pk])):
-            group: Any = tag.group
-            opposites = sorted(names[other] for one, other in pairs if one == tag.pk)
-            results.append(shapes.Tag(tag.pk, names[tag.pk], tag.name, group, opposites))
-        return Response(shapes.TagList(results))
+        tags = sorted(wording.tags, key=lambda tag: fold(wording.name_of(tag)))
+        prefetch_related_objects(tags, Prefetch("opposites", Tag.objects.active()))
+        return Response(self.get_serializer({"results": tags}, context={"wording": wording}).data)
 
 
-class GenreList(APIView):
-    @extend_schema(operation_id="genres_list", responses=shapes.Genres)
+class GenreList(ApiView):
+    serializer_class = GenresSerializer
+
+    @extend_schema(operation_id="genres_list")
     def get(self, request: Request) -> Response:
         """What the option `genres` may name."""
         counts = dict(Track.objects.order_by().values_list("genre").annotate(Count("pk")))
-        genres = Genre.objects.values_list("pk", "name")
-        return Response(
-            shapes.Genres([shapes.Genre(*row, counts.get(row[0], 0)) for row in genres])
+        genres = Genre.objects.values("id", "name")
+        return self.respond(
+            {"results": [{**one, "track_count": counts.get(one["id"], 0)} for one in genres]}
         )

@@ -2,18 +2,20 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import NotFound
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from apps.api import filters
-from apps.api.bodies import PlaceBody
-from apps.api.options import PlaceOptions
-from apps.api.pagination import paginate
+from apps.api.filters import PlaceFilterSet
 from apps.api.renderers import GeoJsonRenderer, JsonRenderer
-from apps.api.shapes import places as shapes
-from apps.api.tag_words import Wording
-from apps.api.views.mixins import author_of, created, refusing_twins, unchanged, values_of
+from apps.api.serializers.places import (
+    PlaceBody,
+    PlaceFeaturePageSerializer,
+    PlaceFeatureSerializer,
+    PlaceSerializer,
+)
+from apps.api.views.base import ItemView
+from apps.api.views.writes import address_of, author_of, refusing_twins, unchanged
 from apps.catalog.models import Place
 from apps.catalog.queries import place_by_id, published_places
 from apps.imports.item_edits import add_place, change_place
@@ -28,54 +30,56 @@ def published_place(pk: int) -> Place:
     return place
 
 
-class PlaceView(APIView):
+class PlaceView(ItemView):
+    queryset = published_places().prefetch_related("pictures")
+    kind = "place"
+
     def get_renderers(self) -> list[Any]:
         is_read = self.request.method in ("GET", "HEAD")
         return [JsonRenderer(), GeoJsonRenderer()] if is_read else [JsonRenderer()]
 
+    def get_serializer_class(self) -> Any:
+        return PlaceFeatureSerializer if self.wants_geojson else PlaceSerializer
+
     @property
     def wants_geojson(self) -> bool:
-        return isinstance(self.request.accepted_renderer, GeoJsonRenderer)
+        return isinstance(getattr(self.request, "accepted_renderer", None), GeoJsonRenderer)
 
 
-class PlaceList(PlaceView):
+class PlaceList(ListModelMixin, PlaceView):
+    filterset_class = PlaceFilterSet
+
     @extend_schema(
-        operation_id="places_list",
-        parameters=[PlaceOptions],
-        responses={(200, JSON): shapes.PlacePage, (200, GEOJSON): shapes.PlaceFeaturePage},
+        responses={(200, JSON): PlaceSerializer, (200, GEOJSON): PlaceFeaturePageSerializer}
     )
     def get(self, request: Request) -> Response:
         """The published places, by name."""
-        options = PlaceOptions.of(request)
-        tags = Wording(request).read(options["tags"]) if "tags" in options else []
-        ids, links = paginate(request, filters.place_ids(options, tags))
-        places = shapes.Place.many(list(published_places().filter(pk__in=ids)), request)
+        response = self.list(request)
         if self.wants_geojson:
-            features = list(map(shapes.PlaceFeature.of, places))
-            return Response(shapes.PlaceFeaturePage(*links, "FeatureCollection", features))
-        return Response(shapes.PlacePage(*links, places))
+            features = response.data.pop("results")
+            response.data |= {"type": "FeatureCollection", "features": features}
+        return response
 
-    @extend_schema(request=PlaceBody, responses={201: shapes.Place})
+    @extend_schema(request=PlaceBody, responses={201: PlaceSerializer})
     def post(self, request: Request) -> Response:
         """Add a place. One that is already here gets 409, with its address in `Location`."""
         with refusing_twins(request):
-            place = add_place(values_of(PlaceBody, request), author_of(request))
-        return created(request, place, shapes.Place.many([place], request)[0])
+            place = add_place(PlaceBody.of(request), author_of(request))
+        return self.respond(place, status=201, headers={"Location": address_of(place, request)})
 
 
 class PlaceDetail(PlaceView):
-    @extend_schema(responses={(200, JSON): shapes.Place, (200, GEOJSON): shapes.PlaceFeature})
+    @extend_schema(responses={(200, JSON): PlaceSerializer, (200, GEOJSON): PlaceFeatureSerializer})
     def get(self, request: Request, id: int) -> Response:
-        (place,) = shapes.Place.many([published_place(id)], request)
-        return Response(shapes.PlaceFeature.of(place) if self.wants_geojson else place)
+        return self.respond(published_place(id))
 
-    @extend_schema(request=PlaceBody, responses=shapes.Place)
+    @extend_schema(request=PlaceBody, responses=PlaceSerializer)
     def patch(self, request: Request, id: int) -> Response:
         """Change the fields that are sent. A draft is open only to keys that have written to it."""
         place, author = place_by_id(Place.objects.all(), id), author_of(request)
         if not (place and (place.is_published or author.has_edited(place))):
             raise NotFound(NO_SUCH_PLACE)
-        values = values_of(PlaceBody, request)
+        values = PlaceBody.of(request)
         with refusing_twins(request), unchanged(request, lambda: self.get(request, id)):
             change_place(place, values, author)
-        return Response(shapes.Place.many([place], request)[0])
+        return self.respond(place)

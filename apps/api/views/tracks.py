@@ -6,68 +6,59 @@ from pathlib import Path
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import ValidationError
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from apps.api import filters
-from apps.api.bodies import TrackBody, TrackUpload
-from apps.api.options import TrackOptions
-from apps.api.pagination import paginate
+from apps.api.filters import TrackFilterSet
 from apps.api.parsers import UploadParser
-from apps.api.shapes import tracks as shapes
-from apps.api.tag_words import Wording
-from apps.api.views.mixins import author_of, created, refusing_twins, unchanged, values_of
+from apps.api.serializers.tracks import TrackBody, TrackSerializer, TrackUpload
+from apps.api.views.base import ItemView
+from apps.api.views.writes import address_of, author_of, refusing_twins, unchanged
 from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.catalog.audio.metadata import AudioFile, content_hash, probe
 from apps.catalog.models import Track
 from apps.core.names import tidy
 from apps.imports.item_edits import add_track, change_track
-from apps.search.results import tracks_in_order
 
 
-class TrackList(APIView):
+class TrackView(ItemView):
+    queryset = Track.objects.with_credits()
+    serializer_class = TrackSerializer
+    kind = "track"
+
+
+class TrackList(ListModelMixin, TrackView):
+    filterset_class = TrackFilterSet
     parser_classes = [UploadParser]
 
-    @extend_schema(
-        operation_id="tracks_list", parameters=[TrackOptions], responses=shapes.TrackPage
-    )
     def get(self, request: Request) -> Response:
         """Every track, by title. Only a cleared one has an `audio_url`."""
-        options = TrackOptions.of(request)
-        tags = Wording(request).read(options["tags"]) if "tags" in options else []
-        ids, links = paginate(request, filters.track_ids(options, tags))
-        return Response(shapes.TrackPage(*links, shapes.Track.many(tracks_in_order(ids), request)))
+        return self.list(request)
 
-    @extend_schema(request=TrackUpload, responses={201: shapes.Track})
+    @extend_schema(request=TrackUpload, responses={201: TrackSerializer})
     def post(self, request: Request) -> Response:
         """Add a recording. A sound that is here, with any tags, gets 409 and its `Location`."""
-        values = values_of(TrackUpload, request)
+        values = TrackUpload.of(request)
         with refusing_twins(request), _probed(values.pop("audio")) as file:
-            track = add_track(file, values, author_of(request))
-        return created(request, track, _shown(track.pk, request))
+            added = add_track(file, values, author_of(request))
+        track = self.get_queryset().get(pk=added.pk)
+        return self.respond(track, status=201, headers={"Location": address_of(track, request)})
 
 
-class TrackDetail(APIView):
-    @extend_schema(responses=shapes.Track)
+class TrackDetail(RetrieveModelMixin, TrackView):
     def get(self, request: Request, id: int) -> Response:
-        return Response(_shown(id, request))
+        return self.retrieve(request)
 
-    @extend_schema(request=TrackBody, responses=shapes.Track)
+    @extend_schema(request=TrackBody)
     def patch(self, request: Request, id: int) -> Response:
         """Change the fields that are sent. A track's audio never changes."""
-        track, values = get_object_or_404(Track, pk=id), values_of(TrackBody, request)
-        with unchanged(request, lambda: self.get(request, id)):
+        track, values = self.get_object(), TrackBody.of(request)
+        with unchanged(request, lambda: self.retrieve(request)):
             change_track(track, values, author_of(request))
-        return Response(_shown(id, request))
-
-
-def _shown(track_id: int, request: Request) -> shapes.Track:
-    track = get_object_or_404(Track.objects.with_credits(), pk=track_id)
-    return shapes.Track.many([track], request)[0]
+        return self.retrieve(request)
 
 
 @contextmanager

@@ -6,20 +6,19 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from msgspec import Struct
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from apps.api.exceptions import TooLarge
-from apps.api.guides import requests
+from apps.api.filters import WalkFilterSet
 from apps.api.models import Scope
-from apps.api.pagination import paginate
 from apps.api.parsers import JsonParser, UploadParser
 from apps.api.renderers import GeoJsonRenderer, JsonRenderer
-from apps.api.shapes.common import Page, Url, origin_of
-from apps.api.views.mixins import unchanged, values_of
-from apps.catalog.queries import matching, published_places
+from apps.api.serializers import guides as serializers
+from apps.api.views.base import ApiView
+from apps.api.views.writes import unchanged
+from apps.catalog.queries import published_places
 from apps.guides import exports, gpx
 from apps.guides.documents import WalkPlaylist, document_of
 from apps.guides.itineraries import PASSING_M, Itinerary, checked_itinerary
@@ -54,40 +53,12 @@ PLAYLISTS = {
 }
 
 
-class WalkSummary(Struct):
-    id: int
-    name: str
-    description: str
-    url: Url
-    page_url: Url
-    place_ids: list[int]
-    distance_m: float
-    duration_s: float
-
-    @classmethod
-    def of(cls, walk: Walk, origin: str) -> "WalkSummary":
-        itinerary = public_itinerary(walk)
-        return cls(
-            walk.pk,
-            walk.name,
-            walk.description,
-            url=origin + reverse("walk-detail", args=[walk.pk]),
-            page_url=origin + walk.get_absolute_url(),
-            place_ids=[stop.place_id for stop in itinerary.stops],
-            distance_m=round(itinerary.distance_m, 1),
-            duration_s=round(itinerary.duration_s, 1),
-        )
-
-
-class WalkPage(Page):
-    results: list[WalkSummary]
-
-
 def published_walks() -> QuerySet[Walk]:
     return Walk.objects.filter(is_published=True)
 
 
-class WalkView(APIView):
+class WalkView(ApiView):
+    queryset = published_walks()
     parser_classes = [JsonParser, GpxParser]
     exported_by: tuple[str, ...] = ("GET", "HEAD")
 
@@ -98,7 +69,7 @@ class WalkView(APIView):
     def read_into(self, walk: Walk, as_json: Any, as_upload: Any) -> Itinerary:
         """Change the walk as the body says, without saving it, and return its checked way."""
         is_upload = self.request.content_type.startswith(MULTIPART)
-        sent = values_of(as_upload if is_upload else as_json, self.request)
+        sent = (as_upload if is_upload else as_json).of(self.request)
         for field in sent.keys() & WRITABLE:
             setattr(walk, field, sent[field])
         walk.mark_edited(sent)
@@ -116,62 +87,61 @@ class WalkView(APIView):
     def playlist(
         self, walk: Walk, itinerary: Itinerary, options: RankingOptions = DEFAULT_OPTIONS
     ) -> Any:
-        origin = origin_of(self.request)
+        origin = self.origin
         playlist = playlist_along(itinerary, options)
         document = document_of(walk, playlist, lambda track: origin + track.audio_path)
         suffix = self.request.accepted_renderer.format
         return Response(document) if suffix == "json" else exports.download(document, suffix)
 
 
-class WalkList(WalkView):
+class WalkList(ListModelMixin, WalkView):
+    queryset = published_walks().prefetch_related(
+        Prefetch("stops", Stop.objects.defer("place__description"))
+    )
+    serializer_class = serializers.WalkSummarySerializer
+    filterset_class = WalkFilterSet
     exported_by = ()
 
-    @extend_schema(operation_id="walks_list", parameters=[requests.ListOptions], responses=WalkPage)
     def get(self, request: Request) -> Response:
         """The published walks, by name."""
-        search = requests.ListOptions.of(request).get("search", "")
-        ids, links = paginate(
-            request, matching(published_walks().values_list("pk", "name"), search)
-        )
-        stops = Prefetch("stops", Stop.objects.defer("place__description"))
-        walks = published_walks().filter(pk__in=ids).prefetch_related(stops)
-        return Response(WalkPage(*links, [WalkSummary.of(w, origin_of(request)) for w in walks]))
+        return self.list(request)
 
     @extend_schema(
-        request={JSON: requests.WalkBody, MULTIPART: requests.GpxWalkBody},
+        request={JSON: serializers.WalkBody, MULTIPART: serializers.GpxWalkBody},
         responses={201: WalkPlaylist},
     )
     def post(self, request: Request) -> Response:
         """Add a published walk, from stops or from a GPX file."""
         walk = Walk()
-        itinerary = self.read_into(walk, requests.WalkBody, requests.GpxWalkBody)
+        itinerary = self.read_into(walk, serializers.WalkBody, serializers.GpxWalkBody)
         save_walk(walk, itinerary.stops)
         response = self.playlist(walk, itinerary)
         response.status_code = 201
-        response["Location"] = origin_of(request) + reverse("walk-detail", args=[walk.pk])
+        response["Location"] = self.origin + reverse("walk-detail", args=[walk.pk])
         return response
 
 
 class WalkDetail(WalkView):
-    @extend_schema(parameters=[requests.PlaylistOptions], responses=PLAYLISTS)
+    @extend_schema(parameters=[serializers.PlaylistQuery], responses=PLAYLISTS)
     def get(self, request: Request, id: int) -> HttpResponseBase:
         """The walk with its playlist, as JSON, GeoJSON or M3U."""
-        walk = get_object_or_404(published_walks(), pk=id)
-        asked, itinerary = requests.PlaylistOptions.of(request), public_itinerary(walk)
+        walk = self.get_object()
+        asked, itinerary = serializers.PlaylistQuery.of(request), public_itinerary(walk)
         if "speed_km_h" in asked:
             walk.speed_km_h = asked["speed_km_h"]
             itinerary = checked_itinerary(itinerary.stops, walk.route, walk.speed_km_h)
         return self.playlist(walk, itinerary, asked["options"])
 
     @extend_schema(
-        request={JSON: requests.WalkBody, MULTIPART: requests.GpxWalkBody}, responses=WalkPlaylist
+        request={JSON: serializers.WalkBody, MULTIPART: serializers.GpxWalkBody},
+        responses=WalkPlaylist,
     )
     def patch(self, request: Request, id: int) -> Response:
         """Change the fields that are sent. `stops` or `gpx` replaces both stops and route."""
         is_rerouted = bool({"stops", "gpx"} & set(request.data))
         with unchanged(request, lambda: self.get(request, id)):
             walk = get_object_or_404(published_walks().select_for_update(), pk=id)
-            itinerary = self.read_into(walk, requests.WalkBody, requests.GpxWalkBody)
+            itinerary = self.read_into(walk, serializers.WalkBody, serializers.GpxWalkBody)
             if is_rerouted:
                 save_walk(walk, itinerary.stops)
             else:  # Its stops at drafts stay.
@@ -184,12 +154,12 @@ class AdHocPlaylist(WalkView):
     exported_by = ("POST",)
 
     @extend_schema(
-        parameters=[requests.PlaylistRankingOptions],
-        request={JSON: requests.StopsBody, MULTIPART: requests.GpxBody},
+        parameters=[serializers.PlaylistRankingQuery],
+        request={JSON: serializers.StopsBody, MULTIPART: serializers.GpxBody},
         responses=PLAYLISTS,
     )
     def post(self, request: Request) -> HttpResponseBase:
         """A playlist for your own stops or GPX file. Nothing of it is stored or logged."""
-        options, walk = requests.PlaylistRankingOptions.of(request)["options"], Walk(name="Walk")
-        itinerary = self.read_into(walk, requests.StopsBody, requests.GpxBody)
+        options, walk = serializers.PlaylistRankingQuery.of(request)["options"], Walk(name="Walk")
+        itinerary = self.read_into(walk, serializers.StopsBody, serializers.GpxBody)
         return self.playlist(walk, itinerary, options)

@@ -8,11 +8,9 @@ from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.cache import get_conditional_response, set_response_etag
 from rest_framework.request import Request
-from rest_framework.response import Response
 
-from apps.api.bodies import Body
+from apps.api.authentication import key_of
 from apps.api.exceptions import Conflict, PreconditionFailed
-from apps.api.keys import caller_of
 from apps.api.renderers import encode
 from apps.catalog.models import Place, Track
 from apps.core.transactions import CATALOGUE, locked
@@ -20,19 +18,9 @@ from apps.imports.item_edits import AlreadyHereError, ApiClient
 from apps.tagging.profiles import kind_of
 
 
-def values_of(body: type[Body], request: Request) -> dict[str, Any]:
-    sent = body(data=request.data, partial=request.method == "PATCH", context={"request": request})
-    sent.is_valid(raise_exception=True)
-    return sent.validated_data
-
-
 def author_of(request: Request) -> ApiClient:
-    caller = caller_of(request)
-    return ApiClient(f"API key {caller.name}", caller.prefix)
-
-
-def created(request: Request, item: Place | Track, shape: Any) -> Response:
-    return Response(shape, 201, headers={"Location": _address(request, item)})
+    key = key_of(request)
+    return ApiClient(f"API key {key.name}", key.prefix)
 
 
 @contextmanager
@@ -45,7 +33,7 @@ def refusing_twins(request: Request) -> Iterator[None]:
         if is_draft and not author_of(request).has_edited(item):  # type: ignore[arg-type]
             raise Conflict("This place is already here, as a curator's draft.") from None
         detail = f"This {kind_of(item)} is already here, with the id {item.pk}. PATCH changes it."
-        raise Conflict(detail, location=_address(request, item)) from None
+        raise Conflict(detail, location=address_of(item, request)) from None
 
 
 @contextmanager
@@ -60,5 +48,5 @@ def unchanged(request: Request, read: Callable[[], Any]) -> Iterator[None]:
         yield
 
 
-def _address(request: Request, item: Place | Track) -> str:
+def address_of(item: Place | Track, request: Request) -> str:
     return request.build_absolute_uri(reverse(f"api-{kind_of(item)}", args=[item.pk]))

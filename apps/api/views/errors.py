@@ -1,0 +1,30 @@
+"""Django's error handlers, which answer in the API's format under its root."""
+
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.urls import is_valid_path
+from django.views import defaults
+from rest_framework.exceptions import APIException, NotFound, ParseError
+
+from apps.api.exceptions import handle, reply_to
+from apps.api.middleware import ROOT, is_for_api
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not is_for_api(request):
+        return defaults.bad_request(request, exception)
+    return handle(exception) or reply_to(ParseError())
+
+
+def page_not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not is_for_api(request):
+        return defaults.page_not_found(request, exception)
+    if is_valid_path(f"{request.path_info}/"):  # Django's own redirect would lose a body.
+        address = request.get_full_path(force_append_slash=True)
+        return HttpResponsePermanentRedirect(address, preserve_request=request.method != "GET")
+    return reply_to(NotFound(f"There is no such address. See {ROOT}docs/."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if not is_for_api(request):
+        return defaults.server_error(request)
+    return reply_to(APIException("The server failed. Its log says why."))
