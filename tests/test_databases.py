@@ -7,7 +7,7 @@ from django.db import OperationalError, connection, transaction
 
 from apps.catalog.models import Musician, Place
 from apps.core.outages import disk_is_full
-from apps.core.transactions import out_of_turn
+from apps.core.transactions import locked
 from apps.jobs import runner
 from apps.jobs.models import Job, Status
 from tests.databases import at_once
@@ -17,8 +17,8 @@ from tests.jobs.test_runner import count_sheep
 pytestmark = pytest.mark.django_db
 
 
-def test_what_a_transaction_has_read_is_true_until_it_commits():
-    @transaction.atomic
+def test_what_is_read_under_a_named_lock_is_true_until_it_commits():
+    @locked("musicians")
     def add_if_new():
         if not Musician.objects.exists():
             time.sleep(0.05)
@@ -33,7 +33,7 @@ def test_a_waiting_job_starts_only_after_the_change_that_asked_for_it():
 
     def ask_or_work():
         if next(roles) == "ask":
-            with out_of_turn():
+            with transaction.atomic():
                 asked = count_sheep.enqueue()
                 time.sleep(0.3)
                 return Job.objects.get(pk=asked.pk).status

@@ -46,14 +46,3 @@ def lock_rows(rows: QuerySet[Any]) -> set[int]:
 def lock_for_deletion(rows: QuerySet[Any]) -> set[int]:
     """Do the same, and keep new references out too, so that a deletion finds them all."""
     return set(rows.select_for_update(of=["self"]).order_by("pk").values_list("pk", flat=True))
-
-
-@contextmanager
-def out_of_turn() -> Iterator[None]:
-    """A transaction that locks its own rows, and so need not wait for others on PostgreSQL."""
-    is_outermost = not connection.in_atomic_block
-    with transaction.atomic():
-        if is_outermost and connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
-        yield

@@ -4,10 +4,10 @@ from datetime import timedelta
 from random import Random
 
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from apps.core.exceptions import ExpectedError
-from apps.core.transactions import out_of_turn
 from apps.game import jobs, store
 from apps.game.engine import flow
 from apps.game.engine.state import Phase, Seat, State, Terms, encode
@@ -29,7 +29,7 @@ def game_in_play(player_id: int, lobby_id: int) -> Copy | None:
     return copy if copy.state.seats[copy.state.seat_of(player_id)].is_human else None
 
 
-@out_of_turn()
+@transaction.atomic
 def join(player_id: int, lobby_id: int, address_hash: str, now: float, random: Random) -> Copy:
     """Return the game that the player is in, or seat them with someone who waits, or let them wait.
 

@@ -1,17 +1,14 @@
-"""Django's PostgreSQL backend, made to keep the promises of the embedded database.
-
-It stores whatever SQLite would, and its transactions take turns: see apps/core/transactions.py.
-"""
+"""Django's PostgreSQL backend, made to store whatever the embedded database would."""
 
 import json
 import re
-from collections.abc import Callable
 from typing import Any
 
 from django.db.backends.postgresql import base, operations
-from psycopg.pq import TransactionStatus
 from psycopg.types.json import Jsonb
 from psycopg.types.string import StrDumperUnknown
+
+from apps.core.transactions import patience_s
 
 TEXT_FIELDS = ["CharField", "FileField", "SlugField", "TextField"]
 INTEGER_FIELDS = [
@@ -24,8 +21,7 @@ INTEGER_FIELDS = [
 INSTEAD_OF_NUL = "\N{REPLACEMENT CHARACTER}"
 NUL_IN_JSON = re.compile(r"(?<!\\)((?:\\\\)*)\\u0000")
 
-TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtext('placemusic transactions'))"
-# A machine that vanishes during its turn loses it within half a minute.
+# A machine that vanishes during a transaction loses its locks within half a minute.
 NOTICE_LOST_CLIENT = """
     SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
     SET tcp_user_timeout = '30s'
@@ -72,10 +68,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
         **dict.fromkeys(TEXT_FIELDS, 'COLLATE "C"'),
     }
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.execute_wrappers.append(self._in_turn)
-
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
         connection.adapters.register_dumper(str, TextDumper)
@@ -85,14 +77,5 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().init_connection_state()
         with self.wrap_database_errors:
             self.connection.execute(NOTICE_LOST_CLIENT)
-
-    def _in_turn(self, execute: Callable[..., Any], sql: Any, *arguments: Any) -> Any:
-        """A transaction waits for its turn, unless it begins by choosing its own isolation."""
-        begins = self.in_atomic_block and not self._is_in_transaction()
-        if begins and not str(sql).startswith("SET TRANSACTION"):
-            with self.wrap_database_errors:
-                self.connection.execute(TAKE_TURN)
-        return execute(sql, *arguments)
-
-    def _is_in_transaction(self) -> bool:
-        return self.connection.pgconn.transaction_status != TransactionStatus.IDLE
+            if wait_s := patience_s.get():
+                self.connection.execute(f"SET lock_timeout = {round(wait_s * 1000)}")
