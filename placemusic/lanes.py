@@ -19,7 +19,7 @@ WAIT_FOR_LOCK_S = 5
 WAIT_FOR_THREAD_S = 10
 
 SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
-READ_BY_POST = ("/api/v1/walks/playlist/",)
+READ_BY_POST = ("/api/v1/walks/playlist/", "/map/markers/", "/map/near/")
 WRITTEN_BY_GET = ("/study/", "/play/")  # They deal a step, or make a player.
 # On PostgreSQL these may wait for the catalogue's lock, and no other request does.
 EDITED = ("/admin/", "/api/v1/places/", "/api/v1/tracks/", "/api/v1/walks/")

@@ -8,6 +8,7 @@ import shutil
 import sqlite3
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +19,8 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import connection, connections
 from filelock import FileLock
 
+from apps.core.exceptions import ExpectedError
+from apps.core.transactions import patience_s
 from tests.sites import ROOT, Site
 
 # Whatever decides the contents of a new database: tables, installed rows, permissions and roles.
@@ -43,6 +46,40 @@ def at_once(function, threads=4):
 
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(call, range(threads)))
+
+
+def racing(*functions):
+    """Call these together, pausing before each write so that an unguarded read goes stale.
+
+    Return what each returned, or the error that a user would be shown.
+    """
+    waiting = [*enumerate(functions)]
+
+    def dawdle(execute, sql, *arguments):
+        time.sleep(0.02 * sql.startswith(("INSERT", "UPDATE", "DELETE")))
+        return execute(sql, *arguments)
+
+    def call():
+        number, function = waiting.pop()
+        with connection.execute_wrapper(dawdle):
+            try:
+                return number, function()
+            except ExpectedError as error:
+                return number, error
+
+    return [result for _, result in sorted(at_once(call, len(functions)))]
+
+
+def elsewhere(function):
+    """Call a function on another connection, which gives up at once if it has to wait."""
+
+    def call():
+        patience_s.set(0.05)
+        with closing(connections["default"]):
+            return function()
+
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(call).result()
 
 
 @pytest.fixture(scope="session")

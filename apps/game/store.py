@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from django.db import transaction
+
 from apps.catalog.models import Track
-from apps.core.transactions import out_of_turn
 from apps.game import word_match
 from apps.game.engine import flow
 from apps.game.engine.state import Ending, Phase, State, decode, encode
@@ -81,7 +82,7 @@ def end_abandoned(now: float) -> int:
 def _save(old: Copy, new: Copy) -> bool:
     if _summary(old.state) == _summary(new.state):  # It touches nothing but the document.
         return _swap(new)
-    with out_of_turn():
+    with transaction.atomic():
         if not _swap(new):
             return False
         status, had_stand_in, rounds_played = _summary(new.state)
