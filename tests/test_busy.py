@@ -57,7 +57,7 @@ def test_visitors_and_logins_wait_only_on_sqlite(client, admin_user, church):
     requests = [
         ("/tag/places/", answer | {"action": "skip"}),  # It writes only the session.
         ("/tag/places/", answer),
-        (f"/places/{church.pk}/feedback/", {"track": make_track().pk, "suits": "true"}),
+        (f"/places/{church.pk}/feedback/", {"track": make_track().pk, "suits": "yes"}),
         ("/admin/login/", {"username": "admin", "password": "password"}),
     ]
     client.post(*requests[0])

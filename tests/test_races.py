@@ -135,7 +135,7 @@ def test_feedback_on_a_place_that_is_being_deleted_is_no_crash(admin_client, chu
     visitor = Client(raise_request_exception=False)
     deleted, answered = racing(
         partial(admin_client.post, f"/admin/catalog/place/{church.pk}/delete/", {"post": "yes"}),
-        partial(visitor.post, f"/places/{church.pk}/feedback/", {"track": air.pk, "suits": "true"}),
+        partial(visitor.post, f"/places/{church.pk}/feedback/", {"track": air.pk, "suits": "yes"}),
     )
     assert (deleted.status_code, Place.objects.count()) == (302, 0)
     assert answered.status_code in {302, 404, 503}
