@@ -133,6 +133,7 @@ def test_opposite_merges_of_two_words_make_no_circle():
 
 def test_feedback_on_a_place_that_is_being_deleted_is_no_crash(admin_client, church, air):
     visitor = Client(raise_request_exception=False)
+    admin_client.raise_request_exception = False  # It would raise the other thread's error.
     deleted, answered = racing(
         partial(admin_client.post, f"/admin/catalog/place/{church.pk}/delete/", {"post": "yes"}),
         partial(visitor.post, f"/places/{church.pk}/feedback/", {"track": air.pk, "suits": "yes"}),
