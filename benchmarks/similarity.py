@@ -42,10 +42,8 @@ def read_cal500():
 
 
 def grow_catalogue(count):
-    from django.db import transaction
-
     from apps.catalog.models import Credit, Musician, Rights, Track
-    from apps.catalog.signals import tracks_changed
+    from apps.core.changes import gathered
     from apps.game.models import TrackWord
     from apps.game.word_match import key
     from apps.tagging.models import StoredAnalysis
@@ -85,10 +83,9 @@ def grow_catalogue(count):
                     vector=noise.standard_normal(len(NAMES), "f").tobytes(),
                 )
             )
-        with transaction.atomic():
+        with gathered():
             for model, objects in rows.items():
                 model.objects.bulk_create(objects)
-    tracks_changed.send(None)
 
 
 def timed(function, *arguments):
@@ -103,25 +100,19 @@ def report(title, times_ms):
 
 
 def time_index():
-    from apps.search.index import Index
-    from apps.search.index_cache import keeper
-    from apps.search.models import IndexRevision
+    from apps.search.index import PARTS
 
-    report("Reading the index", [timed(Index, IndexRevision.current())[0]])
+    for name, part in PARTS.items():
+        report(f"The job that stores {name}", [timed(part.publish)[0]])
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / MAXRSS_PER_MB
     print(f"  {'Peak memory of this process so far, MB':52}{peak_mb:9.0f}")
-    while True:  # Until the index of the smaller catalogue has been replaced.
-        with keeper.borrow() as index:
-            if index.token == IndexRevision.current().token:
-                return
-        time.sleep(0.1)
 
 
 def time_top_ten(tracks):
     from apps.catalog.models import Track
     from apps.game.models import TrackWord
     from apps.search.evidence import descriptions
-    from apps.search.index_cache import keeper
+    from apps.search.index import nearest
     from apps.search.models import Measure
     from apps.search.results import similar_tracks
     from apps.search.scoring.blend import Evidence
@@ -133,9 +124,7 @@ def time_top_ten(tracks):
     plain, indexed, whole = [], [], []
     for track in tracks:
         plain_ms, expected = timed(top_ten, ids.index(track.pk), songs, PAPER_WEIGHTS)
-        with keeper.borrow() as index:
-            words = Evidence(described[track.pk])
-            index_ms, _ = timed(index.nearest, track.pk, words, PAPER_WEIGHTS, 10)
+        index_ms, _ = timed(nearest, track.pk, Evidence(described[track.pk]), PAPER_WEIGHTS, 10)
         whole_ms, answer = timed(similar_tracks, track, Measure.PAPER)
         assert [result.track.pk for result in answer.results] == [ids[i] for i, _ in expected]
         plain.append(plain_ms), indexed.append(index_ms), whole.append(whole_ms)
@@ -146,11 +135,9 @@ def time_top_ten(tracks):
 
 
 def time_requests(tracks):
-    from django.db.models import F
     from django.test import Client
 
     from apps.api.models import ApiKey
-    from apps.game.signals import words_changed
 
     _, api_key = ApiKey.objects.create_key(name="benchmark")
     client = Client(headers={"Authorization": f"Api-Key {api_key}", "Host": "localhost"})
@@ -170,14 +157,6 @@ def time_requests(tracks):
     ]:
         get(pattern.format(values[0]))
         report(pattern.format("…"), [get(pattern.format(value)) for value in values])
-
-    noting, reading = [], []
-    for track in tracks:
-        track.words.update(count=F("count") + 1)
-        noting.append(timed(lambda pk: words_changed.send(None, track_ids=[pk]), track.pk)[0])
-        reading.append(get(f"/tracks/{track.pk}/"))
-    report("Noting that a game changed a track's words", noting)
-    report("/tracks/…/ straight after that", reading)
 
 
 def main():

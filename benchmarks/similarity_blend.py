@@ -21,6 +21,7 @@ import numpy as np
 from apps.jobs.progress import Progress
 from apps.search.scoring import blend
 from apps.search.scoring.audio import AudioIndex
+from apps.search.scoring.postings import Placement
 from apps.search.scoring.words import WordIndex
 from apps.tagging.taggers.listener import ListenerTagger
 from benchmarks.paper_tagger import EMOTIFY
@@ -37,10 +38,10 @@ def read(name):
 
 def neighbours(tracks, is_allowed):
     """Return a (track, track) array of the places in each top ten, with 0 for the rest."""
-    words = WordIndex(len(tracks), list(WEIGHTS))
-    words.describe(enumerate(track.words for track in tracks))
+    words = WordIndex(WordIndex.pack(enumerate(t.words for t in tracks), [*WEIGHTS]), [*WEIGHTS])
     vectors = {row: track.vector for row, track in enumerate(tracks) if track.vector is not None}
-    audio = AudioIndex(len(tracks), vectors)
+    audio = AudioIndex(AudioIndex.pack(vectors.items()))
+    words, audio = ((index, Placement(index.ids, len(tracks))) for index in (words, audio))
     ranks = np.zeros((len(tracks), len(tracks)), int)
     for row, track in enumerate(tracks):
         best = blend.best_rows(blend.totals(track, words, audio, WEIGHTS) * is_allowed[row], 10)

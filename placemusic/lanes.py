@@ -11,7 +11,7 @@ from a2wsgi import WSGIMiddleware
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 
-from apps.core.transactions import patience_s
+from apps.core.outages import patience_s
 from placemusic.outages import is_turned_away
 
 READER_THREADS, WRITER_THREADS = 10, 4

@@ -2,13 +2,16 @@
 
 import hashlib
 import uuid
+from contextlib import contextmanager
 from datetime import timedelta
+from unittest import mock
 
 import numpy as np
 import soundfile
 from django.utils import timezone
 
 from apps.catalog.models import Credit, Genre, Musician, Place, Rights, Role, Track
+from apps.core.changes import rows_changed
 from apps.guides.jobs import update_bundles
 from apps.jobs.models import Job, Status
 from apps.jobs.runner import run_queued
@@ -16,11 +19,19 @@ from apps.tagging.models import Decision, Judgement, Prediction, Tag
 from apps.tagging.profiles import kind_of
 
 
+@contextmanager
+def as_if_settled():
+    """Write a test's starting point without the marks and jobs that an edit would leave."""
+    with mock.patch.object(rows_changed, "send"):
+        yield
+
+
 def tag_ids(words):
     """Return the ids of "Calm Sad"."""
     return sorted(Tag.objects.get(name=word).pk for word in words.split())
 
 
+@as_if_settled()
 def make_place(name="Old Church", tags="", **fields):
     """Make a place that has been checked, and found not to be sensitive."""
     place = Place.objects.create(name=name, **{"suggested_sensitivity": "none", **fields})
@@ -29,6 +40,7 @@ def make_place(name="Old Church", tags="", **fields):
     return place
 
 
+@as_if_settled()
 def make_track(title="Air", composer="", performer="", tags="", genre="", **fields):
     """Make a cleared track with no audio file behind it."""
     track = Track.objects.create(
@@ -51,12 +63,14 @@ def make_track(title="Air", composer="", performer="", tags="", genre="", **fiel
     return track
 
 
+@as_if_settled()
 def decide(item, accepted="", rejected="", **fields):
     return Decision.objects.create(
         **{kind_of(item): item}, accepted=tag_ids(accepted), rejected=tag_ids(rejected), **fields
     )
 
 
+@as_if_settled()
 def judge(item, chosen, offered=None, **fields):
     return Judgement.objects.create(
         **{kind_of(item): item, "tagger": uuid.uuid4().hex, "source": "import", **fields},
@@ -65,6 +79,7 @@ def judge(item, chosen, offered=None, **fields):
     )
 
 
+@as_if_settled()
 def predict(item, words):
     ids = tag_ids(words)
     return Prediction.objects.create(

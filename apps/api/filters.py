@@ -5,9 +5,7 @@ process keeps of them. They only narrow a query, so a stale answer cannot show a
 """
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from typing import Any
-from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -17,11 +15,9 @@ from apps.api.filter_fields import BoxFilter, IdFilter, ListFilter, SwitchFilter
 from apps.api.serializers.queries import INSTRUMENTAL, PLAYABLE, TAGS
 from apps.api.tag_words import Wording
 from apps.catalog.geo import longitude_spans
-from apps.catalog.models import Credit, Genre, Musician, Track
-from apps.catalog.queries import holding, matching, search_places, spelt_like
-from apps.core.names import fold
-from apps.search.models import IndexRevision
-from apps.search.results import search
+from apps.catalog.models import Credit, Genre
+from apps.catalog.queries import matching, search_places, spelt_like
+from apps.search.results import search, search_musicians, tracks_by_title
 from apps.tagging.models import Tag
 from apps.tagging.profiles import MAX_IDS_IN_QUERY, places_by_tag
 
@@ -104,7 +100,7 @@ class TrackFilterSet(SearchFilterSet):
     def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
         if not (text or tags):
             return _among(rows, None)
-        found = search(text).track_ids if text else _tracks_by_title(IndexRevision.current().token)
+        found = search(text).track_ids if text else tracks_by_title()
         if tags:
             found = list(filter(_tracks_with(tags).__contains__, found))
         if any(self.form.cleaned_data[name] for name in self.filters.keys() - {"search", "tags"}):
@@ -118,7 +114,7 @@ class MusicianFilterSet(SearchFilterSet):
 
     def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
         if text:
-            return holding(_musician_names(IndexRevision.current().token), text)
+            return search_musicians(text)
         return _among(rows, None)
 
 
@@ -144,16 +140,6 @@ def _among(items: QuerySet[Any], wanted_ids: set[int] | None) -> Ids:
     if len(wanted_ids) <= MAX_IDS_IN_QUERY:
         return list(ids.filter(pk__in=wanted_ids))
     return [pk for pk in ids if pk in wanted_ids]
-
-
-@lru_cache(maxsize=1)
-def _tracks_by_title(token: UUID) -> list[int]:
-    return list(Track.objects.values_list("pk", flat=True))
-
-
-@lru_cache(maxsize=1)
-def _musician_names(token: UUID) -> list[tuple[int, str]]:
-    return [(pk, fold(name)) for pk, name in Musician.objects.values_list("pk", "name")]
 
 
 def _tracks_with(tags: Collection[Tag]) -> set[int]:

@@ -2,7 +2,7 @@
 
 from apps.catalog.models import Picture, Sound, Track
 from apps.catalog.pictures import LACKS_COPY, public_copy
-from apps.catalog.signals import announce, tracks_changed
+from apps.core.changes import report
 from apps.jobs.kinds import Stores, job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
@@ -10,10 +10,10 @@ from apps.jobs.progress import Progress
 
 @job("check_tracks", "Check the tracks after an upgrade", Queue.ANALYSIS)
 def check_tracks(progress: Progress) -> None:
-    """A migration asks for this, since it can neither read all audio nor announce its changes."""
+    """A migration asks for this, since it can neither read all audio nor report its changes."""
     from apps.catalog.audio.identity import identify, unidentified
 
-    announce(tracks_changed)
+    report(Track)
     waiting = unidentified().count()
     identify(unidentified(), progress)
     lost = list(unidentified().values_list("file_name", flat=True))

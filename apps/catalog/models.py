@@ -14,6 +14,7 @@ from django.utils import timezone
 from apps.catalog import countries, licences
 from apps.catalog.playback import Playable, Rights, Voice
 from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
+from apps.core.changes import TrackedModel, TrackedQuerySet
 from apps.core.names import fold, slug_of
 
 
@@ -46,7 +47,7 @@ def country_choices() -> dict[str, str]:
     return countries.names()
 
 
-class PlaceQuerySet(models.QuerySet["Place"]):
+class PlaceQuerySet(TrackedQuerySet["Place"]):
     """Filters by what is in force. The properties of `Governed` say the same of one place."""
 
     def unchecked(self) -> Self:
@@ -78,7 +79,7 @@ class PlaceQuerySet(models.QuerySet["Place"]):
         return Q(sensitivity=sensitivity) | Q(sensitivity="", suggested_sensitivity__in=suggested)
 
 
-class Place(Governed, Item):
+class Place(Governed, Item, TrackedModel):
     name = models.CharField(max_length=300)
     latitude = models.FloatField(
         null=True, blank=True, validators=[MinValueValidator(-90), MaxValueValidator(90)]
@@ -142,6 +143,8 @@ class Place(Governed, Item):
     imported_as = models.TextField(blank=True, editable=False)
     # Shared by the places that one import added, which tells a newer edition from another sheet.
     import_batch = models.UUIDField(null=True, editable=False)
+
+    untracked_fields = {"edited", "imported_as", "import_batch", "sensitivity_cues"}
 
     objects = PlaceQuerySet.as_manager()
 
@@ -215,7 +218,7 @@ def picture_path(picture: "Picture", file_name: str) -> str:
     return f"pictures/{uuid.uuid4().hex}{PurePath(file_name).suffix.lower()}"
 
 
-class Picture(models.Model):
+class Picture(TrackedModel):
     place = models.ForeignKey(Place, models.CASCADE, related_name="pictures")
     image = models.ImageField(
         upload_to=picture_path,
@@ -239,7 +242,7 @@ class Picture(models.Model):
         return reverse("picture", args=[self.pk])
 
 
-class Genre(models.Model):
+class Genre(TrackedModel):
     name = models.CharField(max_length=100)
 
     class Meta:
@@ -261,7 +264,7 @@ class Genre(models.Model):
         return fold(self.name).replace(" ", "")
 
 
-class Musician(Item):
+class Musician(Item, TrackedModel):
     """A person or a group."""
 
     name = models.CharField(max_length=300, db_index=True)
@@ -269,6 +272,8 @@ class Musician(Item):
     iri = iri_field()
     # The folded name that it was created with, so that imports still find it after a renaming.
     imported_as = models.TextField(editable=False)
+
+    untracked_fields = {"edited", "imported_as"}
 
     class Meta:
         ordering = ["name", "pk"]
@@ -303,7 +308,7 @@ class Sound(models.TextChoices):
     CUT_SHORT = "cut short", "Cut short"
 
 
-class TrackQuerySet(models.QuerySet["Track"]):
+class TrackQuerySet(TrackedQuerySet["Track"]):
     def cleared(self) -> Self:
         """The tracks whose audio may leave the admin today. `Track.is_cleared` says the same."""
         return self.filter(self._is_cleared())
@@ -331,7 +336,7 @@ class TrackQuerySet(models.QuerySet["Track"]):
         return self.select_related("genre").prefetch_related(models.Prefetch("credits", credits))
 
 
-class Track(Playable, Item):
+class Track(Playable, Item, TrackedModel):
     title = models.CharField(max_length=500, db_index=True)
     musicians = models.ManyToManyField(Musician, through="Credit", related_name="tracks")
     genre = models.ForeignKey(Genre, models.PROTECT, null=True, blank=True, related_name="tracks")
@@ -380,6 +385,8 @@ class Track(Playable, Item):
         blank=True, help_text="Leave it empty to credit the title, musicians and licence."
     )
 
+    untracked_fields = {"edited", "sound_hash", "opening_hash"}
+
     objects = TrackQuerySet.as_manager()
 
     class Meta:
@@ -411,10 +418,12 @@ class Role(models.TextChoices):
     PERFORMER = "performer"
 
 
-class Credit(models.Model):
+class Credit(TrackedModel):
     track = models.ForeignKey(Track, models.CASCADE, related_name="credits")
     musician = models.ForeignKey(Musician, models.PROTECT, related_name="credits")
     role = models.CharField(max_length=20, choices=Role, default=Role.PERFORMER)
+
+    change_keys = ("track_id",)
 
     class Meta:
         ordering = ["role", "pk"]

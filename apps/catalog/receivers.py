@@ -8,8 +8,10 @@ from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
 from apps.catalog.jobs import scale_pictures
-from apps.catalog.models import Picture, Track
-from apps.catalog.signals import places_changed
+from apps.catalog.models import Credit, Genre, Musician, Picture, Place, Track
+from apps.catalog.signals import places_changed, sensitivity_changed, tracks_changed
+from apps.core.batches import batches
+from apps.core.changes import Change, Write, rows_changed
 from apps.core.storage import media
 from apps.core.versioned_cache import renew
 
@@ -40,9 +42,47 @@ def request_scaling(instance: Picture, **details: Any) -> None:
         scale_pictures.enqueue()
 
 
-@receiver(places_changed)
-def renew_places(**details: Any) -> None:
+@receiver(rows_changed, sender=Place)
+def on_places(change: Change, **details: Any) -> None:
     renew("places")
+    if change.fields == {"suggested_sensitivity"}:
+        sensitivity_changed.send(Place, place_ids=change.ids())
+    else:
+        concerns_all = change.writes & (Write.LOAD | Write.DELETE)
+        places_changed.send(Place, place_ids=None if concerns_all else change.ids())
+
+
+@receiver(rows_changed, sender=Track)
+def on_tracks(change: Change, **details: Any) -> None:
+    tracks_changed.send(Track, track_ids=change.ids())
+
+
+@receiver(rows_changed, sender=Credit)
+def on_credits(change: Change, **details: Any) -> None:
+    tracks_changed.send(Credit, track_ids=change.ids("track_id"))
+
+
+@receiver(rows_changed, sender=Musician)
+def on_musicians(change: Change, **details: Any) -> None:
+    """The credits of a new musician say which tracks it concerns."""
+    ids, is_new = change.ids(), not change.writes & (Write.UPDATE | Write.DELETE)
+    is_credited = is_new and ids is not None and _all_credited(ids)
+    tracks_changed.send(Musician, track_ids=[] if is_credited else None)
+
+
+@receiver(rows_changed, sender=Genre)
+def on_genres(change: Change, **details: Any) -> None:
+    tracks_changed.send(Genre, track_ids=[] if change.writes == Write.ADD else None)
+
+
+@receiver(tracks_changed)
+def renew_tracks(**details: Any) -> None:
+    renew("tracks")
+
+
+def _all_credited(musician_ids: list[int]) -> bool:
+    uncredited = Musician.objects.filter(credits=None)
+    return not any(uncredited.filter(pk__in=ids).exists() for ids in batches(musician_ids))
 
 
 def _delete_later(*names: str | None) -> None:

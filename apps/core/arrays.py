@@ -6,6 +6,7 @@ an `.npz`, each is aligned, so it can be used where it lies. None can hold a Pyt
 
 import math
 import mmap
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, overload
@@ -76,3 +77,10 @@ class Texts(Sequence[str]):
             return [self[one] for one in range(len(self))[index]]
         index = range(len(self))[index]
         return self._bytes[self._starts[index] : self._starts[index + 1]].tobytes().decode()
+
+    def holding(self, text: str) -> NDArray[np.bool_]:
+        """Return which hold this text. It may also be found across the end of one."""
+        found = [match.start() for match in re.finditer(re.escape(text.encode()), self._bytes.data)]
+        flags = np.zeros(len(self), bool)
+        flags[self._starts.searchsorted(found, "right") - 1] = True
+        return flags

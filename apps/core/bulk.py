@@ -1,4 +1,7 @@
-"""Writing many rows at once. `bulk_create` spends most of its time compiling each value to SQL."""
+"""Writing many rows at once. `bulk_create` spends most of its time compiling each value to SQL.
+
+Like the ORM's own methods, each function reports its writes: see `apps.core.changes`.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
@@ -10,6 +13,7 @@ from django.db import connections, models, router
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from apps.core.batches import batches
+from apps.core.changes import Write, gathered, report
 
 M = TypeVar("M", bound=models.Model)
 Fields = list["models.Field[Any, Any]"]
@@ -23,6 +27,7 @@ _PLAIN = {
 }
 
 
+@gathered()
 def save_all(model: type[M], items: Iterable[M]) -> None:
     """Insert or update the items. Whatever they refer to is saved already."""
     fields = [field for field in model._meta.concrete_fields if not field.primary_key]
@@ -36,16 +41,20 @@ def save_all(model: type[M], items: Iterable[M]) -> None:
     for item, (pk,) in zip(new, keys, strict=True):
         item.pk = pk
         item._state.adding, item._state.db = False, router.db_for_write(model)
+    report(model, chain(stored, new))
 
 
+@gathered()
 def upsert(model: type[M], items: Sequence[M], *, on: Sequence[str], update: Sequence[str]) -> None:
     """Insert the items. Where a row has the same unique fields `on`, update these fields of it."""
     fields = [f for f in model._meta.concrete_fields if not f.primary_key or f.name in on]
     unique = ", ".join(f'"{field.column}"' for field in fields if field.name in on)
     changes = ", ".join(f'"{f.column}" = EXCLUDED."{f.column}"' for f in fields if f.name in update)
     _insert(model, fields, items, f"ON CONFLICT ({unique}) DO UPDATE SET {changes}")
+    report(model, items, Write.UPDATE, update)
 
 
+@gathered()
 def update_json(model: type[M], names: Sequence[str], rows: Mapping[int, Sequence[Any]]) -> None:
     """Give each row, by its id, these values of its JSON fields of these names."""
     changes = ", ".join(f'"{name}" = %s' for name in names)
@@ -54,6 +63,7 @@ def update_json(model: type[M], names: Sequence[str], rows: Mapping[int, Sequenc
             f'UPDATE "{model._meta.db_table}" SET {changes} WHERE id = %s',
             [(*map(_json, values), pk) for pk, values in rows.items()],
         )
+    report(model, None if rows else [], Write.UPDATE, names)
 
 
 def _json(value: Any) -> str | None:

@@ -2,6 +2,7 @@
 
 import errno
 import sqlite3
+from contextvars import ContextVar
 
 from django.db import OperationalError, connection
 
@@ -12,6 +13,9 @@ POSTGRESQL_GONE = ("08", "57P")
 # A lock that was not free in time, a deadlock, and a row that another writer has just deleted.
 POSTGRESQL_CONTENDED = {"55P03", "40P01", "23503"}
 SQLITE_CONTENDED = ("SQLITE_BUSY", "SQLITE_CONSTRAINT_FOREIGNKEY")
+
+# How long a connection that is opened in this context waits for a lock. Jobs set none.
+patience_s: ContextVar[float | None] = ContextVar("patience_s", default=None)
 
 
 def disk_is_full(error: BaseException | None) -> bool:

@@ -7,18 +7,16 @@ fails one side, which is tried again: see `outages.is_contention`.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
+from apps.core.changes import gathered
+
 # Held by whoever adds, edits or deletes what the history records. So the history's ids rise in the
 # order of its commits, and a check for a twin stays true. Visitors and rankings never ask for it.
 CATALOGUE = "catalogue"
-
-# How long a connection that is opened in this context waits for a lock. Jobs set none.
-patience_s: ContextVar[float | None] = ContextVar("patience_s", default=None)
 
 
 @contextmanager
@@ -26,8 +24,9 @@ def locked(name: str) -> Iterator[None]:
     """A transaction that excludes all others of this name. It serves as a decorator too.
 
     It is for what has no row to lock, such as the absence of one. Take it before any row.
+    Its changes are reported as it ends, so that marks and jobs come last and once.
     """
-    with transaction.atomic():
+    with transaction.atomic(), gathered():
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])

@@ -5,12 +5,16 @@ from typing import Any
 from django.dispatch import receiver
 
 from apps.catalog.models import Track
-from apps.catalog.signals import audio_completed, places_changed, tracks_changed
+from apps.catalog.signals import (
+    audio_completed,
+    places_changed,
+    sensitivity_changed,
+    tracks_changed,
+)
 from apps.curation.jobs.place_edits import withdraw_unheard
 from apps.curation.jobs.review import find_duplicates
 from apps.curation.models import Fingerprint
 from apps.curation.review.queue import order_queue
-from apps.recommendations.signals import lists_changed
 from apps.tagging.signals import labels_changed, predictions_changed
 
 PREDICTIONS_DELAY_S = 1
@@ -20,8 +24,10 @@ DUPLICATES_DELAY_S = 10  # Tagging the new tracks comes first.
 
 
 @receiver(predictions_changed)
-def after_predictions(place_ids: list[int] | None, tracks: bool, **details: Any) -> None:
-    _ask(PREDICTIONS_DELAY_S, places=place_ids != [], tracks=tracks)
+def after_predictions(
+    place_ids: list[int] | None, track_ids: list[int] | None, **details: Any
+) -> None:
+    _ask(PREDICTIONS_DELAY_S, places=place_ids != [], tracks=track_ids != [])
 
 
 @receiver(labels_changed)
@@ -34,7 +40,7 @@ def after_edits(signal: object, **details: Any) -> None:
     _ask(EDITS_DELAY_S, places=signal is places_changed, tracks=signal is tracks_changed)
 
 
-@receiver([places_changed, lists_changed])
+@receiver([places_changed, sensitivity_changed])
 def after_sensitivity(place_ids: list[int] | None, **details: Any) -> None:
     """A curator's decision sends the first signal, and the machine's check the second."""
     withdraw_unheard(place_ids)

@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from apps.catalog.models import Credit, Genre, Musician, Place, Role, Track
-from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.core.batches import batches
 from apps.core.exceptions import ExpectedError
 from apps.core.names import fold
@@ -81,7 +80,6 @@ def _add_places(demo: Demo, progress: Progress) -> None:
     import_file(contents.FACTS, Progress(), name=contents.FACTS_SOURCE)
     demo.stage = Demo.Stage.RENDERING
     demo.save()
-    announce_places()
 
 
 def _render_tracks(pieces: list[Piece], progress: Progress) -> None:
@@ -142,7 +140,6 @@ def _add_tracks(clips: Mapping[Path, Piece]) -> bool:
             composer = _musician(musicians[piece.composer])
             Credit.objects.create(track=track, musician=composer, role=Role.COMPOSER)
     demo.save()
-    announce(tracks_changed)
     return True
 
 

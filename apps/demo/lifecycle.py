@@ -3,7 +3,6 @@
 from collections import Counter
 
 from apps.catalog.models import Musician, Place, Track
-from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.retention import untouched
 from apps.demo.contents import FACTS_SOURCE
@@ -54,6 +53,4 @@ def remove_demo() -> Counter[str]:
         counts[f"{name} removed"] = untouched(model).delete()[1].get(model._meta.label, 0)
         counts[f"{name} kept"] = model.objects.filter(is_demo=True).count()
     remove_source(FACTS_SOURCE)
-    announce_places()
-    announce(tracks_changed)
     return +counts

@@ -6,13 +6,11 @@ import secrets
 from django.db import transaction
 from django.db.models import F
 
-from apps.catalog.signals import announce
 from apps.core.exceptions import ExpectedError
 from apps.core.throttles import count_call
 from apps.evaluation.models import Participant, Study
 from apps.game.models import Player
 from apps.tagging.models import Judgement
-from apps.tagging.signals import labels_changed
 
 MAX_ENROLMENTS_PER_HOUR = 100  # From one address, in one study: a classroom shares one.
 KEY_PATTERN = r"\A[0-9a-f]{40}\Z"
@@ -54,10 +52,7 @@ def erase(participant: Participant) -> None:
 
     if (found := lock(participant)) is None:
         return
-    judgements = Judgement.objects.filter(source=Judgement.Source.STUDY, tagger=found.tagger)
-    if track_ids := list(judgements.values_list("track", flat=True)):
-        judgements.delete()
-        announce(labels_changed, place_ids=[], track_ids=track_ids)
+    Judgement.objects.filter(source=Judgement.Source.STUDY, tagger=found.tagger).delete()
     if not found.is_preview:
         Study.objects.filter(pk=found.study_id).update(erased=F("erased") + 1)
     for player in Player.objects.filter(pk=found.player_id or 0):

@@ -10,17 +10,14 @@ from itertools import combinations
 
 from django.db.models import Count, Max
 
-from apps.catalog.signals import announce
 from apps.core.batches import batches
 from apps.core.transactions import locked
 from apps.game.categories import Category
 from apps.game.engine.agreement import AgreedWord, Mention, agreed_words
 from apps.game.glossary import load_glossary
 from apps.game.models import Guess, Recount, TrackWord, Variant
-from apps.game.signals import words_changed
 from apps.game.word_match import Glossary, key, same
 from apps.tagging.models import Judgement, Tag
-from apps.tagging.signals import labels_changed
 
 Agreed = Mapping[int, Sequence[AgreedWord]]  # By track id.
 
@@ -55,10 +52,8 @@ def recount_some() -> int:
         agreed = {pk: agreed[pk] for pk in unanswered.values_list("track", flat=True)}
         for batch in batches(requests):
             Recount.objects.filter(track__in=agreed, pk__in=batch).delete()
-        if changed := _store_words(agreed):
-            announce(words_changed, track_ids=changed)
-        if changed := _store_votes(agreed, tag_ids):
-            announce(labels_changed, place_ids=[], track_ids=changed)
+        _store_words(agreed)
+        _store_votes(agreed, tag_ids)
     return len(track_ids)
 
 
@@ -92,8 +87,8 @@ def _usage(mentions: Collection[Mention]) -> dict[str, int]:
     return dict(typed.annotate(Count("player", distinct=True)))
 
 
-def _store_words(agreed: Agreed) -> list[int]:
-    """Write only what differs, and return the ids of those tracks."""
+def _store_words(agreed: Agreed) -> None:
+    """Write only what differs."""
     fields = ["track_id", "category", "key", "label", "count"]
     wanted = {
         (track_id, word.category.value, word.key, word.label, word.count)
@@ -106,10 +101,9 @@ def _store_words(agreed: Agreed) -> list[int]:
     TrackWord.objects.bulk_create(
         TrackWord(**dict(zip(fields, row, strict=True))) for row in sorted(wanted - held.keys())
     )
-    return sorted({row[0] for row in wanted ^ held.keys()})
 
 
-def _store_votes(agreed: Agreed, tag_ids: Mapping[str, int]) -> list[int]:
+def _store_votes(agreed: Agreed, tag_ids: Mapping[str, int]) -> None:
     """Each player behind a tag's word chose that tag, and was offered no other.
 
     They are known to be independent, so their judgements carry no address.
@@ -132,4 +126,3 @@ def _store_votes(agreed: Agreed, tag_ids: Mapping[str, int]) -> list[int]:
         Judgement(track_id=track_id, source=source, tagger=tagger, offered=tags, chosen=tags)
         for track_id, tagger, tags in sorted(wanted - held.keys())
     )
-    return sorted({row[0] for row in wanted ^ held.keys()})

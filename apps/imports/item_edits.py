@@ -10,7 +10,6 @@ from apps.catalog.audio.files import new_track
 from apps.catalog.audio.identity import recognise, track_of
 from apps.catalog.audio.metadata import AudioFile
 from apps.catalog.models import Credit, Place, Role, Track
-from apps.catalog.signals import announce, announce_places, tracks_changed
 from apps.core.sheets import CellError, split_list
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import note, read_again, recording
@@ -60,7 +59,6 @@ def add_place(values: Values, author: ApiClient) -> Place:
         raise AlreadyHereError(twin)
     _save(place, values.get("tags") or None)
     note([place], author, Reason.ADDITION)
-    announce_places([place.pk])
     return place
 
 
@@ -73,7 +71,6 @@ def change_place(place: Place, values: Values, author: ApiClient) -> None:
                 raise AlreadyHereError(twin)
         if changed or "tags" in values:
             _save(place, values.get("tags"))
-            announce_places([place.pk])
 
 
 def add_track(file: AudioFile, values: Values, author: ApiClient) -> Track:
@@ -94,7 +91,6 @@ def add_track(file: AudioFile, values: Values, author: ApiClient) -> Track:
             track.edited = []
             _describe(track, {**values, "tags": values.get("tags") or None})
             note([track], author, Reason.ADDITION)
-            announce(tracks_changed)
     except BaseException:
         track.discard_audio()
         raise
@@ -105,7 +101,6 @@ def change_track(track: Track, values: Values, author: ApiClient) -> None:
     with recording(Track, [track.pk], author, Reason.FORM):
         read_again(track)
         _describe(track, values)
-        announce(tracks_changed)
 
 
 def _without_echoes(place: Place, values: Values) -> Values:

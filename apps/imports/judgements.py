@@ -14,7 +14,6 @@ from apps.curation.history.imports import importing
 from apps.imports.changes import check_length, note_ignored
 from apps.jobs.progress import Progress
 from apps.tagging.models import Judgement
-from apps.tagging.signals import announce_all_labels
 from apps.tagging.words import Vocabulary
 
 COLUMNS = {
@@ -80,9 +79,6 @@ def import_judgements(
         if changed and not dry_run:
             record.watch([judgement for judgement in changed if judgement.pk])
             save_all(Judgement, changed)
-            announce_all_labels(
-                places=any(j.place_id for j in changed), tracks=any(j.track_id for j in changed)
-            )
 
 
 def _read(

@@ -2,7 +2,6 @@
 
 from apps.catalog import cells
 from apps.catalog.models import Musician
-from apps.catalog.signals import announce, tracks_changed
 from apps.core.bulk import save_all
 from apps.core.names import fold, tidy
 from apps.core.sheets import CellError, Layout, Problems, Row, Sheet, parse_sheet
@@ -59,7 +58,6 @@ def import_musicians(
         if changed and not dry_run:
             watch(record, [*changes.values()])
             save_all(Musician, changed)
-            announce(tracks_changed)
     note_gone(gone, progress)
     report([*changes.values()], progress)
     return [*changes.values()]

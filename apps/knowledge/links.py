@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Role
-from apps.catalog.signals import announce_places
 from apps.core.batches import batches
 from apps.core.bulk import upsert
 from apps.core.transactions import lock_rows
@@ -208,7 +207,6 @@ def _save_types(places: Sequence[Place], types: Mapping[int | None, str]) -> Non
         place.graph_types = types[place.pk]
     if changed:
         Place.objects.bulk_update(changed, ["graph_types"])
-        announce_places(place.pk for place in changed)
 
 
 def _save(links: list[Link], owner: str, owners: QuerySet[Place] | QuerySet[Musician]) -> None:

@@ -5,6 +5,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from apps.catalog.models import Musician, Place, Track
+from apps.core.changes import TrackedModel
 from apps.knowledge.rdf.iris import key_of
 from apps.knowledge.rdf.vocabulary import TIES, WHEREABOUTS, YEARS, Relation
 from apps.knowledge.spreading.eras import Period
@@ -69,7 +70,7 @@ class Fact(models.Model):
         return f"{self.subject} {self.relation} {self.object or self.value}"
 
 
-class AddedFact(models.Model):
+class AddedFact(TrackedModel):
     """A curator's own tie between two things in the catalogue. Neither need be in the graph."""
 
     musician = models.ForeignKey(Musician, models.CASCADE, related_name="added_facts")
@@ -97,7 +98,7 @@ class AddedFact(models.Model):
         return f"{self.musician} {self.relation} {self.place}"
 
 
-class RejectedFact(models.Model):
+class RejectedFact(TrackedModel):
     """A fact that is ignored, whichever source states it now or later."""
 
     subject = models.CharField(max_length=600, help_text="The IRI of the musician or place.")
@@ -136,7 +137,7 @@ class RejectedFact(models.Model):
         return key_of(self.subject), self.relation, key_of(self.object)
 
 
-class RejectedTie(models.Model):
+class RejectedTie(TrackedModel):
     """A name in a place's texts that is not this musician's, or a title that is not about it."""
 
     place = models.ForeignKey(Place, models.CASCADE, related_name="rejected_ties")
@@ -146,6 +147,8 @@ class RejectedTie(models.Model):
     track = models.ForeignKey(
         Track, models.CASCADE, null=True, blank=True, related_name="rejected_ties"
     )
+
+    change_keys = ("place_id",)
 
     class Meta:
         ordering = ["pk"]
@@ -210,7 +213,7 @@ class Link(models.Model):
         return self.name
 
 
-class Era(models.Model):
+class Era(TrackedModel):
     name = models.CharField(
         max_length=100, unique=True, help_text="As it reads in a sentence: the Baroque era."
     )
@@ -241,7 +244,7 @@ class Era(models.Model):
         return Period(self.name, *years, listed(self.styles), listed(self.genres))
 
 
-class Weighting(models.Model):
+class Weighting(TrackedModel):
     """The weights that curators have set. With no row, the defaults hold."""
 
     values = models.JSONField(default=dict)

@@ -1,4 +1,4 @@
-"""Sent after commit, through `apps.catalog.signals.announce`."""
+"""Sent inside the editing transaction."""
 
 from django.dispatch import Signal
 

@@ -17,7 +17,6 @@ from django.db.models import F, Q
 from django.utils import timezone
 from pyoxigraph import Quad, Triple
 
-from apps.catalog.signals import announce
 from apps.core.batches import batches
 from apps.core.exceptions import ExpectedError
 from apps.core.transactions import locked
@@ -64,7 +63,7 @@ def replace_source(
         with locked("graph sources"):
             Source.objects.live().filter(name=name).update(state=State.RETIRED)
             Source.objects.filter(pk=source.pk).update(state=State.LIVE)
-            announce(graph_changed)
+            graph_changed.send(Source)
     finally:
         Source.objects.filter(pk=source.pk, state=State.LOADING).update(state=State.RETIRED)
         sweep()
@@ -96,10 +95,11 @@ def remove_source(name: str) -> None:
         sweep()
 
 
+@transaction.atomic
 def retire_source(name: str) -> bool:
     """Take a source out of use at once, and leave its facts for `sweep`."""
     if retired := Source.objects.live().filter(name=name).update(state=State.RETIRED):
-        announce(graph_changed)
+        graph_changed.send(Source)
     return bool(retired)
 
 

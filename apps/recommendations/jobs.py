@@ -9,7 +9,6 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.catalog.models import Place
-from apps.catalog.signals import announce
 from apps.core.bulk import upsert
 from apps.core.transactions import lock_rows
 from apps.core.versioned_cache import renew
@@ -19,7 +18,6 @@ from apps.jobs.progress import Progress
 from apps.recommendations import listings
 from apps.recommendations.models import Fit, Listing, Method, Ranking, StaleMark
 from apps.recommendations.reasons import Reason
-from apps.recommendations.signals import lists_changed
 
 Whys = dict[int, dict[int, list[Reason]]]  # By place and track.
 
@@ -94,8 +92,7 @@ def rank(progress: Progress, *, refresh: bool) -> None:
             link_catalogue(Progress(), edited_ids)
             renew("ranked places")
         place_ids = [mark.place_id for mark in marks if mark.place_id]
-        if checked_ids := checker.check(place_ids):
-            announce(lists_changed, place_ids=checked_ids)
+        if checker.check(place_ids):
             any_checked = True
         places = list(Place.objects.filter(pk__in=place_ids))
         _store(*_compute(places), marks)

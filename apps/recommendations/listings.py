@@ -11,7 +11,6 @@ from django.utils import timezone
 
 from apps.catalog.models import Place
 from apps.catalog.policies import MusicPolicy
-from apps.catalog.signals import announce
 from apps.core.bulk import upsert
 from apps.core.exceptions import ExpectedError
 from apps.recommendations import sql
@@ -56,7 +55,7 @@ def follow(rankings: Sequence[Ranking], tagged_place_ids: Collection[int]) -> No
     fields = ["has_tags", "latest_ids", "previous_ids", "changed_at", "approved", "needs_review"]
     upsert(Listing, listings, on=["place"], update=fields)
     _record_served(changed)
-    announce(lists_changed, place_ids=[listing.pk for listing in listings])
+    lists_changed.send(Listing, place_ids=[listing.pk for listing in listings])
 
 
 def renew_reasons(whys: Mapping[int, Mapping[int, list[Reason]]]) -> None:
@@ -123,7 +122,7 @@ def save_approval(listing: Listing) -> None:
     listing.needs_review = listing.latest_ids != listing.served_ids
     listing.save()
     _record_served([listing])
-    announce(lists_changed, place_ids=[listing.pk])
+    lists_changed.send(Listing, place_ids=[listing.pk])
 
 
 def _take_latest(listing: Listing, entries: list[Any]) -> None:

@@ -1,107 +1,177 @@
-"""Everything that search and similarity need to know of the catalogue, in memory."""
+"""Everything that search and similarity need to know of the catalogue, as shared arrays.
 
-from collections import defaultdict
-from collections.abc import Iterable
+It has three parts, so that a new title does not rewrite every vector. Each knows its tracks by
+their ids, so the parts fit together even while one is older than another.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import OuterRef, Subquery
+from numpy.typing import NDArray
 
-from apps.catalog.models import Credit, Sound, Track
+from apps.catalog.models import Credit, Musician, Sound, Track
+from apps.core.arrays import Arrays, Texts, part, prefixed
 from apps.core.names import fold
+from apps.core.versioned_cache import SharedArrays
 from apps.game.categories import Category
 from apps.game.models import TrackWord
 from apps.game.word_match import Glossary, key
-from apps.search.evidence import descriptions, embeddings, vectors
-from apps.search.models import IndexRevision, WordChange
+from apps.search.evidence import descriptions, embeddings
+from apps.search.models import IndexPart
 from apps.search.scoring.audio import AudioIndex
 from apps.search.scoring.blend import Evidence, best_rows, totals
 from apps.search.scoring.names import NameIndex
-from apps.search.scoring.postings import Term
+from apps.search.scoring.postings import Placement, Postings
 from apps.search.scoring.weights import Weights
-from apps.search.scoring.words import Description, WordIndex
+from apps.search.scoring.words import Term, WordIndex
 
 PHRASE_WORDS = 4  # The longest run of a query's words that is tried as one of the game's.
+CATEGORIES = list(Category)
 
 
-class Index:
+class Names:
     """A row for each track, in the order of their audio hashes, so import order breaks no tie."""
 
-    def __init__(self, revision: IndexRevision) -> None:
-        self.token, self._word_changes = revision.token, revision.word_changes
-        tracks = list(
-            Track.objects.order_by("audio_hash").values_list("pk", "audio_hash", "title", "sound")
-        )
-        self._ids = np.array([pk for pk, *_ in tracks], np.int64)
-        self._row_of = {pk: row for row, pk in enumerate(self._ids.tolist())}
-        self._is_music = np.array([sound == Sound.MUSIC for *_, sound in tracks], bool)
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self.ids, self.is_music = arrays["ids"], arrays["is_music"]
+        self.ids_by_title = arrays["ids_by_title"]
+        self.index = NameIndex(part("index", arrays))
 
-        # Here and below, a track that was added after the list was read waits for the next index.
+    @staticmethod
+    def build() -> Arrays:
+        tracks = Track.objects.order_by("audio_hash").values_list("pk", "title", "sound")
+        row_of: dict[int, int] = {}
+        titles, is_music = [], []
+        for row, (pk, title, sound) in enumerate(tracks.iterator()):
+            row_of[pk] = row
+            titles.append(title)
+            is_music.append(sound == Sound.MUSIC)
+        ids = np.fromiter(row_of, np.int64)
+
+        # A track that was added after the list was read waits for the next index.
         credits = Credit.objects.order_by().values_list("track", "musician__name")
         genres = Track.objects.exclude(genre=None).order_by().values_list("pk", "genre__name")
-        self._names = NameIndex(
-            [title for _, _, title, _ in tracks],
-            ((self._row_of[pk], name) for pk, name in [*credits, *genres] if pk in self._row_of),
-        )
+        names = chain(credits.iterator(), genres.iterator())
+        index = NameIndex.pack(titles, ((row_of[pk], name) for pk, name in names if pk in row_of))
+        musicians = list(Musician.objects.values_list("pk", "name"))
+        return {
+            "ids": ids,
+            "sorted_ids": np.sort(ids),
+            "rows_by_id": np.append(np.argsort(ids), len(ids)),
+            "is_music": np.array(is_music, bool),
+            "ids_by_title": np.fromiter(Track.objects.values_list("pk", flat=True), np.int64),
+            **prefixed("index", index),
+            "musician_ids": np.array([pk for pk, _ in musicians], np.int64),
+            **prefixed("musicians", Texts.pack(f"{fold(name)}\n" for _, name in musicians)),
+        }
 
-        row_of_hash = {audio_hash: row for row, (_, audio_hash, *_) in enumerate(tracks)}
-        heard = vectors(embeddings())
-        self._audio = AudioIndex(
-            len(tracks), {row_of_hash[h]: vector for h, vector in heard if h in row_of_hash}
-        )
+    def place(self, ids: NDArray[np.int64]) -> Placement:
+        known, size = self._arrays["sorted_ids"], len(self.ids)
+        first, after = known.searchsorted(ids), known.searchsorted(ids, "right")
+        return Placement(self._arrays["rows_by_id"][np.where(first < after, first, size)], size)
 
-        self._words = WordIndex(len(tracks), list(Category))
-        self._terms_by_key: dict[str, set[Term]] = defaultdict(set)
-        self._describe(descriptions(TrackWord.objects.all()))
-        self._learn_spellings(TrackWord.objects.all())
+    def musicians_with(self, words: list[str]) -> list[int]:
+        """Return, by name, the ids of the musicians whose names hold every folded word."""
+        ids, names = self._arrays["musician_ids"], Texts(part("musicians", self._arrays))
+        return ids[np.all([np.ones(len(ids)), *map(names.holding, words)], axis=0)].tolist()
 
-    def catch_up(self, revision: IndexRevision) -> None:
-        """Read again the words of the tracks that games have described since the last time."""
-        if revision.word_changes > self._word_changes:
-            changed = WordChange.objects.filter(number__gt=self._word_changes)
-            track_ids = changed.values_list("track_id", flat=True)
-            words = TrackWord.objects.filter(track__in=track_ids)
-            # A track that lost its last word has no row to read, and must be emptied.
-            nothing: dict[int, Description] = {pk: {} for pk in track_ids}
-            self._describe((nothing | dict(descriptions(words))).items())
-            self._learn_spellings(words)
-            self._word_changes = revision.word_changes
 
-    def nearest(self, track_id: int, evidence: Evidence, weights: Weights, limit: int) -> list[int]:
-        """Return the ids of the other music that is most like a track, best first."""
-        scores = totals(evidence, self._words, self._audio, weights) * self._is_music
-        if track_id in self._row_of:
-            scores[self._row_of[track_id]] = 0
-        return self._ids[best_rows(scores, limit)].tolist()
+class Words:
+    """The game's words, and the spellings that each is found by."""
 
-    def find(self, words: list[str], glossary: Glossary) -> tuple[list[int], set[Term]]:
-        """Return the ids of the tracks that fit every folded word, and the game's words among them.
+    def __init__(self, arrays: Arrays) -> None:
+        self.index = WordIndex(part("index", arrays), CATEGORIES)
+        self._terms = Texts(part("terms", arrays))
+        self._spellings = Postings(part("spellings", arrays))
 
-        Names come before the game's words, which rank by relative frequency. Ties go by title.
-        """
-        fits = np.stack([self._names.scores(word) for word in words])
-        terms: set[Term] = set()
-        for start in range(len(words)):
-            for stop in range(start + 1, min(start + PHRASE_WORDS, len(words)) + 1):
-                for term in self._terms_for(" ".join(words[start:stop]), glossary):
-                    rows, frequencies = self._words[term]
-                    for fit in fits[start:stop]:
-                        fit[rows] = np.maximum(fit[rows], frequencies)
-                    terms.add(term)
-        by_title = self._names.alphabetical
-        rows = by_title[fits.min(axis=0)[by_title] > 0]
-        return self._ids[rows[np.argsort(-fits.sum(axis=0)[rows], kind="stable")]].tolist(), terms
-
-    def _terms_for(self, phrase: str, glossary: Glossary) -> set[Term]:
-        if (meaning := glossary.read(phrase)) is None:
-            return set()
-        return set().union(*(self._terms_by_key.get(k, ()) for k in (key(phrase), meaning.key)))
-
-    def _describe(self, tracks: Iterable[tuple[int, Description]]) -> None:
-        self._words.describe((self._row_of[pk], d) for pk, d in tracks if pk in self._row_of)
-
-    def _learn_spellings(self, words: QuerySet[TrackWord]) -> None:
-        spellings = words.order_by().values_list("category", "key", "label").distinct()
-        for category, word, label in spellings:
+    @staticmethod
+    def build() -> Arrays:
+        index = WordIndex.pack(descriptions(TrackWord.objects.all()), CATEGORIES)
+        rows = list(TrackWord.objects.order_by().values_list("category", "key", "label").distinct())
+        spellings = (
+            (found_by, number, 1)
+            for number, (_, word, label) in enumerate(rows)
             # By its parts too, so that "guitar" finds "electric guitar".
-            for found_by in {word, key(label), *map(key, fold(label).split())}:
-                self._terms_by_key[found_by].add((category, word))
+            for found_by in {word, key(label), *map(key, fold(label).split())}
+        )
+        return {
+            **prefixed("index", index),
+            **prefixed("terms", Texts.pack(f"{category} {word}" for category, word, _ in rows)),
+            **prefixed("spellings", Postings.pack(spellings)),
+        }
+
+    def terms_for(self, phrase: str, glossary: Glossary) -> Iterator[Term]:
+        if meaning := glossary.read(phrase):
+            for spelling in {key(phrase), meaning.key}:
+                for number in self._spellings[spelling][0].tolist():
+                    category, _, word = self._terms[number].partition(" ")
+                    yield category, word
+
+
+def _build_vectors() -> Arrays:
+    track_id = Subquery(Track.objects.filter(audio_hash=OuterRef("audio_hash")).values("pk")[:1])
+    rows = embeddings().annotate(track_id=track_id).values_list("track_id", "vector").iterator()
+    return AudioIndex.pack((pk, np.frombuffer(vector, "<f4")) for pk, vector in rows if pk)
+
+
+def _shared(
+    of: IndexPart, build: Callable[[], Arrays], load: Callable[[Arrays], Any]
+) -> SharedArrays[Any]:
+    return SharedArrays(of.value, [of.value], build, load, of.is_large)
+
+
+names: SharedArrays[Names] = _shared(IndexPart.NAMES, Names.build, Names)
+words: SharedArrays[Words] = _shared(IndexPart.WORDS, Words.build, Words)
+vectors: SharedArrays[AudioIndex] = _shared(IndexPart.VECTORS, _build_vectors, AudioIndex)
+PARTS: dict[str, SharedArrays[Any]] = {shared.name: shared for shared in (names, words, vectors)}
+
+
+def find(query: list[str], glossary: Glossary) -> tuple[list[int], set[Term]]:
+    """Return the ids of the tracks that fit every folded word, and the game's words among them.
+
+    Names come before the game's words, which rank by relative frequency. Ties go by title.
+    """
+    tracks, described = names.get(), words.get()
+    fits = np.stack([tracks.index.scores(word) for word in query])
+    terms: set[Term] = set()
+    for start in range(len(query)):
+        for stop in range(start + 1, min(start + PHRASE_WORDS, len(query)) + 1):
+            for term in set(described.terms_for(" ".join(query[start:stop]), glossary)):
+                rows, frequencies = described.index[term]
+                rows = _words_among(tracks, described.index).rows[rows]
+                rows, frequencies = rows[rows < fits.shape[1]], frequencies[rows < fits.shape[1]]
+                for fit in fits[start:stop]:
+                    fit[rows] = np.maximum(fit[rows], frequencies)
+                terms.add(term)
+    by_title = tracks.index.alphabetical
+    rows = by_title[fits.min(axis=0)[by_title] > 0]
+    return tracks.ids[rows[np.argsort(-fits.sum(axis=0)[rows], kind="stable")]].tolist(), terms
+
+
+def nearest(track_id: int, evidence: Evidence, weights: Weights, limit: int) -> list[int]:
+    """Return the ids of the other music that is most like a track, best first."""
+    tracks, described = names.get(), words.get().index
+    heard = None if evidence.vector is None else vectors.get()
+    scores = totals(
+        evidence,
+        (described, _words_among(tracks, described)),
+        (heard, _vectors_among(tracks, heard)) if heard else None,
+        weights,
+    )
+    scores *= tracks.is_music & (tracks.ids != track_id)
+    return tracks.ids[best_rows(scores, limit)].tolist()
+
+
+@lru_cache(maxsize=1)
+def _words_among(tracks: Names, index: WordIndex) -> Placement:
+    return tracks.place(index.ids)
+
+
+@lru_cache(maxsize=1)
+def _vectors_among(tracks: Names, index: AudioIndex) -> Placement:
+    return tracks.place(index.ids)

@@ -1,11 +1,13 @@
-"""The weights of song similarity, and what keeps its index current."""
-
-import uuid
+"""The weights of song similarity, and the parts of its index."""
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from apps.catalog.models import Track
+from apps.game.models import TrackWord
 from apps.search.scoring.weights import PAPER_WEIGHTS
+
+TRACKS_READ_AT_ONCE, WORDS_READ_AT_ONCE = 5000, 30_000
 
 
 class Measure(models.TextChoices):
@@ -54,33 +56,15 @@ class CategoryWeights(models.Model):
         return {category: getattr(self, category) for category in PAPER_WEIGHTS}
 
 
-class IndexRevision(models.Model):
-    """One row, which tells each process how far behind its index for search and similarity is."""
+class IndexPart(models.TextChoices):
+    """A part of the search index. Its value names its arrays and their subject."""
 
-    token = models.UUIDField(default=uuid.uuid4, help_text="A new one calls for a new index.")
-    analyses = models.CharField(max_length=50, help_text="The stored analyses that it stands for.")
-    word_changes = models.BigIntegerField(default=0, help_text="How many there have been.")
+    NAMES = "search-names", "titles and names"
+    WORDS = "search-words", "the game’s words"
+    VECTORS = "search-vectors", "the tracks’ sound"
 
-    class Meta:
-        app_label = "recommendations"
-
-    def __str__(self) -> str:
-        return f"Index revision {self.token}"
-
-    @classmethod
-    def current(cls) -> "IndexRevision":
-        return cls.objects.get_or_create(pk=1)[0]
-
-
-class WordChange(models.Model):
-    """The latest change to one track's words, numbered by `IndexRevision.word_changes`."""
-
-    # Not a foreign key: it is written after commit, when its track may already be gone.
-    track_id = models.BigIntegerField(primary_key=True)
-    number = models.BigIntegerField(db_index=True)
-
-    class Meta:
-        app_label = "recommendations"
-
-    def __str__(self) -> str:
-        return f"Change {self.number}, to track {self.track_id}"
+    def is_large(self) -> bool:
+        """Would a request notice the time that reading it takes?"""
+        rows = TrackWord.objects.all() if self == self.WORDS else Track.objects.all()
+        most = WORDS_READ_AT_ONCE if self == self.WORDS else TRACKS_READ_AT_ONCE
+        return rows.order_by()[most:].exists()

@@ -39,26 +39,36 @@ class SimilarTracks:
 
 def search(text: str) -> Found:
     """Find the tracks that fit every word of the text by title, musician, genre or game word."""
-    from apps.search.index_cache import keeper
+    from apps.search.index import find
 
     if not (words := fold(text[:MAX_QUERY_CHARACTERS]).split()[:MAX_QUERY_WORDS]):
         return Found([], set())
-    glossary = load_glossary()
-    with keeper.borrow() as index:
-        return Found(*index.find(words, glossary))
+    return Found(*find(words, load_glossary()))
+
+
+def search_musicians(text: str) -> list[int]:
+    """Return, by name, the musicians whose names hold every word, whatever case and accents."""
+    from apps.search.index import names
+
+    return names.get().musicians_with(fold(text[:MAX_QUERY_CHARACTERS]).split()[:MAX_QUERY_WORDS])
+
+
+def tracks_by_title() -> list[int]:
+    from apps.search.index import names
+
+    return names.get().ids_by_title.tolist()
 
 
 def similar_tracks(
     track: Track, measure: Measure = Measure.BLENDED, *, limit: int = DEFAULT_LIMIT
 ) -> SimilarTracks:
     from apps.search.evidence import evidence_of
-    from apps.search.index_cache import keeper
+    from apps.search.index import nearest
     from apps.search.scoring.blend import TIED_DECIMALS, compare
 
     weights, with_audio = CategoryWeights.current().by_category, measure == Measure.BLENDED
     (ours,) = evidence_of([track], with_audio=with_audio)
-    with keeper.borrow() as index:
-        track_ids = index.nearest(track.pk, ours, weights, limit)
+    track_ids = nearest(track.pk, ours, weights, limit)
 
     others = tracks_in_order(track_ids)
     results = [

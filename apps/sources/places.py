@@ -4,7 +4,6 @@ from typing import Any
 
 from apps.catalog.models import Place
 from apps.catalog.queries import place_by_id
-from apps.catalog.signals import announce_places
 from apps.core.exceptions import ExpectedError
 from apps.core.names import resemble, tidy
 from apps.curation.history.imports import importing
@@ -43,7 +42,6 @@ def import_place(
         place.imported_as = place.imported_as or row.imported_as
         watch(record, [change])
         place.save()
-        announce_places([place.pk])
     progress.count(change.outcome)
     if change.kept:
         progress.note(f"A curator's edits were kept: {', '.join(change.kept)}.")

@@ -15,7 +15,6 @@ from apps.catalog.audio.files import new_track
 from apps.catalog.audio.identity import CUT_SHORT, recognise, track_of
 from apps.catalog.audio.metadata import AudioFile, content_hash, probe
 from apps.catalog.models import Credit, Musician, Place, Role, Sound, Track
-from apps.catalog.signals import announce, tracks_changed
 from apps.core.exceptions import ExpectedError
 from apps.core.names import fold
 from apps.core.sheets import CellError
@@ -115,7 +114,6 @@ def import_recording(
                     change.merge({name: value for name, value in values.items() if value})
                 change.item.save()
                 _credit(change, offer, performer)
-                announce(tracks_changed)
         finally:
             track.discard_audio()
     if change.item.sound == Sound.CUT_SHORT:

@@ -5,11 +5,9 @@ from collections.abc import Mapping, Set
 from django.db import transaction
 
 from apps.catalog.models import Place, Track
-from apps.catalog.signals import announce
 from apps.core.bulk import upsert
 from apps.tagging.models import Decision, Tag
 from apps.tagging.models.evidence import about
-from apps.tagging.signals import announce_labels, labels_changed
 
 
 @transaction.atomic
@@ -26,7 +24,6 @@ def decide(
         decision.save()
     else:
         decision.delete()
-    announce_labels(item)
 
 
 def decide_for_places(place_ids: Set[int], accepted: Set[int], rejected: Set[int]) -> list[int]:
@@ -44,7 +41,6 @@ def decide_for_places(place_ids: Set[int], accepted: Set[int], rejected: Set[int
         upsert(
             Decision, [*changed.values()], on=["place", "source"], update=["accepted", "rejected"]
         )
-        announce(labels_changed, place_ids=list(changed), track_ids=[])
     return list(changed)
 
 

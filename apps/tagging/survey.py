@@ -14,7 +14,6 @@ from django.utils.crypto import salted_hmac
 from apps.catalog.models import Place, Track
 from apps.tagging.models import Judgement
 from apps.tagging.models.evidence import Kind, about
-from apps.tagging.signals import announce_labels
 
 MAX_ANSWERS_PER_HOUR = 1000  # From one address: a classroom shares one.
 PRIME = 1_000_003
@@ -87,4 +86,3 @@ def record(
         },
         **about(item),
     )
-    announce_labels(item)

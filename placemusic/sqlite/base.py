@@ -15,7 +15,7 @@ from typing import Any
 
 from django.db.backends.sqlite3 import base
 
-from apps.core.transactions import patience_s
+from apps.core.outages import patience_s
 
 WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
 POLL_S = 0.005

@@ -1,9 +1,9 @@
 import pytest
 
+from apps.core.changes import rows_changed
 from apps.game import moderation, word_counts
 from apps.game.jobs import count_words
-from apps.game.models import Block, Player
-from apps.game.signals import words_changed
+from apps.game.models import Block, Player, TrackWord
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.profiles import load_profiles, profile_of
 from tests.factories import judge, make_track, run_jobs, tag_ids
@@ -104,10 +104,10 @@ def test_merging_and_blocking_reach_the_past_and_announce_only_what_changed(trac
     assert counted(track) == {"so rude": 1}
     announced = []
 
-    def listen(track_ids, **details):
-        announced.append(track_ids)
+    def listen(change, **details):
+        announced.append(change.ids("track_id"))
 
-    words_changed.connect(listen)
+    rows_changed.connect(listen, TrackWord)
     moderation.merge(["fiddle", "violin"], "violin")
     moderation.block(["rude"], Block.Kind.WORD)
     assert words_of(track) == {"violin": 1}

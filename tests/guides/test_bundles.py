@@ -9,7 +9,7 @@ import pytest
 from django.utils import timezone
 
 from apps.catalog.models import Genre, Picture, Place, Rights, Sound, Track
-from apps.catalog.signals import announce, tracks_changed
+from apps.core.changes import report
 from apps.core.exceptions import ExpectedError
 from apps.core.storage import media
 from apps.guides import jobs
@@ -207,7 +207,7 @@ def test_a_bundle_is_renewed_a_week_before_it_expires_with_nobody_asking(town, t
 def test_changes_are_gathered_and_rebuild_a_bundle_only_if_its_content_differs(town):
     bundle = build(walk=town.walk)
     for _ in range(5):
-        announce(tracks_changed)
+        report(Track)
     run_jobs(rank)
     run_jobs(update_bundles)
     assert [job.counts for job in Job.objects.filter(kind=update_bundles.name) if job.counts] == [

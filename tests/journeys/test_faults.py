@@ -53,7 +53,7 @@ def test_no_fault_loses_a_write_a_job_or_a_file(running, request):
     kill_workers_during_analysis_and_training(running)
     kill_a_worker_during_ranking(running)
     kill_the_web_process_during_a_game_and_an_import(running, request)
-    kill_a_worker_between_its_commit_and_its_announcement(running)
+    kill_a_worker_between_its_rows_and_their_marks(running)
     fill_the_disk_during_an_upload(running)
     running.settle()
 
@@ -142,7 +142,7 @@ def kill_the_web_process_during_a_game_and_an_import(running, request):
     running.settle()
 
 
-def kill_a_worker_between_its_commit_and_its_announcement(running):
+def kill_a_worker_between_its_rows_and_their_marks(running):
     running.trap.set('INSERT INTO "recommendations_stalemark"')
     running.import_places(f"name,tags\nLate,{';'.join(WORDS[:5])}")
     wait_for(lambda: running.trap.held)

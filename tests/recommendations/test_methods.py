@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from apps.catalog import lookup
 from apps.catalog.models import Musician, Place, Sound, Track
-from apps.catalog.signals import announce, announce_places, tracks_changed
+from apps.catalog.signals import places_changed
+from apps.core.changes import report
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 from apps.knowledge.sources import import_file
@@ -179,7 +180,7 @@ def test_editing_one_place_recomputes_only_that_place(church):
 def test_a_refresh_ranks_an_edited_place_once(church, monkeypatch):
     monkeypatch.setattr(jobs, "BATCH", 1)
     make_place("Other", tags="Heavy")
-    announce_places([church.pk])
+    places_changed.send(Place, place_ids=[church.pk])
     rank()
     assert Job.objects.first().counts == {"ranked": 2}
 
@@ -190,10 +191,10 @@ def test_changes_to_tracks_are_gathered_into_one_refresh(church, monkeypatch):
     for number in range(100):  # One by one, over more than three minutes.
         monkeypatch.setattr(timezone, "now", lambda n=number: start + timedelta(seconds=2 * n))
         make_track(f"New {number}", tags="Calm Spiritual" * (number < 20))
-        announce(tracks_changed)
+        report(Track)
         assert Job.objects.get(kind=jobs.rank.name).due_at > timezone.now()
     monkeypatch.setattr(timezone, "now", lambda: start + timedelta(hours=1))
-    announce(tracks_changed)  # Changes without end do not put it off for ever.
+    report(Track)
     job = Job.objects.get(kind=jobs.rank.name)
     assert job.due_at == job.created_at + timedelta(minutes=5)
     run_jobs(jobs.rank)
@@ -216,7 +217,7 @@ def test_a_change_made_during_ranking_is_not_lost(church, monkeypatch):
 
 
 def test_a_place_deleted_before_its_turn_is_passed_over(church):
-    announce_places([church.pk])
+    places_changed.send(Place, place_ids=[church.pk])
     Place.objects.all().delete()
     run_jobs(jobs.rank)
     assert not Ranking.objects.exists()

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from apps.catalog.models import Credit, Musician, Track
-from apps.catalog.signals import announce, announce_places, tracks_changed
+from apps.catalog.models import Credit, Musician, Place, Track
+from apps.catalog.signals import places_changed
+from apps.core.changes import report
 from apps.knowledge.models import RejectedTie
 from apps.knowledge.rdf.vocabulary import TIES, Bond
 from apps.recommendations import listings, sentences
@@ -62,18 +63,18 @@ def test_a_mention_lifts_only_music_that_fits(house):
 def test_edits_of_a_name_a_title_and_a_credit_move_the_ties(house):
     lullaby, quartet = (r.track.pk for r in reversed(recommend(house).results))
     Credit.objects.filter(track=quartet).update(track=lullaby)
-    announce(tracks_changed)
+    report(Track)
     rank()
     assert told(house)["Lullaby"][0] == NAMED
 
     house.name = "Hagenauerhaus"
     house.save()
-    announce_places([house.pk])
+    places_changed.send(Place, place_ids=[house.pk])
     rank()
     assert NAMED not in told(house)["Lullaby"]
 
     make_track("Im Hagenauerhaus", tags="Bright"), make_track("Salzburger Lied", tags="Calm")
-    announce(tracks_changed)
+    report(Track)
     rank()
     assert [reasons[0] for reasons in told(house).values()][:2] == [
         "The title names this very place.",

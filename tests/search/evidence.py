@@ -1,14 +1,11 @@
-"""Giving tracks words and vectors, and announcing them as the game and the tagger do."""
+"""Giving tracks words and vectors."""
 
 from collections import Counter
 
 import numpy as np
 
-from apps.catalog.signals import announce
 from apps.game.models import TrackWord
-from apps.game.signals import words_changed
 from apps.game.word_match import key
-from apps.tagging.autotag.predictions import announce_predictions
 from apps.tagging.models import StoredAnalysis
 
 
@@ -20,7 +17,6 @@ def describe(track, **words):
         for category, labels in words.items()
         for label, count in Counter(labels.split(", ")).items()
     )
-    announce(words_changed, track_ids=[track.pk])
     return track
 
 
@@ -32,5 +28,4 @@ def analyse(track, *vector, tagger="default", extractor="listener-1"):
         sound="music",
         vector=np.array(vector, "<f4").tobytes(),
     )
-    announce_predictions()
     return track

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from apps.search.scoring.audio import AudioIndex, audio_similarity
 from apps.search.scoring.blend import ENOUGH_WORDS, Evidence, best_rows, compare, totals
+from apps.search.scoring.postings import Placement
 from apps.search.scoring.weights import PAPER_WEIGHTS
 from apps.search.scoring.words import WordIndex
 
@@ -21,10 +22,11 @@ weightings = st.fixed_dictionaries(dict.fromkeys(CATEGORIES, st.sampled_from([0,
 
 
 def indexed(catalogue):
-    words = WordIndex(len(catalogue), CATEGORIES)
-    words.describe(enumerate(track.words for track in catalogue))
-    known = {row: track.vector for row, track in enumerate(catalogue) if track.vector is not None}
-    return words, AudioIndex(len(catalogue), known)
+    described = [(row, track.words) for row, track in enumerate(catalogue) if track.words]
+    heard = [(row, track.vector) for row, track in enumerate(catalogue) if track.vector is not None]
+    words = WordIndex(WordIndex.pack(described, CATEGORIES), CATEGORIES)
+    audio = AudioIndex(AudioIndex.pack(heard))
+    return [(index, Placement(index.ids, len(catalogue))) for index in (words, audio)]
 
 
 def test_the_papers_worked_example():
@@ -99,18 +101,6 @@ def test_the_index_agrees_with_comparing_each_pair(one, catalogue, weights):
     pairs = [compare(one, other, weights) for other in catalogue]
     expected = [pair.total if pair else 0 for pair in pairs]
     assert totals(one, *indexed(catalogue), weights).tolist() == pytest.approx(expected, abs=1e-6)
-
-
-@given(descriptions, st.lists(st.dictionaries(st.integers(0, 3), descriptions), max_size=4))
-def test_an_updated_index_equals_a_new_one(description, changes):
-    updated, new, latest = WordIndex(4, CATEGORIES), WordIndex(4, CATEGORIES), {}
-    for change in changes:
-        updated.describe(change.items())
-        latest |= change
-    new.describe(latest.items())
-    assert np.array_equal(
-        updated.compare(description, PAPER_WEIGHTS), new.compare(description, PAPER_WEIGHTS)
-    )
 
 
 @given(st.lists(st.sampled_from([0, 0.25, 0.5, 1]), max_size=12), st.integers(1, 5))

@@ -1,7 +1,7 @@
 import pytest
 
 from apps.catalog.models import Musician, Track
-from apps.catalog.signals import announce, tracks_changed
+from apps.core.changes import report
 from apps.game.models import Synonym
 from apps.search.results import search, tracks_in_order
 from tests.factories import make_track
@@ -59,7 +59,7 @@ def test_search_follows_the_catalogue():
     assert found("bach") == ["Air"]
     Musician.objects.update(name="Handel")
     make_track("Largo", "Handel")
-    announce(tracks_changed)
+    report(Track)
     assert (found("bach"), found("handel")) == ([], ["Air", "Largo"])
     Track.objects.filter(title="Air").delete()
     assert found("handel") == ["Largo"]

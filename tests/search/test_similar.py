@@ -2,39 +2,31 @@ import csv
 import hashlib
 import threading
 from collections import defaultdict
+from contextlib import contextmanager
 
 import pytest
 from django.urls import reverse
 
 from apps.catalog.models import Sound, Track
-from apps.catalog.signals import announce, tracks_changed
+from apps.core import versioned_cache
+from apps.core.changes import report
 from apps.game.categories import Category
 from apps.game.models import TrackWord
-from apps.game.signals import words_changed
 from apps.game.word_match import key
-from apps.search import index_cache
-from apps.search.models import CategoryWeights, Measure
-from apps.search.results import similar_tracks
-from apps.search.scoring.blend import Evidence
+from apps.search import index
+from apps.search.jobs import store_index
+from apps.search.models import CategoryWeights, IndexPart, Measure
+from apps.search.results import search, similar_tracks
 from apps.search.scoring.weights import PAPER_WEIGHTS
-from apps.tagging.autotag.predictions import announce_predictions
 from benchmarks.baselines.plain_similarity import relative_frequencies, top_ten
-from tests.factories import make_track
+from tests.factories import make_track, run_jobs
 from tests.search.evidence import analyse, describe
-from tests.sites import wait_for
 
 pytestmark = pytest.mark.django_db
-
-POP = Evidence({"genre": {"pop": 1}})
 
 
 def titles(track, measure=Measure.BLENDED):
     return [result.track.title for result in similar_tracks(track, measure).results]
-
-
-def current_index():
-    with index_cache.keeper.borrow() as index:
-        return index
 
 
 @pytest.mark.once
@@ -71,7 +63,7 @@ def test_import_order_breaks_no_tie():
         Track.objects.all().delete()
         for number in numbers:
             describe(make_track(f"Song {number}"), genre="pop")
-        announce(tracks_changed)
+        report(Track)
         return titles(Track.objects.get(title="Song 0"))
 
     forwards = neighbours(range(14))
@@ -103,38 +95,21 @@ def test_only_the_default_taggers_newest_vectors_are_compared():
     assert titles(ours) == ["Near"]
 
 
-def test_a_game_updates_the_index_without_reading_it_again():
+def test_a_games_words_are_taken_up_without_reading_the_rest_again():
     ours, other = analyse(describe(make_track("Ours"), genre="pop"), 1, 0), make_track("Other")
     assert titles(ours) == []
-    announce_predictions()
-    index = current_index()
-
+    held = index.names.get(), index.vectors.get()
     describe(other, genre="pop")
-    announce_predictions()  # Matches become votes, from which the tagger learns.
     assert titles(ours) == ["Other"]
     describe(other)
-    assert current_index().nearest(0, POP, PAPER_WEIGHTS, 10) == [ours.pk]
-    assert current_index() is index
-
-
-def test_every_process_takes_up_the_words_that_it_missed():
-    ours, first, second = map(make_track, ["Ours", "First", "Second"])
-    describe(ours, genre="pop")
-    elsewhere = index_cache.IndexKeeper()
-    with elsewhere.borrow():
-        pass
-    for track, genre in [(first, "pop"), (second, "pop, rock")]:
-        describe(track, genre=genre)
-        assert track.title in titles(ours)
-    with elsewhere.borrow() as index:
-        assert index.nearest(ours.pk, POP, PAPER_WEIGHTS, 10) == [first.pk, second.pk]
+    assert titles(ours) == []
+    assert (index.names.get(), index.vectors.get()) == held
 
 
 def test_a_change_to_every_tracks_words_is_taken_up():
     ours, other = describe(make_track("Ours"), genre="pop"), describe(make_track(), genre="rock")
     assert titles(ours) == []
     other.words.update(key="pop")
-    announce(words_changed, track_ids=None)
     assert titles(ours) == [other.title]
 
 
@@ -145,27 +120,34 @@ def test_new_vectors_are_taken_up():
     assert titles(ours) == ["Other"]
 
 
-def test_a_large_catalogue_answers_from_the_old_index_while_the_new_one_is_read(monkeypatch):
-    ours, old, gone = (describe(make_track(t), genre="pop") for t in ["Ours", "Old", "Gone"])
-    assert sorted(titles(ours)) == ["Gone", "Old"]
-    may_finish, build = threading.Event(), index_cache._build
+def test_no_request_builds_a_large_sites_index(monkeypatch):
+    monkeypatch.setattr(IndexPart, "is_large", lambda part: True)
+    for shared in index.PARTS.values():
+        monkeypatch.setattr(shared, "is_large", lambda: True)
 
-    def build_slowly(revision):
-        index = build(revision)
-        may_finish.wait(30)
-        return index
+    def add(title):
+        track = Track.objects.create(title=title, audio_hash=title, duration_s=30)
+        return analyse(describe(track, genre="pop"), 1, 0)
 
-    monkeypatch.setattr(index_cache, "TRACKS_READ_AT_ONCE", 0)
-    monkeypatch.setattr(index_cache, "_build", build_slowly)
+    @contextmanager
+    def web_process():
+        with monkeypatch.context() as patch:
+            patch.setattr(versioned_cache, "may_lag", threading.Event())
+            versioned_cache.may_lag.set()
+            for shared in index.PARTS.values():
+                patch.setattr(shared, "build", None)
+            yield
+
+    ours, _, gone = map(add, ["Ours", "Old", "Gone"])
+    run_jobs(store_index)
     gone.delete()
-    new = describe(make_track("New"), genre="pop")
-    announce(tracks_changed)
-
-    assert titles(ours) == ["Old"]
-    assert sorted(titles(new)) == ["Old", "Ours"]
-    describe(old, genre="rock")
-    may_finish.set()
-    assert wait_for(lambda: titles(ours)) == ["New"]
+    new = add("New")
+    with web_process():
+        assert (titles(ours), sorted(titles(new))) == (["Old"], ["Old", "Ours"])
+        assert search("new").track_ids == []
+    run_jobs(store_index)
+    with web_process():
+        assert (sorted(titles(ours)), search("new pop").track_ids) == (["New", "Old"], [new.pk])
 
 
 def test_a_curator_edits_the_weights_and_they_apply_at_once(admin_client):

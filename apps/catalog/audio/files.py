@@ -11,7 +11,7 @@ from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
 from apps.catalog.audio.metadata import AudioFile
 from apps.catalog.audio.packets import Signal
 from apps.catalog.models import Sound, Track
-from apps.catalog.signals import announce, audio_completed, tracks_changed
+from apps.catalog.signals import audio_completed
 from apps.core.storage import media
 from apps.core.storage.base import StorageError
 from apps.core.storage.integrity import checksum_in, with_checksum
@@ -79,11 +79,10 @@ def mend(track: Track, file: AudioFile, stored: Track) -> None:
     if track.sound_hash not in {"", file.signal.hash}:
         track.sound = Sound.MUSIC
         track.edited = [name for name in track.edited if name != "sound"]
-        announce(audio_completed, track=track)
+        audio_completed.send(Track, track=track)
     describe_sound(track, file.signal)
     track.save(update_fields=["audio", "playable_audio", "edited", *SOUND_FIELDS])
     transaction.on_commit(before.discard_audio)
-    announce(tracks_changed)
 
 
 def _store_playable_copy(source: Path, name: str) -> str:

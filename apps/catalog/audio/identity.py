@@ -5,7 +5,6 @@
 
 from contextlib import suppress
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from apps.catalog.audio.decoder import UnreadableAudioError
@@ -13,8 +12,8 @@ from apps.catalog.audio.files import SOUND_FIELDS, can_mend, describe_sound, men
 from apps.catalog.audio.metadata import AudioFile, content_hash
 from apps.catalog.audio.packets import Signal, begins_with, read_signal
 from apps.catalog.models import Sound, Track
-from apps.catalog.signals import announce, tracks_changed
 from apps.core.batches import batches
+from apps.core.changes import gathered
 from apps.core.storage import media
 from apps.core.storage.integrity import is_altered
 from apps.jobs.progress import Progress
@@ -66,14 +65,13 @@ def identify(tracks: QuerySet[Track], progress: Progress) -> None:
     for ids in batches(waiting, SAVED_AT_ONCE):
         part = unidentified().filter(pk__in=ids)  # Another process may be at the same work.
         signals = {pk: _stored_signal(name) for pk, name in part.values_list("pk", "audio")}
-        with transaction.atomic():
+        with gathered():
             for track in part.select_for_update(no_key=True).order_by("pk"):
                 if signal := signals.get(track.pk):
                     describe_sound(track, signal)
                     track.save(update_fields=SOUND_FIELDS)
                     if track.sound == Sound.CUT_SHORT:
                         progress.error(f"{track.file_name}, stored earlier: {CUT_SHORT}.")
-                        announce(tracks_changed)
         progress.advance(len(ids))
 
 

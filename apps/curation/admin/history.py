@@ -96,10 +96,6 @@ class RecordedAdmin(ModelAdmin):
                 lock_for_deletion(items)
                 note(items, request.user, Reason.DELETION, batch)
                 items.delete()
-                self.announce()
-
-    def announce(self, item: Any = None) -> None:
-        """Tell the other apps that this item, or without one any of them, changed."""
 
     def history_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None

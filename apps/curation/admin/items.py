@@ -25,7 +25,6 @@ class ItemAdmin(RecordedAdmin, NarrowingAdmin):
         item.mark_edited(self.edited_fields(form, formsets))
         item.save(update_fields=["edited"])
         super().save_related(request, form, formsets, change)
-        self.announce(item)
 
 
 class TaggedAdmin(ItemAdmin):

@@ -9,7 +9,6 @@ from django.http import HttpRequest
 from apps.catalog.models import Place, Track
 from apps.curation.admin.changelists import NarrowingAdmin, ids_if_few
 from apps.tagging.models import Judgement, Tag
-from apps.tagging.signals import announce_all_labels, announce_labels
 
 
 @admin.register(Judgement)
@@ -54,14 +53,6 @@ class JudgementAdmin(NarrowingAdmin):
             words = (names[tag_id] + marks.get(tag_id, "") for tag_id in judgement.chosen)
             judgement.words = ", ".join(sorted(words))
         return changelist
-
-    def delete_model(self, request: HttpRequest, obj: Judgement) -> None:
-        super().delete_model(request, obj)
-        announce_labels(obj.item)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Judgement]) -> None:
-        super().delete_queryset(request, queryset)
-        announce_all_labels()
 
     @admin.display(description="Chose")
     def words(self, judgement: Any) -> str:

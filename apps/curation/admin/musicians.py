@@ -9,7 +9,6 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from apps.catalog.models import Genre, Musician, Track
-from apps.catalog.signals import announce, tracks_changed
 from apps.core.admin import ModelAdmin
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import ItemAdmin
@@ -50,9 +49,6 @@ class MusicianAdmin(WithTracks, MergingAdmin, ItemAdmin):
         "It takes over the others’ credits, graph links, facts and rules. "
         "Imports may go on using any of the names."
     )
-
-    def announce(self, item: Musician | None = None) -> None:
-        announce(tracks_changed)
 
     def merge(self, survivor: Musician, others: Sequence[Musician], author: Any) -> None:
         merge_musicians(survivor, others, author)

@@ -18,7 +18,6 @@ from unfold.admin import ModelAdmin
 from apps.catalog.map_clusters import bounds_of, markers_response, tiles
 from apps.catalog.models import Picture, Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.catalog.signals import announce_places
 from apps.core.admin import TabularInline
 from apps.core.storage.base import StorageError
 from apps.curation.admin.actions import MergingAdmin
@@ -105,9 +104,6 @@ class PlaceAdmin(PlaceActionsAdmin, PlaceMergingAdmin, PlaceMusicAdmin, PlaceMap
     ]
     change_form_outer_before_template = "curation/place_music_region.html"
     change_form_outer_after_template = "curation/place_knowledge.html"
-
-    def announce(self, item: Place | None = None) -> None:
-        announce_places([item.pk] if item else None)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any

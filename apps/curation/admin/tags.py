@@ -10,7 +10,6 @@ from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.history import RecordedAdmin
 from apps.curation.merges.tags import merge_tags
 from apps.tagging.models.vocabulary import Tag, Translation
-from apps.tagging.signals import announce_all_labels
 
 
 class TranslationInline(TabularInline):
@@ -36,11 +35,6 @@ class TagAdmin(MergingAdmin, RecordedAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # A tag is retired or merged instead, which keeps its votes.
-
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        super().save_related(request, form, formsets, change)
-        if form.has_changed():  # A translation alone changes no profile.
-            announce_all_labels()
 
     def merge(self, survivor: Tag, others: Sequence[Tag], author: Any) -> None:
         merge_tags(survivor, others, author)

@@ -11,7 +11,6 @@ from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from apps.catalog.models import Credit, Musician, Track
-from apps.catalog.signals import announce, tracks_changed
 from apps.catalog.templatetags.tracks import clock
 from apps.core.admin import TabularInline
 from apps.curation.admin.actions import answers, ask
@@ -63,9 +62,6 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
 
     class Media:
         css = {"all": ["curation/review.css"]}
-
-    def announce(self, item: Track | None = None) -> None:
-        announce(tracks_changed)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Track]:
         # Joins would be made for every row that a search or a sort passes over.

@@ -1,15 +1,13 @@
 """Taking an edit back. That is an edit too, so it can be taken back in turn."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import Model
 
-from apps.catalog.models import Genre, Item, Musician, Place, Track
-from apps.catalog.signals import announce, announce_places, tracks_changed
+from apps.catalog.models import Item
 from apps.core.collisions import compare
 from apps.core.exceptions import ExpectedError
 from apps.core.transactions import CATALOGUE, locked
@@ -23,8 +21,6 @@ from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 from apps.recommendations.models import Rule
-from apps.tagging.models import Judgement, Tag
-from apps.tagging.signals import announce_all_labels
 
 # These change with nobody's edit: an approved list's reasons, and the ids of deleted accounts.
 NOT_COMPARED = {"approved", "approved_by", "author"}
@@ -75,8 +71,6 @@ def revert(edit: Edit, author: Any, merges: Merges | None = None) -> Tracked:
             raise RevertError(edit, " ".join(error.messages)) from error
         if isinstance(item, Item):
             _restore_marks(item, edit, later)
-    if marks_of(edit.changes) != {"tags"}:  # A decision announces itself.
-        announce_change(edit.model, [edit.item_id])
     return item
 
 
@@ -111,16 +105,6 @@ def revert_edits(progress: Progress, edit_ids: list[int], author_id: int) -> Non
             progress.error(str(error))
         else:
             progress.count("reverted")
-
-
-def announce_change(model: type[Model], ids: Collection[int] | None = None) -> None:
-    """Without ids, any of them changed. Rules and approvals announce themselves."""
-    if model is Place:
-        announce_places(ids)
-    elif model in (Tag, Judgement):
-        announce_all_labels()
-    elif model in (Track, Musician, Genre):
-        announce(tracks_changed)
 
 
 def _mark_reverted(edit: Edit, author: Any) -> None:

@@ -21,7 +21,7 @@ from apps.curation.history.descriptions import Describer
 from apps.curation.history.imports import ADDABLE, added_by, count_line, updates_of
 from apps.curation.history.merges import Merges
 from apps.curation.history.recorder import new_edit, recording
-from apps.curation.history.reverts import announce_change, plan
+from apps.curation.history.reverts import plan
 from apps.curation.history.snapshots import Snapshot, marks_of
 from apps.curation.models import IMPORT, MODELS, Edit, Reason, Tracked, kind_of
 from apps.jobs.kinds import job
@@ -103,7 +103,6 @@ class Undo:
                 for item in items.filter(pk__in=claims):
                     self._keep(model, f"“{item}” stays: {' and '.join(claims[item.pk])}.")
                 deleted = items.exclude(pk__in=claims).delete()[1]
-                announce_change(model)
             self.counts[model, "removed"] += deleted.get(model._meta.label, 0)
             self.progress.advance(len(ids))
 
@@ -138,7 +137,6 @@ class Undo:
                     whole.append(edit.pk)
         Edit.objects.filter(pk__in=whole).update(is_reverted=True)
         self.counts[model, "restored"] += len(whole)
-        announce_change(model)
 
     def _restore_item(self, item: Tracked, edit: Edit, now: Snapshot, later: list[Edit]) -> bool:
         """Restore the fields that nobody has decided since, and return whether that is all."""

@@ -16,7 +16,6 @@ from django.db.models import OuterRef, Subquery
 
 from apps.catalog.models import Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.catalog.signals import announce_places
 from apps.core.batches import batches
 from apps.curation.history.recorder import THE_SITE, recording
 from apps.curation.history.snapshots import APPROVAL_FIELDS, TAG_PREFIX
@@ -89,8 +88,6 @@ def edit_places(
                 else:
                     changed.append(place)
             _save(changed, values, marks=values)
-            if changed:
-                announce_places(place.pk for place in changed)
         progress.count(CHANGED, len(changed))
         progress.count(GONE, len(part) - len(places))
         progress.advance(len(part))

@@ -8,7 +8,6 @@ from django.contrib.auth.models import User
 
 from apps.catalog import licences
 from apps.catalog.models import Track
-from apps.catalog.signals import announce, tracks_changed
 from apps.core.batches import batches
 from apps.curation.history.recorder import recording
 from apps.curation.models import Reason
@@ -53,7 +52,6 @@ def edit_tracks(
                 ids_by_marks.setdefault(frozenset([*edited, *values]), []).append(pk)
             for marks, ids in ids_by_marks.items():
                 Track.objects.filter(pk__in=ids).update(edited=sorted(marks), **columns)
-            announce(tracks_changed)
         progress.advance(len(part))
         progress.count("tracks set", len(part))
     progress.link("See what it changed", "admin:curation_edit_changelist", batch=batch)

@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from apps.catalog.models import Alias, Musician
-from apps.catalog.signals import announce, tracks_changed
 from apps.core.names import fold
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import merging
@@ -17,7 +16,6 @@ def merge_musicians(survivor: Musician, others: Sequence[Musician], author: Any)
         for other in others:
             _absorb(survivor, other)
         survivor.save()
-    announce(tracks_changed)
 
 
 def _absorb(survivor: Musician, other: Musician) -> None:

@@ -10,7 +10,6 @@ from django.utils.text import Truncator, get_text_list
 
 from apps.catalog.models import Place, PlaceAlias, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.catalog.signals import announce, announce_places
 from apps.core.exceptions import ExpectedError
 from apps.core.transactions import CATALOGUE, lock_rows, locked
 from apps.curation.history.recorder import merging
@@ -24,7 +23,6 @@ from apps.recommendations.scopes import Scope
 from apps.recommendations.signals import lists_changed
 from apps.tagging.decisions import decide, verdicts_on
 from apps.tagging.models import Tag
-from apps.tagging.signals import announce_all_labels
 
 # `repoint` moves every table's rows, and where only one may stay, that is the survivor's. Each
 # table with such a constraint is named here, as a test checks: it may need more care than that.
@@ -57,9 +55,7 @@ def merge_places(survivor: Place, others: Sequence[Place], author: Any) -> list[
             _absorb(survivor, other)
         _join_stops(survivor)
         survivor.save()
-    announce_places()
-    announce_all_labels(tracks=False)
-    announce(lists_changed, place_ids=[survivor.pk])
+    lists_changed.send(Listing, place_ids=[survivor.pk])
     return settled
 
 

@@ -11,7 +11,7 @@ def repoint(source: Model, target: Model) -> None:
         if not isinstance(relation, ForeignObjectRel) or relation.many_to_many:
             continue
         field = relation.field.name
-        rows = relation.field.model._base_manager.filter(**{field: source})
+        rows = relation.field.model._default_manager.filter(**{field: source})
         if not _move(rows, field, target):
             for pk in list(rows.values_list("pk", flat=True)):
                 _move(rows.filter(pk=pk), field, target)

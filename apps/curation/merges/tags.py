@@ -17,7 +17,6 @@ from apps.curation.models import Edit
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 from apps.tagging.models.evidence import Evidence
 from apps.tagging.models.vocabulary import MergedWord
-from apps.tagging.signals import announce_all_labels
 
 Ids = list[int]
 
@@ -39,7 +38,6 @@ def merge_tags(survivor: Tag, others: Sequence[Tag], author: Any) -> None:
             other.delete()
         survivor.opposites.remove(survivor)
         survivor.save()
-    announce_all_labels()
 
 
 def _rewrite_history(survivor_id: int, other_ids: Set[int]) -> None:

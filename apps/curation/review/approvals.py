@@ -9,7 +9,6 @@ from django.db.models import Case, Q, QuerySet, When
 
 from apps.catalog.models import Place, Track
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.catalog.signals import announce_places
 from apps.core.exceptions import ExpectedError
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import note, recording
@@ -77,7 +76,6 @@ def decide(
         vars(place).update(values)
         place.mark_edited(values)
         place.save(update_fields=["edited", *values])
-        announce_places([place.pk])
 
 
 @locked(CATALOGUE)

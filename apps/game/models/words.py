@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from apps.catalog.models import Track
+from apps.core.changes import TrackedModel
 from apps.game import word_match
 from apps.game.categories import Category
 
@@ -16,7 +17,7 @@ def word_field(*names: str, help_text: str = "") -> "models.CharField[str, str]"
     return models.CharField(*names, max_length=word_match.MAX_WORD_LENGTH, help_text=help_text)
 
 
-class TrackWord(models.Model):
+class TrackWord(TrackedModel):
     """A word that independent players agree on. `apps.game.word_counts` derives it from guesses."""
 
     track = models.ForeignKey(Track, models.CASCADE, related_name="words")
@@ -24,6 +25,8 @@ class TrackWord(models.Model):
     key = models.TextField(db_index=True, help_text="Its form for comparing.")
     label = word_field("word")
     count = models.PositiveIntegerField(help_text="How many pairs of players gave it.")
+
+    change_keys = ("track_id",)
 
     class Meta:
         verbose_name = "word"

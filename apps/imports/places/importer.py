@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from apps.catalog.models import Place, PlaceAlias
-from apps.catalog.signals import announce_places
 from apps.core.bulk import save_all
 from apps.core.sheets import Layout, parse_sheet
 from apps.curation.history.imports import importing
@@ -15,7 +14,6 @@ from apps.imports.places.rows import COLUMNS, REQUIRED, PlaceRow, read_rows
 from apps.imports.restrictions import superseded
 from apps.jobs.progress import Progress
 from apps.tagging.models import Decision, Tag
-from apps.tagging.signals import announce_all_labels
 
 
 def import_places(
@@ -58,7 +56,6 @@ def import_places(
         if changed and not dry_run:
             watch(record, changes)
             save_all(Place, {place.uuid: place for place in changed}.values())
-            announce_places()
         if not dry_run:
             PlaceAlias.objects.bulk_create(matcher.aliases)
         if decisions and not dry_run:
@@ -66,7 +63,6 @@ def import_places(
                 decision.place_id = place.pk  # A new place has only just got its id.
             save_all(Decision, (decision for _, decision in decisions))
             Decision.objects.filter(track=None, accepted=[], rejected=[]).delete()
-            announce_all_labels(tracks=False)
     report(changes, progress)
     progress.count("left out", sum(doubt.default == SKIP for doubt in changes.doubts))
     for note in notes_on(changes.doubts, name, sheet.unit):

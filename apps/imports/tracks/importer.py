@@ -13,7 +13,6 @@ from django.db import transaction
 from apps.catalog import licences, lookup
 from apps.catalog.audio.metadata import SUFFIXES
 from apps.catalog.models import Genre, Musician, Rights, Track
-from apps.catalog.signals import announce, tracks_changed
 from apps.core.batches import batches
 from apps.core.bulk import save_all
 from apps.core.exceptions import ExpectedError
@@ -233,7 +232,6 @@ def _save(
             _save_new_genres(changed)
             save_all(Track, changed)
             credits.save()
-            announce(tracks_changed)
     report(changes, progress)
     progress.count("musicians renamed", len(renamings))
     for renaming in renamings:

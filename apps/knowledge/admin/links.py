@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
-from apps.catalog.signals import announce, announce_places
+from apps.catalog.signals import places_changed
 from apps.core.admin import ModelAdmin
 from apps.knowledge.graph.atlas import Atlas
 from apps.knowledge.graph.descriptions import describe
@@ -92,9 +92,9 @@ class LinkAdmin(ModelAdmin):
         obj.save(update_fields=["decision", "decided_name", "outcome", "stamp"])
         if obj.place_id:
             Link.objects.filter(place=obj.place_id).update(stamp="")
-            announce_places([obj.place_id])
+            places_changed.send(Link, place_ids=[obj.place_id])
         else:
-            announce(graph_changed)
+            graph_changed.send(Link)
 
     @display(description="Status", ordering="outcome", label=COLOURS)
     def state(self, link: Link) -> str:

@@ -6,11 +6,12 @@ from django.db import models
 
 from apps.catalog.models import Genre, Musician, Place, Track, country_choices
 from apps.catalog.queries import spelt_like
+from apps.core.changes import TrackedModel, TrackedQuerySet
 from apps.recommendations.scopes import Scope
 from apps.tagging.models import Tag
 
 
-class RuleQuerySet(models.QuerySet["Rule"]):
+class RuleQuerySet(TrackedQuerySet["Rule"]):
     def holding_at(self, place: Place) -> list["Rule"]:
         return self.throughout(Scope.of_place(place))
 
@@ -21,7 +22,7 @@ class RuleQuerySet(models.QuerySet["Rule"]):
         return sorted(holding, key=lambda rule: (not rule.place_id, rule.scope.breadth))
 
 
-class Rule(models.Model):
+class Rule(TrackedModel):
     """A curator's pin or ban of a track, a musician, a genre or a tag.
 
     It holds at one place, or at all that have its kind, city and country, whichever it names.
@@ -68,6 +69,9 @@ class Rule(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
     )
     created_at = models.DateTimeField("created", auto_now_add=True)
+
+    change_keys = ("kind", "track_id", "place_id", "place_kind", "city", "country")
+    untracked_fields = {"reason", "author"}
 
     objects = RuleQuerySet.as_manager()
 

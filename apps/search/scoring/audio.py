@@ -7,11 +7,14 @@ are blended: unrelated recordings get about 0.1, and two by one musician about 0
 depends on the rest of the catalogue, so a pair's figure stays as it is when tracks are added.
 """
 
-from collections.abc import Mapping
+from array import array
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.core.arrays import Arrays
+from apps.core.batches import batches
 from apps.search.scoring.postings import Scores
 
 Vector = NDArray[np.float32]
@@ -24,17 +27,23 @@ def audio_similarity(one: Vector, other: Vector) -> float:
 class AudioIndex:
     """Compares one vector with every track's."""
 
-    def __init__(self, size: int, vectors: Mapping[int, Vector]) -> None:
-        self.width = max(map(len, vectors.values()), default=0)
-        self.is_known = np.zeros(size, bool)
-        directions = np.zeros((size, self.width), np.float32)
-        for row, vector in vectors.items():
-            self.is_known[row], directions[row] = True, vector
-        self._directions = _unit(directions)
+    def __init__(self, arrays: Arrays) -> None:
+        self.ids, self._directions = arrays["ids"], arrays["directions"]
+        self.width = self._directions.shape[1]
+
+    @staticmethod
+    def pack(tracks: Iterable[tuple[int, Vector]]) -> Arrays:
+        """Lay out the ids of distinct tracks, and their vectors, which are equally long."""
+        ids, numbers = array("q"), array("f")
+        for batch in batches(tracks):
+            ids.extend(track_id for track_id, _ in batch)
+            numbers.frombytes(_unit(np.array([vector for _, vector in batch], "f")).tobytes())
+        directions = np.asarray(numbers).reshape(len(ids), -1 if ids else 0)
+        return {"ids": np.asarray(ids), "directions": directions}
 
     def compare(self, vector: Vector) -> Scores:
-        """Return each row's `audio_similarity`, or 0 where it has no vector."""
-        return _from_cosine(_cosines(self._directions, _unit(vector))) * self.is_known
+        """Return each row's `audio_similarity`."""
+        return _from_cosine(_cosines(self._directions, _unit(vector)))
 
 
 def _unit(vectors: Vector) -> Vector:

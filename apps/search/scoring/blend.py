@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from apps.search.scoring.audio import AudioIndex, Vector, audio_similarity
-from apps.search.scoring.postings import Rows, Scores
+from apps.search.scoring.postings import Placement, Rows, Scores
 from apps.search.scoring.weights import Weights
 from apps.search.scoring.words import (
     Description,
@@ -64,14 +64,21 @@ def compare(one: Evidence, other: Evidence, weights: Weights) -> Similarity | No
     return Similarity(categories, words, audio_similarity(one.vector, other.vector), share)
 
 
-def totals(one: Evidence, words: WordIndex, audio: AudioIndex, weights: Weights) -> Scores:
+def totals(
+    one: Evidence,
+    words: tuple[WordIndex, Placement],
+    audio: tuple[AudioIndex, Placement] | None,
+    weights: Weights,
+) -> Scores:
     """Return the total that `compare` gives for every row, or 0 where it gives none."""
-    by_words, comparable = words.compare(one.words, weights)
+    word_index, described = words
+    by_words, comparable = map(described.spread, word_index.compare(one.words, weights))
     # The index may not have taken up the first vectors yet, or those of a new extractor.
-    if one.vector is None or len(one.vector) != audio.width:
+    if audio is None or one.vector is None or len(one.vector) != audio[0].width:
         return by_words
-    share = np.where(audio.is_known, np.minimum(comparable / ENOUGH_WORDS, 1), 1)
-    return share * by_words + (1 - share) * audio.compare(one.vector)
+    audio_index, heard = audio
+    share = np.where(heard.spread(1), np.minimum(comparable / ENOUGH_WORDS, 1), 1)
+    return share * by_words + (1 - share) * heard.spread(audio_index.compare(one.vector))
 
 
 def best_rows(scores: Scores, limit: int) -> Rows:

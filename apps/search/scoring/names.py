@@ -1,50 +1,43 @@
 """Finding tracks by the beginnings of the words in their titles and in other names."""
 
-import sys
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, chain
+from itertools import chain
 from unicodedata import east_asian_width
 
 import numpy as np
 
+from apps.core.arrays import Arrays
 from apps.core.names import fold
-from apps.search.scoring.postings import Scores
+from apps.search.scoring.postings import Postings, Scores
 
 # A word also scores its share of the name, up to 1, so "Air" comes before "Air on the G String".
 WHOLE_WORD, BEGINNING = 3, 1
 
 
 class NameIndex:
-    def __init__(self, titles: Sequence[str], names: Iterable[tuple[int, str]]) -> None:
+    def __init__(self, arrays: Arrays) -> None:
+        self.alphabetical = arrays["alphabetical"]
+        self._shares = Postings(arrays)
+
+    @staticmethod
+    def pack(titles: Sequence[str], names: Iterable[tuple[int, str]]) -> Arrays:
         """`names` pairs rows with whatever else they are found by, such as their musicians."""
-        self.size = len(titles)
-        folded = [fold(title) for title in titles]
-        self.alphabetical = np.array(sorted(range(self.size), key=folded.__getitem__), np.intp)
-
-        fold_once = cache(fold)
-        rows, shares = defaultdict(list), defaultdict(list)
-        for row, name in chain(enumerate(folded), ((r, fold_once(n)) for r, n in names)):
-            words = name.split()
-            for entry in _entries(words):
-                rows[entry].append(row)
-                shares[entry].append(1 / len(words))
-
-        # In this order, the entries that begin alike lie together.
-        self._entries = sorted(rows)
-        self._starts = [0, *accumulate(len(rows[entry]) for entry in self._entries)]
-        self._rows = np.fromiter(chain.from_iterable(map(rows.__getitem__, self._entries)), np.intp)
-        self._shares = np.fromiter(chain.from_iterable(map(shares.__getitem__, self._entries)), "d")
+        folded, fold_once = [fold(title) for title in titles], cache(fold)
+        named = chain(enumerate(folded), ((row, fold_once(name)) for row, name in names))
+        split = ((row, name.split()) for row, name in named)
+        shares = ((entry, row, 1 / len(words)) for row, words in split for entry in _entries(words))
+        alphabetical = np.array(sorted(range(len(folded)), key=folded.__getitem__), np.intp)
+        return {"alphabetical": alphabetical, **Postings.pack(shares)}
 
     def scores(self, word: str) -> Scores:
         """Return how well each row's names fit one folded word, or 0 where they do not."""
-        scores = np.zeros(self.size)
-        start = self._starts[bisect_left(self._entries, word)]
-        for last, points in [(word, WHOLE_WORD), (word + chr(sys.maxunicode), BEGINNING)]:
-            found = slice(start, self._starts[bisect_right(self._entries, last)])
-            np.maximum.at(scores, self._rows[found], points + self._shares[found])
+        scores = np.zeros(len(self.alphabetical))
+        for (rows, shares), points in [
+            (self._shares[word], WHOLE_WORD),
+            (self._shares.beginning_with(word), BEGINNING),
+        ]:
+            np.maximum.at(scores, rows, points + shares)
         return scores
 
 

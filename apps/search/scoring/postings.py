@@ -1,48 +1,65 @@
-"""An inverted index in which a few tracks can be replaced without touching the rest."""
+"""An inverted index, in arrays."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+import sys
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-Term = tuple[str, str]  # A category and a word.
-Rows = NDArray[np.intp]
-Scores = NDArray[np.float64]
+from apps.core.arrays import Arrays, Texts
 
-NOWHERE = (np.empty(0, np.intp), np.empty(0))
+Rows = NDArray[np.integer]
+Scores = NDArray[np.float64]
 
 
 class Postings:
-    """For each term, the rows that have it, each once, and its value in each."""
+    """For each text, the rows that have it, and its value in each."""
 
-    def __init__(self, size: int) -> None:
-        # Terms are numbered so that every row need not hold its own copies of their text.
-        self._numbers: dict[Term, int] = {}
-        self._numbers_in_row: list[tuple[int, ...]] = [()] * size
-        self._lists: dict[int | None, tuple[Rows, Scores]] = {}
+    def __init__(self, arrays: Arrays) -> None:
+        self._texts = Texts(arrays)
+        self._bounds, self._rows, self._values = arrays["bounds"], arrays["rows"], arrays["values"]
 
-    def __getitem__(self, term: Term) -> tuple[Rows, Scores]:
-        return self._lists.get(self._numbers.get(term), NOWHERE)
+    @staticmethod
+    def pack(entries: Iterable[tuple[str, int, float]]) -> Arrays:
+        """Lay out (text, row, value) by text, so that texts that begin alike adjoin."""
+        number_of: dict[str, int] = {}
+        numbers, rows, values = array("i"), array("i"), array("d")
+        for text, row, value in entries:
+            numbers.append(number_of.setdefault(text, len(number_of)))
+            rows.append(row)
+            values.append(value)
+        texts = sorted(number_of)
+        ranks = np.argsort([number_of[text] for text in texts]).astype(np.int32)[numbers]
+        order = np.argsort(ranks, kind="stable")
+        return {
+            **Texts.pack(texts),
+            "bounds": np.append(0, np.bincount(ranks, minlength=len(texts)).cumsum()),
+            "rows": np.asarray(rows)[order],
+            "values": np.asarray(values)[order],
+        }
 
-    def replace(self, rows: Iterable[tuple[int, Mapping[Term, float]]]) -> None:
-        """Give each of these distinct rows new terms, in place of those that it had."""
-        is_replaced = np.zeros(len(self._numbers_in_row), bool)
-        outdated: set[int] = set()
-        new_rows, new_values = defaultdict(list), defaultdict(list)
-        for row, terms in rows:
-            is_replaced[row] = True
-            outdated.update(self._numbers_in_row[row])
-            numbers = tuple(self._numbers.setdefault(term, len(self._numbers)) for term in terms)
-            self._numbers_in_row[row] = numbers
-            for number, value in zip(numbers, terms.values(), strict=True):
-                new_rows[number].append(row)
-                new_values[number].append(value)
+    def __getitem__(self, text: str) -> tuple[Rows, Scores]:
+        return self._between(text, text)
 
-        for number in outdated | new_rows.keys():
-            old_rows, old_values = self._lists.get(number, NOWHERE)
-            kept = ~is_replaced[old_rows]
-            self._lists[number] = (
-                np.append(old_rows[kept], np.array(new_rows[number], np.intp)),
-                np.append(old_values[kept], new_values[number]),
-            )
+    def beginning_with(self, text: str) -> tuple[Rows, Scores]:
+        return self._between(text, text + chr(sys.maxunicode))
+
+    def _between(self, first: str, last: str) -> tuple[Rows, Scores]:
+        start = self._bounds[bisect_left(self._texts, first)]
+        stop = self._bounds[bisect_right(self._texts, last)]
+        return self._rows[start:stop], self._values[start:stop]
+
+
+class Placement:
+    """Where some tracks lie among `size` rows. One that is not among them has the row `size`."""
+
+    def __init__(self, rows: Rows, size: int) -> None:
+        self.rows, self.size = rows, size
+
+    def spread(self, values: Scores | float) -> Scores:
+        """Return a value for each row: that of its track, or 0."""
+        spread = np.zeros(self.size + 1)
+        spread[self.rows] = values
+        return spread[:-1]

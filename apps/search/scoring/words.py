@@ -8,14 +8,17 @@ The total is the weighted mean over the categories in which both tracks have wor
 category, or none that has weight, the words say nothing about the pair.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import fsum
 
 import numpy as np
 
-from apps.search.scoring.postings import Postings, Rows, Scores, Term
+from apps.core.arrays import Arrays
+from apps.search.scoring.postings import Postings, Rows, Scores
 from apps.search.scoring.weights import Weights
 
+Term = tuple[str, str]  # A category and a word.
 Counts = Mapping[str, int]  # How often each word was given: at least once.
 Description = Mapping[str, Counts]  # By category.
 
@@ -55,22 +58,35 @@ def comparable_words(one: Description, other: Description, weights: Weights) -> 
 class WordIndex:
     """Compares one description with every track's, visiting only the words that they share."""
 
-    def __init__(self, size: int, categories: Sequence[str]) -> None:
-        self.size = size
-        self._frequencies = Postings(size)
-        self._totals = {category: np.zeros(size, np.int32) for category in categories}
+    def __init__(self, arrays: Arrays, categories: Sequence[str]) -> None:
+        self.ids = arrays["ids"]  # Of the track in each row.
+        self._frequencies = Postings(arrays)
+        self._totals = dict(zip(categories, arrays["totals"], strict=True))
+
+    @staticmethod
+    def pack(tracks: Iterable[tuple[int, Description]], categories: Sequence[str]) -> Arrays:
+        """Lay out the ids and the descriptions of distinct tracks."""
+        ids, totals = array("q"), array("i")
+
+        def frequencies() -> Iterator[tuple[str, int, float]]:
+            for row, (track_id, description) in enumerate(tracks):
+                ids.append(track_id)
+                for category in categories:
+                    counts = description.get(category, {})
+                    totals.append(total := sum(counts.values()))
+                    yield from ((f"{category} {w}", row, n / total) for w, n in counts.items())
+
+        postings = Postings.pack(frequencies())
+        by_category = np.asarray(totals).reshape(len(ids), len(categories)).T.copy()
+        return {**postings, "ids": np.asarray(ids), "totals": by_category}
 
     def __getitem__(self, term: Term) -> tuple[Rows, Scores]:
         """Return the rows that have a word in a category, and its relative frequency in each."""
-        return self._frequencies[term]
-
-    def describe(self, rows: Iterable[tuple[int, Description]]) -> None:
-        """Replace the descriptions of these distinct rows."""
-        self._frequencies.replace((row, self._take(row, words)) for row, words in rows)
+        return self._frequencies[" ".join(term)]
 
     def compare(self, description: Description, weights: Weights) -> tuple[Scores, Scores]:
         """Return each row's `weighted_mean`, or 0 where it has none, and `comparable_words`."""
-        weighted, total_weight, comparable = np.zeros((3, self.size))
+        weighted, total_weight, comparable = np.zeros((3, len(self.ids)))
         # Sorted, because the order of a sum decides its last digit.
         for category, counts in sorted(description.items()):
             weight, total = weights[category], sum(counts.values())
@@ -80,16 +96,6 @@ class WordIndex:
             comparable += np.minimum(self._totals[category], total)
             for word, count in sorted(counts.items()):
                 f = count / total
-                rows, g = self._frequencies[category, word]
+                rows, g = self[category, word]
                 weighted[rows] += np.minimum(f, g) / np.maximum(f, g) * (f + g) * (weight / 2)
         return weighted / np.where(total_weight, total_weight, 1), comparable
-
-    def _take(self, row: int, description: Description) -> dict[Term, float]:
-        """Note the row's totals, and return its words' relative frequencies."""
-        frequencies = {}
-        for category, totals in self._totals.items():
-            counts = description.get(category, {})
-            totals[row] = total = sum(counts.values())
-            for word, count in counts.items():
-                frequencies[category, word] = count / total
-        return frequencies

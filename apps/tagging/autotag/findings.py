@@ -1,9 +1,8 @@
 """Copying what analysis found, apart from tags, to the tracks."""
 
-from django.db import transaction
-
 from apps.catalog.models import Genre, Sound, Track
 from apps.core.batches import batches
+from apps.core.changes import gathered
 from apps.core.transactions import lock_rows
 from apps.tagging.autotag.analyses import UNREADABLE
 from apps.tagging.models import StoredAnalysis, TaggerName
@@ -39,7 +38,7 @@ def record_findings() -> int:
         if findings.get(audio_hash, held) != held
     ]
     for part in batches(changes, SAVED_AT_ONCE):
-        with transaction.atomic():
+        with gathered():
             ids = lock_rows(whole.filter(pk__in=dict(part)))
             chosen = dict(overruled.filter(pk__in=ids).values_list("pk", "sound"))  # As of now.
             for pk, (sound, *rest) in part:

@@ -1,6 +1,7 @@
 """One run of the auto-tagger: analyse what is new, train if the labels changed, predict."""
 
 from apps.catalog.models import Track
+from apps.core.changes import written_by
 from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.autotag import predictions
@@ -26,8 +27,9 @@ def tag_tracks(progress: Progress, name: str | None, profile_size: float | None)
 
     analyses = Analyses(name, open_tagger(name, progress))
     succeeded = analyses.complete(Track.objects.all(), progress)
-    if record_findings() + predictions.forget_non_music():
-        predictions.announce_predictions()
+    with written_by("analysis"):
+        record_findings()
+    predictions.forget_non_music()
     if analyses.music().exists() and (selected := select_model(analyses, in_use, progress)):
         version, model = selected
         if version.profile_size != profile_size:

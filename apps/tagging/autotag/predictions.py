@@ -6,7 +6,6 @@ import numpy as np
 from django.db import transaction
 
 from apps.catalog.models import Sound, Track
-from apps.catalog.signals import announce
 from apps.core.batches import batches
 from apps.core.bulk import upsert
 from apps.core.transactions import lock_rows
@@ -15,7 +14,6 @@ from apps.tagging.autotag.analyses import READ_AT_ONCE, Analyses
 from apps.tagging.autotag.examples import human_profile_size
 from apps.tagging.models import ModelVersion, Prediction
 from apps.tagging.models.taggers import HUMAN_PROFILE_SIZE
-from apps.tagging.signals import predictions_changed
 from apps.tagging.taggers.base import Floats, Model
 from apps.tagging.taggers.thresholds import threshold_for_size
 
@@ -49,17 +47,11 @@ def apply(version: ModelVersion, model: Model, analyses: Analyses, progress: Pro
         upsert(Prediction, rows, on=["track"], update=["probabilities", "predicted"])
         version.is_applied = True
         version.save(update_fields=["is_applied", "threshold"])
-        if rows:
-            announce_predictions()
     progress.count("tagged", len(rows))
 
 
 def forget_non_music() -> int:
     return Prediction.objects.filter(track__sound__in=set(Sound) - {Sound.MUSIC}).delete()[0]
-
-
-def announce_predictions() -> None:
-    announce(predictions_changed, place_ids=[], tracks=True)
 
 
 def _predict(

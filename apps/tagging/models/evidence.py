@@ -10,13 +10,16 @@ from django.db import models
 from django.db.models import Q
 
 from apps.catalog.models import Place, Track
+from apps.core.changes import TrackedModel
 
 Kind = Literal["place", "track"]
 
 
-class Evidence(models.Model):
+class Evidence(TrackedModel):
     place = models.ForeignKey(Place, models.CASCADE, null=True, related_name="%(class)ss")
     track = models.ForeignKey(Track, models.CASCADE, null=True, related_name="%(class)ss")
+
+    change_keys = ("place_id", "track_id")
 
     class Meta:
         abstract = True

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from apps.catalog.models import Sound
 from apps.catalog.playback import Voice
+from apps.core.changes import TrackedModel
 from apps.core.transactions import locked
 
 # As a profile size, this stands for the mean size of the profiles that people gave.
@@ -23,7 +24,7 @@ class TaggerName(models.TextChoices):
 MODEL_IN_USE = "model in use"  # The lock under which it changes. There may be no row to lock.
 
 
-class StoredAnalysis(models.Model):
+class StoredAnalysis(TrackedModel):
     """One extractor's pass over one audio file. It outlives the track, for a later re-import."""
 
     audio_hash = models.CharField(max_length=64)

@@ -5,8 +5,10 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models.functions import Lower
 
+from apps.core.changes import TrackedModel, TrackedQuerySet
 
-class TagQuerySet(models.QuerySet["Tag"]):
+
+class TagQuerySet(TrackedQuerySet["Tag"]):
     def active(self) -> Self:
         return self.filter(is_retired=False)
 
@@ -16,7 +18,7 @@ class TagQuerySet(models.QuerySet["Tag"]):
         return [*merged, *self.values_list("name", "pk")]
 
 
-class Tag(models.Model):
+class Tag(TrackedModel):
     """A word that can describe both a place and a track."""
 
     class Group(models.TextChoices):

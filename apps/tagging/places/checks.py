@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import Q
 
 from apps.catalog.models import Place
+from apps.core.changes import written_by
 from apps.core.exceptions import ExpectedError
 from apps.jobs.progress import Progress
 from apps.tagging.places import encoder, sensitivity
@@ -69,6 +70,7 @@ class Checker:
         self._progress = progress
         self._reader = Reader(Progress()) if encoder.is_installed(settings.MODEL_DIR) else None
 
+    @written_by("ranking")
     def check(self, place_ids: Collection[int]) -> list[int]:
         """Check those that need it, and return the ids of those whose sensitivity changed."""
         due = Q(suggested_sensitivity="")

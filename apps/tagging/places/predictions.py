@@ -8,7 +8,6 @@ from django.db import transaction
 from numpy.typing import NDArray
 
 from apps.catalog.models import Place
-from apps.catalog.signals import announce
 from apps.jobs.progress import Progress
 from apps.tagging.agreement import Flags
 from apps.tagging.models import Prediction, Tag
@@ -17,9 +16,6 @@ from apps.tagging.places.checks import Reader, check_by_words
 from apps.tagging.places.records import records_of, store_verdicts
 from apps.tagging.places.suggestions import Labels, suggest
 from apps.tagging.profiles import load_opposed, load_profiles
-from apps.tagging.signals import predictions_changed, sensitivity_changed
-
-MAX_PLACES_NAMED = 50  # Changes to more places than this shift every tag's weight.
 
 
 def refresh_predictions(progress: Progress) -> None:
@@ -28,7 +24,7 @@ def refresh_predictions(progress: Progress) -> None:
     if not records:
         return
     if not encoder.is_installed(settings.MODEL_DIR):  # No place waits for the download.
-        _announce_sensitivity(check_by_words(records))
+        check_by_words(records)
         if all(record.is_demo for record in records):  # The demo comes with its tags.
             return
 
@@ -37,7 +33,7 @@ def refresh_predictions(progress: Progress) -> None:
     records.reverse()
     meanings, verdicts = reader.read(records)
     reader.store.forget_others()
-    _announce_sensitivity(store_verdicts(records, verdicts, by_model=True))
+    store_verdicts(records, verdicts, by_model=True)
 
     progress.begin("Suggesting tags for places")
     place_ids = [record.pk for record in records]
@@ -56,15 +52,6 @@ def refresh_predictions(progress: Progress) -> None:
     _store(place_ids, tags, scores, chosen, progress)
 
 
-def _announce_sensitivity(place_ids: list[int]) -> None:
-    if place_ids:
-        announce(sensitivity_changed, place_ids=_named(place_ids))
-
-
-def _named(place_ids: list[int]) -> list[int] | None:
-    return place_ids if len(place_ids) <= MAX_PLACES_NAMED else None
-
-
 def _store(
     place_ids: Sequence[int],
     tags: Sequence[Tag],
@@ -72,7 +59,7 @@ def _store(
     chosen: Flags,
     progress: Progress,
 ) -> None:
-    """Write the predictions that differ from those stored, and announce them."""
+    """Write the predictions that differ from those stored."""
     stored = Prediction.objects.exclude(place=None)
     old_scores = dict(stored.values_list("place", "probabilities"))
     old_tags = dict(stored.values_list("place", "predicted"))
@@ -99,7 +86,5 @@ def _store(
             unique_fields=["place"],
             update_fields=["probabilities", "predicted"],
         )
-        if remaining:
-            announce(predictions_changed, place_ids=_named(remaining), tracks=False)
     retagged = sum(changed[pk].predicted != old_tags.get(pk, []) for pk in remaining)
     progress.count("places with new suggestions", retagged)

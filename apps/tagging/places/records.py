@@ -5,15 +5,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.models import Place
 from apps.catalog.policies import Sensitivity
 from apps.core.batches import batches
 from apps.core.bulk import upsert
+from apps.core.changes import gathered
 from apps.core.transactions import lock_rows
-from apps.core.versioned_cache import renew
 from apps.tagging.models import SensitivityCheck
 from apps.tagging.places.facts import Facts, Verdict
 
@@ -51,7 +50,6 @@ def uncheck_redescribed(places: QuerySet[Place]) -> None:
             suggested_sensitivity=Sensitivity.REMEMBRANCE
         )
         others.update(suggested_sensitivity="", sensitivity_cues=[])
-        renew("places")
 
 
 def store_verdicts(
@@ -68,7 +66,7 @@ def store_verdicts(
     return [pk for batch in batches(news) for pk in _store(batch, by_model=by_model)]
 
 
-@transaction.atomic
+@gathered()
 def _store(news: Sequence[tuple[Record, Verdict]], *, by_model: bool) -> list[int]:
     # A verdict on texts that were changed or deleted meanwhile is worth nothing.
     lock_rows(checked := Place.objects.filter(pk__in=[record.pk for record, _ in news]))
@@ -82,7 +80,6 @@ def _store(news: Sequence[tuple[Record, Verdict]], *, by_model: bool) -> list[in
         for pk in verdicts
     ]
     upsert(SensitivityCheck, checks, on=["place"], update=["digest", "by_model"])
-    renew("places")
     return [pk for pk, v in verdicts.items() if v.sensitivity != current[pk].suggested_sensitivity]
 
 

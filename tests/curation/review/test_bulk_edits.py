@@ -2,7 +2,6 @@ import pytest
 from django.core.management import call_command
 
 from apps.catalog.models import Place, Track
-from apps.catalog.signals import announce
 from apps.curation.admin import place_actions
 from apps.curation.jobs import place_edits
 from apps.curation.models import Edit
@@ -10,7 +9,6 @@ from apps.curation.review.approvals import awaiting_listening
 from apps.recommendations import listings
 from apps.recommendations.models import Listing, Rule
 from apps.recommendations.results import recommend
-from apps.tagging.signals import sensitivity_changed
 from tests.curation.review.pages import act, words
 from tests.factories import make_place, make_track, run_jobs, tag_ids
 from tests.pages import OpenPage
@@ -156,9 +154,8 @@ def test_a_list_approved_in_bulk_stops_when_its_place_proves_to_be_a_memorial(cu
     heard = ",".join(map(str, Listing.objects.get(place=places[2]).served_ids))
     curator.post(f"/admin/catalog/place/{places[2].pk}/approval/", {"approve": heard})
     OpenPage(curator, places[0]).save(sensitivity="remembrance")
-    Place.objects.update(suggested_sensitivity="remembrance")
     assert approved() == "BC"
-    announce(sensitivity_changed, place_ids=None)
+    Place.objects.update(suggested_sensitivity="remembrance")
     assert approved() == "C"
 
 

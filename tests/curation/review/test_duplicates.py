@@ -4,7 +4,7 @@ import soundfile
 import soxr
 
 from apps.catalog.models import Track
-from apps.catalog.signals import announce, tracks_changed
+from apps.core.changes import report
 from apps.curation.duplicates import fingerprints
 from apps.curation.jobs.review import find_duplicates
 from apps.curation.retention import untouched
@@ -16,7 +16,7 @@ from tests.factories import make_track, predict, run_jobs, write_tune
 
 
 def flagged(client, value="likely"):
-    announce(tracks_changed)
+    report(Track)
     run_jobs(find_duplicates)
     page = client.get("/admin/catalog/track/", {"duplicates": value})
     assert page.text.count("Duplicate?") == page.context["cl"].result_count
@@ -71,7 +71,7 @@ def test_a_dismissed_group_returns_only_with_a_new_member(curator):
 @pytest.mark.django_db
 def test_being_fingerprinted_and_queued_does_not_keep_a_demo_track():
     predict(make_track(is_demo=True), "Calm")
-    announce(tracks_changed)
+    report(Track)
     run_jobs(find_duplicates, order_queue)
     deleted = untouched(Track).delete()[1]
     assert {"catalog.Track", "curation.Fingerprint", "curation.Question"} <= deleted.keys()

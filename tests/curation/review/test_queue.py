@@ -9,9 +9,9 @@ from apps.curation.review.queue import awaiting_review, order_queue
 from apps.imports.places.importer import import_places
 from apps.jobs.progress import Progress
 from apps.recommendations.models import Ranking
-from apps.tagging.autotag.predictions import announce_predictions
 from apps.tagging.models import Decision, Prediction
 from apps.tagging.profiles import kind_of
+from apps.tagging.signals import predictions_changed
 from tests.curation.review.pages import words
 from tests.factories import decide, judge, make_place, make_track, predict, run_jobs, tag_ids
 
@@ -48,7 +48,7 @@ def test_new_predictions_fill_the_queue_with_what_only_a_machine_says():
     decide(make_track("Demo", is_demo=True), "Calm", source="demo")
     judged = predicted(make_track("Judged"), "Calm")
     judge(judged, "Calm"), judge(judged, "Calm")
-    announce_predictions()
+    predictions_changed.send(None, place_ids=[], track_ids=None)
     run_jobs(order_queue)
     assert {str(question.item) for question in awaiting_review("track")} == {"Open", "Demo"}
 

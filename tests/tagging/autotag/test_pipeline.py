@@ -11,13 +11,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps.catalog.models import Credit, Genre, Sound, Track
-from apps.catalog.signals import announce, tracks_changed
+from apps.core.changes import Write, report
 from apps.core.exceptions import ExpectedError
 from apps.jobs.models import Job, Status
 from apps.tagging.autotag import analyses, trainer
 from apps.tagging.jobs import autotag, suggest_place_tags
 from apps.tagging.models import Decision, ModelVersion, Prediction, StoredAnalysis, Tag
-from apps.tagging.signals import announce_all_labels, announce_labels, predictions_changed
+from apps.tagging.models.evidence import about
+from apps.tagging.signals import labels_changed, predictions_changed
 from apps.tagging.taggers.paper import PaperTagger
 from tests.conftest import ROOT
 from tests.factories import decide, judge, make_place, predict, run_jobs, tag_ids
@@ -38,8 +39,8 @@ pytestmark = pytest.mark.django_db
 def announcements():
     heard = []
 
-    def listen(place_ids, tracks, **_):
-        heard.append((place_ids, tracks))
+    def listen(place_ids, track_ids, **_):
+        heard.append((place_ids, track_ids != []))
 
     predictions_changed.connect(listen)
     yield heard
@@ -268,7 +269,7 @@ def test_the_chosen_tagger_stays_until_plain_autotag(model_dir):
     calm, _ = two_labelled_recordings()
     call_command("autotag", tagger="paper")
     judge(calm, "Sad", offered="Sad Calm")
-    announce_labels(calm)
+    report(Decision, [Decision(**about(calm))], Write.UPDATE)
 
     run_jobs(autotag)
     assert [version.tagger for version in ModelVersion.objects.all()] == ["paper", "paper"]
@@ -302,9 +303,9 @@ def test_the_default_taggers_threshold_cannot_follow_the_library():
 def test_many_changes_share_one_later_run_that_asks_for_no_other():
     track, *_ = labelled_library(range(4))
     run()
-    announce_labels(track)
-    announce_all_labels()
-    announce(tracks_changed)
+    report(Decision, [Decision(**about(track))], Write.UPDATE)
+    labels_changed.send(None, place_ids=None, track_ids=None)
+    report(Track)
     job = waiting_jobs().get()
     assert job.due_at > job.created_at
 
@@ -315,7 +316,7 @@ def test_many_changes_share_one_later_run_that_asks_for_no_other():
 
 
 def test_a_places_labels_do_not_concern_the_tracks():
-    announce_labels(make_place())
+    report(Decision, [Decision(**about(make_place()))], Write.UPDATE)
 
     assert not waiting_jobs().exists()
 

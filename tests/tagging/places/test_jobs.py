@@ -3,13 +3,15 @@ import csv
 import pytest
 
 from apps.catalog.models import Place
-from apps.catalog.signals import announce_places
+from apps.catalog.signals import places_changed
+from apps.core.changes import Write, report
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 from apps.tagging.jobs import suggest_place_tags
 from apps.tagging.models import Decision, Prediction, Tag, TextVector
+from apps.tagging.models.evidence import about
 from apps.tagging.places import sensitivity
-from apps.tagging.signals import announce_labels, predictions_changed
+from apps.tagging.signals import predictions_changed
 from tests.factories import decide, judge, make_place, make_track
 
 pytestmark = pytest.mark.django_db
@@ -27,8 +29,8 @@ def encoded(text_model, monkeypatch):
 def announced():
     calls = []
 
-    def listen(place_ids, tracks, **details):
-        calls.append((place_ids, tracks))
+    def listen(place_ids, track_ids, **details):
+        calls.append((place_ids, track_ids != []))
 
     predictions_changed.connect(listen)
     yield calls
@@ -208,14 +210,14 @@ def test_an_empty_site_needs_no_model(encoded):
 
 def test_changes_to_places_and_their_labels_share_one_job():
     jobs = Job.objects.filter(kind=suggest_place_tags.name)
-    announce_labels(make_track())
+    report(Decision, [Decision(**about(make_track()))], Write.UPDATE)
     assert not jobs.exists()
-    announce_labels(make_place())
+    report(Decision, [Decision(**about(make_place()))], Write.UPDATE)
     job = jobs.get()
     assert job.due_at > job.created_at
     job.delete()
-    announce_places()
-    announce_places([1])
+    places_changed.send(Place, place_ids=None)
+    places_changed.send(Place, place_ids=[1])
     assert jobs.count() == 1
 
 

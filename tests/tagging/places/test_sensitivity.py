@@ -3,7 +3,7 @@ import pytest
 from django.core.management import call_command
 
 from apps.catalog.models import Place
-from apps.catalog.signals import announce_places
+from apps.catalog.signals import places_changed
 from apps.curation import attention
 from apps.jobs.models import Job, Status
 from apps.jobs.progress import Progress
@@ -24,7 +24,7 @@ UNLISTED = "Na tej polanie żołnierze zabili wszystkich mieszkańców wsi."
 
 def add(name, **fields):
     place = Place.objects.create(name=name, **fields)
-    announce_places([place.pk])
+    places_changed.send(Place, place_ids=[place.pk])
     return place
 
 
@@ -100,11 +100,11 @@ def test_a_new_description_is_checked_again_and_another_edit_is_not():
     place = add("Polana", description="A clearing with picnic tables.")
     run_jobs(rank)
     Place.objects.update(city="Kielce")
-    announce_places()
+    places_changed.send(Place, place_ids=None)
     assert suggestion(place) == "none"
 
     Place.objects.update(description=UNLISTED)
-    announce_places()
+    places_changed.send(Place, place_ids=None)
     assert suggestion(place) == ""
     call_command("recommend", "Polana")
     assert suggestion(place) == "remembrance"
@@ -113,7 +113,7 @@ def test_a_new_description_is_checked_again_and_another_edit_is_not():
 def test_only_the_text_model_lifts_remembrance_from_a_place_that_is_edited(settings, tmp_path):
     def describe(text):
         Place.objects.update(description=text)
-        announce_places([place.pk])
+        places_changed.send(Place, place_ids=[place.pk])
         assert suggestion(place) == "remembrance"
         run_jobs(rank)
         return suggestion(place)
@@ -195,7 +195,7 @@ def test_a_place_that_was_not_understood_is_listed_until_it_is_described():
     assert not attention.without_tags()
 
     Place.objects.filter(pk=place.pk).update(description="Ein stiller Garten mit Teich.")
-    announce_places([place.pk])
+    places_changed.send(Place, place_ids=[place.pk])
     run_jobs()
     assert not attention.not_understood()
 

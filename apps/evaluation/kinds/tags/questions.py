@@ -12,7 +12,6 @@ from apps.evaluation.forms import TickingForm
 from apps.evaluation.models import Participant, Step
 from apps.evaluation.stimuli import complete_stimuli
 from apps.tagging.models import Judgement, Tag
-from apps.tagging.signals import announce_labels
 
 INSTRUCTIONS = "You will hear some tracks, and tick the words that fit each."
 TAGS = "tags"
@@ -47,7 +46,6 @@ class TagsForm(TickingForm):
                 chosen=tag_ids(self.step.answer["ticked"]),
                 prompted=tag_ids(self.initial["ticked"]),
             )
-            announce_labels(track)
 
     def _live_ids(self) -> dict[int, int]:
         """Follow the tags that were merged since the study opened, and drop the deleted."""
