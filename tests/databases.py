@@ -20,7 +20,7 @@ from django.db import connection, connections
 from filelock import FileLock
 
 from apps.core.exceptions import ExpectedError
-from apps.core.transactions import patience_s
+from apps.core.outages import patience_s
 from tests.sites import ROOT, Site
 
 # Whatever decides the contents of a new database: tables, installed rows, permissions and roles.

@@ -8,7 +8,7 @@ from django.db.backends.postgresql import base, operations
 from psycopg.types.json import Jsonb
 from psycopg.types.string import StrDumperUnknown
 
-from apps.core.transactions import patience_s
+from apps.core.outages import patience_s
 
 TEXT_FIELDS = ["CharField", "FileField", "SlugField", "TextField"]
 INTEGER_FIELDS = [
