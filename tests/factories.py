@@ -15,6 +15,7 @@ from apps.core.changes import rows_changed
 from apps.guides.jobs import update_bundles
 from apps.jobs.models import Job, Status
 from apps.jobs.runner import run_queued
+from apps.recommendations.jobs import rank, rank_edits
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 from apps.tagging.profiles import kind_of
 
@@ -106,6 +107,8 @@ def run_jobs(*kinds):
     # Each run asks for the next renewal of the bundles, days ahead.
     soon = timezone.now() + timedelta(minutes=1)
     waiting = waiting.exclude(kind=update_bundles.name, due_at__gt=soon)
+    if rank in kinds:  # As `worker ranking` serves both.
+        kinds += (rank_edits,)
     if kinds:
         waiting = waiting.filter(kind__in=[kind.name for kind in kinds])
     while job := waiting.first():

@@ -1,17 +1,21 @@
 """Keeping the stored rankings in step with their inputs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from itertools import islice
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from apps.catalog.models import Place
+from apps.core.batches import batches
 from apps.core.bulk import upsert
 from apps.core.transactions import lock_rows
-from apps.core.versioned_cache import renew
+from apps.core.versioned_cache import renew, version
+from apps.jobs.chunks import ChunkedWork, spread
 from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
@@ -21,7 +25,7 @@ from apps.recommendations.reasons import Reason
 
 Whys = dict[int, dict[int, list[Reason]]]  # By place and track.
 
-BATCH = 400  # An edit made during a long refresh waits for one batch at most.
+BATCH = 400
 
 # A refresh waits until nothing has changed for as long as the last one took, within these bounds.
 MIN_QUIET_S, MAX_GATHER_S = 3, 300
@@ -31,7 +35,7 @@ MIN_QUIET_S, MAX_GATHER_S = 3, 300
 def mark_places(place_ids: Iterable[int]) -> None:
     """These places changed: recompute them at once."""
     StaleMark.objects.bulk_create(StaleMark(place_id=pk, is_edit=True) for pk in place_ids)
-    rank.enqueue(refresh=False)
+    rank_edits.enqueue()
 
 
 @transaction.atomic
@@ -72,33 +76,62 @@ def is_stale(place: Place) -> bool:
 def rank(progress: Progress, *, refresh: bool) -> None:
     """Recompute the marked places. With `refresh`, first take up changes that concern them all."""
     from apps.knowledge.links import link_catalogue  # Here, to keep numpy out of start-up.
-    from apps.tagging.places.checks import Checker
 
     everyone = StaleMark.objects.filter(place_id=None)
-    if refresh and (newest := everyone.order_by("pk").last()):
+    if refresh and (seen_ids := list(everyone.values_list("pk", flat=True))):
         link_catalogue(progress)
         with transaction.atomic():
-            everyone.filter(pk__lte=newest.pk).delete()
-            marked = StaleMark.objects.exclude(place_id=None).values("place_id")
-            others = Place.objects.exclude(pk__in=marked).values_list("pk", flat=True)
-            StaleMark.objects.bulk_create(StaleMark(place_id=pk) for pk in others)
+            for mark_ids in batches(seen_ids):
+                everyone.filter(pk__in=mark_ids).delete()
+            # Also those that have a mark, which may be being ranked by the earlier library.
+            every_id = Place.objects.values_list("pk", flat=True)
+            StaleMark.objects.bulk_create(StaleMark(place_id=pk) for pk in every_id)
             renew("ranked tracks")
 
-    waiting = StaleMark.objects.exclude(place_id=None).order_by("-is_edit", "pk")
-    progress.begin("Ranking places", waiting.count())
-    checker, any_checked = Checker(progress), False
-    while marks := list(waiting[:BATCH]):
-        if edited_ids := [mark.place_id for mark in marks if mark.is_edit and mark.place_id]:
-            link_catalogue(Progress(), edited_ids)
+    marked = StaleMark.objects.exclude(place_id=None).order_by("place_id")
+    with _ranking_work() as work:
+        while place_ids := list(marked.values_list("place_id", flat=True).distinct()):
+            spread(work, place_ids, progress, stage="Ranking places", size=BATCH)
+
+
+@job("rank_edits", "Rank music for edited places", Queue.EDITS)
+def rank_edits(progress: Progress) -> None:
+    """The latest edits come first, so one place does not wait for an edit of thousands."""
+    edited = StaleMark.objects.filter(is_edit=True).order_by("-pk")
+    progress.begin("Ranking places", edited.count())
+    with _ranking_work() as work:
+        while place_ids := list(edited.values_list("place_id", flat=True)[:BATCH]):
+            work.do(place_ids, progress)
+            progress.advance(len(place_ids))
+
+
+class RankingWork(ChunkedWork):
+    """Recomputes marked places. Any number of processes may do so at once: see `_store`."""
+
+    def __init__(self) -> None:
+        from apps.tagging.places.checks import Checker
+
+        self._checker = Checker()
+
+    def do(self, items: list[Any], progress: Progress) -> None:
+        from apps.knowledge.links import link_catalogue
+
+        if not (marks := list(StaleMark.objects.filter(place_id__in=items))):
+            return
+        if edited_ids := {mark.place_id for mark in marks if mark.is_edit and mark.place_id}:
+            link_catalogue(Progress(), sorted(edited_ids))
             renew("ranked places")
-        place_ids = [mark.place_id for mark in marks if mark.place_id]
-        if checker.check(place_ids):
-            any_checked = True
+        place_ids = {mark.place_id for mark in marks if mark.place_id}
+        self._checker.check(place_ids, progress)
         places = list(Place.objects.filter(pk__in=place_ids))
-        _store(*_compute(places), marks)
-        progress.advance(len(marks))
-        progress.count("ranked", len(places))
-    if any_checked:
+        progress.count("ranked", _store(*_compute(places), marks))
+
+
+@contextmanager
+def _ranking_work() -> Iterator[RankingWork]:
+    before = version("places")
+    yield RankingWork()
+    if version("places") != before:  # Checks have changed how sensitive some places are.
         renew("ranked places")
 
 
@@ -137,12 +170,19 @@ def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int], Whys]:
 @transaction.atomic
 def _store(
     rankings: list[Ranking], tagged_ids: set[int], whys: Whys, marks: list[StaleMark]
-) -> None:
-    places = Place.objects.filter(pk__in={ranking.place_id for ranking in rankings})
-    still_there = lock_rows(places)
-    rankings = [ranking for ranking in rankings if ranking.place_id in still_there]
+) -> int:
+    """Store the rankings that are not outdated, and count them. `marks` were read before them.
+
+    Whoever began later has read these marks too. So if a place's are all gone, it has a ranking
+    that is at least as new as this one.
+    """
+    still_there = lock_rows(Place.objects.filter(pk__in={ranking.place_id for ranking in rankings}))
+    left = StaleMark.objects.filter(pk__in=[mark.pk for mark in marks])
+    due = still_there.intersection(left.values_list("place_id", flat=True))
+    rankings = [ranking for ranking in rankings if ranking.place_id in due]
     fields = ["entries", "missing", "rules_stamp", "fit", "approved_fit", "wanted"]
     upsert(Ranking, rankings, on=["place"], update=fields)
-    listings.renew_reasons(whys)
+    listings.renew_reasons({pk: why for pk, why in whys.items() if pk in due})
     listings.follow(rankings, tagged_ids)
-    StaleMark.objects.filter(pk__in=[mark.pk for mark in marks]).delete()
+    left.delete()
+    return len(rankings)

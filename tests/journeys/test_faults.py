@@ -106,7 +106,7 @@ def kill_a_worker_during_ranking(running):
     after = {pk: running.music(pk) for pk in place_ids}
     assert after != before
     assert all(seen[pk] | {after[pk]} == {before[pk], after[pk]} for pk in place_ids)
-    assert count(site, "jobs_job where queue = 'ranking' and crashes = 1") == 1
+    assert count(site, "jobs_job where kind like 'rank%' and crashes = 1") == 1
 
 
 def kill_the_web_process_during_a_game_and_an_import(running, request):

@@ -11,7 +11,8 @@ from apps.catalog import lookup
 from apps.catalog.models import Musician, Place, Sound, Track
 from apps.catalog.signals import places_changed
 from apps.core.changes import report
-from apps.jobs.models import Job
+from apps.jobs.kinds import all_kinds
+from apps.jobs.models import Job, Queue
 from apps.jobs.progress import Progress
 from apps.knowledge.sources import import_file
 from apps.recommendations import jobs
@@ -174,7 +175,7 @@ def test_editing_one_place_recomputes_only_that_place(church):
     assert titles(church) == ["Hymn", "Blue", "Air"]
     run_jobs(jobs.rank)
     assert titles(church) == ["Riff"]
-    assert Job.objects.get(kind=jobs.rank.name).counts == {"ranked": 1}
+    assert Job.objects.get(kind=jobs.rank_edits.name).counts == {"ranked": 1}
 
 
 def test_a_refresh_ranks_an_edited_place_once(church, monkeypatch):
@@ -214,6 +215,27 @@ def test_a_change_made_during_ranking_is_not_lost(church, monkeypatch):
     monkeypatch.setattr(jobs, "_compute", compute_then_edit)
     rank()
     assert titles(church) == ["Riff"]
+
+
+def test_an_edit_is_ranked_during_a_refresh_whose_older_ranking_is_dropped(church, monkeypatch):
+    compute = jobs._compute
+
+    def compute_then_edit(places):
+        computed = compute(places)
+        monkeypatch.undo()
+        decisions.decide(church, {*tag_ids("Heavy")}, {*tag_ids("Calm Spiritual")})
+        run_jobs(jobs.rank_edits)
+        assert titles(church) == ["Riff"]
+        return computed
+
+    monkeypatch.setattr(jobs, "_compute", compute_then_edit)
+    rank()
+    assert titles(church) == ["Riff"]
+    assert not jobs.is_stale(church)
+
+
+def test_no_other_job_shares_the_queue_of_edits():
+    assert [kind for kind in all_kinds().values() if kind.queue == Queue.EDITS] == [jobs.rank_edits]
 
 
 def test_a_place_deleted_before_its_turn_is_passed_over(church):

@@ -66,12 +66,11 @@ class Reader:
 class Checker:
     """Checks places just before they are ranked. It never downloads, and never fails to check."""
 
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
+    def __init__(self) -> None:
         self._reader = Reader(Progress()) if encoder.is_installed(settings.MODEL_DIR) else None
 
     @written_by("ranking")
-    def check(self, place_ids: Collection[int]) -> list[int]:
+    def check(self, place_ids: Collection[int], progress: Progress) -> list[int]:
         """Check those that need it, and return the ids of those whose sensitivity changed."""
         due = Q(suggested_sensitivity="")
         if self._reader:
@@ -82,7 +81,7 @@ class Checker:
             try:
                 return store_verdicts(records, self._reader.read(records)[1], by_model=True)
             except ExpectedError as error:
-                self._progress.note(str(error))
+                progress.note(str(error))
                 self._reader = None
-        self._progress.count("checked without the text model", len(records))
+        progress.count("checked without the text model", len(records))
         return check_by_words(records)

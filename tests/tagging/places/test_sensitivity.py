@@ -7,7 +7,7 @@ from apps.catalog.signals import places_changed
 from apps.curation import attention
 from apps.jobs.models import Job, Status
 from apps.jobs.progress import Progress
-from apps.recommendations.jobs import rank
+from apps.recommendations.jobs import rank, rank_edits
 from apps.recommendations.models import StaleMark
 from apps.tagging.jobs import suggest_place_tags
 from apps.tagging.models import Tag
@@ -169,7 +169,7 @@ def test_a_damaged_model_does_not_stop_the_ranking(settings, tmp_path):
     place = add("Waldfriedhof")
     run_jobs(rank)
     assert suggestion(place) == "remembrance"
-    assert "damaged" in Job.objects.get(kind=rank.name).notes[0]
+    assert "damaged" in Job.objects.get(kind=rank_edits.name).notes[0]
 
 
 def test_the_demo_alone_downloads_nothing(downloads):
@@ -183,7 +183,7 @@ def test_an_upgrade_checks_by_the_word_list_and_asks_for_the_model(downloads):
     place = Place.objects.create(name="Waldfriedhof")
     after_migrations()
     assert suggestion(place) == "remembrance"
-    assert {suggest_place_tags.name, rank.name} <= {job.kind for job in Job.objects.all()}
+    assert {suggest_place_tags.name, rank_edits.name} <= {job.kind for job in Job.objects.all()}
     assert not downloads
 
 
