@@ -16,7 +16,7 @@ from django.utils.http import parse_http_date_safe
 
 from apps.core.exceptions import ExpectedError
 from apps.sources.exceptions import NO_CONTACT, CappedError, PausedError, ServiceError
-from apps.sources.models import Pause
+from apps.sources.models import Contact, Pause
 
 MEGABYTE = 2**20
 MAX_REPLY_BYTES = 32 * MEGABYTE
@@ -39,10 +39,10 @@ class Client:
     """`replies` holds the whole answers so far, and a question found there is not sent again."""
 
     def __init__(self, replies: dict[str, Any]) -> None:
-        if not settings.CONTACT:
+        if not (contact := Contact.current()):
             raise ExpectedError(NO_CONTACT)
         self.replies = replies
-        agent = f"placemusic/0.1 ({settings.CONTACT}) httpx/{httpx.__version__}"
+        agent = f"placemusic/0.1 ({contact}) httpx/{httpx.__version__}"
         self._http = httpx.Client(headers={b"User-Agent": agent.encode()}, timeout=TIMEOUT)
 
     def close(self) -> None:

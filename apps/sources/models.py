@@ -1,5 +1,6 @@
 from datetime import datetime
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -50,3 +51,35 @@ class Pause(models.Model):
     def end_for(cls, service: str) -> datetime | None:
         current = cls.objects.filter(service=service, until__gt=timezone.now())
         return current.values_list("until", flat=True).first()
+
+
+class Answer(models.Model):
+    """What Wikidata said of an item, a name or a position, so that it is asked only once."""
+
+    question = models.CharField(max_length=300, primary_key=True)
+    content = models.JSONField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.question
+
+
+class Contact(models.Model):
+    """Whom the services may write to, as a curator gave it. The operator's setting outranks it."""
+
+    address = models.CharField(max_length=200)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.CheckConstraint(condition=models.Q(id=1), name="there_is_one_contact")
+        ]
+
+    def __str__(self) -> str:
+        return self.address
+
+    @classmethod
+    def current(cls) -> str:
+        return settings.CONTACT or cls.objects.values_list("address", flat=True).first() or ""

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 from django import forms
-from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.db.models import QuerySet
@@ -18,7 +17,7 @@ from apps.sources import jobs
 from apps.sources.exceptions import NO_CONTACT
 from apps.sources.file_pages import is_public_domain
 from apps.sources.forms import SERVICES, OffersForm, PickForm, SearchForm, ServiceForm
-from apps.sources.models import Fetch
+from apps.sources.models import Contact, Fetch
 
 Kind = Fetch.Kind
 
@@ -158,6 +157,6 @@ def _page(request: HttpRequest, template: str, title: str, **context: Any) -> Ht
     context |= {
         "title": title,
         "services": SERVICES,
-        "no_contact": "" if settings.CONTACT else NO_CONTACT,
+        "no_contact": "" if Contact.current() else NO_CONTACT,
     }
     return render(request, f"sources/{template}.html", admin.site.each_context(request) | context)

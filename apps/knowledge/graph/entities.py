@@ -29,6 +29,19 @@ class Entity:
     def is_known(self) -> bool:
         return not self._facts.keys() <= _HEARSAY
 
+    @property
+    def is_fetched(self) -> bool:
+        """It was picked out of all Wikidata, where nearly every name is also a stranger's."""
+        return bool(self[Relation.SITELINKS])
+
+    @property
+    def sitelinks(self) -> int:
+        return max(map(int, self[Relation.SITELINKS]), default=0)
+
+    @property
+    def positions(self) -> list[tuple[float, float]]:
+        return [(float(a), float(b)) for a, b in map(str.split, self[Relation.POSITION])]
+
     def is_a(self, *kinds: Kind) -> bool:
         return any(kind in self[Relation.IS_A] for kind in kinds)
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
+from urllib.parse import unquote
 
 from pyoxigraph import Literal, NamedNode, Quad, Triple
 
 from apps.knowledge.rdf import abstracts
 from apps.knowledge.rdf.iris import key_of, title_in
-from apps.knowledge.rdf.names import keys_of, words_of
+from apps.knowledge.rdf.names import keys_of, name_key, words_of
 from apps.knowledge.rdf.vocabulary import (
     DBO,
     KINDS,
@@ -24,7 +25,7 @@ from apps.knowledge.rdf.vocabulary import (
 from apps.knowledge.rdf.years import parse_year
 
 # Raise it when the same triples would give other facts, so that importing a file again rereads it.
-VERSION = 3
+VERSION = 4
 MAX_LENGTH = 500
 # Indexing a name again does no harm, so the memory of it can be bounded.
 NAMES_REMEMBERED = 100_000
@@ -40,6 +41,8 @@ _MUSICIAN = Kind.MUSICIAN.value
 _key_of = lru_cache(10_000)(key_of)
 _parse_year = lru_cache(10_000)(parse_year)
 
+# One on another globe begins with that globe's IRI.
+_POINT = re.compile(r"Point\((-?\d+(?:\.\d+)?) (-?\d+(?:\.\d+)?)\)", re.IGNORECASE)
 _CATEGORY_YEAR = re.compile(r".+_(?:completed|established)_in_(\d{3,4})")
 _CATEGORY_ORIGIN = re.compile(
     r"dbr:Category:(?:Musicians|Musical_groups|Singers)_from_(?!the_)(.+)"
@@ -93,6 +96,10 @@ class Extractor:
             Relation.NAME: self._name,
             Relation.DESCRIBED: self._abstract,
             Relation.SITELINKS: self._count,
+            Relation.RESEMBLES: self._near_name,
+            Relation.NUMBERED: self._text,
+            Relation.MUSICBRAINZ: self._identifier,
+            Relation.POSITION: self._position,
         }
         links = {
             **dict.fromkeys((*WHEREABOUTS, Relation.GENRE), self._link_of_named),
@@ -106,6 +113,7 @@ class Extractor:
             Relation.MENTIONED: self._mention,
             Relation.CATEGORY: self._category,
             Relation.SAME_AS: self._twin,
+            Relation.PICTURE: self._picture,
         }
         if relation in literals:
             return Literal, literals[relation]
@@ -179,6 +187,25 @@ class Extractor:
     def _count(self, subject: str, relation: str, literal: Literal) -> None:
         if (text := literal.value).isdecimal() and len(text) < 9:
             self._value(subject, relation, text)
+
+    def _text(self, subject: str, relation: str, literal: Literal) -> None:
+        self._value(subject, relation, literal.value.replace("\0", ""))
+
+    def _identifier(self, subject: str, relation: str, literal: Literal) -> None:
+        if (text := literal.value).isprintable() and text:
+            self._link(subject, relation, text.lower())
+
+    def _position(self, subject: str, relation: str, literal: Literal) -> None:
+        if point := _POINT.fullmatch(literal.value):
+            self._value(subject, relation, f"{point[2]} {point[1]}")
+
+    def _picture(self, subject: str, relation: str, address: str) -> None:
+        if (name := unquote(address.partition("/Special:FilePath/")[2])) and name.isprintable():
+            self._value(subject, relation, name)
+
+    def _near_name(self, subject: str, relation: str, literal: Literal) -> None:
+        if (name := literal.value.strip()) and name.isprintable():
+            self._link(subject, relation, name_key(name))
 
     def _name(self, subject: str, relation: str, literal: Literal) -> None:
         # A DBpedia label mostly repeats the key, at times with its commas lost.

@@ -16,6 +16,12 @@ class Relation(StrEnum):
     CITIZEN_OF = "citizen of"
     PREMIERED_IN = "premiered in"
     PERFORMED_IN = "performed in"
+    # From a place to a musician.
+    NAMED_AFTER = "named after"
+    # From a work to its composer, to somewhere, and to a number such as "BWV 244".
+    COMPOSED_BY = "composed by"
+    FIRST_HEARD_IN = "first heard in"
+    NUMBERED = "numbered"
     # From a place or an area to a larger one.
     LOCATED_IN = "located in"
     NEAR = "near"
@@ -43,8 +49,12 @@ class Relation(StrEnum):
     MENTIONED = "mentioned"
     SITELINKS = "sitelinks"
     SAME_AS = "same as"
-    # What it is called. The last two are the index of names.
+    MUSICBRAINZ = "musicbrainz"
+    POSITION = "position"  # Latitude and longitude, with a space between.
+    PICTURE = "picture"  # The name of a file on Wikimedia Commons.
+    # What it is called. All but the first are the index of names.
     LABEL = "label"
+    RESEMBLES = "resembles"  # A name that is close to its own, but is not one of them.
     NAME = "name"
     SURNAME = "surname"
 
@@ -70,12 +80,16 @@ class Kind(StrEnum):
     GENRE = "genre"
 
 
+# Labels are fetched in these.
+LANGUAGES = ("en", "de", "fr", "es", "it", "pl", "ja", "zh")
+
 DBO = "http://dbpedia.org/ontology/"
 WDT = "http://www.wikidata.org/prop/direct/"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 SAME_AS = "http://www.w3.org/2002/07/owl#sameAs"
+SITELINKS = "http://wikiba.se/ontology#sitelinks"
 
 # The properties of each relation: first DBpedia's, then Wikidata's.
 _PROPERTIES = {
@@ -114,6 +128,13 @@ _PROPERTIES = {
     Relation.INSTRUMENT: ("instrument", "P1303"),
     Relation.MEMBER: ("bandMember formerBandMember", "P527"),
     Relation.MENTIONED: ("associatedBand associatedMusicalArtist influencedBy", "P737"),
+    Relation.NAMED_AFTER: ("", "P138"),
+    Relation.COMPOSED_BY: ("", "P86"),
+    Relation.FIRST_HEARD_IN: ("", "P4647"),
+    Relation.NUMBERED: ("", "P528"),
+    Relation.MUSICBRAINZ: ("", "P434"),
+    Relation.POSITION: ("", "P625"),
+    Relation.PICTURE: ("", "P18"),
 }
 RELATIONS = {
     **{DBO + name: r for r, (names, _) in _PROPERTIES.items() for name in names.split()},
@@ -124,10 +145,11 @@ RELATIONS = {
     RDFS + "comment": Relation.DESCRIBED,
     SKOS + "prefLabel": Relation.LABEL,
     SKOS + "altLabel": Relation.NAME,
+    SKOS + "hiddenLabel": Relation.RESEMBLES,
     SKOS + "broader": Relation.BROADER,
     "http://xmlns.com/foaf/0.1/name": Relation.NAME,
     "http://purl.org/dc/terms/subject": Relation.CATEGORY,
-    "http://wikiba.se/ontology#sitelinks": Relation.SITELINKS,
+    SITELINKS: Relation.SITELINKS,
 }
 
 TIES = (
