@@ -44,7 +44,7 @@ def main():
     from import_export.resources import modelresource_factory
 
     from apps.catalog.models import Place
-    from apps.curation.history.undo import undo_import
+    from apps.curation.jobs.history import undo_import
     from apps.curation.models import Edit
     from apps.imports.places.importer import import_places
     from apps.jobs.progress import Progress

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from django.apps import apps
 
-from apps.backups import jobs, orphans
+from apps.backups import inventory, jobs
 from apps.backups.inventory import named_files, sha256_of_stored
 from apps.backups.threads import in_threads
 from apps.core.storage import media
@@ -42,11 +42,11 @@ def check_files(progress: Progress, *, delete_orphans: bool = False) -> Findings
 
     progress.begin("Looking for orphans")
     release_abandoned()  # Or a job that died with no server to notice would seem to be at work.
-    suspects = orphans.unnamed(media.walk())
+    suspects = inventory.unnamed(media.walk())
     in_hand = jobs.awaiting_clearing_up(suspects)
-    found = orphans.confirmed(suspects, but_for=jobs.clear_up.name)
+    found = inventory.confirmed(suspects, but_for=jobs.clear_up.name)
     in_hand |= jobs.awaiting_clearing_up(found)
-    deleted = orphans.delete(found) if delete_orphans else []
+    deleted = inventory.delete(found) if delete_orphans else []
     findings.deleted = [file.name for file in deleted]
     left = set(found) - set(deleted) - in_hand
     findings.orphaned = sorted(file.name for file in left)

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from apps.backups import orphans
+from apps.backups import inventory
 from apps.core.storage import media, scratch
 from apps.core.storage.base import StoredFile
 from apps.core.storage.integrity import checksum_in
@@ -24,8 +24,8 @@ LONGEST_WAIT_S = 3600
 def clear_up(progress: Progress, since: str, until: str) -> None:
     scratch.clear_abandoned()
     ours = (file for file in media.walk() if checksum_in(file.name))
-    suspects = orphans.unnamed(orphans.written_between(ours, since, until))
-    deleted = orphans.delete(orphans.confirmed(suspects, but_for=clear_up.name))
+    suspects = inventory.unnamed(inventory.written_between(ours, since, until))
+    deleted = inventory.delete(inventory.confirmed(suspects, but_for=clear_up.name))
     progress.count("files deleted", len(deleted))
     if len(deleted) < len(suspects):  # Other work may yet claim them.
         waited_s = (timezone.now() - datetime.fromisoformat(until)).total_seconds()
@@ -35,4 +35,4 @@ def clear_up(progress: Progress, since: str, until: str) -> None:
 def awaiting_clearing_up(files: Iterable[StoredFile]) -> set[StoredFile]:
     jobs = Job.objects.filter(kind=clear_up.name, status__in=[Status.QUEUED, Status.RUNNING])
     ours = [file for file in files if checksum_in(file.name)]
-    return {file for job in jobs for file in orphans.written_between(ours, **job.arguments)}
+    return {file for job in jobs for file in inventory.written_between(ours, **job.arguments)}

@@ -12,8 +12,7 @@ from django.db.models import Max
 
 from apps.backups import rows, schema
 from apps.backups.archives import Manifest, Reader
-from apps.backups.inventory import files_of_site, is_upload
-from apps.backups.orphans import CLOCK_ERROR
+from apps.backups.inventory import CLOCK_ERROR, files_of_site, is_upload
 from apps.core.exceptions import ExpectedError
 from apps.core.storage import media
 from apps.core.storage.base import ForeignMediaError, StoredFile

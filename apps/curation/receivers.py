@@ -12,9 +12,8 @@ from apps.catalog.signals import (
     tracks_changed,
 )
 from apps.curation.jobs.place_edits import withdraw_unheard
-from apps.curation.jobs.review import find_duplicates
+from apps.curation.jobs.review import find_duplicates, order_queue
 from apps.curation.models import Fingerprint
-from apps.curation.review.queue import order_queue
 from apps.tagging.signals import labels_changed, predictions_changed
 
 PREDICTIONS_DELAY_S = 1

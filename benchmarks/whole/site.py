@@ -15,8 +15,7 @@ def build(folder, places, tracks):
     from django.contrib.auth.models import User
 
     from apps.catalog.models import Musician, Place, Track
-    from apps.curation.jobs.review import find_duplicates
-    from apps.curation.review.queue import order_queue
+    from apps.curation.jobs.review import find_duplicates, order_queue
     from apps.jobs.models import Job, Status
     from apps.jobs.progress import Progress
     from apps.recommendations import jobs

@@ -1,13 +1,13 @@
 import pytest
 
-from apps.backups import orphans
+from apps.backups import inventory
 from tests.backups.sites import first_release_site
 from tests.buckets import bucket, s3_url  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
 def no_settling(monkeypatch):
-    monkeypatch.setattr(orphans, "SETTLE_S", 0)
+    monkeypatch.setattr(inventory, "SETTLE_S", 0)
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from apps.backups import integrity, orphans
+from apps.backups import integrity, inventory
 from apps.backups.jobs import clear_up
 from apps.catalog.models import Picture
 from apps.core.storage import media
@@ -89,7 +89,7 @@ def test_rows_that_come_and_go_during_the_check_are_no_fault(tmp_path, monkeypat
             if going.pk:
                 going.delete()
 
-    monkeypatch.setattr(orphans.time, "sleep", lambda seconds: coming.save())
+    monkeypatch.setattr(inventory.time, "sleep", lambda seconds: coming.save())
     assert integrity.check_files(Deleting()) == integrity.Findings(checked=1)
 
 

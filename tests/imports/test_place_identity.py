@@ -8,7 +8,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from apps.catalog.models import Place
-from apps.curation.history.undo import undo_import
+from apps.curation.jobs.history import undo_import
 from apps.curation.models import Edit
 from apps.imports import jobs, previews
 from apps.imports.item_edits import AlreadyHereError, ApiClient, add_place

@@ -8,7 +8,7 @@ from django.test import Client
 from playwright.sync_api import expect
 
 from apps.catalog.models import Place, Rights, Track
-from apps.curation.review.queue import order_queue
+from apps.curation.jobs.review import order_queue
 from apps.evaluation.models import Participant
 from apps.guides.models import Walk
 from apps.jobs.progress import Progress

@@ -28,8 +28,9 @@ from apps.curation.admin.actions import changed_since_asked
 from apps.curation.admin.changelists import NarrowingAdmin
 from apps.curation.history.imports import ADDABLE, updates_of
 from apps.curation.history.recorder import note, recording
-from apps.curation.history.reverts import may_revert, revert_edits
-from apps.curation.history.undo import may_undo, undo_import
+from apps.curation.history.reverts import may_revert
+from apps.curation.history.undo import may_undo
+from apps.curation.jobs.history import revert_edits, undo_import
 from apps.curation.models import IMPORT, IMPORTED, MODELS, Edit, Reason, kind_of
 from apps.jobs.progress import Progress
 

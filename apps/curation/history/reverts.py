@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
 from apps.catalog.models import Item
@@ -17,9 +16,6 @@ from apps.curation.history.merges import Merges
 from apps.curation.history.recorder import recording
 from apps.curation.history.snapshots import Snapshot, marks_of
 from apps.curation.models import KINDS, Edit, Reason, Tracked
-from apps.jobs.kinds import job
-from apps.jobs.models import Queue
-from apps.jobs.progress import Progress
 from apps.recommendations.models import Rule
 
 # These change with nobody's edit: an approved list's reasons, and the ids of deleted accounts.
@@ -92,19 +88,6 @@ def plan(edit: Edit, now: Snapshot, later: Sequence[Edit], merges: Merges) -> Re
             colliding.remove(key)
             del before[key]
     return Reversal(before, snapshots.with_partners((colliding | chosen_again) - NOT_COMPARED))
-
-
-@job("revert_edits", "Revert edits", Queue.IMPORTS)
-def revert_edits(progress: Progress, edit_ids: list[int], author_id: int) -> None:
-    """Revert the latest first, so that a run of edits to one field unwinds."""
-    author, merges = User.objects.get(pk=author_id), Merges()
-    for edit_id in progress.over("Reverting edits", sorted(edit_ids, reverse=True)):
-        try:
-            revert(Edit.objects.get(pk=edit_id), author, merges)
-        except RevertError as error:
-            progress.error(str(error))
-        else:
-            progress.count("reverted")
 
 
 def _mark_reverted(edit: Edit, author: Any) -> None:

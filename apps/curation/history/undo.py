@@ -13,19 +13,16 @@ from django.db.models import Model, Q
 
 from apps.catalog.models import Item
 from apps.core.batches import batches
-from apps.core.exceptions import ExpectedError
 from apps.core.transactions import CATALOGUE, lock_for_deletion, locked
 from apps.curation import retention
 from apps.curation.history import snapshots
 from apps.curation.history.descriptions import Describer
-from apps.curation.history.imports import ADDABLE, added_by, count_line, updates_of
+from apps.curation.history.imports import added_by, count_line, updates_of
 from apps.curation.history.merges import Merges
 from apps.curation.history.recorder import new_edit, recording
 from apps.curation.history.reverts import plan
 from apps.curation.history.snapshots import Snapshot, marks_of
 from apps.curation.models import IMPORT, MODELS, Edit, Reason, Tracked, kind_of
-from apps.jobs.kinds import job
-from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 
 UNDONE_AT_ONCE = 200  # Few enough that no other writer waits long.
@@ -56,23 +53,6 @@ def may_undo(user: Any, entry: Edit) -> bool:
         for kind in kinds
     ]
     return entry.is_import and user.has_perms(needed or ["catalog.change_place"])
-
-
-@job("undo_import", "Undo an import", Queue.IMPORTS)
-def undo_import(progress: Progress, edit_id: int, author_id: int) -> None:
-    """Run again, it takes back whatever has been set free since."""
-    entry, author = Edit.objects.get(pk=edit_id), User.objects.get(pk=author_id)
-    if not may_undo(author, entry):
-        raise ExpectedError("You may not delete or change all that this import brought.")
-    undo = Undo(entry, author, progress)
-    try:
-        undo.restore_updates()  # First, so that no track still credits an added musician.
-        for model in ADDABLE:
-            undo.remove_additions(model)
-    finally:
-        undo.report()
-    if not undo.kept:
-        Edit.objects.filter(pk=entry.pk).update(is_reverted=True)
 
 
 class Undo:

@@ -1,13 +1,41 @@
 """Finding what a reviewer should look at. Each job imports its mathematics when it runs."""
 
+from itertools import islice
+
 from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.models import Track
-from apps.curation.models import Fingerprint
+from apps.core.transactions import lock_rows
+from apps.curation.models import Fingerprint, Question
+from apps.curation.review.queue import MODELS, awaiting_review
 from apps.jobs.kinds import job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
+from apps.tagging.models.evidence import Kind
+
+SAVED_AT_ONCE = 2000
+
+
+@job("order_queue", "Order the review queue", Queue.ANALYSIS)
+def order_queue(progress: Progress, kind: Kind) -> None:
+    from apps.curation.review.evidence import priorities_of  # It needs numpy.
+
+    progress.begin(f"Weighing the tags of {kind}s")
+    wanted = priorities_of(kind)
+    stored = dict(awaiting_review(kind).values_list(kind, "priority"))
+    # Priorities are rounded, so that one more answer rewrites few rows.
+    changed = (pk for pk in stored.keys() | wanted.keys() if stored.get(pk) != wanted.get(pk))
+    while batch := list(islice(changed, SAVED_AT_ONCE)):
+        with transaction.atomic():
+            remaining = sorted(lock_rows(MODELS[kind].objects.filter(pk__in=batch)))
+            Question.objects.filter(**{f"{kind}__in": batch}).delete()
+            Question.objects.bulk_create(
+                Question(priority=wanted[pk], **{f"{kind}_id": pk})
+                for pk in remaining
+                if pk in wanted
+            )
+    progress.count(f"{kind}s awaiting review", len(wanted))
 
 
 @job("find_duplicates", "Find duplicate tracks", Queue.ANALYSIS)

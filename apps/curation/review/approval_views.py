@@ -19,7 +19,7 @@ from apps.curation.history.reverts import revert
 from apps.curation.jobs.place_edits import last_edit_id
 from apps.curation.models import Edit
 from apps.curation.review import approvals
-from apps.curation.review.holds import MAX_SKIPS_REMEMBERED
+from apps.curation.review.queue import MAX_SKIPS_REMEMBERED
 from apps.recommendations.models import Listing
 from apps.recommendations.results import latest
 

@@ -15,7 +15,7 @@ from apps.curation.history.recorder import note, recording
 from apps.curation.history.snapshots import APPROVAL_FIELDS
 from apps.curation.jobs import place_edits
 from apps.curation.models import Reason
-from apps.curation.review.holds import LOOK_AHEAD, Holds
+from apps.curation.review.queue import LOOK_AHEAD, Holds
 from apps.recommendations import listings
 from apps.recommendations.models import Listing, Rule
 

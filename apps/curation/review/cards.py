@@ -11,8 +11,7 @@ from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import recording
 from apps.curation.history.reverts import RevertError, revert
 from apps.curation.models import Edit, Question, Reason
-from apps.curation.review.holds import LOOK_AHEAD, Holds
-from apps.curation.review.queue import awaiting_review
+from apps.curation.review.queue import LOOK_AHEAD, Holds, awaiting_review
 from apps.tagging.decisions import decide, verdicts_on
 from apps.tagging.models import Prediction, Tag
 from apps.tagging.models.evidence import Kind, about

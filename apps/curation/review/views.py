@@ -10,8 +10,7 @@ from django.views.decorators.http import require_http_methods
 
 from apps.curation.history.reverts import RevertError
 from apps.curation.review import cards
-from apps.curation.review.holds import MAX_SKIPS_REMEMBERED
-from apps.curation.review.queue import MODELS, awaiting_review
+from apps.curation.review.queue import MAX_SKIPS_REMEMBERED, MODELS, awaiting_review
 from apps.tagging.decisions import in_words
 from apps.tagging.models import Tag
 from apps.tagging.models.evidence import Kind

@@ -1,4 +1,4 @@
-"""Setting a study up. What is done with it afterwards is in `running`."""
+"""Setting a study up. What is done with it afterwards is in `study_actions`."""
 
 from typing import Any
 

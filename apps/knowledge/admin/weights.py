@@ -1,7 +1,9 @@
+"""The weights and the eras, and what other weights would do to a place before they are saved."""
+
 from contextlib import nullcontext
 from dataclasses import asdict, fields
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import admin
@@ -17,7 +19,28 @@ from apps.catalog.models import Place
 from apps.core.forms import ConcurrentEditMixin
 from apps.core.transactions import locked
 from apps.knowledge.models import AddedFact, Weighting
+from apps.knowledge.relatedness import Relatedness, musicians_with_tracks
 from apps.knowledge.spreading.weights import Weights
+
+SHOWN = 10
+
+
+class Row(NamedTuple):
+    name: str
+    score: float
+    reasons: list[str]
+    position_now: int | None
+
+
+def preview(place: Place, weights: Weights) -> list[Row]:
+    ids = musicians_with_tracks()
+    (now,), (then,) = (Relatedness(ids, w).for_places([place]) for w in (None, weights))
+    positions = {index: position for position, index in enumerate(now.scored.top(len(ids)), 1)}
+    musicians = then.scored.scorer.musicians
+    return [
+        Row(musicians[i].name, float(then.scores[i]), then.reasons(i), positions.get(i))
+        for i in then.scored.top(SHOWN)
+    ]
 
 
 class WeightFields(forms.Form):
@@ -63,9 +86,6 @@ class WeightingAdmin(ModelAdmin):
         return False
 
     def weights_view(self, request: HttpRequest) -> HttpResponse:
-        from apps.knowledge.admin.weight_preview import (
-            preview,  # Here, to keep numpy out of start-up.
-        )
 
         may_save, saves = self.has_change_permission(request), "save" in request.POST
         if not self.has_view_permission(request) or (saves and not may_save):

@@ -6,9 +6,8 @@ import soxr
 from apps.catalog.models import Track
 from apps.core.changes import report
 from apps.curation.duplicates import fingerprints
-from apps.curation.jobs.review import find_duplicates
+from apps.curation.jobs.review import find_duplicates, order_queue
 from apps.curation.retention import untouched
-from apps.curation.review.queue import order_queue
 from apps.imports.tracks.importer import import_tracks
 from apps.jobs.progress import Progress
 from tests.curation.review.pages import act

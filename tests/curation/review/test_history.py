@@ -5,7 +5,7 @@ import pytest
 from apps.catalog.models import Genre, Musician, Place, Track
 from apps.curation.admin import history
 from apps.curation.admin import tracks as track_admin
-from apps.curation.history.reverts import revert_edits
+from apps.curation.jobs.history import revert_edits
 from apps.curation.jobs.track_edits import set_rights
 from apps.curation.models import Edit
 from apps.imports.places.importer import import_places

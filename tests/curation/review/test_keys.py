@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from apps.curation.review.queue import order_queue
+from apps.curation.jobs.review import order_queue
 from apps.jobs.progress import Progress
 from tests.factories import make_place, predict
 

@@ -4,8 +4,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from apps.catalog.models import Place
+from apps.curation.jobs.review import order_queue
 from apps.curation.models import Edit
-from apps.curation.review.queue import awaiting_review, order_queue
+from apps.curation.review.queue import awaiting_review
 from apps.imports.places.importer import import_places
 from apps.jobs.progress import Progress
 from apps.recommendations.models import Ranking

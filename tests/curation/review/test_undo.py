@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps.catalog.models import Genre, Musician, Place, Track
-from apps.curation.history.undo import undo_import
+from apps.curation.jobs.history import undo_import
 from apps.curation.merges.musicians import merge_musicians
 from apps.curation.models import Edit
 from apps.imports import jobs

@@ -1,7 +1,6 @@
 from typing import Any
 
-from apps.backups.inventory import files_of_site
-from apps.backups.orphans import unnamed
+from apps.backups.inventory import files_of_site, unnamed
 from apps.backups.ownership import adopt_media
 from apps.core.storage import media
 from apps.jobs.commands import BaseCommand
