@@ -137,7 +137,8 @@ class PlayerConsumer(AsyncWebsocketConsumer):
 
     async def game_quiet(self, event: dict[str, Any]) -> None:
         if self.table and self.table.is_in_play:
-            await self.catch_up(await look_up(store.load, self.table.copy.game_id))
+            # Among the look-ups it could wait for a clip to be cut, and the next guess with it.
+            await self.catch_up(await write(store.load, self.table.copy.game_id))
             self.set_alarm()
 
     async def catch_up(self, copy: Copy) -> None:
