@@ -29,9 +29,10 @@ import psutil
 import uvicorn
 
 from benchmarks import game_players
-from benchmarks.paper_tagger import EMOTIFY
 from tests.sites import Site, wait_for
 
+# Not imported from another benchmark: every process that this one spawns would load its libraries.
+EMOTIFY = Path(os.environ.get("PLACEMUSIC_SAMPLE_DATA", "../shared/data")) / "emotify"
 GREATEST_RATIO = 4
 
 
