@@ -85,6 +85,9 @@ class Edit(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
     author_name = models.CharField("author", max_length=150)
+    key_prefix = models.CharField(
+        max_length=8, blank=True, help_text="Of the API key that made it, if one did."
+    )
     made_at = models.DateTimeField("when", default=timezone.now)
     reason = models.CharField("how", max_length=10, choices=Reason)
     batch = models.UUIDField(

@@ -30,18 +30,18 @@ CREDIT_KEYS = {Role.COMPOSER: "composers", Role.PERFORMER: "performers"}
 
 @dataclass(frozen=True)
 class ApiClient:
-    """An author in the history that is not a user. Its code outlives a change of its name."""
+    """An author in the history that is not a user. Its key's prefix outlives a change of name."""
 
     name: str
-    code: str
+    key_prefix: str
     pk = None
 
     def get_username(self) -> str:
-        return f"{self.name} ({self.code})"
+        return f"{self.name} ({self.key_prefix})"
 
     def has_edited(self, place: Place) -> bool:
-        edits = Edit.objects.filter(kind="place", item_id=place.pk, author=None)
-        return edits.filter(author_name__endswith=f" ({self.code})").exists()
+        edits = Edit.objects.filter(kind="place", item_id=place.pk)
+        return edits.filter(key_prefix=self.key_prefix).exists()
 
 
 class AlreadyHereError(Exception):

@@ -1,11 +1,15 @@
 import io
+from importlib import import_module
 
 import pytest
 import soundfile
+from django.apps import apps
 
+from apps.api.models import ApiKey
 from apps.catalog.models import Musician, Place, Track
+from apps.curation.history.recorder import Machine, note
 from apps.curation.history.reverts import revert
-from apps.curation.models import Edit
+from apps.curation.models import Edit, Reason
 from apps.imports.places.importer import import_places
 from apps.jobs.progress import Progress
 from apps.recommendations.jobs import is_stale, rank
@@ -109,6 +113,22 @@ def test_a_draft_is_open_only_to_the_key_that_wrote_to_it(writer):
     assert (twin.status_code, "Location" in twin) == (409, False)
     assert patch(writer, path, is_published=True).status_code == 200
     assert listed(other, "places/") == ["Old Mill"]
+
+
+def test_a_name_that_ends_like_a_keys_opens_no_draft(writer):
+    draft = make_place(is_published=False)
+    note([draft], Machine(f"Someone ({ApiKey.objects.get().prefix})"), Reason.ADDITION)
+    assert patch(writer, f"places/{draft.pk}/", name="Mine").status_code == 404
+
+
+def test_a_key_keeps_the_drafts_that_it_wrote_before_the_upgrade(writer):
+    own = post(writer, "places/", **MILL, is_published=False).json()["id"]
+    other = make_place(is_published=False)
+    note([other], Machine(f"Someone ({ApiKey.objects.get().prefix})"), Reason.ADDITION)
+    Edit.objects.update(key_prefix="")
+    import_module("apps.curation.migrations.0006_keys_of_edits").name_keys(apps, None)
+    statuses = [patch(writer, f"places/{pk}/", year=1900).status_code for pk in (own, other.pk)]
+    assert statuses == [200, 404]
 
 
 def test_an_upload_is_probed_stored_and_credited(writer, tmp_path):

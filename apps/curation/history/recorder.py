@@ -119,6 +119,7 @@ def new_edit(
         item_name=name[:500],
         author_id=author.pk,
         author_name=author.get_username(),
+        key_prefix=getattr(author, "key_prefix", ""),
         reason=reason,
         **fields,
     )
