@@ -28,6 +28,7 @@ NEARBY = "nearby/?lat={lat}&lon={lon}&radius_m=20000000"
 PATHS = [
     NEARBY,
     NEARBY + "&playable=true",
+    NEARBY + "&exclude=0",  # Read from the database every time.
     NEARBY + "&genres=Jazz",
     "places/",
     "places/?page_size=500&format=geojson",
@@ -136,8 +137,10 @@ def beside_the_stock_view(ours, stock, *size):
         for body, _ in answers:
             assert [len(p["recommendations"]) for p in json.loads(body)["results"]] == [5] * 5
         plain_s, _ = stock.cost(varied("places/{place}/", REQUESTS_A_ROUND, *size), CONNECTIONS)
-        if number:  # The first round warms them up.
+        if number:
             ours_s, stock_s = ours_s + cpu_s, stock_s + plain_s
+        else:  # They start up, and ours fills its cache.
+            print(f"  nearby/, the first {REQUESTS_A_ROUND} requests: {plain_s / cpu_s:.2f}x")
     count = ROUNDS * REQUESTS_A_ROUND
     print(
         f"  nearby/: {count / ours_s:.0f} requests a CPU-second, "

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from apps.catalog.models import Credit, Genre, Musician, Place, Rights, Role, Track
 from apps.core.changes import rows_changed
+from apps.core.versioned_cache import renew
 from apps.guides.jobs import update_bundles
 from apps.jobs.models import Job, Status
 from apps.jobs.runner import run_queued
@@ -38,6 +39,7 @@ def make_place(name="Old Church", tags="", **fields):
     place = Place.objects.create(name=name, **{"suggested_sensitivity": "none", **fields})
     if tags:
         decide(place, tags)
+    renew("places")
     return place
 
 

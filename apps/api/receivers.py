@@ -3,6 +3,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from apps.core.versioned_cache import renew
+from apps.recommendations.signals import lists_changed
 from apps.tagging.signals import labels_changed, predictions_changed
 
 
@@ -10,3 +11,8 @@ from apps.tagging.signals import labels_changed, predictions_changed
 def renew_places(place_ids: list[int] | None, **details: Any) -> None:
     if place_ids != []:
         renew("places")
+
+
+@receiver(lists_changed)
+def renew_lists(**details: Any) -> None:
+    renew("lists")

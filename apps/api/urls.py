@@ -1,10 +1,10 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from apps.api.views import bundles, feedback, lists, music, places, tracks, walks
+from apps.api.views import bundles, feedback, lists, music, nearby, places, tracks, walks
 
 urlpatterns = [
-    path("nearby/", music.Nearby.as_view(), name="api-nearby"),
+    path("nearby/", nearby.Nearby.as_view(), name="api-nearby"),
     path("places/", places.PlaceList.as_view(), name="api-places"),
     path("places/<int:id>/", places.PlaceDetail.as_view(), name="api-place"),
     path("places/<int:id>/recommendations/", music.Recommendations.as_view(), name="api-music"),

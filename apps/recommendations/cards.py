@@ -4,22 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
 
-from apps.catalog.models import Sound
+from apps.catalog.models import Sound, Track
 from apps.catalog.playback import Playable
-from apps.recommendations import sql
-
-CARDS = f"""
-    SELECT credit.musician_id, musician.name, track.id, track.title, track.genre_id, genre.name,
-        track.duration_s, track.loudness_lufs, track.is_synthesised, track.rights, track.licence,
-        track.licence_is_open, track.rights_until, track.attribution, track.voice,
-        track.suggested_voice
-    FROM catalog_track track
-    LEFT JOIN catalog_genre genre ON genre.id = track.genre_id
-    LEFT JOIN catalog_credit credit ON credit.track_id = track.id
-    LEFT JOIN catalog_musician musician ON musician.id = credit.musician_id
-    WHERE track.id IN ({{ids}}) AND track.sound = '{Sound.MUSIC}'
-    ORDER BY credit.role, credit.id
-"""
+from apps.core.batches import batches
 
 
 @dataclass
@@ -48,12 +35,25 @@ class Card(Playable):
         return list(dict.fromkeys(self.musicians.values()))
 
 
+# A row for each credit: the musician, and then the fields of `Card`.
+_CREDITED = (
+    Track.objects.filter(sound=Sound.MUSIC)
+    .values_list(
+        *("credits__musician", "credits__musician__name", "pk", "title", "genre", "genre__name"),
+        *("duration_s", "loudness_lufs", "is_synthesised", "rights", "licence", "licence_is_open"),
+        *("rights_until", "attribution", "voice", "suggested_voice"),
+    )
+    .order_by("credits__role", "credits__id")
+)
+
+
 def cards_of(track_ids: Collection[int]) -> dict[int, Card]:
     """Return those of these tracks that are still there, and are music."""
     cards: dict[int, Card] = {}
-    for row in sql.rows_for(CARDS, set(track_ids)):
-        if (card := cards.get(row[2])) is None:
-            card = cards[row[2]] = Card(*row[2:])
-        if row[0] is not None:
-            card.musicians[row[0]] = row[1]
+    for ids in batches(set(track_ids)):
+        for musician_id, name, pk, *columns in _CREDITED.filter(pk__in=ids):
+            if pk not in cards:
+                cards[pk] = Card(pk, *columns)
+            if musician_id is not None:
+                cards[pk].musicians[musician_id] = name
     return cards

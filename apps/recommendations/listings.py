@@ -9,11 +9,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from apps.catalog.models import Place
+from apps.catalog.models import Place, Track
 from apps.catalog.policies import MusicPolicy
-from apps.core.bulk import upsert
+from apps.core.batches import batches
+from apps.core.bulk import save_all, upsert
 from apps.core.exceptions import ExpectedError
-from apps.recommendations import sql
 from apps.recommendations.models import Listing, Ranking
 from apps.recommendations.reasons import Reason
 from apps.recommendations.results import Recommendation, latest
@@ -136,12 +136,10 @@ def _take_latest(listing: Listing, entries: list[Any]) -> None:
 
 
 def _record_served(listings: Sequence[Listing]) -> None:
-    Listing.tracks.through.objects.filter(listing__in=[row.pk for row in listings]).delete()
+    served = Listing.tracks.through
+    served.objects.filter(listing__in=[row.pk for row in listings]).delete()
     pairs = [(listing.pk, track_id) for listing in listings for track_id in listing.served_ids]
-    # Joined, because a track may have been deleted since the library was read.
-    sql.run_for_pairs(
-        "INSERT INTO recommendations_listing_tracks (listing_id, track_id) "
-        "SELECT served.column1, track.id FROM (VALUES {pairs}) served "
-        "JOIN catalog_track track ON track.id = served.column2",
-        pairs,
-    )
+    # A track may have been deleted since the library was read.
+    tracks = Track.objects.order_by().values_list("pk", flat=True)
+    left = {pk for ids in batches({pk for _, pk in pairs}) for pk in tracks.filter(pk__in=ids)}
+    save_all(served, (served(listing_id=place, track_id=pk) for place, pk in pairs if pk in left))

@@ -16,18 +16,10 @@ from django.db import models
 from apps.catalog.models import Place
 from apps.catalog.playback import Voice
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.recommendations import sql
+from apps.core.batches import batches
 from apps.recommendations.cards import Card
 from apps.recommendations.genres import Manner, manner_of
 from apps.recommendations.rules import Restraint, Rules, Target, rules_for
-
-POLICIES = """
-    SELECT place.id, listing.approved,
-        place.sensitivity, place.suggested_sensitivity, place.music_policy
-    FROM catalog_place place
-    LEFT JOIN recommendations_listing listing ON listing.place_id = place.id
-    WHERE place.id IN ({ids})
-"""
 
 
 class Hold(models.TextChoices):
@@ -138,16 +130,16 @@ class Policy(Restraint):
         return self.refused_among(tracks) | self.rules.banned_among(tracks)
 
 
-_read_entries = msgspec.json.Decoder(list[tuple[int, msgspec.Raw, msgspec.Raw]]).decode
-
-
 def policies_for(place_ids: Sequence[int]) -> dict[int, Policy]:
     """Return the policy of each place. One that is gone is silent."""
     rules = dict(zip(place_ids, rules_for(place_ids), strict=True))
     policies = dict.fromkeys(place_ids, Policy(music_policy=MusicPolicy.SILENCE))
-    for pk, approved, sensitivity, suggested, music_policy in sql.rows_for(POLICIES, rules):
-        approved_ids = frozenset(e[0] for e in _read_entries(approved)) if approved else None
-        policies[pk] = Policy(sensitivity, suggested, music_policy, rules[pk], approved_ids)
+    columns = "pk", "listing__approved", "sensitivity", "suggested_sensitivity", "music_policy"
+    for ids in batches(rules):
+        places = Place.objects.filter(pk__in=ids).order_by().values_list(*columns)
+        for pk, approved, sensitivity, suggested, music_policy in places:
+            approved_ids = None if approved is None else frozenset(entry[0] for entry in approved)
+            policies[pk] = Policy(sensitivity, suggested, music_policy, rules[pk], approved_ids)
     return policies
 
 

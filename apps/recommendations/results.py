@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import tee
+from itertools import chain, tee
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from apps.catalog.models import Place
 from apps.core.batches import batches
-from apps.recommendations import sentences, sql
+from apps.recommendations import sentences
 from apps.recommendations.cards import Card, cards_of
 from apps.recommendations.models import Fit, Method, Ranking
 from apps.recommendations.options import DEFAULT_OPTIONS, RankingOptions
@@ -32,15 +34,14 @@ NOTHING_APPROVED_IS_CLEARED = "No track on this place's approved list is cleared
 NOTHING_APPROVED_IS_WANTED = "No track on this place's approved list meets these wishes."
 CATALOGUE_CHANGED = "The catalogue has just changed. Ask again in a few minutes."
 
-LISTS = """
-    SELECT place.id, listing.approved, ranking.entries, ranking.missing, ranking.rules_stamp,
-        ranking.fit, CASE WHEN listing.needs_review THEN ranking.approved_fit ELSE ranking.fit END,
-        place.sensitivity, place.suggested_sensitivity, place.music_policy
-    FROM catalog_place place
-    LEFT JOIN recommendations_listing listing ON listing.place_id = place.id
-    LEFT JOIN recommendations_ranking ranking ON ranking.place_id = place.id
-    WHERE place.id IN ({ids})
-"""
+# Entries come as text, since reasons are read as tuples.
+_LISTS = Place.objects.order_by().values_list(
+    "pk",
+    Cast("listing__approved", TextField()),
+    Cast("ranking__entries", TextField()),
+    *("ranking__missing", "ranking__rules_stamp", "ranking__fit", "ranking__approved_fit"),
+    *("listing__needs_review", "sensitivity", "suggested_sensitivity", "music_policy"),
+)
 _read_entries = msgspec.json.Decoder(list[Entry]).decode
 
 
@@ -133,15 +134,26 @@ def lists_for(
     return [found.get(pk) or TrackList(method, [], "This place was deleted.") for pk in place_ids]
 
 
+def lasting_lists(
+    place_ids: Sequence[int], limit: int, options: RankingOptions
+) -> dict[int, TrackList]:
+    """Return those default lists that hold all day, unless a place, track or list is changed.
+
+    The others are computed, or are judged by tracks' tags, which any vote may change.
+    """
+    policies, found = _read(place_ids, Method.CURATED, limit, options, approved=True)
+    return {pk: answer for pk, answer in found.items() if not policies[pk].rules.ask_about_tags}
+
+
 def _read(
     place_ids: Sequence[int], method: Method, limit: int, options: RankingOptions, approved: bool
 ) -> tuple[dict[int, Policy], dict[int, TrackList]]:
     """Return each place's policy, and the answers that follow from it or from a stored list."""
     rules = dict(zip(place_ids, rules_for(place_ids), strict=True))
     policies, found, approvals, rankings, fits = {}, {}, {}, {}, {}
-    for row in sql.rows_for(LISTS, place_ids):
+    for row in chain.from_iterable(_LISTS.filter(pk__in=ids) for ids in batches(rules)):
         pk, approval, entries, missing, stamp, fit, approved_fit = row[:7]
-        sensitivity, suggested, music_policy = row[7:]
+        needs_review, sensitivity, suggested, music_policy = row[7:]
         listed = _read_entries(approval) if approval else []
         approved_ids = {entry[0] for entry in listed} or None
         policies[pk] = policy = Policy(
@@ -152,7 +164,7 @@ def _read(
         elif method != Method.CURATED:
             continue
         elif approved and listed:
-            approvals[pk], fits[pk] = listed, approved_fit
+            approvals[pk], fits[pk] = listed, approved_fit if needs_review else fit
         elif stamp == policy.stamp and not options.need_own_ranking:
             ranked = _read_entries(entries)
             if limit <= len(ranked) or len(ranked) < Ranking.DEPTH:

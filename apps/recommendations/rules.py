@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
+from django.db.models import Q
+
+from apps.catalog.models import Place
 from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
-from apps.recommendations import sql
+from apps.core.batches import batches
 from apps.recommendations.cards import Card
 from apps.recommendations.models import Rule
 from apps.recommendations.scopes import Scope
@@ -16,15 +19,9 @@ from apps.recommendations.scopes import Scope
 Target = tuple[str, int]  # Such as ("musician", 7).
 Row = tuple[Any, ...]
 
-# The rules that may hold, and then the places themselves, in one round trip.
-RULES = """
-    WITH asked AS (SELECT id, city, kind, country FROM catalog_place WHERE id IN ({ids}))
-    SELECT place_id, city, place_kind, country, kind, note, track_id, musician_id, genre_id, tag_id,
-        position, id
-    FROM recommendations_rule WHERE place_id IS NULL OR place_id IN (SELECT id FROM asked)
-    UNION ALL SELECT *, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM asked
-    ORDER BY position, id
-"""
+_RULES = Rule.objects.order_by("position", "pk").values_list(
+    "place", "city", "place_kind", "country", "kind", "note", *Rule.TARGETS
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +37,10 @@ class Rules:
         if not (self.pins or self.bans):
             return ""
         return f"{zlib.crc32(repr([self.pins, sorted(self.bans)]).encode()):08x}"
+
+    @property
+    def ask_about_tags(self) -> bool:
+        return any(kind == "tag" for kind, _ in [*self.bans, *self.notes])
 
     def banned_among(self, tracks: Collection[Card]) -> set[int]:
         """Judge tracks as they are now, which a stored or approved list cannot know."""
@@ -101,14 +102,15 @@ def _traits(tracks: Collection[Card], asked: Iterable[Target]) -> dict[int, set[
 def rules_for(place_ids: Sequence[int]) -> list[Rules]:
     """Return each place's rules. The pins of a narrower scope come first."""
     written: dict[Scope, list[Row]] = defaultdict(list)
-    places: dict[int, Row] = {}
-    for row in sql.rows_for(RULES, place_ids):
-        if row[4]:
+    for number, ids in enumerate(batches(set(place_ids))):
+        for row in _RULES.filter(Q(place__in=ids) | (Q() if number else Q(place=None))):
             written[Scope.of(*row[:4])].append(row)
-        else:
-            places[row[0]] = row
     if not written:
         return [Rules()] * len(place_ids)
+    places: dict[int, Row] = {}
+    if any(any(scope[1:]) for scope in written):  # Only these ask where a place is.
+        whereabouts = Place.objects.order_by().values_list("pk", "city", "kind", "country")
+        places = {r[0]: r for ids in batches(place_ids) for r in whereabouts.filter(pk__in=ids)}
 
     @cache
     def under(*scopes: Scope) -> Rules:
@@ -129,7 +131,7 @@ def _combined(rows: Iterable[Row]) -> Rules:
     pins: dict[Target, None] = {}
     bans, chosen_ids = set(), set()
     notes: dict[Target, str] = {}
-    for place_id, _, _, _, kind, note, *ids, _, _ in rows:
+    for place_id, _, _, _, kind, note, *ids in rows:
         target = next(pair for pair in zip(Rule.TARGETS, ids, strict=True) if pair[1])
         if kind == Rule.Kind.BAN:
             bans.add(target)

@@ -1,18 +1,24 @@
 import logging
 import re
-from datetime import date
+from datetime import date, timedelta
+from itertools import product
 
 import httpx
 import pytest
+from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from apps.api.views.feedback import OF_A_LISTENER
-from apps.catalog.models import Rights, Track
+from apps.catalog.models import Place, Rights, Track
+from apps.core.versioned_cache import renew
+from apps.recommendations.listings import approve
 from apps.recommendations.models import Feedback, Rule
+from apps.tagging.decisions import decide
 from placemusic.monitoring.logs import ContextFilter
 from tests.api.clients import listed, patch, post, refusal
-from tests.factories import make_place
+from tests.factories import make_place, tag_ids
 
 pytestmark = pytest.mark.django_db
 
@@ -109,11 +115,59 @@ def test_a_ban_takes_effect_on_the_next_request(api, church):
     assert listed(api, f"tracks/{id_of('Air')}/places/") == []
 
 
+def test_a_repeated_question_costs_two_queries(api, church, django_assert_num_queries):
+    first = api.get(f"/api/v1/{NEARBY}").json()
+    with django_assert_num_queries(2):
+        assert api.get(f"/api/v1/{NEARBY}").json() == first
+
+
+def test_kept_answers_are_those_of_a_fresh_reading(api, church):
+    for number in range(7):
+        tags = "Calm Dark" if number % 2 else "Bouncy"
+        make_place(f"Inn {number}", tags, latitude=51.34 + number / 1000, longitude=12.37)
+    call_command("rank", "--all")
+    for latitude, options in product([51.33, 51.35, 51.343], ["places=1", "limit=1", "playable=1"]):
+        address = f"/api/v1/nearby/?lat={latitude}&lon=12.37&{options}"
+        fresh = api.get(f"{address}&exclude=0").json()  # An answer with exclusions is not kept.
+        assert api.get(address).json() == api.get(address).json() == fresh
+
+
+def test_every_change_reaches_a_kept_answer_at_once(api, church, monkeypatch):
+    def answer():
+        (place,) = api.get(f"/api/v1/{NEARBY}").json()["results"]
+        return [(one["title"], bool(one["audio_url"])) for one in place["recommendations"]]
+
+    Track.objects.filter(title="Air").update(rights_until=timezone.localdate())
+    assert answer() == [("Air", True), ("Blue", True), ("Secret", False)]
+    tomorrow = timezone.now() + timedelta(days=1)
+    monkeypatch.setattr(timezone, "now", lambda: tomorrow)
+    assert answer() == [("Air", False), ("Blue", True), ("Secret", False)]
+    Track.objects.filter(title="Blue").update(rights=Rights.WITHHELD)
+    assert answer() == [("Air", False), ("Blue", False), ("Secret", False)]
+
+    approve(Place.objects.get(), None)
+    assert len(answer()) == 3
+    Rule.objects.create(kind=Rule.Kind.BAN, track_id=id_of("Air"), reason="Overplayed")
+    assert answer() == [("Blue", False), ("Secret", False)]
+    Rule.objects.create(kind=Rule.Kind.BAN, tag_id=tag_ids("Strong")[0], reason="Too loud")
+    assert answer() == [("Blue", False)]
+    decide(Track.objects.get(title="Secret"), set(), set(tag_ids("Strong")))
+    assert answer() == [("Blue", False), ("Secret", False)]
+    Rule.objects.all().delete()
+    assert len(answer()) == 3
+
+    Place.objects.update(music_policy="silence")
+    assert answer() == []
+    Place.objects.update(is_published=False)
+    assert listed(api, NEARBY) == []
+
+
 def test_a_position_is_neither_stored_nor_logged_even_in_a_crash(api, church, caplog):
     for logger in ("django", "apps", "placemusic"):
         caplog.set_level(logging.INFO, logger)
     api.raise_request_exception = False
     address = "/api/v1/nearby/?lat=51.33977&lon=12.37377"
+    renew("tracks")  # A subject's first reader would.
     with CaptureQueriesContext(connection) as queries:
         assert api.get(address).status_code == 200
     assert queries
@@ -123,7 +177,7 @@ def test_a_position_is_neither_stored_nor_logged_even_in_a_crash(api, church, ca
     assert api.get(address, headers={"Host": "elsewhere.example"}).status_code == 400
 
     def fail(execute, sql, *rest):
-        return execute(sql.replace("catalog_place", "no_such_table"), *rest)
+        return execute(sql.replace("core_revision", "no_such_table"), *rest)
 
     with connection.execute_wrapper(fail):
         assert refusal(api.get(address)) == (500, "error")

@@ -40,7 +40,7 @@ def test_places_come_with_their_music_in_a_fixed_number_of_queries(db, django_as
     make_place("Forge", "Heavy", latitude=0, longitude=0.002)
     make_place("Chapel", "Calm", latitude=0.001, longitude=0)
     call_command("rank", "--all")
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         found = nearby(0, 0, radius_m=500).results
     assert [(p.name, round(p.distance_m), p.answer.results[0].track.title) for p in found] == [
         ("Chapel", 111, "Air"),

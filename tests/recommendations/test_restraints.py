@@ -180,6 +180,6 @@ def test_policies_cost_nearby_no_query(django_assert_num_queries):
         for value in choices.values:
             make_place(value, "Calm", latitude=1, longitude=1, **{field: value})
     rank()
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         found = nearby(1, 1, radius_m=10, places=7, limit=10)
     assert sum(bool(place.answer.results) for place in found.results) == 4

@@ -113,10 +113,10 @@ def test_a_pin_for_a_city_does_not_get_round_a_memorials_restraint(places):
     assert "A" not in titles(places["Wawel"])
 
 
-def test_rules_of_every_scope_take_one_query(places, django_assert_num_queries):
+def test_rules_of_every_scope_take_two_queries(places, django_assert_num_queries):
     for scope, _ in SCOPES:
         rule("ban", "A", **scope)
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         assert sum(bool(r.bans) for r in rules_for([p.pk for p in places.values()])) == 5
 
 

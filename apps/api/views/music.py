@@ -1,16 +1,15 @@
-"""Music for a place, a position or a mood, and where a track leads."""
+"""Music for a place or a mood, and where a track leads."""
 
 from django.db.models import prefetch_related_objects
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.api.serializers.music import AnswerSerializer, NearbySerializer, SimilarTracksSerializer
+from apps.api.serializers.music import AnswerSerializer, SimilarTracksSerializer
 from apps.api.serializers.places import SuitedPlacesSerializer
 from apps.api.serializers.queries import (
     LimitQuery,
     MatchQuery,
-    NearbyQuery,
     RecommendationQuery,
     SimilarQuery,
 )
@@ -18,21 +17,9 @@ from apps.api.tag_words import Wording
 from apps.api.views.base import ApiView
 from apps.api.views.places import published_place
 from apps.catalog.models import Track
-from apps.recommendations.nearby import nearby
 from apps.recommendations.results import match, recommend
 from apps.recommendations.track_places import places_for
 from apps.search.results import similar_tracks
-
-
-class Nearby(ApiView):
-    serializer_class = NearbySerializer
-
-    @extend_schema(parameters=[NearbyQuery])
-    def get(self, request: Request) -> Response:
-        """The nearest places, with their music. The position is neither stored nor logged."""
-        asked = NearbyQuery.of(request)
-        found = nearby(asked.pop("lat"), asked.pop("lon"), **asked)
-        return self.respond({"method": asked["method"], **vars(found)})
 
 
 class Recommendations(ApiView):
