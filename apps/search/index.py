@@ -131,6 +131,13 @@ vectors: SharedArrays[AudioIndex] = _shared(IndexPart.VECTORS, _build_vectors, A
 PARTS: dict[str, SharedArrays[Any]] = {shared.name: shared for shared in (names, words, vectors)}
 
 
+def open_index() -> None:
+    """Do now what the first request would."""
+    tracks = names.get()
+    _words_among(tracks, words.get().index)
+    _vectors_among(tracks, vectors.get())
+
+
 def find(query: list[str], glossary: Glossary) -> tuple[list[int], set[Term]]:
     """Return the ids of the tracks that fit every folded word, and the game's words among them.
 

@@ -3,6 +3,7 @@ import io
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from botocore.stub import Stubber
 from django.core.files.base import ContentFile
@@ -15,6 +16,8 @@ from apps.catalog.models import Picture, Place, Track
 from apps.core.storage import media, proxy, scratch
 from apps.core.storage.base import StorageError
 from apps.core.storage.integrity import is_altered, sha256_of
+from apps.core.storage.scratch import kept_copies
+from apps.core.versioned_cache import SharedArrays, renew
 from apps.curation.duplicates.groups import fingerprint_new_tracks
 from apps.curation.models import Fingerprint
 from apps.game.jobs import restock_clips
@@ -205,3 +208,14 @@ def test_a_killed_process_leaves_its_scratch_folder_only_until_the_next(monkeypa
 def test_a_bucket_needs_its_keys(site):
     site.env |= {"PLACEMUSIC_S3_BUCKET": "media", "AWS_EC2_METADATA_DISABLED": "true"}
     assert "needs PLACEMUSIC_S3_ACCESS_KEY" in site.run("check_data", check=False).stderr
+
+
+def test_a_machine_keeps_one_copy_of_a_buckets_newest_arrays(in_bucket, db):
+    numbers = np.arange(3)
+    shared = SharedArrays("n", ["n"], lambda: {"n": numbers}, dict, lambda: True)
+    shared.publish()
+    earlier, numbers = shared.published(), np.arange(4)
+    renew("n")
+    shared.publish()
+    assert (len(shared.get()["n"]), earlier["n"].tolist()) == (4, [0, 1, 2])
+    assert len(list(kept_copies().rglob("*.npy"))) == len(list(media.walk("arrays"))) == 1

@@ -25,6 +25,7 @@ from apps.jobs.commands import BaseCommand, positive
 from apps.jobs.models import Queue
 from placemusic.memory import share_one_heap
 from placemusic.supervisor import Child, Worker, end_with_supervisor, supervising
+from placemusic.warm_up import warm_up
 
 NEEDS_REDIS = (
     "Several web processes need PLACEMUSIC_REDIS_URL, to share games and rate limits. "
@@ -103,6 +104,7 @@ class Command(BaseCommand):
         logging.getLogger("uvicorn.error").addFilter(is_not_from_stopping)
         self.check()  # Also loads every view, so that the first visitor does not wait.
         gc.freeze()
+        threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
         sys.setswitchinterval(SWITCH_THREADS_EVERY_S)
         return uvicorn.Server(config)
 
