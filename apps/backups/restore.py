@@ -30,6 +30,7 @@ INSTALLED = {
     "auth_group_permissions",
     "auth_permission",
     "catalog_genre",
+    "core_revision",
     "curation_readygroup",
     "django_content_type",
     "django_migrations",

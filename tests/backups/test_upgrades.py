@@ -45,6 +45,13 @@ MOVED = {
         for table in ("rest_framework_api_key_apikey", "api_apikey")
     ],
 }
+# These only told running processes what to read again.
+DROPPED = {
+    "catalog_placesrevision",
+    "recommendations_indexrevision",
+    "recommendations_revision",
+    "recommendations_wordchange",
+}
 
 
 def assert_decisions_hold(place, titles):
@@ -73,7 +80,7 @@ def test_the_first_schema_is_copied_and_then_upgraded_whole(tmp_path, command):
             assert kept.fetchall() == rows
             query = f"SELECT {', '.join(f'[{c[0]}]' for c in kept.description)} FROM {table}"
             was, now = MOVED.get(table, [query, query])
-            if table != "sqlite_sequence":
+            if table not in {"sqlite_sequence", *DROPPED}:
                 assert set(old.execute(was)) <= set(site.query(now)), table
     last_id = site.query("SELECT seq FROM sqlite_sequence WHERE name = 'catalog_place'")
     assert last_id == [(FIRST["deleted_place_id"],)]
