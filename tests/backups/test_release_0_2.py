@@ -34,7 +34,7 @@ from tests.backups.sites import (
     release_0_2_site,
     release_0_2_site_on_postgresql,
 )
-from tests.backups.test_upgrades import MOVED
+from tests.backups.test_upgrades import DROPPED, MOVED
 from tests.catalog.test_pictures import assert_bare
 from tests.evaluation.people import exported
 from tests.factories import make_place, run_jobs
@@ -82,7 +82,7 @@ def test_the_site_is_upgraded_with_every_row_and_file(tmp_path):
     with closing(sqlite3.connect(":memory:")) as old:
         old.executescript((RELEASE_0_2 / "site.sql").read_bytes().decode())
         tables = old.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        for table in {table for (table,) in tables} - {"sqlite_sequence"}:
+        for table in {table for (table,) in tables} - {"sqlite_sequence", *DROPPED}:
             columns = old.execute(f"SELECT * FROM {table}").description
             query = f"SELECT {', '.join(f'[{column[0]}]' for column in columns)} FROM {table}"
             was, now = MOVED.get(table, [query, query])
@@ -97,7 +97,8 @@ def test_the_site_is_upgraded_in_place_on_postgresql(tmp_path, postgresql_url):
         "SELECT table_name, string_agg(quote_ident(column_name) || '::text', ', ') "
         "FROM information_schema.columns WHERE table_schema = 'public' GROUP BY table_name"
     )
-    queries = [f"SELECT {columns} FROM {table}" for table, columns in tables if table not in MOVED]
+    changed = {*MOVED, *DROPPED}
+    queries = [f"SELECT {names} FROM {table}" for table, names in tables if table not in changed]
     before = {query: set(site.query(query)) for query in queries}
     assert sum(map(len, before.values())) > 500
 
