@@ -14,7 +14,7 @@ import httpx
 from tests.sites import wait_for
 
 # This one comes back for as long as a game is open.
-UNFINISHED = "status in ('queued', 'running') and kind != 'apps.game.jobs.tidy_up'"
+UNFINISHED = "status in ('queued', 'running') and kind != 'tidy_up_games'"
 
 
 class Trap:
