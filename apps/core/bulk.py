@@ -66,12 +66,19 @@ def update_json(model: type[M], names: Sequence[str], rows: Mapping[int, Sequenc
     report(model, None if rows else [], Write.UPDATE, names)
 
 
+def insert_into(table: str, fields: Fields, items: Sequence[models.Model]) -> None:
+    """Insert these fields of the items into another table with the same columns."""
+    _insert(type(items[0]), fields, items, "", table)
+
+
 def _json(value: Any) -> str | None:
     """This encoder is some ten times faster than the standard one."""
     return None if value is None else msgspec.json.encode(value).decode()
 
 
-def _insert(model: type[M], fields: Fields, items: Sequence[M], ending: str) -> list[Any]:
+def _insert(
+    model: type[M], fields: Fields, items: Sequence[M], ending: str, table: str = ""
+) -> list[Any]:
     database = connections[router.db_for_write(model)]
     names = ", ".join(f'"{field.column}"' for field in fields)
     row = f"({', '.join(['%s'] * len(fields))})"
@@ -82,7 +89,7 @@ def _insert(model: type[M], fields: Fields, items: Sequence[M], ending: str) -> 
             columns = [_values(field, batch, database) for field in fields]
             rows = ", ".join([row] * len(batch))
             cursor.execute(
-                f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES {rows} {ending}',
+                f'INSERT INTO "{table or model._meta.db_table}" ({names}) VALUES {rows} {ending}',
                 list(chain.from_iterable(zip(*columns, strict=True))),
             )
             if cursor.description:

@@ -1,6 +1,6 @@
 """What an import does to each item, and the rule that a person's decision outlives it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -10,8 +10,8 @@ from django.db import models
 from apps.catalog.models import Item, Rights
 from apps.core.names import some_of, tidy
 from apps.core.sheets import CellError, Row, Sheet
-from apps.curation.history.imports import ImportRecord
-from apps.curation.history.snapshots import editable_fields, with_partners
+from apps.curation.history.snapshots import Snapshot, editable_fields, with_partners
+from apps.curation.history.staged_imports import StagedImport
 from apps.curation.models import Reason
 from apps.imports.origins import Origin
 from apps.imports.restrictions import loosens
@@ -155,11 +155,19 @@ def is_same(held: object, value: object) -> bool:
     return False
 
 
-def watch(record: ImportRecord, changes: Sequence[Change[Any]]) -> None:
-    """Have the history note what the stored items hold, before their changes are saved."""
+def stage_updates(
+    record: StagedImport,
+    changes: Iterable[Change[Any]],
+    parts: Mapping[int, Snapshot] | None = None,
+    derived: Collection[str] = (),
+) -> None:
+    """Stage the fields that changed in stored items, and those `derived` from them."""
     updates = [change for change in changes if change.outcome == "updated"]
+    names = {"edited", "is_demo", *derived}.union(*(change.before for change in updates))
+    by_id = {change.item.pk: change for change in updates}  # Merged places' rows share an item.
     for reason, is_correction in [(Reason.IMPORT, False), (Reason.CORRECTION, True)]:
-        record.watch([c.item for c in updates if c.origin.is_correction == is_correction], reason)
+        items = [c.item for c in by_id.values() if c.origin.is_correction == is_correction]
+        record.update(items, names, reason, parts)
 
 
 def read_values(

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from functools import cache
 
 from apps.catalog import lookup
-from apps.core.bulk import save_all
 from apps.core.exceptions import ExpectedError
 from apps.core.names import tidy
 from apps.core.sheets import CellError, Layout, Problems, Sheet, parse_sheet
-from apps.curation.history.imports import importing
+from apps.curation.history.staged_imports import StagedImport, import_whole
 from apps.imports.changes import check_length, note_ignored
 from apps.jobs.progress import Progress
 from apps.tagging.models import Judgement
@@ -43,19 +42,20 @@ def import_judgements(
     """
     sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
     note_ignored(sheet, progress)
-    vocabulary = Vocabulary()
-    try:
-        offered_ids = vocabulary(offered)
-    except CellError as error:
-        raise ExpectedError(f"Of the words offered, {error}") from error
 
-    answers = _read(sheet, vocabulary, offered_ids, progress)
-    offered_ids = offered_ids or frozenset().union(*answers.values())
-    if answers and not offered_ids:
-        raise ExpectedError(f"{name}: no row has a tag, so say which words were offered.")
+    def stage(record: StagedImport) -> None:
+        vocabulary = Vocabulary()
+        try:
+            offered_ids = vocabulary(offered)
+        except CellError as error:
+            raise ExpectedError(f"Of the words offered, {error}") from error
 
-    progress.begin("Saving judgements")
-    with importing(name, progress, author_id, dry_run=dry_run) as record:
+        answers = _read(sheet, vocabulary, offered_ids, progress)
+        offered_ids = offered_ids or frozenset().union(*answers.values())
+        if answers and not offered_ids:
+            raise ExpectedError(f"{name}: no row has a tag, so say which words were offered.")
+
+        progress.begin("Saving judgements")
         imported = Judgement.objects.filter(source=Judgement.Source.IMPORT)
         stored = {(j.place_id, j.track_id, j.tagger): j for j in imported}
         changed = []
@@ -76,9 +76,13 @@ def import_judgements(
             else:
                 progress.count("updated" if judgement.pk else "added")
                 changed.append(judgement)
-        if changed and not dry_run:
-            record.watch([judgement for judgement in changed if judgement.pk])
-            save_all(Judgement, changed)
+        if not dry_run:
+            record.update(
+                [judgement for judgement in changed if judgement.pk], ["offered", "chosen"]
+            )
+            record.add([judgement for judgement in changed if not judgement.pk])
+
+    import_whole(name, progress, author_id, stage, dry_run=dry_run)
 
 
 def _read(

@@ -2,12 +2,18 @@
 
 from apps.catalog import cells
 from apps.catalog.models import Musician
-from apps.core.bulk import save_all
 from apps.core.names import fold, tidy
 from apps.core.sheets import CellError, Layout, Problems, Row, Sheet, parse_sheet
-from apps.curation.history.imports import importing
+from apps.curation.history.staged_imports import StagedImport, import_whole
 from apps.imports import stamps
-from apps.imports.changes import Change, note_gone, note_ignored, read_values, report, watch
+from apps.imports.changes import (
+    Change,
+    note_gone,
+    note_ignored,
+    read_values,
+    report,
+    stage_updates,
+)
 from apps.imports.credits import Musicians
 from apps.imports.origins import Origin, compare_origins, origin_of
 from apps.jobs.progress import Progress
@@ -36,11 +42,10 @@ def import_musicians(
     """Add or update musicians. An export finds them by id, and so may rename them."""
     sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
     note_ignored(sheet, progress)
-    problems = Problems(name)
-    changes: dict[int, Change[Musician]] = {}
-    gone = []
-    with importing(name, progress, author_id, dry_run=dry_run) as record:
-        musicians = Musicians()
+
+    def stage(record: StagedImport) -> list[Change[Musician]]:
+        problems, musicians, gone = Problems(name), Musicians(), []
+        changes: dict[int, Change[Musician]] = {}
         origins = {row.number: origin_of(row, sheet, Musician) for row in sheet.rows}
         compare_origins(origins.values(), Musician, author_id)
         for row in progress.over("Reading musicians", sheet.rows):
@@ -54,13 +59,15 @@ def import_musicians(
                 if (earlier := changes.setdefault(id(change.item), change)) is not change:
                     raise CellError(f"“{change.item}” is also in row {earlier.row_number}.")
         problems.raise_any()
-        changed = [c.item for c in changes.values() if c.outcome != "unchanged"]
-        if changed and not dry_run:
-            watch(record, [*changes.values()])
-            save_all(Musician, changed)
-    note_gone(gone, progress)
-    report([*changes.values()], progress)
-    return [*changes.values()]
+        note_gone(gone, progress)
+        if not dry_run:
+            record.add([change.item for change in changes.values() if change.is_new])
+            stage_updates(record, changes.values())
+        return [*changes.values()]
+
+    changes = import_whole(name, progress, author_id, stage, dry_run=dry_run)
+    report(changes, progress)
+    return changes
 
 
 def _merge(

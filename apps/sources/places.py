@@ -7,7 +7,7 @@ from apps.catalog.queries import place_by_id
 from apps.core.exceptions import ExpectedError
 from apps.core.names import resemble, tidy
 from apps.curation.history.imports import importing
-from apps.imports.changes import Change, watch
+from apps.imports.changes import Change
 from apps.imports.places.identity import SPOT_M, TOWN_M, Verdict, identify_one
 from apps.imports.places.likeness import Sketch, signature
 from apps.imports.places.matches import news_of
@@ -29,7 +29,7 @@ def import_place(
     values = _values(item, Neighbourhood(Wikidata(client), item.iri))
     row = Place(**values)
     row.imported_as = signature(row)
-    with importing(f"{row}, from Wikidata", progress, author_id) as record:
+    with importing(f"{row}, from Wikidata", progress, author_id) as watch:
         keys, place = {key_of(item_id), key_of(item.iri)}, row
         if place_id:
             place = _chosen(place_id, keys)
@@ -40,7 +40,8 @@ def import_place(
         change = Change(1, place, overwrite=False)
         change.merge(values)
         place.imported_as = place.imported_as or row.imported_as
-        watch(record, [change])
+        if not change.is_new:
+            watch(place)
         place.save()
     progress.count(change.outcome)
     if change.kept:

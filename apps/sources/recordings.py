@@ -107,9 +107,10 @@ def import_recording(
     with _downloaded(client, recording) as file:
         track = recognise(file, progress) or new_track(file)
         try:
-            with importing(f"{file.name}, from {commons.NAME}", progress, author_id) as record:
+            with importing(f"{file.name}, from {commons.NAME}", progress, author_id) as watch:
                 change = Change(1, track_of(file) or track, overwrite=False)
-                record.watch([] if change.is_new else [change.item])
+                if not change.is_new:
+                    watch(change.item)
                 if _takes_terms(change.item):
                     change.merge({name: value for name, value in values.items() if value})
                 change.item.save()

@@ -92,7 +92,7 @@ def learn_new_labels(track_ids: Collection[int] | None = (), **_: Any) -> None:
 @receiver([places_changed, sensitivity_changed])
 def recheck_places(place_ids: list[int] | None, **details: Any) -> None:
     """A stale instance may also have brought back the verdict on earlier texts."""
-    if place_ids is None:
+    if place_ids is None and not is_written_by("import"):  # It has done so itself.
         uncheck_redescribed(Place.objects.all())
     for ids in batches(place_ids or []):
         uncheck_redescribed(Place.objects.filter(pk__in=ids))

@@ -17,9 +17,10 @@ UNSHOWN = {"id", "created_at", "approved_at"}  # The entry itself says as much.
 
 
 class Describer:
-    def __init__(self, model: type[Tracked]) -> None:
-        self._fields = editable_fields(model)
-        self._name = cache(_name)
+    def __init__(self, model: type[Tracked], unsaved: Iterable[Model] = ()) -> None:
+        self.model, self._fields = model, editable_fields(model)
+        names = {(type(item), item.pk): str(item) for item in unsaved}
+        self._name = cache(lambda model, pk: names.get((model, pk)) or _name(model, pk))
         self._choices = cache(lambda key: dict(self._fields[key].flatchoices))
 
     def lines(self, changes: Mapping[str, list[Any]]) -> list[list[str]]:

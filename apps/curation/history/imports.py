@@ -1,8 +1,8 @@
 """Recording a whole import: one entry for it, and an edit for each stored item that it changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from django.contrib.auth.models import User
@@ -36,45 +36,68 @@ ADDABLE: dict[type[Model], Q] = {
 }
 
 
+class Run(NamedTuple):
+    """The ids that an import added to one table."""
+
+    first_id: int
+    last_id: int
+    number: int
+
+
 class ImportRecord:
-    def __init__(self, name: str, author: Any) -> None:
-        self.name, self.author, self.fingerprint = name, author, ""
-        self.batch, self.recordings = uuid4(), ExitStack()
+    def __init__(self, name: str, author_id: int | None, progress: Progress) -> None:
+        self.name, self.progress, self.fingerprint, self.batch = name, progress, "", uuid4()
+        self.author = User.objects.filter(pk=author_id or 0).first() or COMMAND_LINE
+        self.entry = new_edit(IMPORT, 0, name, self.author, Reason.IMPORT, batch=self.batch)
 
     def forerunners(self) -> EditQuerySet:
         """Return the earlier imports of this file, known by its name or by its fingerprint."""
         same = Q(item_name=self.name) | Q(fingerprint=self.fingerprint)
         return Edit.objects.filter(same, kind=IMPORT, reason=Reason.IMPORT)
 
-    def watch(self, items: Sequence[Tracked], reason: Reason = Reason.IMPORT) -> None:
-        """These stored items, all of one model, are about to be saved."""
-        if items:
-            ids = [item.pk for item in items]
-            self.recordings.enter_context(
-                recording(type(items[0]), ids, self.author, reason, self.batch)
+    def save_entry(self, runs: Mapping[type[Model], Run]) -> None:
+        """Put the import in the history, if it changed anything."""
+        entry, added = self.entry, [(model, runs[model]) for model in ADDABLE if model in runs]
+        updated = updates_of(entry).order_by().values_list("kind").annotate(Count("pk"))
+        entry.fingerprint = self.fingerprint
+        entry.lines = [count_line(model, "added", run.number) for model, run in added]
+        entry.lines += [count_line(MODELS[kind], "updated", number) for kind, number in updated]
+        if entry.lines:
+            entry.save()
+            Addition.objects.bulk_create(
+                Addition(edit=entry, kind=kind_of(m), first_id=run.first_id, last_id=run.last_id)
+                for m, run in added
             )
+
+    def link_to_entry(self) -> None:
+        if self.entry.pk:
+            label = f"See what it changed, or undo it ({self.name})"  # A job may make several.
+            self.progress.link(label, "admin:curation_edit_change", self.entry.pk)
 
 
 @contextmanager
 def importing(
-    name: str, progress: Progress, author_id: int | None, *, dry_run: bool = False
-) -> Iterator[ImportRecord]:
-    """Import all or nothing, and put it in the history if anything changed.
+    name: str, progress: Progress, author_id: int | None
+) -> Iterator[Callable[[Tracked], None]]:
+    """Import one item, with plain saves. A sheet goes through `staged_imports` instead.
 
-    Transactions take turns, so whatever gets a new id meanwhile is this import's addition.
+    It yields a function, to be called with a stored item before that is saved.
     """
-    record = ImportRecord(name, User.objects.filter(pk=author_id or 0).first() or COMMAND_LINE)
-    if dry_run:  # It only reads, so it takes no lock, and holds up nobody's edit.
-        yield record
-        return
-    with locked(CATALOGUE):
+    record = ImportRecord(name, author_id, progress)
+    with locked(CATALOGUE):  # So whatever gets a new id meanwhile is this import's addition.
         last_ids = {m: m._default_manager.aggregate(id=Max("pk"))["id"] or 0 for m in ADDABLE}
-        with record.recordings:
-            yield record
-        entry = _save(record, last_ids)
-    if entry.pk:
-        label = f"See what it changed, or undo it ({name})"  # A job may make several imports.
-        progress.link(label, "admin:curation_edit_change", entry.pk)
+        with ExitStack() as recordings:
+            yield lambda item: recordings.enter_context(
+                recording(type(item), [item.pk], record.author, Reason.IMPORT, record.batch)
+            )
+        runs = {model: _run_after(model, last_id) for model, last_id in last_ids.items()}
+        record.save_entry({model: run for model, run in runs.items() if run.number})
+    record.link_to_entry()
+
+
+def _run_after(model: type[Model], last_id: int) -> Run:
+    added = model._default_manager.filter(ADDABLE[model], pk__gt=last_id)
+    return Run(**added.aggregate(first_id=Min("pk"), last_id=Max("pk"), number=Count("pk")))
 
 
 def added_by(entry: Edit, model: type[Model]) -> QuerySet[Any]:
@@ -91,21 +114,3 @@ def updates_of(entry: Edit) -> EditQuerySet:
 
 def count_line(model: type[Model], outcome: str, number: int) -> list[str]:
     return [f"{capfirst(model._meta.verbose_name_plural)} {outcome}", "", f"{number:,}"]
-
-
-def _save(record: ImportRecord, last_ids: dict[type[Model], int]) -> Edit:
-    entry = new_edit(IMPORT, 0, record.name, record.author, Reason.IMPORT, batch=record.batch)
-    entry.fingerprint = record.fingerprint
-    additions: list[Addition] = []
-    for model, last_id in last_ids.items():
-        added = model._default_manager.filter(ADDABLE[model], pk__gt=last_id)
-        run = added.aggregate(first_id=Min("pk"), last_id=Max("pk"), count=Count("pk"))
-        if count := run.pop("count"):
-            entry.lines.append(count_line(model, "added", count))
-            additions.append(Addition(edit=entry, kind=kind_of(model), **run))
-    for kind, number in updates_of(entry).order_by().values_list("kind").annotate(Count("pk")):
-        entry.lines.append(count_line(MODELS[kind], "updated", number))
-    if entry.lines:
-        entry.save()
-        Addition.objects.bulk_create(additions)
-    return entry

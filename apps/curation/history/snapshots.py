@@ -64,13 +64,20 @@ def editable_fields(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
     return {f.name: f for f in fields if (f.editable and not f.primary_key) or f.name in others}
 
 
+def of_fields(item: Tracked, names: Iterable[str]) -> Snapshot:
+    """Return the part of a snapshot that these of the item's own fields make."""
+    fields = editable_fields(type(item))
+    return {name: _plain(fields[name].value_from_object(item)) for name in names if name in fields}
+
+
+def of_verdicts(accepted: Iterable[int], rejected: Iterable[int]) -> Snapshot:
+    verdicts = dict.fromkeys(accepted, True) | dict.fromkeys(rejected, False)
+    return {f"{TAG_PREFIX}{tag_id}": verdict for tag_id, verdict in verdicts.items()}
+
+
 def take(model: type[Tracked], items: Collection[Tracked]) -> dict[int, Snapshot]:
     """Return the items' snapshots by id, in as many queries for many as for one."""
-    fields = editable_fields(model)
-    snapshots = {
-        item.pk: {name: _plain(field.value_from_object(item)) for name, field in fields.items()}
-        for item in items
-    }
+    snapshots = {item.pk: of_fields(item, editable_fields(model)) for item in items}
 
     def add_list(key: str, rows: QuerySet[Any], owner: str, *columns: str) -> None:
         for snapshot in snapshots.values():
@@ -91,8 +98,7 @@ def take(model: type[Tracked], items: Collection[Tracked]) -> dict[int, Snapshot
             source=Decision.Source.CURATOR, **{f"{kind}__in": snapshots}
         )
         for pk, accepted, rejected in decisions.values_list(kind, "accepted", "rejected"):
-            snapshots[pk] |= {f"{TAG_PREFIX}{tag_id}": True for tag_id in accepted}
-            snapshots[pk] |= {f"{TAG_PREFIX}{tag_id}": False for tag_id in rejected}
+            snapshots[pk] |= of_verdicts(accepted, rejected)
     return snapshots
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from apps.catalog.models import Place, PlaceAlias
-from apps.core.bulk import save_all
 from apps.core.sheets import Layout, parse_sheet
-from apps.curation.history.imports import importing
-from apps.imports.changes import Change, note_gone, note_ignored, report, watch
+from apps.curation.history.snapshots import of_verdicts
+from apps.curation.history.staged_imports import StagedImport, import_whole
+from apps.imports.changes import Change, note_gone, note_ignored, report, stage_updates
 from apps.imports.doubts import SKIP, PlaceChanges, notes_on
 from apps.imports.origins import compare_origins
 from apps.imports.places.matches import PlaceMatcher
@@ -14,6 +14,7 @@ from apps.imports.places.rows import COLUMNS, REQUIRED, PlaceRow, read_rows
 from apps.imports.restrictions import superseded
 from apps.jobs.progress import Progress
 from apps.tagging.models import Decision, Tag
+from apps.tagging.places.records import TEXT_FIELDS, stage_unchecking
 
 
 def import_places(
@@ -31,10 +32,10 @@ def import_places(
     """Add or update every place in the sheet, or none. `answers` settle rows in doubt."""
     sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
     note_ignored(sheet, progress)
-    rows = read_rows(sheet, progress)
 
-    progress.begin("Saving places")
-    with importing(name, progress, author_id, dry_run=dry_run) as record:
+    def stage(record: StagedImport) -> PlaceChanges:
+        rows = read_rows(sheet, progress)
+        progress.begin("Saving places")
         compare_origins((entry.origin for entry in rows), Place, author_id)
         if not overwrite:
             merged = set(
@@ -52,22 +53,41 @@ def import_places(
         matches = matcher.changes
         decisions = _decide_tags(matches)
         changes = PlaceChanges((change for _, change in matches), matcher.doubts)
-        changed = [change.item for change in changes if change.outcome != "unchanged"]
-        if changed and not dry_run:
-            watch(record, changes)
-            save_all(Place, {place.uuid: place for place in changed}.values())
         if not dry_run:
-            PlaceAlias.objects.bulk_create(matcher.aliases)
-        if decisions and not dry_run:
-            for place, decision in decisions:
-                decision.place_id = place.pk  # A new place has only just got its id.
-            save_all(Decision, (decision for _, decision in decisions))
-            Decision.objects.filter(track=None, accepted=[], rejected=[]).delete()
+            _stage(record, changes, decisions, matcher.aliases)
+        return changes
+
+    changes = import_whole(name, progress, author_id, stage, dry_run=dry_run)
     report(changes, progress)
     progress.count("left out", sum(doubt.default == SKIP for doubt in changes.doubts))
     for note in notes_on(changes.doubts, name, sheet.unit):
         progress.note(note)
     return changes
+
+
+def _stage(
+    record: StagedImport,
+    changes: PlaceChanges,
+    decisions: list[tuple[Place, Decision]],
+    aliases: list[PlaceAlias],
+) -> None:
+    about = (Place, "place_id")
+    decided = {place.pk: decision for place, decision in decisions if place.pk}
+    undecided = dict.fromkeys(of_verdicts(Tag.objects.values_list("pk", flat=True), ()))
+    tags = {pk: undecided | of_verdicts(d.accepted, d.rejected) for pk, d in decided.items()}
+    record.add([change.item for change in changes if change.is_new])
+    stage_updates(record, changes, tags)
+    redescribed = {c.item for c in changes if not c.is_new and TEXT_FIELDS & c.before.keys()}
+    stage_unchecking(record.staging, redescribed)
+    record.add(aliases)
+    for place, decision in decisions:
+        decision.place_id = place.pk  # A new place has only just got its id.
+    stored = [decision for decision in decided.values() if decision.pk]
+    record.staging.insert([*{d.place_id: d for _, d in decisions if not d.pk}.values()], about)
+    record.staging.update(
+        [d for d in stored if d.accepted], ["place", "accepted", "rejected"], about
+    )
+    record.staging.delete([d for d in stored if not d.accepted], about)
 
 
 def _decide_tags(matches: list[tuple[PlaceRow, Change[Place]]]) -> list[tuple[Place, Decision]]:

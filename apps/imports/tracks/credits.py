@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from apps.catalog.models import Credit, Musician, Role, Track
-from apps.core.batches import batches
-from apps.core.bulk import save_all
 from apps.core.names import fold, resemble
+from apps.core.staging import Staging
+from apps.curation.history.snapshots import Snapshot
 from apps.imports.changes import Change
 from apps.imports.credits import Musicians
 from apps.imports.origins import Origin
@@ -23,7 +23,8 @@ class CreditChanges:
         for credit_id, track_id, role, musician_id in Credit.objects.values_list(*fields):
             self.stored[track_id, role][musician_id] = credit_id
         self.added: list[Credit] = []
-        self.removed_ids: list[int] = []
+        self.removed: list[Credit] = []
+        self.replaced: set[tuple[int, str]] = set()  # Stored tracks' ids, each with a role.
 
     def rename_musicians(
         self, rows: Iterable[TrackRow], tracks: Mapping[str, Track]
@@ -65,15 +66,36 @@ class CreditChanges:
             if [m.pk for m in musicians] != [*stored] and may_write(
                 "credits", CREDIT_COLUMNS[role]
             ):
-                self.removed_ids += stored.values()
+                self.replaced |= {(track.pk, role)} if track.pk else set()
+                self.removed += [Credit(pk=pk, track_id=track.pk) for pk in stored.values()]
                 self.added += [Credit(track=track, musician=m, role=role) for m in musicians]
 
-    def save(self) -> None:
-        musicians = {id(credit.musician): credit.musician for credit in self.added}.values()
-        claimed = [musician for musician in musicians if musician.pk is None or musician.is_demo]
+    def new_musicians(self) -> list[Musician]:
+        return [*{id(c.musician): c.musician for c in self.added if not c.musician.pk}.values()]
+
+    def snapshots(self) -> dict[int, Snapshot]:
+        """Return the credits that stored tracks are to have, once new musicians have their ids."""
+        wanted: dict[tuple[int, str], list[int]] = {key: [] for key in self.replaced}
+        for credit in self.added:
+            if (key := (credit.track.pk, credit.role)) in wanted:
+                wanted[key].append(credit.musician.pk)
+        return {
+            track_id: {
+                "credits": [
+                    [musician_id, role]
+                    for role in sorted(Role.values)
+                    for musician_id in wanted.get((track_id, role), self.stored[track_id, role])
+                ]
+            }
+            for track_id, _ in wanted
+        }
+
+    def stage(self, staging: Staging) -> None:
+        claimed = [*{credit.musician for credit in self.added if credit.musician.is_demo}]
         for musician in claimed:
             musician.is_demo = False
-        save_all(Musician, claimed)
-        for ids in batches(self.removed_ids, 900):
-            Credit.objects.filter(pk__in=ids).delete()
-        Credit.objects.bulk_create(self.added)
+        for credit in self.added:
+            credit.track_id, credit.musician_id = credit.track.pk, credit.musician.pk
+        staging.update(claimed, ["is_demo"], (Musician, "id"))
+        staging.delete(self.removed, (Track, "track_id"))
+        staging.insert(self.added, (Track, "track_id"))

@@ -8,18 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
-
 from apps.catalog import licences, lookup
 from apps.catalog.audio.metadata import SUFFIXES
 from apps.catalog.models import Genre, Musician, Rights, Track
 from apps.core.batches import batches
-from apps.core.bulk import save_all
 from apps.core.exceptions import ExpectedError
 from apps.core.sheets import CellError, Layout, Problems, read_file
-from apps.curation.history.imports import importing
+from apps.curation.history.staged_imports import StagedImport, import_whole
 from apps.imports.audio_batches import Fault, open_bundle
-from apps.imports.changes import Change, check_length, report, watch
+from apps.imports.changes import Change, check_length, report, stage_updates
 from apps.imports.origins import compare_origins
 from apps.imports.restrictions import superseded
 from apps.imports.tracks.audio import read_audio
@@ -186,7 +183,7 @@ def _without_repeats(rows: list[TrackRow], progress: Progress) -> list[TrackRow]
 
 def _save(
     name: str,
-    rows: list[TrackRow],
+    all_rows: list[TrackRow],
     progress: Progress,
     author_id: int | None,
     *,
@@ -194,11 +191,11 @@ def _save(
     dry_run: bool,
 ) -> list[Change[Track]]:
     progress.begin("Saving tracks")
-    problems = Problems(name)
-    changes = []
-    with importing(name, progress, author_id, dry_run=dry_run) as record:
-        _follow_latecomers(rows)
-        rows = _without_repeats(rows, progress)
+
+    def stage(record: StagedImport) -> tuple[list[Change[Track]], list[Change[Musician]]]:
+        problems, changes = Problems(name), []
+        _follow_latecomers(all_rows)
+        rows = _without_repeats(all_rows, progress)
         compare_origins((row.origin for row in rows), Track, author_id)
         hashes = [row.audio_hash for row in rows]
         stored = Track.objects.select_related("genre").in_bulk(hashes, field_name="audio_hash")
@@ -224,14 +221,11 @@ def _save(
                 credits.merge(track, row, change)
                 changes.append(change)
         problems.raise_any()
-        changed = [change.item for change in changes if change.outcome != "unchanged"]
-        if (changed or renamings) and not dry_run:
-            watch(record, changes)
-            watch(record, renamings)
-            save_all(Musician, [change.item for change in renamings])
-            _save_new_genres(changed)
-            save_all(Track, changed)
-            credits.save()
+        if not dry_run:
+            _stage(record, changes, renamings, credits)
+        return changes, renamings
+
+    changes, renamings = import_whole(name, progress, author_id, stage, dry_run=dry_run)
     report(changes, progress)
     progress.count("musicians renamed", len(renamings))
     for renaming in renamings:
@@ -250,7 +244,7 @@ def _follow_latecomers(rows: list[TrackRow]) -> None:
     for row in rows:
         if row.new_track and (audio_hash := stored.get(row.new_track.sound_hash)):
             row.audio_hash = audio_hash
-            transaction.on_commit(row.new_track.discard_audio)
+            row.new_track.discard_audio()
 
 
 def _planned_genres() -> Callable[[str], Genre]:
@@ -264,9 +258,18 @@ def _planned_genres() -> Callable[[str], Genre]:
     return named
 
 
-def _save_new_genres(tracks: list[Track]) -> None:
-    for track in tracks:
-        if track.genre and track.genre_id is None:
-            if track.genre.pk is None:
-                track.genre.save()
-            track.genre_id = track.genre.pk
+def _stage(
+    record: StagedImport,
+    changes: list[Change[Track]],
+    renamings: list[Change[Musician]],
+    credits: CreditChanges,
+) -> None:
+    genres = [(c.item, c.item.genre) for c in changes if "genre" in c.before and c.item.genre]
+    record.add([*{genre.key: genre for _, genre in genres if genre.pk is None}.values()])
+    for track, genre in genres:
+        track.genre = genre  # A new one has only just got its id.
+    record.add(credits.new_musicians())
+    record.add([change.item for change in changes if change.is_new])
+    stage_updates(record, changes, credits.snapshots(), derived=["licence_is_open"])
+    stage_updates(record, renamings)
+    credits.stage(record.staging)

@@ -1,14 +1,14 @@
 """Writing a model's predictions."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 
 import numpy as np
 from django.db import transaction
 
 from apps.catalog.models import Sound, Track
 from apps.core.batches import batches
-from apps.core.bulk import upsert
-from apps.core.transactions import lock_rows
+from apps.core.staging import Staging
 from apps.jobs.progress import Progress
 from apps.tagging.autotag.analyses import READ_AT_ONCE, Analyses
 from apps.tagging.autotag.examples import human_profile_size
@@ -37,16 +37,12 @@ def apply(version: ModelVersion, model: Model, analyses: Analyses, progress: Pro
     tag_ids = [version.tag_ids[word] for word in model.words]
     rows = list(_changed_rows(list(hash_of), tag_ids, probabilities, version.threshold))
 
-    with transaction.atomic():
-        alive = {
-            pk
-            for ids in batches(sorted(row.track_id for row in rows), READ_AT_ONCE)
-            for pk in lock_rows(Track.objects.filter(pk__in=ids))
-        }
-        rows = [row for row in rows if row.track_id in alive]
-        upsert(Prediction, rows, on=["track"], update=["probabilities", "predicted"])
-        version.is_applied = True
-        version.save(update_fields=["is_applied", "threshold"])
+    with closing(Staging()) as staging:
+        staging.upsert(rows, ["probabilities", "predicted"], (Track, "track_id"))
+        with transaction.atomic():
+            staging.apply()
+            version.is_applied = True
+            version.save(update_fields=["is_applied", "threshold"])
     progress.count("tagged", len(rows))
 
 

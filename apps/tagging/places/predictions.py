@@ -1,13 +1,14 @@
 """From the places and their labels in the database to their predictions."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
 import numpy as np
 from django.conf import settings
-from django.db import transaction
 from numpy.typing import NDArray
 
 from apps.catalog.models import Place
+from apps.core.staging import Staging
 from apps.jobs.progress import Progress
 from apps.tagging.agreement import Flags
 from apps.tagging.models import Prediction, Tag
@@ -78,13 +79,8 @@ def _store(
     if not changed:
         return
 
-    with transaction.atomic():
-        remaining = sorted(changed.keys() & set(Place.objects.values_list("pk", flat=True)))
-        Prediction.objects.bulk_create(
-            [changed[place_id] for place_id in remaining],
-            update_conflicts=True,
-            unique_fields=["place"],
-            update_fields=["probabilities", "predicted"],
-        )
-    retagged = sum(changed[pk].predicted != old_tags.get(pk, []) for pk in remaining)
+    with closing(Staging()) as staging:
+        staging.upsert([*changed.values()], ["probabilities", "predicted"], (Place, "place_id"))
+        staging.apply()
+    retagged = sum(new.predicted != old_tags.get(pk, []) for pk, new in changed.items())
     progress.count("places with new suggestions", retagged)

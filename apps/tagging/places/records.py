@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -12,9 +12,12 @@ from apps.catalog.policies import Sensitivity
 from apps.core.batches import batches
 from apps.core.bulk import upsert
 from apps.core.changes import gathered
+from apps.core.staging import Staging
 from apps.core.transactions import lock_rows
 from apps.tagging.models import SensitivityCheck
 from apps.tagging.places.facts import Facts, Verdict
+
+TEXT_FIELDS = set(Facts._fields) - {"year"}
 
 
 class Record(NamedTuple):
@@ -50,6 +53,19 @@ def uncheck_redescribed(places: QuerySet[Place]) -> None:
             suggested_sensitivity=Sensitivity.REMEMBRANCE
         )
         others.update(suggested_sensitivity="", sensitivity_cues=[])
+
+
+def stage_unchecking(staging: Staging, redescribed: Collection[Place]) -> None:
+    """Do the same for an import, which knows whose texts it changes, and has no time to look."""
+    checks = SensitivityCheck.objects.filter(by_model=True).only("place")
+    stale = [c for ids in batches(p.pk for p in redescribed) for c in checks.filter(place__in=ids)]
+    for check in stale:
+        check.by_model = False
+    others = [p for p in redescribed if p.suggested_sensitivity != Sensitivity.REMEMBRANCE]
+    for place in others:
+        place.suggested_sensitivity, place.sensitivity_cues = "", []
+    staging.update(others, ["suggested_sensitivity", "sensitivity_cues"], (Place, "id"))
+    staging.update(stale, ["place", "by_model"], (Place, "place_id"))
 
 
 def store_verdicts(
