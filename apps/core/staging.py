@@ -55,7 +55,9 @@ class Staging:
             statement = "INSERT INTO {target} ({columns}) SELECT {columns} FROM {staged}"
             self._stage(items, names, statement, subject, Write.ADD)
 
-    def update(self, items: Sequence[Model], names: Collection[str], subject: Subject) -> None:
+    def update(
+        self, items: Sequence[Model], names: Collection[str], subject: Subject | None = None
+    ) -> None:
         """Write these fields of these stored items, and leave their others alone."""
         if items and names:
             statement = "UPDATE {target} SET {changes} FROM {staged} s WHERE {target}.id = s.id"

@@ -54,6 +54,7 @@ class OvertakenError(Exception):
     """What the import read is no longer true enough."""
 
 
+@written_by("import")
 def import_whole(
     name: str,
     progress: Progress,
@@ -156,8 +157,7 @@ class StagedImport(ImportRecord):
                 if keys
                 for row in self.staging.withdraw(model, keys)
             ]
-            with written_by("import"):
-                self.staging.apply()
+            self.staging.apply()
             for edit in (row for row in withdrawn if isinstance(row, Edit)):
                 self._write_beside(edit, contested[edit.model][edit.item_id])
             runs = {

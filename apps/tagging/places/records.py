@@ -64,8 +64,8 @@ def stage_unchecking(staging: Staging, redescribed: Collection[Place]) -> None:
     others = [p for p in redescribed if p.suggested_sensitivity != Sensitivity.REMEMBRANCE]
     for place in others:
         place.suggested_sensitivity, place.sensitivity_cues = "", []
-    staging.update(others, ["suggested_sensitivity", "sensitivity_cues"], (Place, "id"))
-    staging.update(stale, ["place", "by_model"], (Place, "place_id"))
+    staging.update(others, ["suggested_sensitivity", "sensitivity_cues"])
+    staging.update(stale, ["by_model"])
 
 
 def store_verdicts(
