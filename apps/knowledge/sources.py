@@ -5,7 +5,6 @@ predecessor in one more. So a failure changes nothing, and a curator's edit neve
 """
 
 import hashlib
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -29,8 +28,6 @@ from apps.knowledge.signals import graph_changed
 
 BATCH_SIZE = 80_000
 ROWS_PER_INSERT = 200
-# SQLite's waiting writers retry every 0.1 s, so a shorter pause could starve them.
-PAUSE_S = 0.11
 ABANDONED_AFTER = timedelta(hours=1)
 MAX_LINES_REPORTED = 20
 NAMING = [Relation.LABEL, Relation.NAME, Relation.SURNAME, Relation.SAME_AS]
@@ -109,7 +106,7 @@ def sweep() -> None:
     for source in Source.objects.filter(Q(state=State.RETIRED) | abandoned):
         batch = Fact.objects.filter(pk__in=source.facts.values("pk")[:BATCH_SIZE])
         while batch.delete()[0] == BATCH_SIZE:
-            time.sleep(PAUSE_S)
+            pass
         source.delete()
 
 

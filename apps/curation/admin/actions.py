@@ -14,6 +14,7 @@ from unfold import widgets
 
 from apps.core.admin import ModelAdmin
 from apps.core.exceptions import ExpectedError
+from apps.curation.history.imports import added_since
 from apps.curation.models import Edit
 
 ASKED_AT = "asked_at"  # The ids of the last edit and the last item, when a form was shown.
@@ -61,7 +62,8 @@ def changed_since_asked(request: HttpRequest, listed: QuerySet[Any]) -> list[Any
         return []
     last_edit_id, last_item_id = asked_at.groups()
     edits = Edit.objects.filter(pk__gt=last_edit_id, kind=listed.model._meta.model_name)
-    changed = listed.filter(Q(pk__in=edits.values("item_id")) | Q(pk__gt=last_item_id))
+    is_new = added_since(listed.model, int(last_item_id), int(last_edit_id))
+    changed = listed.filter(Q(pk__in=edits.values("item_id")) | is_new)
     if forms.BooleanField().to_python(request.POST.get("select_across")):
         return list(changed)
     return list(changed.filter(pk__in=request.POST.getlist(ACTION_CHECKBOX_NAME)))

@@ -108,6 +108,14 @@ def added_by(entry: Edit, model: type[Model]) -> QuerySet[Any]:
     return items.none()
 
 
+def added_since(model: type[Model], last_id: int, last_edit_id: int) -> Q:
+    """Match the items that came after a moment at which these were the highest ids."""
+    # An import takes its ids some time before it commits.
+    runs = Addition.objects.filter(edit__gt=last_edit_id, kind=kind_of(model))
+    ranges = (("pk__range", run) for run in runs.values_list("first_id", "last_id"))
+    return Q(*ranges, pk__gt=last_id, _connector=Q.OR)
+
+
 def updates_of(entry: Edit) -> EditQuerySet:
     return Edit.objects.filter(batch=entry.batch).exclude(kind=IMPORT)
 

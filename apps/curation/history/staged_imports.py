@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
-from django.db.models import Max, Model, Q
+from django.db.models import Max, Model
 
 from apps.catalog.models import Genre, Item, Musician, Place, PlaceAlias, Track
 from apps.core.batches import batches
@@ -26,10 +26,10 @@ from apps.core.staging import RowsGoneError, Staging, reserve_ids
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history import snapshots
 from apps.curation.history.descriptions import Describer
-from apps.curation.history.imports import ADDABLE, ImportRecord, Run
+from apps.curation.history.imports import ADDABLE, ImportRecord, Run, added_since
 from apps.curation.history.recorder import READ_AT_ONCE, edits_between, recording, states_of
 from apps.curation.history.snapshots import Snapshot, marks_of, with_partners
-from apps.curation.models.history import Addition, Edit, Reason, Tracked, kind_of
+from apps.curation.models.history import Edit, Reason, Tracked, kind_of
 from apps.jobs.progress import Progress
 from apps.tagging.models import Judgement
 
@@ -91,7 +91,8 @@ class StagedImport(ImportRecord):
     def __init__(self, name: str, author_id: int | None, progress: Progress) -> None:
         super().__init__(name, author_id, progress)
         self.staging = Staging()  # For the rows that belong to an item, such as its credits.
-        self._later_edits = Edit.objects.filter(pk__gt=_last_id(Edit))
+        self._last_edit_id = _last_id(Edit)
+        self._later_edits = Edit.objects.filter(pk__gt=self._last_edit_id)
         self._last_ids = {model: _last_id(model) for model in ADDABLE}
         self._added: dict[type[Model], Sequence[Model]] = {}
         self._signs: dict[type[Model], set[object]] = {}
@@ -181,10 +182,7 @@ class StagedImport(ImportRecord):
         ).exists():
             raise OvertakenError
         for model, signs in self._signs.items():
-            is_new = Q(pk__gt=self._last_ids[model])
-            # Another import may have reserved its ids before this one began.
-            for run in Addition.objects.filter(edit__in=self._later_edits, kind=kind_of(model)):
-                is_new |= Q(pk__range=(run.first_id, run.last_id))
+            is_new = added_since(model, self._last_ids[model], self._last_edit_id)
             new = model._default_manager.filter(ADDABLE[model], is_new).order_by()[:MOST_COMPARED]
             if len(new) == MOST_COMPARED or any(signs.intersection(SIGNS[model](i)) for i in new):
                 raise OvertakenError
