@@ -177,7 +177,6 @@ def test_a_bad_file_changes_nothing(tmp_path, state, changes, monkeypatch, name,
     state(BACH, "kept")
     before = list(Fact.objects.values_list()), list(Source.objects.values_list()), len(changes)
     monkeypatch.setattr(sources, "BATCH_SIZE", 2)
-    monkeypatch.setattr(sources, "PAUSE_S", 0)
     with pytest.raises(ExpectedError, match=rf"{name}, line \d+: \w"):
         load(tmp_path / name, content, name="kept")
     assert before == (
