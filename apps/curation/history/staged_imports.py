@@ -29,7 +29,7 @@ from apps.curation.history.descriptions import Describer
 from apps.curation.history.imports import ADDABLE, ImportRecord, Run, added_since
 from apps.curation.history.recorder import READ_AT_ONCE, edits_between, recording, states_of
 from apps.curation.history.snapshots import Snapshot, marks_of, with_partners
-from apps.curation.models.history import Edit, Reason, Tracked, kind_of
+from apps.curation.models import Edit, Reason, Tracked, kind_of
 from apps.jobs.progress import Progress
 from apps.tagging.models import Judgement
 
