@@ -196,13 +196,14 @@ class StagedImport(ImportRecord):
                 keys[item_id] |= with_partners(marks_of(changes))
         if len(keys) > MOST_CONTESTED or edits[MOST_COMPARED:].exists():
             raise OvertakenError
+        if model._default_manager.filter(pk__in=keys).count() < len(keys):
+            raise OvertakenError
         return keys
 
     def _write_beside(self, edit: Edit, theirs: set[str]) -> None:
         values = {k: pair[1] for k, pair in edit.changes.items() if not marks_of([k]) & theirs}
         with recording(edit.model, [edit.item_id], self.author, Reason(edit.reason), self.batch):
-            if (item := edit.model._default_manager.filter(pk=edit.item_id).first()) is None:
-                raise OvertakenError
+            item = edit.model._default_manager.get(pk=edit.item_id)
             if isinstance(item, Item):
                 marks = {*item.edited, *edit.marks} - ({*edit.lifted_marks} - theirs)
                 item.edited = sorted(marks)
