@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.core.exceptions import ObjectDoesNotExist
+from django.db.models import QuerySet
 
 from apps.catalog.models import Place
 from apps.core.batches import batches
@@ -131,8 +132,11 @@ def _edit_of(item: Tracked, author: Any, reason: Reason, **fields: Any) -> Edit:
 
 def _states(model: type[Tracked], ids: Collection[int]) -> dict[int, State]:
     rows = model._default_manager.select_for_update(of=["self"], no_key=True)
-    rows = rows.filter(pk__in=ids).order_by("pk")
-    items: list[Any] = list(rows.prefetch_related(*snapshots.NAMED_AFTER.get(model, ())))
+    return states_of(model, rows.filter(pk__in=ids))
+
+
+def states_of(model: type[Tracked], rows: QuerySet[Any]) -> dict[int, State]:
+    items = list(rows.order_by("pk").prefetch_related(*snapshots.NAMED_AFTER.get(model, ())))
     taken = snapshots.take(model, items)
     return {
         item.pk: State(str(item), taken[item.pk], frozenset(getattr(item, "edited", ())))
@@ -148,7 +152,18 @@ def _record(
     reason: Reason,
     batch: UUID,
 ) -> None:
-    describer, edits, absent = Describer(model), [], State()
+    save_all(Edit, edits_between(Describer(model), before, after, author, reason, batch))
+
+
+def edits_between(
+    describer: Describer,
+    before: dict[int, State],
+    after: dict[int, State],
+    author: Any,
+    reason: Reason,
+    batch: UUID,
+) -> list[Edit]:
+    kind, edits, absent = kind_of(describer.model), [], State()
     for pk in before | after:
         old, new = before.get(pk, absent), after.get(pk, absent)
         changes = {
@@ -157,9 +172,9 @@ def _record(
             if old.snapshot.get(key) != new.snapshot.get(key)
         }
         if changes:
-            edit = new_edit(kind_of(model), pk, new.name or old.name, author, reason, batch=batch)
+            edit = new_edit(kind, pk, new.name or old.name, author, reason, batch=batch)
             edit.changes, edit.lines = changes, describer.lines(changes)
             edit.marks = sorted(new.marks - old.marks)
             edit.lifted_marks = sorted(old.marks - new.marks)
             edits.append(edit)
-    save_all(Edit, edits)
+    return edits

@@ -80,7 +80,7 @@ def test_a_second_run_writes_and_announces_nothing(announcements):
     with CaptureQueriesContext(connection) as queries:
         job = run()
 
-    writes = [q["sql"] for q in queries if "INSERT" in q["sql"] or "UPDATE" in q["sql"]]
+    writes = [q["sql"] for q in queries if q["sql"].startswith(("INSERT", "UPDATE"))]
     assert all("jobs_job" in sql for sql in writes)
     assert (job.counts, announcements) == ({}, [])
 
