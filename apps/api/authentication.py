@@ -8,6 +8,7 @@ from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 
 from apps.api.models import ApiKey
+from apps.core.versioned_cache import versioned
 
 KEYWORD = "Api-Key"
 
@@ -20,7 +21,7 @@ class KeyAuthentication(authentication.BaseAuthentication):
         if keyword.lower() != KEYWORD.lower():
             return None
         match = _KEY.fullmatch(sent.strip())
-        key = _usable_key(match[1]) if match else None
+        key = _usable_keys().get(match[1]) if match else None
         if not (key and ApiKey.objects.key_generator.verify(sent.strip(), key.hashed_key)):
             raise exceptions.AuthenticationFailed("This API key is unknown or revoked.")
         if key.has_expired:
@@ -36,8 +37,10 @@ def key_of(request: Request) -> ApiKey:
     return request.auth
 
 
-def _usable_key(prefix: str) -> ApiKey | None:
-    return ApiKey.objects.get_usable_keys().filter(prefix=prefix).first()
+@versioned("api keys")
+def _usable_keys() -> dict[str, ApiKey]:
+    """Revoking or changing a key renews the subject, so it holds in every process at once."""
+    return {key.prefix: key for key in ApiKey.objects.get_usable_keys()}
 
 
 class KeyScheme(OpenApiAuthenticationExtension):

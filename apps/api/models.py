@@ -1,7 +1,9 @@
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
-from rest_framework_api_key.models import AbstractAPIKey
+from rest_framework_api_key.models import AbstractAPIKey, BaseAPIKeyManager
+
+from apps.core.changes import TrackedModel, TrackedQuerySet
 
 DEFAULT_REQUESTS_A_MINUTE = 30_000
 
@@ -12,7 +14,10 @@ class Scope(models.TextChoices):
     WRITE = "write"
 
 
-class ApiKey(AbstractAPIKey):
+ApiKeyManager = BaseAPIKeyManager.from_queryset(TrackedQuerySet)
+
+
+class ApiKey(AbstractAPIKey, TrackedModel):
     can_read = models.BooleanField(
         "read", default=True, help_text="Ask for places, tracks, walks and their music."
     )
@@ -29,6 +34,8 @@ class ApiKey(AbstractAPIKey):
         validators=[MinValueValidator(1)],
         help_text="For all of an app's users together.",
     )
+
+    objects = ApiKeyManager()
 
     def clean(self) -> None:
         super().clean()

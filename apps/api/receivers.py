@@ -2,6 +2,8 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from apps.api.models import ApiKey
+from apps.core.changes import rows_changed
 from apps.core.versioned_cache import renew
 from apps.recommendations.signals import lists_changed
 from apps.tagging.signals import labels_changed, predictions_changed
@@ -16,3 +18,8 @@ def renew_places(place_ids: list[int] | None, **details: Any) -> None:
 @receiver(lists_changed)
 def renew_lists(**details: Any) -> None:
     renew("lists")
+
+
+@receiver(rows_changed, sender=ApiKey)
+def renew_keys(**details: Any) -> None:
+    renew("api keys")

@@ -7,7 +7,9 @@ subject in the same transaction, and whatever was kept for its earlier version i
 import hashlib
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache, partial, wraps
 from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
@@ -20,6 +22,8 @@ from apps.core.storage.base import StorageError
 from apps.core.storage.scratch import scratch_folder
 
 if TYPE_CHECKING:
+    from uuid import UUID
+
     from apps.core.arrays import Arrays
 
 P = ParamSpec("P")
@@ -29,6 +33,9 @@ logger = logging.getLogger(__name__)
 
 # Only a web process may answer from arrays that a job is about to replace.
 may_lag = threading.Event()
+
+_TOKENS = Revision.objects.values_list("subject", "pk")
+_reading: ContextVar[Iterable[tuple[str, "UUID"]]] = ContextVar("reading", default=())
 
 
 def renew(*subjects: str) -> None:
@@ -45,11 +52,22 @@ def renew(*subjects: str) -> None:
 
 def version(*subjects: str) -> str:
     """Return a text that changes when one of the subjects is renewed, and never comes back."""
-    rows = Revision.objects.filter(subject__in=subjects).order_by("pk").values_list("subject", "pk")
+    rows = _reading.get() or _TOKENS.filter(subject__in=subjects)
     if new := set(subjects).difference(subject for subject, _ in rows):
         renew(*new)  # Or two databases that never renewed it would have the same version.
-        rows = rows.all()
-    return hashlib.blake2b(b"".join(pk.bytes for _, pk in rows), digest_size=16).hexdigest()
+        rows = _TOKENS.filter(subject__in=subjects)
+    tokens = b"".join(sorted(pk.bytes for subject, pk in rows if subject in subjects))
+    return hashlib.blake2b(tokens, digest_size=16).hexdigest()
+
+
+@contextmanager
+def one_reading() -> Iterator[None]:
+    """Read every version in one query, and keep to them. For a request that changes nothing."""
+    token = _reading.set(_TOKENS.all())
+    try:
+        yield
+    finally:
+        _reading.reset(token)
 
 
 def versioned(*subjects: str, maxsize: int = 1) -> Callable[[Callable[P, T]], Callable[P, T]]:

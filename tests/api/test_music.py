@@ -115,9 +115,9 @@ def test_a_ban_takes_effect_on_the_next_request(api, church):
     assert listed(api, f"tracks/{id_of('Air')}/places/") == []
 
 
-def test_a_repeated_question_costs_two_queries(api, church, django_assert_num_queries):
+def test_a_repeated_question_costs_one_query(api, church, django_assert_num_queries):
     first = api.get(f"/api/v1/{NEARBY}").json()
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(1):
         assert api.get(f"/api/v1/{NEARBY}").json() == first
 
 

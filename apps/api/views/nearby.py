@@ -16,7 +16,7 @@ from apps.api.renderers import encode
 from apps.api.serializers.music import NearbySerializer, NearPlaceSerializer
 from apps.api.serializers.queries import NearbyQuery
 from apps.api.views.base import ApiView
-from apps.core.versioned_cache import versioned
+from apps.core.versioned_cache import one_reading, versioned
 from apps.recommendations.models import Method
 from apps.recommendations.nearby import Atlas, NearPlace, Spot, nearby, with_music
 from apps.recommendations.options import RankingOptions
@@ -28,6 +28,10 @@ MOST_READ_AHEAD = 100
 
 class Nearby(ApiView):
     serializer_class = NearbySerializer
+
+    @one_reading()
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        return super().dispatch(request, *args, **kwargs)
 
     @extend_schema(parameters=[NearbyQuery])
     def get(self, request: Request) -> Response:
