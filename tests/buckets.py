@@ -1,4 +1,4 @@
-"""SeaweedFS, an S3 server, on loopback. Import both fixtures where a test needs a bucket."""
+"""SeaweedFS, an S3 server, on loopback. The fixture `bucket` is a new, empty one there."""
 
 import json
 import os

@@ -2,7 +2,6 @@ import pytest
 
 from apps.backups import inventory
 from tests.backups.sites import first_release_site
-from tests.buckets import bucket, s3_url  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

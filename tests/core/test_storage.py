@@ -28,7 +28,6 @@ from apps.jobs.progress import Progress
 from apps.knowledge.jobs import import_upload
 from apps.knowledge.models import Source
 from placemusic.asgi import application
-from tests.buckets import bucket, s3_url  # noqa: F401
 from tests.factories import decide, make_place, make_track, run_jobs, write_tune
 from tests.tagging.autotag import library
 
@@ -36,7 +35,7 @@ SONG = bytes(range(256)) * 10
 
 
 @pytest.fixture
-def in_bucket(bucket, settings, monkeypatch):  # noqa: F811
+def in_bucket(bucket, settings, monkeypatch):
     bucket.use(settings)
     monkeypatch.setattr(proxy, "PART_BYTES", 1000)
     return bucket

@@ -24,7 +24,6 @@ from apps.jobs.progress import Progress
 from apps.recommendations.jobs import mark_all, rank
 from apps.recommendations.models import Rule
 from apps.tagging.models import Tag
-from tests.buckets import bucket, s3_url  # noqa: F401
 from tests.factories import run_jobs
 from tests.guides.factories import east, place_at
 
@@ -115,7 +114,7 @@ def test_a_citys_bundle_has_its_published_places_and_only_cleared_tracks(town):
     assert bundle_for(city="ZÜRICH", country="CH") == Bundle.objects.get()
 
 
-def test_a_bundle_is_built_from_a_bucket_and_kept_there(db, bucket, settings, request):  # noqa: F811
+def test_a_bundle_is_built_from_a_bucket_and_kept_there(db, bucket, settings, request):
     bucket.use(settings)
     town = request.getfixturevalue("town")
     build(walk=town.walk)

@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -5,7 +7,7 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
-from django.db import connections
+from django.db import connection, connections
 from django.utils import timezone
 
 from apps.catalog.models import Place
@@ -18,7 +20,7 @@ from apps.jobs.progress import Progress
 from apps.jobs.workers import worker_name
 from tests.databases import at_once
 from tests.factories import make_place
-from tests.sites import wait_for
+from tests.sites import Site, wait_for
 
 pytestmark = pytest.mark.django_db
 
@@ -38,6 +40,8 @@ class Naming(ChunkedWork):
     def do(self, items, progress):
         if self.refuses(items):
             raise ExpectedError("No more names.")
+        if self.by == "mortal" and 4 in items:
+            os.kill(os.getpid(), signal.SIGKILL)
         for number in items:
             make_place(name=str(number), city=self.by)
             progress.count("named")
@@ -47,9 +51,9 @@ class Naming(ChunkedWork):
             self.meanwhile()
 
 
-@job("name_places", "Name places", Queue.ANALYSIS)
-def name_places(progress, count=9):
-    spread(Naming("job"), range(count), progress, stage="Naming", size=2, by="other")
+@job("name_places", "Name places", Queue.IMPORTS)
+def name_places(progress, count=9, by="other"):
+    spread(Naming("job"), range(count), progress, stage="Naming", size=2, by=by)
 
 
 @pytest.fixture
@@ -140,7 +144,7 @@ def test_a_run_that_was_given_up_on_does_not_take_its_stage_for_done(run):
 
 def test_a_job_that_is_due_comes_before_another_jobs_chunks(run):
     def help_with_one_due(job_id):
-        Job.objects.create(kind="other", queue=Queue.ANALYSIS)
+        Job.objects.create(kind="other", queue=Queue.IMPORTS)
         help_with(job_id)
 
     assert (run(help_with_one_due).summary, makers()) == ("9 named", "jjjjjjjjj")
@@ -152,10 +156,25 @@ def test_a_commands_job_calls_its_queues_workers_one_at_a_time(monkeypatch):
     monkeypatch.setattr(tasks, "run_chunks", task)
 
     def dispatch(self):
-        tasks.dispatch([Queue.IMPORTS])
+        tasks.dispatch([Queue.RANKING])
         assert sent == []
-        at_once(lambda: tasks.dispatch([Queue.ANALYSIS]))
+        at_once(lambda: tasks.dispatch([Queue.IMPORTS]))
 
     monkeypatch.setattr(Naming, "meanwhile", dispatch)
     runner.run_here(name_places, Progress())
-    assert sent == [Queue.ANALYSIS]
+    assert sent == [Queue.IMPORTS]
+
+
+@pytest.mark.once
+def test_a_real_worker_helps_a_command_and_is_killed_midway(tmp_path, monkeypatch):
+    site = Site(tmp_path)
+    site.data_dir.mkdir()
+    (site.data_dir / "db.sqlite3").symlink_to(connection.settings_dict["NAME"])
+    monkeypatch.setattr(Naming, "meanwhile", lambda self: wait_for(is_killed))
+
+    def is_killed():
+        return "restarting" in log.read_text()
+
+    with site.working("imports") as (_, log):
+        done = runner.run_here(name_places, Progress(), count=6, by="mortal")
+    assert (done.summary, makers()) == ("6 named", "jjmmjj")

@@ -5,12 +5,11 @@ from contextlib import ExitStack
 
 import httpx
 
-from tests.buckets import bucket, s3_url  # noqa: F401
 from tests.factories import write_tune
 from tests.sites import Site, wait_for
 
 
-def test_an_upload_is_imported_elsewhere_and_played_here(scaled_site, bucket, tmp_path):  # noqa: F811
+def test_an_upload_is_imported_elsewhere_and_played_here(scaled_site, bucket, tmp_path):
     web = scaled_site
     web.env |= bucket.variables
     elsewhere = Site(tmp_path, **{**web.env, "PLACEMUSIC_DATA_DIR": str(tmp_path / "data")})

@@ -6,7 +6,6 @@ from random import Random
 import psutil
 import pytest
 
-from tests.buckets import bucket, s3_url  # noqa: F401
 from tests.factories import write_tune
 from tests.game.clients import Client, begin_game, pass_round
 from tests.journeys.faults import Running

@@ -9,7 +9,6 @@ import msgspec
 import pytest
 
 from tests.backups.sites import first_release_site
-from tests.buckets import bucket, s3_url  # noqa: F401
 from tests.sites import Site
 
 
@@ -64,7 +63,7 @@ def test_sqlite_to_postgresql_and_a_bucket_and_back(
     original,
     tmp_path_factory,
     postgresql_url,
-    bucket,  # noqa: F811
+    bucket,
 ):
     path, contents, recommended = original
     variables = {"PLACEMUSIC_DATABASE_URL": postgresql_url, **bucket.variables}
