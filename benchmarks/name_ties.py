@@ -50,7 +50,7 @@ def main():
     for source in (emotify, dbpedia):
         musicians = [Candidate(pk, *musician) for pk, musician in enumerate(source())]
         start = time.process_time()
-        index = NameIndex(musicians)
+        index = NameIndex.of(musicians)
         ties = [(place[0], mention) for place in places for mention in index.find(*place)]
         took_s = time.process_time() - start
         print(f"{len(places):,} places, {len(musicians):,} musicians: {took_s:.1f} CPU-seconds")

@@ -29,11 +29,11 @@ def plain_way():
     from apps.recommendations.policy import Policy
 
     library = current_library()
-    space, credits = library.space("predicted"), library.tracks.credits
-    tracks = space.groups.tracks.astype(float)
+    space, credits = library.places.space("predicted"), library.tracks.credits
+    tracks = space.tracks.astype(float)
     sample, took_s = list(rankers(library, list(Place.objects.all()[:SAMPLE]))), 0
     for ranker in sample:
-        knowledge = credits.best(ranker.related.scores)[credits.of_track]
+        knowledge = credits.best(ranker.related.scores)[credits.alike.of_track]
         start = time.process_time()
         scores = plain_ranking.combined(ranker.profile, tracks, space.weights, knowledge)
         np.argpartition(-scores, 10)[:10]

@@ -148,4 +148,4 @@ def _tracks_with(tags: Collection[Tag]) -> set[int]:
 
     tracks = current_library().tracks
     rows = set.intersection(*(set(tracks.named_by(("tag", tag.pk)).tolist()) for tag in tags))
-    return {tracks.ids[row] for row in rows}
+    return set(tracks.ids[list(rows)].tolist())

@@ -13,6 +13,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache, partial, wraps
 from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
+from uuid import uuid4
 
 from django.db import transaction
 
@@ -135,20 +136,31 @@ class SharedArrays(Generic[T]):
         stored = self._stored()
         return _mapped(stored) if stored else None
 
-    def publish(self, arrays: "Arrays | None" = None) -> None:
+    def publish(self) -> None:
         """Store the current arrays, unless they are stored or few. One job at a time calls this."""
-        from apps.core.arrays import write_arrays  # Here, to keep numpy out of start-up.
-
         if not self.is_large():
-            self._replace(None)
+            self._record(None)
             return
         current, stored = version(*self.subjects), self._stored()
-        if stored and stored.version == current and _mapped(stored):
-            return
+        if not (stored and stored.version == current and _mapped(stored)):
+            self._record(ArrayFile(self.name, self.layout, current, self._write(self.build())))
+
+    def replace(self, arrays: "Arrays | None" = None) -> None:
+        """Store these arrays, or fresh ones, and only then renew the subjects, which are the job's
+        own. So no process ever finds the file outdated, and builds another meanwhile.
+        """
+        file = self._write(arrays or self.build()) if arrays or self.is_large() else None
+        with transaction.atomic():
+            renew(*self.subjects)
+            current = version(*self.subjects)
+            self._record(ArrayFile(self.name, self.layout, current, file) if file else None)
+
+    def _write(self, arrays: "Arrays") -> str:
+        from apps.core.arrays import write_arrays  # Here, to keep numpy out of start-up.
+
         with scratch_folder() as folder, (folder / "arrays").open("w+b") as file:
-            write_arrays(file, self.build() if arrays is None else arrays)
-            name = media.save(f"arrays/{self.name}/{current}.npy", file)
-        self._replace(ArrayFile(self.name, self.layout, current, name))
+            write_arrays(file, arrays)
+            return media.save(f"arrays/{self.name}/{uuid4().hex}.npy", file)
 
     def _stored(self) -> ArrayFile | None:
         return ArrayFile.objects.filter(name=self.name, layout=self.layout).first()
@@ -166,7 +178,7 @@ class SharedArrays(Generic[T]):
         return _Held(current, self.load(self.build()))
 
     @transaction.atomic
-    def _replace(self, new: ArrayFile | None) -> None:
+    def _record(self, new: ArrayFile | None) -> None:
         """A process that has mapped the earlier file can go on reading it after it is deleted."""
         earlier = ArrayFile.objects.filter(name=self.name)
         for name in earlier.exclude(file=new.file if new else "").values_list("file", flat=True):

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from django.db import transaction
@@ -31,11 +31,10 @@ PLACE_FIELDS = ("name", "iri", "city", "country", "latitude", "longitude", "year
 
 def link_catalogue(progress: Progress, place_ids: Iterable[int] | None = None) -> None:
     """Bring the links up to date: of everything, or of these places only."""
-    linker = Linker()
     if place_ids is None:
         place_ids = Place.objects.values_list("pk", flat=True)
-        for links in batches(linker.stale_musicians(progress)):
-            _save(links, "musician", Musician.objects.all())
+        link_musicians(progress, list(Musician.objects.order_by("pk").values_list("pk", flat=True)))
+    linker = Linker()
     place_ids = list(place_ids)
     progress.begin("Linking places", len(place_ids))
     for ids in batches(place_ids):
@@ -47,6 +46,14 @@ def link_catalogue(progress: Progress, place_ids: Iterable[int] | None = None) -
             places, {link.place_id: ", ".join(linker.graph.types(link.keys)) for link in own}
         )
         _save(fresh, "place", Place.objects.all())
+        progress.advance(len(ids))
+
+
+def link_musicians(progress: Progress, musician_ids: Collection[int]) -> None:
+    linker = Linker()
+    progress.begin("Linking musicians", len(musician_ids))
+    for ids in batches(musician_ids):
+        _save(list(linker.stale_musicians(ids)), "musician", Musician.objects.all())
         progress.advance(len(ids))
 
 
@@ -84,17 +91,20 @@ class Linker:
         own, city = stored[place.pk, Subject.PLACE], stored[place.pk, Subject.CITY]
         return self._link_place(place, "", own, city)
 
-    def stale_musicians(self, progress: Progress) -> Iterator[Link]:
-        stored = _stored(Link.objects.filter(subject=Subject.MUSICIAN), "musician")
+    def stale_musicians(self, ids: Sequence[int]) -> Iterator[Link]:
+        stored = _stored(Link.objects.filter(musician__in=ids), "musician")
         genres, composers = defaultdict(set), set()
-        credits = Credit.objects.values_list("musician_id", "role", "track__genre__name")
-        for musician_id, role, genre in credits.order_by().distinct():
+        credits = Credit.objects.filter(musician__in=ids).order_by().distinct()
+        for musician_id, role, genre in credits.values_list(
+            "musician", "role", "track__genre__name"
+        ):
             genres[musician_id].add(genre)
             if role == Role.COMPOSER:
                 composers.add(musician_id)
 
-        musicians = list(Musician.objects.values_list("pk", "name", "iri"))
-        for pk, name, iri in progress.over("Linking musicians", musicians):
+        for pk, name, iri in list(
+            Musician.objects.filter(pk__in=ids).values_list("pk", "name", "iri")
+        ):
             credited = Credited(name, tuple(sorted(filter(None, genres[pk]))), pk in composers)
             before = stored[pk, Subject.MUSICIAN]
             if (stamp := self._stamp([credited, iri], before)) != before["stamp"]:

@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 
 from apps.catalog.models import Musician, Place, Track
 from apps.knowledge.links import Linker
-from apps.knowledge.mentions.texts import Named
+from apps.knowledge.mentions.texts import Named, Texts
 from apps.knowledge.models import Link
 from apps.knowledge.path_diagram import draw
 from apps.knowledge.rdf.vocabulary import Bond
@@ -25,7 +25,7 @@ def place_panel(request: HttpRequest, place: Place, held: Relatedness | None = N
 
     `held` is a snapshot of the musicians who have tracks, if the caller has a current one.
     """
-    held = held or Relatedness(musicians_with_tracks())
+    held = held or Relatedness.read(musicians_with_tracks(), texts=Texts.read())
     linker = Linker()
     links = linker.place_links(place)
     stored = dict(Link.objects.filter(place=place).values_list("subject", "pk"))

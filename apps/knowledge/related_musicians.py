@@ -5,7 +5,8 @@ from apps.knowledge.graph.atlas import Atlas
 from apps.knowledge.graph.musicians import is_musician
 from apps.knowledge.models import Weighting
 from apps.knowledge.rdf.iris import key_of
-from apps.knowledge.relatedness import Relatedness, current_eras
+from apps.knowledge.relatedness import Relatedness
+from apps.knowledge.roster import current_eras
 from apps.knowledge.spreading.graph_search import Found, find_musicians
 from apps.knowledge.spreading.profile_reader import profile_place
 from apps.knowledge.spreading.profiles import PlaceProfile
@@ -35,4 +36,4 @@ def musicians_to_acquire(
 ) -> list[Found]:
     """Return the musicians most related to a place, other than those whose tracks are held."""
     eras, weights = current_eras(), Weighting.current()
-    return find_musicians(atlas, place, eras, weights, limit, without=held.graph_keys)
+    return find_musicians(atlas, place, eras, weights, limit, without=held.roster.has_key)

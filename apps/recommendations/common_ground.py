@@ -46,7 +46,7 @@ def explain(
     if moods:
         why.append((Kind.MOOD, *moods[:MAX_MOODS]))
     if related and not why and (distant := [n for n in musicians if related.scores[n]]):
-        why.append((Bond.AREA, related.musician_ids[distant[0]], ""))
+        why.append((Bond.AREA, related.musician_id(distant[0]), ""))
     if shift:
         why.append((Kind.FEEDBACK, 1 if shift > 0 else -1))
     if clash[0]:
@@ -56,14 +56,14 @@ def explain(
 
 def _graph_ties(related: Related, musicians: Sequence[int]) -> list[Reason]:
     """Return what ties the track's best-related musician to the place."""
-    if (index := max(musicians, key=related.scores.__getitem__, default=None)) is None:
+    if (index := max(musicians, key=related.scores.item, default=None)) is None:
         return []
-    return [(kind, related.musician_ids[index], detail) for kind, detail in related.grounds(index)]
+    return [(kind, related.musician_id(index), detail) for kind, detail in related.grounds(index)]
 
 
 def _word_ties(related: Related, musicians: Sequence[int], row: int) -> list[Reason]:
-    bonds, ids = related.mentioned, related.musician_ids
-    ties: list[Reason] = [(bonds[n], ids[n], "") for n in musicians if n in bonds]
+    bonds, id_of = related.mentioned, related.musician_id
+    ties: list[Reason] = [(bonds[n], id_of(n), "") for n in musicians if n in bonds]
     return [*ties, (Kind.TITLE, related.titled[row])] if row in related.titled else ties
 
 

@@ -1,6 +1,6 @@
 """`curated`, our own method: a place's tracks by mood and ties, under pins, with variety."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -8,16 +8,17 @@ import numpy as np
 from apps.catalog.models import Place
 from apps.core.batches import batches
 from apps.knowledge.relatedness import Related
-from apps.knowledge.spreading.strengths import Ties
+from apps.knowledge.spreading.strengths import Ties, network_of
 from apps.recommendations.common_ground import TagReasons, explain
-from apps.recommendations.library import Tracks
+from apps.recommendations.cutoffs import Cutoff, checksums
 from apps.recommendations.models import Ranking
 from apps.recommendations.reasons import Entry, Reason
 from apps.recommendations.rules import Target
-from apps.recommendations.scoring.curated import OPENING, Scoring, list_fit
+from apps.recommendations.scoring.curated import OPENING, Rating, Scoring, list_fit
 from apps.recommendations.scoring.groups import Flags
 from apps.recommendations.scoring.mood import Mood
 from apps.recommendations.scoring.order import best_first, leaning, varied
+from apps.recommendations.tracks import Tracks
 
 MAX_WANTED = 3
 
@@ -38,19 +39,23 @@ class CuratedList:
         related: Related | None,
         *,
         pins: Sequence[Target],
+        banned_ids: Container[int],
         shifts: Mapping[int, float],
         permitted: Flags,
         balance: float,
         seed: str,
     ) -> None:
         self._tracks, self._mood, self._related, self._shifts = tracks, mood, related, shifts
-        self._tells_mood = balance < 1
+        self._balance, self._tells_mood = balance, balance < 1
+        self._targets, self._pins_spent = pins, 0
+        self._banned_ids = banned_ids
+        self.withheld: set[int] = set()  # The banned tracks that were passed over.
         self._pins = [(pin[0] == "track", tracks.named_by(pin)) for pin in pins]
         self._pinned_by_name = {int(row) for by_name, rows in self._pins if by_name for row in rows}
         self._scoring = Scoring(
             tracks.moods,
             tracks.credits,
-            tracks.seeds,
+            tracks.columns.seeds,
             mood=mood,
             ties=related.ties if related else Ties(),
             permitted=permitted,
@@ -64,44 +69,81 @@ class CuratedList:
 
         Of the rest, the `favoured` ones get two turns in three.
         """
-        musicians_of, ids = self._tracks.credits.tracks.__getitem__, self._tracks.ids
+        musicians_of, ids = self._tracks.credits.on, self._tracks.ids
         order = varied(self._order(allowed, favoured), musicians_of, self._pinned_by_name)
         for rows in batches(order, Ranking.DEPTH):
-            for row, rating, why in zip(
-                rows, self._scoring.ratings(rows), self.whys(rows), strict=True
-            ):
-                yield ids[row], round(rating.score, 4), why
+            ratings = self._scoring.ratings(rows)
+            for row, rating, why in zip(rows, ratings, self._whys(rows, ratings), strict=True):
+                yield ids.item(row), round(rating.score, 4), why
 
     @property
     def has_clashes(self) -> bool:
         return self._scoring.has_clashes()
 
+    def cutoff(self, approved_ids: Iterable[int]) -> Cutoff:
+        """Return what could change the entries that were just read, or these tracks' reasons."""
+        assert self._related  # A stored list is a place's.
+        scoring, spent = self._scoring, self._pins_spent
+        targets = [
+            *(pin for n, pin in enumerate(self._targets) if n < spent or pin[0] == "track"),
+            *(("track", pk) for pk in approved_ids),
+        ]
+        return Cutoff(
+            np.array([self._mood.strengths, scoring.closeness.weights], np.float32).tobytes(),
+            scoring.level,
+            scoring.rivals_from,
+            scoring.floor,
+            scoring.needs_ties and spent == len(self._pins),
+            self._balance,
+            scoring.seed.item(),
+            self._related.scored.place.year,
+            network_of(self._related.scored),
+            checksums(self._related.clues, targets),
+        )
+
     def _order(self, allowed: Flags, favoured: Flags | None) -> Iterator[int]:
-        ranked, left = self._scoring.best_first, allowed.copy()
-        for by_name, rows in self._pins:
-            yield from rows[left[rows]].tolist() if by_name else ranked(left.take, pinned=rows)
-            left[rows] = False
+        ranked, left = self._scoring.best_first, allowed.copy() if self._pins else allowed
+        for number, (by_name, rows) in enumerate(self._pins, 1):
+            pinned = rows[left[rows]].tolist() if by_name else ranked(left.take, pinned=rows)
+            yield from self._unbanned(pinned)
+            left[rows], self._pins_spent = False, number
+        everyone = self._unbanned(ranked(left.take))
         if favoured is None:
-            yield from ranked(left.take)
+            yield from everyone
         else:
-            yield from leaning(ranked((left & favoured).take), ranked(left.take))
+            yield from leaning(self._unbanned(ranked((left & favoured).take)), everyone)
+
+    def _unbanned(self, rows: Iterable[int]) -> Iterator[int]:
+        """Banning one track only takes it out: the others keep their scores and their order."""
+        ids = self._tracks.ids.data
+        for row in rows:
+            if (pk := ids[row]) in self._banned_ids:
+                self.withheld.add(pk)
+            else:
+                yield row
 
     def whys(self, rows: Sequence[int]) -> Iterator[list[Reason]]:
         """Yield the reasons for any tracks, on the list or not."""
+        return self._whys(rows, self._scoring.ratings(rows))
+
+    def _whys(self, rows: Sequence[int], ratings: Sequence[Rating]) -> Iterator[list[Reason]]:
         tracks, mood, indices = self._tracks, self._mood, np.array(rows, np.intp)
         telling = tracks.moods.most_telling(mood, indices).tolist()
-        their_tags = tracks.flags["best"].take(indices, axis=0).tolist()
-        ratings = self._scoring.ratings(rows)
+        their_tags = tracks.moods.tags.take(indices, axis=0).tolist()
         for row, rating, words, tags in zip(rows, ratings, telling, their_tags, strict=True):
             clash: tuple[list[str], list[str]] = [], []
             if rating.clashes and row not in self._pinned_by_name:
-                clash = TagReasons(mood.tags, tracks.tags, tracks.opposed).clash(np.array(tags))
+                clash = TagReasons(mood.tags, tracks.tags, tracks.moods.opposed).clash(
+                    np.array(tags)
+                )
             yield explain(
                 self._related if rating.is_tied else None,
-                tracks.credits.tracks[row],
+                tracks.credits.on(row),
                 row,
-                moods=[tracks.tags[word].name for word in words if tags[word] and self._tells_mood],
-                is_pinned=any(row in pinned for _, pinned in self._pins),
+                moods=[
+                    tracks.words[word].name for word in words if tags[word] and self._tells_mood
+                ],
+                is_pinned=bool(self._pins) and any(row in pinned for _, pinned in self._pins),
                 shift=self._shifts.get(row, 0),
                 clash=clash,
             )
@@ -112,7 +154,7 @@ class CuratedList:
         It is None where other music would not help: the place or the tracks are yet to be tagged,
         or ties alone count.
         """
-        is_untagged = bool(self._tracks.ids) and self._tracks.moods.is_blank
+        is_untagged = len(self._tracks.ids) > 0 and self._tracks.moods.is_blank
         if is_untagged or not (self._mood.words.size and self._tells_mood):
             return None
         rows = self._opening(track_ids)
@@ -128,5 +170,5 @@ class CuratedList:
         return sorted(self._tracks.tags[word].name for word in words)
 
     def _opening(self, track_ids: Iterable[int]) -> list[int]:
-        row_of = self._tracks.row_of
-        return list(islice((row_of[pk] for pk in track_ids if pk in row_of), len(OPENING)))
+        rows = map(self._tracks.row_of.get, track_ids)
+        return list(islice((row for row in rows if row is not None), len(OPENING)))

@@ -1,9 +1,8 @@
 """Keeping the stored rankings in step with their inputs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from itertools import islice
 from typing import Any
 
 from django.db import transaction
@@ -11,16 +10,15 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.catalog.models import Place
-from apps.core.batches import batches
 from apps.core.bulk import upsert
 from apps.core.transactions import lock_rows
 from apps.core.versioned_cache import renew, version
 from apps.jobs.chunks import ChunkedWork, spread
-from apps.jobs.kinds import job
+from apps.jobs.kinds import Stores, job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 from apps.recommendations import listings
-from apps.recommendations.models import Fit, Listing, Method, Ranking, StaleMark
+from apps.recommendations.models import Ranking, StaleMark
 from apps.recommendations.reasons import Reason
 
 Whys = dict[int, dict[int, list[Reason]]]  # By place and track.
@@ -72,37 +70,41 @@ def is_stale(place: Place) -> bool:
     return StaleMark.objects.filter(Q(place_id=place.pk) | Q(place_id=None)).exists()
 
 
-@job("rank", "Rank music for places", Queue.RANKING)
+@job("rank", "Rank music for places", Queue.RANKING, stores=Stores.FILES)
 def rank(progress: Progress, *, refresh: bool) -> None:
-    """Recompute the marked places. With `refresh`, first take up changes that concern them all."""
-    from apps.knowledge.links import link_catalogue  # Here, to keep numpy out of start-up.
+    """Recompute the marked places. With `refresh`, first take up changes to the library."""
+    from apps.recommendations.library import shared_places  # Here, to keep numpy out of start-up.
+    from apps.recommendations.refresh import refresh_library
 
-    everyone = StaleMark.objects.filter(place_id=None)
-    if refresh and (seen_ids := list(everyone.values_list("pk", flat=True))):
-        link_catalogue(progress)
-        with transaction.atomic():
-            for mark_ids in batches(seen_ids):
-                everyone.filter(pk__in=mark_ids).delete()
-            # Also those that have a mark, which may be being ranked by the earlier library.
-            every_id = Place.objects.values_list("pk", flat=True)
-            StaleMark.objects.bulk_create(StaleMark(place_id=pk) for pk in every_id)
-            renew("ranked tracks")
-
-    marked = StaleMark.objects.exclude(place_id=None).order_by("place_id")
+    if refresh:
+        refresh_library(progress)
+    marked = StaleMark.objects.exclude(place_id=None).order_by("pk")
     with _ranking_work() as work:
-        while place_ids := list(marked.values_list("place_id", flat=True).distinct()):
+        while place_ids := list(dict.fromkeys(marked.values_list("place_id", flat=True))):
             spread(work, place_ids, progress, stage="Ranking places", size=BATCH)
+    shared_places.publish()
 
 
 @job("rank_edits", "Rank music for edited places", Queue.EDITS)
 def rank_edits(progress: Progress) -> None:
     """The latest edits come first, so one place does not wait for an edit of thousands."""
+    from apps.recommendations.library import is_large
+
     edited = StaleMark.objects.filter(is_edit=True).order_by("-pk")
     progress.begin("Ranking places", edited.count())
     with _ranking_work() as work:
         while place_ids := list(edited.values_list("place_id", flat=True)[:BATCH]):
             work.do(place_ids, progress)
             progress.advance(len(place_ids))
+    if is_large():
+        store_places.enqueue(delay_s=MIN_QUIET_S)
+
+
+@job("store_places", "Update the places' arrays", Queue.RANKING, stores=Stores.FILES)
+def store_places(progress: Progress) -> None:
+    from apps.recommendations.library import shared_places
+
+    shared_places.publish()
 
 
 class RankingWork(ChunkedWork):
@@ -115,6 +117,7 @@ class RankingWork(ChunkedWork):
 
     def do(self, items: list[Any], progress: Progress) -> None:
         from apps.knowledge.links import link_catalogue
+        from apps.recommendations.rankings import compute_rankings
 
         if not (marks := list(StaleMark.objects.filter(place_id__in=items))):
             return
@@ -124,7 +127,7 @@ class RankingWork(ChunkedWork):
         place_ids = {mark.place_id for mark in marks if mark.place_id}
         self._checker.check(place_ids, progress)
         places = list(Place.objects.filter(pk__in=place_ids))
-        progress.count("ranked", _store(*_compute(places), marks))
+        progress.count("ranked", _store(*compute_rankings(places), marks))
 
 
 @contextmanager
@@ -133,38 +136,6 @@ def _ranking_work() -> Iterator[RankingWork]:
     yield RankingWork()
     if version("places") != before:  # Checks have changed how sensitive some places are.
         renew("ranked places")
-
-
-def _compute(places: Sequence[Place]) -> tuple[list[Ranking], set[int], Whys]:
-    """Return the places' rankings, the ids of those with tags, and approved lists' reasons."""
-    from apps.recommendations.library import current_library
-    from apps.recommendations.methods import rankers
-
-    approved = Listing.objects.filter(place__in=places, approved__isnull=False).in_bulk()
-    rankings, tagged_ids, whys = [], set(), {}
-    library = current_library()
-    row_of = library.tracks.row_of
-    for place, ranker in zip(places, rankers(library, places), strict=True):
-        if ranker.profile.any():
-            tagged_ids.add(place.pk)
-        curated = ranker.curated()
-        entries = list(islice(ranker.ranked(Method.CURATED), Ranking.DEPTH))
-        track_ids = [entry[0] for entry in entries]
-        ranking = Ranking(
-            place_id=place.pk,
-            entries=entries,
-            missing="" if entries else ranker.missing(Method.CURATED),
-            rules_stamp=ranker.policy.stamp,
-            fit=curated.fit(track_ids),
-        )
-        if Fit.of(ranking.fit) == Fit.POOR:
-            ranking.wanted = curated.wanted(track_ids)
-        if listing := approved.get(place.pk):
-            rows = {pk: row for pk in listing.served_ids if (row := row_of.get(pk)) is not None}
-            whys[place.pk] = dict(zip(rows, curated.whys(list(rows.values())), strict=True))
-            ranking.approved_fit = curated.fit(rows)
-        rankings.append(ranking)
-    return rankings, tagged_ids, whys
 
 
 @transaction.atomic
@@ -180,7 +151,7 @@ def _store(
     left = StaleMark.objects.filter(pk__in=[mark.pk for mark in marks])
     due = still_there.intersection(left.values_list("place_id", flat=True))
     rankings = [ranking for ranking in rankings if ranking.place_id in due]
-    fields = ["entries", "missing", "rules_stamp", "fit", "approved_fit", "wanted"]
+    fields = [field.name for field in Ranking._meta.fields if not field.unique]
     upsert(Ranking, rankings, on=["place"], update=fields)
     listings.renew_reasons({pk: why for pk, why in whys.items() if pk in due})
     listings.follow(rankings, tagged_ids)

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from django.utils.text import get_text_list
@@ -12,7 +13,7 @@ from apps.core.batches import batches
 from apps.knowledge.relatedness import Related
 from apps.recommendations.common_ground import NO_PLACE_TAGS, NO_TRACK_TAGS, TagReasons, explain
 from apps.recommendations.curated import CuratedList, seed_of
-from apps.recommendations.library import Library, Profile
+from apps.recommendations.library import Library
 from apps.recommendations.models import Feedback, Method, Ranking
 from apps.recommendations.options import DEFAULT_OPTIONS, EVEN, RankingOptions
 from apps.recommendations.policy import Policy
@@ -25,6 +26,7 @@ from apps.recommendations.scoring.jaccard import Scores
 from apps.recommendations.scoring.mood import Mood, place_moods
 from apps.recommendations.scoring.order import best_first, leaning
 from apps.recommendations.scoring.tag_match import shuffled
+from apps.recommendations.tracks import Profile
 from apps.tagging.models import Tag
 from apps.tagging.profiles import load_probabilities, load_profiles
 
@@ -62,20 +64,20 @@ class PlaceRanker:
             self.tracks.in_genres(options.genres) if options.lean and options.genres else None
         )
         if method == Method.CURATED:
-            return self.curated(options).entries(self._allowed(options), favoured)
+            allowed = self.tracks.meeting(options) & self._permitted
+            return self.curated(options).entries(allowed, favoured)
         return self._counted(method, options, favoured)
 
     def curated(self, options: RankingOptions = DEFAULT_OPTIONS) -> CuratedList:
         if options.balance not in self._curated:
-            # Banning one track only takes it out: the others keep their scores and their order.
-            wide_bans = frozenset(ban for ban in self.rules.bans if ban[0] != "track")
             self._curated[options.balance] = CuratedList(
                 self.tracks,
                 self.mood,
                 self.related,
                 pins=self.rules.pins,
+                banned_ids=self.rules.banned_track_ids,
                 shifts=self.shifts,
-                permitted=self.tracks.spared_by(wide_bans) & self.tracks.fit_for(self.policy),
+                permitted=self._permitted,
                 balance=leaned(self.balance, options.balance),
                 seed=self.seed,
             )
@@ -83,7 +85,7 @@ class PlaceRanker:
 
     def missing(self, method: Method, options: RankingOptions = DEFAULT_OPTIONS) -> str:
         """Say why a method found nothing."""
-        if not self.tracks.ids:
+        if not len(self.tracks.ids):
             return "The catalogue has no music yet: import some tracks."
         unbanned = replace(self, policy=replace(self.policy, rules=Rules()))
         if self.rules.bans and any(unbanned.ranked(method, options)):
@@ -118,7 +120,7 @@ class PlaceRanker:
         causes = [related.missing] if related else []
         if profile and not self.profile.any():
             causes.insert(0, NO_PLACE_TAGS)
-        elif profile and not self.tracks.profiles(profile).tracks.any():
+        elif profile and not self.tracks.columns.flags(profile).any():
             causes.insert(0, NO_TRACK_TAGS[profile])
         elif profile:
             but = "" if profile == "best" else ", other than tags that all have"
@@ -142,26 +144,26 @@ class PlaceRanker:
         order = count.best_first(allowed.take)
         if favoured is not None:
             order = leaning(count.best_first((allowed & favoured).take), order)
-        words = TagReasons(self.profile, self.tracks.tags, self.tracks.opposed)
-        space = self.library.space(profile) if profile else None
+        words = TagReasons(self.profile, self.tracks.tags, self.tracks.moods.opposed)
+        space = self.library.places.space(profile) if profile else None
         for rows in batches(order, Ranking.DEPTH):
             for row, score in zip(rows, self._scores(count, np.array(rows)).tolist(), strict=True):
-                moods = words.shared(space.groups.tracks[row], space.weights) if space else []
+                moods = words.shared(space.tracks[row], space.weights) if space else []
                 why = explain(
-                    related, self.tracks.credits.tracks[row], row, with_words=False, moods=moods
+                    related, self.tracks.credits.on(row), row, with_words=False, moods=moods
                 )
-                yield self.tracks.ids[row], score, why
+                yield self.tracks.ids.item(row), score, why
 
     def _count(self, profile: Profile | None, related: Related | None, balance: float) -> Count:
         facts = balance if profile and related else EVEN
         ballots = []
         if profile:
-            space = self.library.space(profile)
+            space = self.library.places.space(profile)
             feeling = Ballot(space.similarity(self.profile), space.groups)
             ballots.append((feeling, 2 * (1 - facts)))
         if related:
             credits = self.tracks.credits
-            ballots.append((Ballot(credits.best(related.scores), credits), 2 * facts))
+            ballots.append((Ballot(credits.best(related.scores), credits.alike), 2 * facts))
         return Count(ballots)
 
     def _scores(self, count: Count, rows: Indices) -> Scores:
@@ -178,8 +180,12 @@ class PlaceRanker:
             order = leaning(best_first(scores * self.tracks.in_genres(options.genres)), order)
         names = {genre.pk: genre.name for genre in options.genres}
         for row in order:
-            genre = names.get(self.tracks.genre_ids[row], "")
-            yield self.tracks.ids[row], float(scores[row]), [(Kind.RANDOM, genre)]
+            genre = names.get(self.tracks.columns.genre_ids.item(row), "")
+            yield self.tracks.ids.item(row), float(scores[row]), [(Kind.RANDOM, genre)]
+
+    @cached_property
+    def _permitted(self) -> Flags:
+        return self.tracks.spared_by(self.rules.wide_bans) & self.tracks.fit_for(self.policy)
 
     def _allowed(self, options: RankingOptions) -> Flags:
         tracks = self.tracks

@@ -42,7 +42,10 @@ def on_rules(change: Change, **details: Any) -> None:
     """A rule that moves to other places also changes those that it leaves."""
     rules = [Rule(**dict(zip(Rule.change_keys, row, strict=True))) for row in change.rows or ()]
     place_ids = _places_under(rules) if rules else None
-    _mark(place_ids)
+    if place_ids is None and rules and all(r.kind == Rule.Kind.BAN and r.track_id for r in rules):
+        _mark((), [rule.track_id for rule in rules if rule.track_id])  # Most lists lack these.
+    else:
+        _mark(place_ids)
     lists_changed.send(Rule, place_ids=place_ids)
 
 

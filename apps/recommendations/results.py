@@ -39,6 +39,7 @@ _LISTS = Place.objects.order_by().values_list(
     "pk",
     Cast("listing__approved", TextField()),
     Cast("ranking__entries", TextField()),
+    Cast("ranking__withheld", TextField()),
     *("ranking__missing", "ranking__rules_stamp", "ranking__fit", "ranking__approved_fit"),
     *("listing__needs_review", "sensitivity", "suggested_sensitivity", "music_policy"),
 )
@@ -152,8 +153,8 @@ def _read(
     rules = dict(zip(place_ids, rules_for(place_ids), strict=True))
     policies, found, approvals, rankings, fits = {}, {}, {}, {}, {}
     for row in chain.from_iterable(_LISTS.filter(pk__in=ids) for ids in batches(rules)):
-        pk, approval, entries, missing, stamp, fit, approved_fit = row[:7]
-        needs_review, sensitivity, suggested, music_policy = row[7:]
+        pk, approval, entries, withheld, missing, stamp, fit, approved_fit = row[:8]
+        needs_review, sensitivity, suggested, music_policy = row[8:]
         listed = _read_entries(approval) if approval else []
         approved_ids = {entry[0] for entry in listed} or None
         policies[pk] = policy = Policy(
@@ -165,7 +166,7 @@ def _read(
             continue
         elif approved and listed:
             approvals[pk], fits[pk] = listed, approved_fit if needs_review else fit
-        elif stamp == policy.stamp and not options.need_own_ranking:
+        elif _follows(policy, stamp, withheld) and not options.need_own_ranking:
             ranked = _read_entries(entries)
             if limit <= len(ranked) or len(ranked) < Ranking.DEPTH:
                 rankings[pk], fits[pk] = (ranked[:limit], missing), fit
@@ -182,6 +183,12 @@ def _read(
                 Method.CURATED, worded(left, rules[pk]), missing or None, fits[pk]
             )
     return policies, found
+
+
+def _follows(policy: Policy, stamp: str | None, withheld: str) -> bool:
+    """Was a ranking made under today's rules? Tracks that were banned since are taken out later."""
+    banned_ids = policy.rules.banned_track_ids
+    return stamp == policy.stamp and banned_ids.issuperset(msgspec.json.decode(withheld))
 
 
 def _from_approved(

@@ -32,15 +32,23 @@ class Rules:
     chosen_ids: frozenset[int] = frozenset()  # The tracks pinned by name for this very place.
 
     @cached_property
-    def stamp(self) -> str:
-        """A stored ranking with another stamp was made under other rules."""
-        if not (self.pins or self.bans):
-            return ""
-        return f"{zlib.crc32(repr([self.pins, sorted(self.bans)]).encode()):08x}"
+    def banned_track_ids(self) -> frozenset[int]:
+        return frozenset(pk for kind, pk in self.bans if kind == "track")
 
-    @property
-    def ask_about_tags(self) -> bool:
-        return any(kind == "tag" for kind, _ in [*self.bans, *self.notes])
+    @cached_property
+    def wide_bans(self) -> frozenset[Target]:
+        """Those of musicians, genres and tags."""
+        return frozenset(ban for ban in self.bans if ban[0] != "track")
+
+    @cached_property
+    def stamp(self) -> str:
+        """A stored ranking with another stamp was made under other rules.
+
+        The ban of one track is no part of it, since that leaves most rankings as they are.
+        """
+        if not (self.pins or self.wide_bans):
+            return ""
+        return f"{zlib.crc32(repr([self.pins, sorted(self.wide_bans)]).encode()):08x}"
 
     def banned_among(self, tracks: Collection[Card]) -> set[int]:
         """Judge tracks as they are now, which a stored or approved list cannot know."""

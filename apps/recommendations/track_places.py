@@ -11,7 +11,7 @@ from apps.knowledge.relatedness import Relatedness
 from apps.knowledge.spreading.strengths import Tied
 from apps.recommendations.cards import cards_of
 from apps.recommendations.common_ground import explain
-from apps.recommendations.library import Library, current_library
+from apps.recommendations.library import Places, current_library
 from apps.recommendations.models import Listing
 from apps.recommendations.policy import policies_for
 from apps.recommendations.reasons import Kind
@@ -46,21 +46,23 @@ def places_for(track: Track, *, limit: int = 10) -> SuitedPlaces:
     library = current_library()
     tags, space = library.tracks.tags, library.tracks.moods
     evidence = load_profiles("track", [track.pk], tags).evidence
-    strengths = track_strengths(evidence, load_probabilities("track", [track.pk], tags))
+    probabilities = load_probabilities("track", [track.pk], tags)
+    strengths = track_strengths(evidence, probabilities, library.tracks.threshold)
     profile = evidence.best[0]
     texts = library.tracks.relatedness.texts
-    relatedness = Relatedness(list(card.musicians), track_ids=[track.pk], texts=texts)
+    relatedness = Relatedness.read(list(card.musicians), track_ids=[track.pk], texts=texts)
     served = set(Listing.objects.filter(tracks=track).values_list("pk", flat=True))
-    local = {pk for area in relatedness.areas() for pk in library.places_by_area.get(area, ())}
+    known = library.places
+    local = {pk for area in relatedness.roster.areas() for pk in known.by_area.find(area)}
 
     vector = space.vectors(strengths)[0]
-    closeness = library.place_weights @ vector
-    rows = _shortlist(library, profile, np.argsort(-closeness, kind="stable"), served, local)
+    closeness = known.weights @ vector
+    rows = _shortlist(known, profile, np.argsort(-closeness, kind="stable"), served, local)
     places = list(Place.objects.filter(pk__in=rows).order_by("name", "pk"))
     related = list(relatedness.for_places(places))
 
     chosen = [rows[place.pk] for place in places]
-    moods = library.place_strengths[chosen]
+    moods = known.strengths[chosen]
     shares_a_tag = (moods > 0) @ profile
     fits = np.where(moods.any(axis=1), fit(moods, chances(strengths[0])) * shares_a_tag, 1)
     own = np.array([_strongest(one.ties.own, one.ties.own_tracks) for one in related])
@@ -98,7 +100,7 @@ def _strongest(*ties: Tied) -> float:
 
 
 def _shortlist(
-    library: Library,
+    known: Places,
     track: Flags,
     order: np.ndarray,
     served: Collection[int],
@@ -108,10 +110,10 @@ def _shortlist(
 
     Spreading for every place would take seconds.
     """
-    places, ids = library.places[order], np.array(library.place_ids, np.int64)[order]
+    places, ids = known.strengths[order] > 0, known.ids[order]
     drafts = Place.objects.filter(is_published=False).order_by().values_list("pk", flat=True)
     is_public = ~np.isin(ids, list(drafts))
-    clashes = library.tracks.moods.clashing(places) @ track
+    clashes = known.tracks.moods.clashing(places) @ track
     is_open = is_public & ~clashes
     kinds = [is_public & np.isin(ids, list(served)), is_open & np.isin(ids, list(local)), is_open]
     chosen = np.concatenate([np.flatnonzero(kind)[:SHORTLIST] for kind in kinds])

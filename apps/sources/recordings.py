@@ -31,7 +31,8 @@ from apps.knowledge.panels import DRAWN, TO_ACQUIRE
 from apps.knowledge.rdf.iris import iri_of, key_of
 from apps.knowledge.rdf.vocabulary import Relation
 from apps.knowledge.related_musicians import musicians_to_acquire
-from apps.knowledge.relatedness import Relatedness, current_eras, musicians_with_tracks
+from apps.knowledge.relatedness import Relatedness, musicians_with_tracks
+from apps.knowledge.roster import current_eras
 from apps.knowledge.spreading.graph_search import find_musicians
 from apps.knowledge.stored_graph import StoredGraph
 from apps.sources import commons
@@ -63,7 +64,7 @@ def find_recordings(client: Client, place: Place, progress: Progress) -> list[Of
     related = [
         *find_musicians(linker.atlas, profile, current_eras(), Weighting.current(), DRAWN),
         *musicians_to_acquire(
-            linker.atlas, profile, Relatedness(musicians_with_tracks()), TO_ACQUIRE
+            linker.atlas, profile, Relatedness.read(musicians_with_tracks()), TO_ACQUIRE
         ),
     ]
     musicians = {found.key: found for found in related if linker.graph[found.key].titles}

@@ -20,7 +20,7 @@ from apps.tagging.agreement import NO, YES, Basis, Evidence, Flags, without_prom
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 from apps.tagging.models.evidence import Kind
 
-MAX_IDS_IN_QUERY = 900  # For more items than this, read every row and pick them out.
+MAX_IDS_IN_QUERY = 900  # For more items than this, read a range of ids and pick them out.
 
 
 def kind_of(item: Place | Track) -> Kind:
@@ -64,7 +64,8 @@ def load_profiles(
     """Read the evidence for these items, on the active tags unless others are given."""
     tags = list(Tag.objects.active()) if tags is None else tags
     row_of = {item_id: row for row, item_id in enumerate(item_ids)}
-    column_of = {tag.pk: column for column, tag in enumerate(tags)}
+    column_of = np.full(max((tag.pk for tag in tags), default=0) + 2, -1)
+    column_of[[tag.pk for tag in tags]] = range(len(tags))
 
     def read(evidence: QuerySet[Any], *fields: str) -> list[tuple[Any, ...]]:
         records = json_rows(_about(evidence, kind, item_ids), kind, *fields)
@@ -74,7 +75,7 @@ def load_profiles(
         """Count how often each item's records list each tag."""
         lists = [record[field] for record in records]
         rows = np.repeat(_array(row_of[r[0]] for r in records), _array(map(len, lists)))
-        columns = _array(column_of.get(tag_id, -1) for tag_id in chain.from_iterable(lists))
+        columns = column_of.take(_array(chain.from_iterable(lists)), mode="clip")
         cells = (rows * len(tags) + columns)[columns >= 0]
         counts = np.bincount(cells, minlength=len(item_ids) * len(tags))
         return counts.reshape(len(item_ids), len(tags)).astype(np.int32)
@@ -143,7 +144,7 @@ def load_opposed(tags: Sequence[Tag]) -> Flags:
 def _about(evidence: QuerySet[Any], kind: Kind, item_ids: Sequence[int]) -> QuerySet[Any]:
     if len(item_ids) <= MAX_IDS_IN_QUERY:
         return evidence.filter(**{f"{kind}__in": item_ids})
-    return evidence.exclude(**{kind: None})
+    return evidence.filter(**{f"{kind}__gte": min(item_ids), f"{kind}__lte": max(item_ids)})
 
 
 def _array(numbers: Iterable[int]) -> NDArray[np.intp]:

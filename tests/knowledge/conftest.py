@@ -46,5 +46,5 @@ def relate(place):
 
     link_catalogue(Progress())
     musicians = list(Musician.objects.all())
-    (related,) = Relatedness([musician.pk for musician in musicians]).for_places([place])
+    (related,) = Relatedness.read([musician.pk for musician in musicians]).for_places([place])
     return {musicians[i].name: related.reasons(i) for i in related.scored.top(len(musicians))}

@@ -26,7 +26,7 @@ PERFORMERS = [
 ]
 NAMES = COMPOSERS + PERFORMERS
 CANDIDATES = [Candidate(n, m, m in COMPOSERS, 9 if m == BACH else 1) for n, m in enumerate(NAMES)]
-INDEX = NameIndex(CANDIDATES)
+INDEX = NameIndex.of(CANDIDATES)
 
 
 def find(name, description="", **fields):
@@ -126,7 +126,7 @@ def test_a_name_outranks_a_mention_and_the_description_says_which_namesake_is_me
 
 def test_a_surname_that_two_share_equally_means_neither():
     twins = [Candidate(1, "Clara Schumann", True, 3), Candidate(2, "Robert Schumann", True, 4)]
-    assert NameIndex(twins).find("Schumann-Haus", "") == []
+    assert NameIndex.of(twins).find("Schumann-Haus", "") == []
 
 
 def test_only_a_composers_surname_keeps_a_city_out_of_titles():
@@ -145,7 +145,7 @@ texts = st.lists(words | st.text(max_size=4), max_size=8).map(" ".join)
 @given(texts, texts, st.permutations(CANDIDATES))
 def test_any_text_is_quoted_as_it_stands_whatever_the_musicians_order(name, description, order):
     found = INDEX.find(name, description)
-    assert found == NameIndex(order).find(name, description)
+    assert found == NameIndex.of(order).find(name, description)
     assert all(words in (name if bond == "name" else description) for _, bond, words in found)
 
 
@@ -171,7 +171,7 @@ def test_any_text_is_quoted_as_it_stands_whatever_the_musicians_order(name, desc
     ],
 )
 def test_a_title_may_name_a_city(city, country, title, ties):
-    assert TitleIndex({7: title}).naming_city(city, country) == [7] * ties
+    assert TitleIndex.of({7: title}).naming_city(city, country) == [7] * ties
 
 
 @pytest.mark.parametrize(
@@ -190,4 +190,4 @@ def test_a_title_may_name_a_city(city, country, title, ties):
     ],
 )
 def test_a_title_may_name_a_place(name, title, ties):
-    assert TitleIndex({7: title}).naming_place(name) == [7] * ties
+    assert TitleIndex.of({7: title}).naming_place(name) == [7] * ties

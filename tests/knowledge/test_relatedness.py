@@ -33,7 +33,7 @@ def test_a_place_that_the_graph_lacks_enters_by_its_city_year_and_style(state):
 
 def test_a_place_with_no_link_says_what_it_lacks(state):
     state(BACH)
-    (related,) = Relatedness([]).for_places([make_place("Hut")])
+    (related,) = Relatedness.read([]).for_places([make_place("Hut")])
     assert "it has no city; it has no year" in related.missing
     assert related.scores.dtype == float
 
@@ -214,7 +214,7 @@ def test_what_has_a_places_name_in_its_town_is_the_place_whatever_its_type(state
     )
     ids = [make_track(name, name).musicians.get().pk for name in ("Ann Berg", "Eva Dahl")]
     relate(place := make_place("Abbey", city="London"))
-    (related,) = Relatedness(ids).for_places([place])
+    (related,) = Relatedness.read(ids).for_places([place])
     assert related.ties.own.indices.tolist() == [0]
     assert related.grounds(0) == [("buried in", ""), ("born in", "London")]
 

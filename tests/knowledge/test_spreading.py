@@ -19,7 +19,7 @@ from apps.knowledge.spreading.profiles import (
     Tie,
 )
 from apps.knowledge.spreading.scores import Scorer, spread
-from apps.knowledge.spreading.strengths import graph_ties
+from apps.knowledge.spreading.strengths import CityTies, graph_ties, network_of
 from apps.knowledge.spreading.weights import Weights
 
 SAID = Statement("test")
@@ -46,7 +46,7 @@ def musician(ties=(), first=None, genres=(), prominence=0):
 
 
 def score(*musicians):
-    return Scorer(musicians, ERAS, Weights()).score(PALACE)
+    return Scorer.of(musicians, ERAS, Weights()).score(PALACE)
 
 
 ties = st.tuples(
@@ -89,8 +89,19 @@ def test_each_related_musician_has_one_level_and_a_strength_up_to_one(group):
     own, city, distant, *_ = graph_ties(scored)
     locals_ = [n for n, m in enumerate(group) if any(t.areas[0][0] == "city" for t in m.ties)]
     assert (own.indices.tolist(), city.indices.tolist()) == ([], locals_)
-    assert sorted([*city.indices, *distant.indices]) == np.flatnonzero(scored.scores).tolist()
-    assert all(0 < strength <= 1 for strength in [*city.strengths, *distant.strengths])
+    others = np.flatnonzero(distant(np.arange(len(group))))
+    assert sorted([*city.indices, *others]) == np.flatnonzero(scored.scores).tolist()
+    assert all(0 < strength <= 1 for strength in [*city.strengths, *distant(others)])
+
+
+@given(st.lists(musicians, max_size=8), st.none() | st.integers(1500, 1900))
+def test_a_tie_to_the_city_is_as_strong_from_the_musicians_side(group, year):
+    scorer = Scorer.of(group, ERAS, Weights())
+    scored = scorer.score(PALACE._replace(year=year))
+    expected = dict(zip(*graph_ties(scored).city, strict=True))
+    ties = CityTies([b"", network_of(scored)], [1700, year])
+    for index in range(len(group)):
+        assert ties.of(scorer, index) == pytest.approx([0, expected.get(index, 0)], abs=1e-6)
 
 
 @given(st.lists(musicians, max_size=8), st.randoms())

@@ -15,7 +15,7 @@ from apps.jobs.kinds import all_kinds
 from apps.jobs.models import Job, Queue
 from apps.jobs.progress import Progress
 from apps.knowledge.sources import import_file
-from apps.recommendations import jobs
+from apps.recommendations import jobs, rankings
 from apps.recommendations.models import Method, Ranking, StaleMark
 from apps.recommendations.options import RankingOptions
 from apps.recommendations.results import recommend
@@ -204,7 +204,7 @@ def test_changes_to_tracks_are_gathered_into_one_refresh(church, monkeypatch):
 
 
 def test_a_change_made_during_ranking_is_not_lost(church, monkeypatch):
-    compute = jobs._compute
+    compute = rankings.compute_rankings
 
     def compute_then_edit(places):
         computed = compute(places)
@@ -212,13 +212,13 @@ def test_a_change_made_during_ranking_is_not_lost(church, monkeypatch):
         decisions.decide(church, {*tag_ids("Heavy")}, {*tag_ids("Calm Spiritual")})
         return computed
 
-    monkeypatch.setattr(jobs, "_compute", compute_then_edit)
+    monkeypatch.setattr(rankings, "compute_rankings", compute_then_edit)
     rank()
     assert titles(church) == ["Riff"]
 
 
 def test_an_edit_is_ranked_during_a_refresh_whose_older_ranking_is_dropped(church, monkeypatch):
-    compute = jobs._compute
+    compute = rankings.compute_rankings
 
     def compute_then_edit(places):
         computed = compute(places)
@@ -228,7 +228,7 @@ def test_an_edit_is_ranked_during_a_refresh_whose_older_ranking_is_dropped(churc
         assert titles(church) == ["Riff"]
         return computed
 
-    monkeypatch.setattr(jobs, "_compute", compute_then_edit)
+    monkeypatch.setattr(rankings, "compute_rankings", compute_then_edit)
     rank()
     assert titles(church) == ["Riff"]
     assert not jobs.is_stale(church)

@@ -18,9 +18,13 @@ from apps.recommendations.scoring.curated import (
     leaned,
     seeds,
 )
-from apps.recommendations.scoring.groups import CreditGroups
-from apps.recommendations.scoring.mood import Mood, MoodSpace, track_strengths
+from apps.recommendations.scoring.mood import (
+    Mood,
+    MoodSpace,
+    track_strengths,
+)
 from apps.tagging.agreement import Evidence
+from tests.recommendations.test_scoring import credits_of
 
 NO_OPPOSITES = np.zeros((6, 6), bool)
 
@@ -47,7 +51,7 @@ def test_strengths_side_with_the_best_evidence_and_any_library_gives_finite_scor
     assert (strengths[evidence.best] >= 0).all()
     assert (strengths[~evidence.best] <= 0).all()
 
-    space = MoodSpace(strengths, evidence.best, NO_OPPOSITES)
+    space = MoodSpace.of(strengths, evidence.best, NO_OPPOSITES)
     for mood in map(Mood, np.tril(np.ones((6, 6), np.float32), -1)):
         assert np.isfinite(space.closeness(mood).of(np.arange(count))).all()
         fits = space.fit(mood, np.arange(count))
@@ -64,7 +68,7 @@ def test_probabilities_are_read_against_the_taggers_own_threshold():
 def test_what_a_place_is_not_counts_against_a_track():
     strengths = np.float32([[2, 3, -2], [2, -2, 3], [2, -2, -2], *[[-2, -2, -1.9]] * 9])
     opposed = np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]], bool)
-    space = MoodSpace(strengths, strengths > 0, opposed)
+    space = MoodSpace.of(strengths, strengths > 0, opposed)
     opposite, lacked, plain = space.closeness(Mood(np.float32([1, 0, 0]))).of(np.arange(3))
     assert opposite < lacked < plain
 
@@ -95,7 +99,7 @@ def test_scoring_the_closest_first_gives_the_order_of_scoring_every_track(seed, 
     evidence, probabilities = made_up(seed, count)
     opposed = NO_OPPOSITES.copy()
     opposed[0, 5] = opposed[5, 0] = True
-    space = MoodSpace(track_strengths(evidence, probabilities), evidence.best, opposed)
+    space = MoodSpace.of(track_strengths(evidence, probabilities), evidence.best, opposed)
     credits = [
         tuple({*random.integers(900, size=n).tolist()}) for n in random.integers(3, size=count)
     ]
@@ -107,14 +111,14 @@ def test_scoring_the_closest_first_gives_the_order_of_scoring_every_track(seed, 
     place = {
         "mood": Mood(strengths, suggested=strengths > random.random()),
         "ties": Ties(
-            tied(3, 1000), tied(80, 1000), tied(400, 1000), tied(2, count), tied(9, count)
+            tied(3, 1000), tied(400, 1000), random.random(1000).take, tied(2, count), tied(9, count)
         ),
         "permitted": random.random(count) < random.choice([0.01, 0.9]),
         "balance": random.choice([0, 0.3, 0.5, 0.8, 1]),
         "seed": "Castle",
         "shifts": {int(row): random.uniform(-0.25, 0.25) for row in random.choice(count, 30)},
     }
-    library = space, CreditGroups(credits, 1000), seeds(map(str, range(count)))
+    library = space, credits_of(credits, 1000), seeds(map(str, range(count)))
     kept = random.random(count) < 0.7
     pinned = np.flatnonzero(random.random(count) < 0.2) if seed % 3 == 0 else None
 
@@ -123,6 +127,7 @@ def test_scoring_the_closest_first_gives_the_order_of_scoring_every_track(seed, 
 
     lazily = order()
     monkeypatch.setattr("apps.recommendations.scoring.mood.FIRST_DEPTH", count)
+    monkeypatch.setattr("apps.recommendations.scoring.curated.FIRST_TIED", 10 * count)
     assert lazily == order()
     assert kept[lazily].all()
     assert len(set(lazily)) == len(lazily)

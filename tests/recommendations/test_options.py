@@ -17,7 +17,7 @@ from apps.recommendations.results import match, recommend
 from apps.recommendations.track_places import places_for
 from apps.tagging.models import Tag
 from tests.factories import make_place, make_track, predict
-from tests.recommendations.test_methods import BACH, FACTS
+from tests.recommendations.test_methods import BACH, FACTS, rank
 
 pytestmark = pytest.mark.django_db
 
@@ -111,6 +111,7 @@ def test_an_approved_list_is_narrowed_and_never_refilled(church):
 )
 def test_an_empty_answer_names_the_wish_that_emptied_it(church, options, cause):
     Track.objects.update(rights=Rights.WITHHELD)
+    rank()
     assert cause in recommend(church, options=RankingOptions(**options)).missing
 
 

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from apps.recommendations.scoring import borda, feedback
 from apps.recommendations.scoring.borda import Ballot, Count
-from apps.recommendations.scoring.groups import CreditGroups, Groups, ProfileGroups, numbered
+from apps.recommendations.scoring.groups import Credits, Groups, ProfileGroups
 from apps.recommendations.scoring.order import best_first, leaning, varied
 from apps.recommendations.scoring.tag_match import TagSpace
 from benchmarks.baselines import plain_ranking
@@ -18,13 +18,18 @@ profiles = arrays(bool, st.tuples(st.integers(2, 30), st.just(6)))
 score_lists = st.lists(st.sampled_from([0, 0.1, 0.5, 0.7, 2]), max_size=300).map(np.array)
 
 
+def credits_of(tracks, musician_count=40):
+    pairs = [(row, musician) for row, musicians in enumerate(tracks) for musician in musicians]
+    return Credits.of(*np.array(pairs, int).reshape(-1, 2).T, len(tracks), musician_count)
+
+
 def similarity(place, tracks, places=None):
-    space = TagSpace(ProfileGroups(tracks), place[None] if places is None else places)
+    space = TagSpace(ProfileGroups.of(tracks), place[None] if places is None else places)
     return space.similarity(place)[space.groups.of_track]
 
 
 def borda_points(scores):
-    groups = Groups(numbered(scores.tolist()))
+    groups = Groups.of(np.unique_inverse(scores).inverse_indices)
     return Ballot(scores[groups.first_tracks()].astype(float), groups).points(
         np.arange(len(scores))
     )
@@ -32,7 +37,9 @@ def borda_points(scores):
 
 def count(place, space, related, credits, facts=0.5):
     feeling = Ballot(space.similarity(place), space.groups)
-    return Count([(feeling, 2 - 2 * facts), (Ballot(credits.best(related), credits), 2 * facts)])
+    return Count(
+        [(feeling, 2 - 2 * facts), (Ballot(credits.best(related), credits.alike), 2 * facts)]
+    )
 
 
 def random_case(seed):
@@ -72,15 +79,15 @@ def test_borda_worked_by_hand():
 def test_the_combined_score_worked_by_hand():
     place = np.array([1, 1, 0], bool)
     tracks = np.array([[1, 1, 0], [1, 0, 1], [0, 0, 1]], bool)  # By tags: first, second, unranked.
-    credits = CreditGroups([(0,), (0, 1), (1, 2)])  # By knowledge: third, second, first.
-    space = TagSpace(ProfileGroups(tracks), place[None])
+    credits = credits_of([(0,), (0, 1), (1, 2)])  # By knowledge: third, second, first.
+    space = TagSpace(ProfileGroups.of(tracks), place[None])
     scores = count(place, space, np.array([0.1, 0.2, 0.9]), credits).points(np.arange(3))
     assert scores == pytest.approx([2 / 2 + 1 / 3, 1 / 2 + 2 / 3, 0 + 3 / 3])
 
 
 @given(profiles)
 def test_similarity_is_bounded_and_symmetric(items):
-    space = TagSpace(ProfileGroups(items), items[:0])
+    space = TagSpace(ProfileGroups.of(items), items[:0])
     table = np.array([space.similarity(item)[space.groups.of_track] for item in items])
     assert ((table >= 0) & (table <= 1)).all()
     assert table == pytest.approx(table.T)
@@ -97,8 +104,8 @@ def test_combined_agrees_with_the_plain_way_in_any_order(seed):
     random, tracks, places, related, credits = random_case(seed)
 
     def combined(order):
-        space = TagSpace(ProfileGroups(tracks[order]), places)
-        groups = CreditGroups([credits[track] for track in order])
+        space = TagSpace(ProfileGroups.of(tracks[order]), places)
+        groups = credits_of([credits[track] for track in order])
         return count(places[0], space, related, groups).points(np.arange(300)), space.weights
 
     ours, weights = combined(np.arange(300))
@@ -113,10 +120,8 @@ def test_combined_agrees_with_the_plain_way_in_any_order(seed):
 def test_reading_only_the_heads_gives_the_order_of_a_full_sort(seed, monkeypatch):
     monkeypatch.setattr(borda, "DEPTH_PER_ROOT", 1 + seed % 3)
     random, tracks, places, related, credits = random_case(seed)
-    space, everyone = TagSpace(ProfileGroups(tracks), places), np.arange(300)
-    counted = count(
-        places[0], space, related, CreditGroups(credits), random.choice([0.1, 0.5, 0.8])
-    )
+    space, everyone = TagSpace(ProfileGroups.of(tracks), places), np.arange(300)
+    counted = count(places[0], space, related, credits_of(credits), random.choice([0.1, 0.5, 0.8]))
     kept = random.random(300) < 0.7
     points = counted.points(everyone)
     assert list(counted.best_first(kept.take)) == list(best_first(points * kept))

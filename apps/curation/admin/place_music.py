@@ -82,7 +82,7 @@ class PlaceMusicAdmin(ModelAdmin):
             raise PermissionDenied
         place = get_object_or_404(Place, pk=place_id)
         ranked = current_library().tracks.relatedness
-        read_afresh = awaits_refresh() and len(ranked.musician_ids) <= MAX_MUSICIANS_READ_AFRESH
+        read_afresh = awaits_refresh() and len(ranked.roster.ids) <= MAX_MUSICIANS_READ_AFRESH
         return HttpResponse(place_panel(request, place, None if read_afresh else ranked))
 
     def approval_view(self, request: HttpRequest, place_id: int) -> HttpResponse:

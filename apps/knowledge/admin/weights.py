@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 def preview(place: Place, weights: Weights) -> list[Row]:
     ids = musicians_with_tracks()
-    (now,), (then,) = (Relatedness(ids, w).for_places([place]) for w in (None, weights))
+    (now,), (then,) = (Relatedness.read(ids, w).for_places([place]) for w in (None, weights))
     positions = {index: position for position, index in enumerate(now.scored.top(len(ids)), 1)}
     musicians = then.scored.scorer.musicians
     return [

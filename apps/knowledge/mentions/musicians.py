@@ -2,13 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice, takewhile
-from typing import NamedTuple
+from itertools import islice, pairwise, takewhile
+from typing import NamedTuple, Self
 
+import msgspec
 from rapidfuzz.fuzz import ratio
 
+from apps.core.array_tables import Directory
 from apps.core.names import fold
 from apps.knowledge.mentions import cues
 from apps.knowledge.mentions.words import (
@@ -96,42 +99,47 @@ class _Hit(NamedTuple):
 class _Bearers:
     """The musicians of one surname, who may be hundreds."""
 
-    def __init__(self) -> None:
-        self.names: list[_Name] = []
+    def __init__(self, names: list[_Name]) -> None:
+        self.names = names
 
     @cached_property
     def foremost(self) -> _Name | None:
         return _foremost(self.names)
 
     @cached_property
-    def _by_initial(self) -> dict[str, list[_Name]]:
+    def _by_given_name(self) -> dict[str, list[_Name]]:
+        """Each is under its last given name. A composer's may vary, so he is under initials."""
         found = defaultdict(list)
         for name in self.names:
-            for initial in {key[:1] for key in name.given}:
-                found[initial].append(name)
+            is_loose = name.musician.is_composer and not is_unspaced(name.words[-1])
+            for key in {key[:1] + "." for key in name.given} if is_loose else name.given[-1:]:
+                found[key].append(name)
         return dict(found)
 
     def spelt_out_at(self, hit: _Hit) -> list[tuple[int, _Name]]:
         """Return those whose given names come before the hit, each with where it begins."""
         if (at := next(hit.passage.before(hit.at), None)) is None:
             return []
-        names = self._by_initial.get(hit.passage.keys[at][:1], [])
+        key, known = hit.passage.keys[at], self._by_given_name
+        names = [*known.get(key, ()), *known.get(key[:1] + ".", ())]
         return [(first, name) for name in names if (first := _start(hit, name)) is not None]
 
 
+_read_name = msgspec.msgpack.Decoder(_Name).decode
+
+
+@dataclass(frozen=True, eq=False)
 class NameIndex:
     """A text costs one look-up for each capitalised word, however many musicians there are."""
 
-    def __init__(self, musicians: Iterable[Candidate]) -> None:
-        names: dict[str, _Bearers] = defaultdict(_Bearers)
-        for musician in musicians:
-            if name := _parse(musician):
-                names[key_of(name.words[-1])].names.append(name)
-        self._names = dict(names)
-        # "Smetanovo" and "Moniuszki" lose the last vowel.
-        stems = {stem[1]: key for key in sorted(names) if (stem := _STEM.fullmatch(key))}
-        known = frozenset(names)
-        self._split = lru_cache(REMEMBERED)(lambda word: _split(word, known, stems))
+    directory: Directory
+
+    @classmethod
+    def of(cls, musicians: Iterable[Candidate]) -> Self:
+        names = filter(None, map(_parse, musicians))
+        return cls(
+            Directory.of((n.musician.pk, msgspec.msgpack.encode(n), _forms(n)) for n in names)
+        )
 
     def find(self, name: str, description: str, *, kind: str = "", city: str = "") -> list[Mention]:
         """Return each musician that the texts name, once."""
@@ -140,19 +148,51 @@ class NameIndex:
             hits[hit.surname].append(hit)
         found: dict[int, Mention] = {}
         for surname, its_hits in hits.items():
-            for mention in _mentions(its_hits, self._names[surname], keys_in(city)):
+            for mention in _mentions(its_hits, self._bearers(surname), keys_in(city)):
                 if mention.musician_id not in found or mention.bond == Bond.NAME:
                     found[mention.musician_id] = mention
         return list(found.values())
 
     def is_composers_surname(self, text: str) -> bool:
-        bearers = self._names.get(fold(text), _Bearers())
-        return any(name.has_surname and name.musician.is_composer for name in bearers.names)
+        names = self._bearers(key_of(text)).names
+        return any(name.has_surname and name.musician.is_composer for name in names)
+
+    def clues_of(self, musician_id: int) -> list[str]:
+        """This musician bears on a text only if one of these is among the `clues_in` it."""
+        if not (record := self.directory.get(musician_id)):
+            return []
+        name = _read_name(record)
+        if is_unspaced(name.words[-1]):  # Such a name counts only in full.
+            return [f"name {name.given[-1]} {key_of(name.words[-1])}"]
+        return [f"name {form}" for form in _forms(name)]
+
+    @cached_property
+    def _filed_under(self) -> Callable[[str], list[_Name]]:
+        having = self.directory.having
+        return lru_cache(REMEMBERED)(lambda form: list(map(_read_name, having(form).values())))
+
+    @cached_property
+    def _bearers(self) -> Callable[[str], _Bearers]:
+        filed = self._filed_under
+        return lru_cache(REMEMBERED)(
+            lambda key: _Bearers([name for name in filed(key) if key_of(name.words[-1]) == key])
+        )
+
+    def _split(self, word: str) -> tuple[str, str] | None:
+        """Return the longest surname that a capitalised word begins with, and the word's rest."""
+        for start, rest, is_stem in _cuts(word):
+            if not is_stem and self._bearers(start).names:
+                return start, rest
+            if is_stem:
+                forms = map(_forms, self._filed_under(start))
+                if surnames := [its[0] for its in forms if its[1:] == [start]]:
+                    return max(surnames), rest
+        return None
 
     def _hits(self, name: str, description: str, kind: str) -> Iterator[_Hit]:
         sentences = [(text, Bond.MENTION) for text in _SENTENCE_END.split(description)]
         for text, bond in [(name, Bond.NAME), *sentences]:
-            splits = list(map(self._split, WORD.findall(text)))
+            splits = [None if w[0].islower() else self._split(w) for w in WORD.findall(text)]
             if any(splits):
                 around = f"{name} {kind} {description if bond == Bond.NAME else text}"
                 is_musical = bool(cues.speaks_of_music(fold(around)))
@@ -175,21 +215,33 @@ def _parse(musician: Candidate) -> _Name | None:
     return _Name(musician, words, given, has_article, has_surname)
 
 
-def _split(word: str, surnames: frozenset[str], stems: dict[str, str]) -> tuple[str, str] | None:
-    """Return the longest surname that a capitalised word begins with, and the rest of the word."""
-    if word[0].islower() or len(word) > LONGEST_WORD:
-        return None
-    if (key := key_of(word)) in surnames:
-        return key, ""
+def _forms(name: _Name) -> list[str]:
+    """Return its surname, and its stem if it has one: "Smetanovo" loses the last vowel."""
+    stem = _STEM.fullmatch(key := key_of(name.words[-1]))
+    return [key, stem[1]] if stem else [key]
+
+
+@lru_cache(REMEMBERED)
+def _cuts(word: str) -> list[tuple[str, str, bool]]:
+    """Return each way to read a word as (a surname or stem, an ending, whether it is a stem)."""
+    if len(word) > LONGEST_WORD:
+        return []
+    cuts = [(key := key_of(word), "", False)]
     for length in range(len(key) - 1, SHORTEST_DECLINED - 1, -1):
         start, rest = key[:length], key[length:]
-        if start in surnames and (
-            rest in cues.ENDINGS or rest.removeprefix("s") in _KINDS or rest in _KINDS
-        ):
-            return start, rest
-        if start in stems and rest in cues.ENDINGS_OF_STEMS:
-            return stems[start], rest
-    return None
+        if rest in cues.ENDINGS or rest.removeprefix("s") in _KINDS or rest in _KINDS:
+            cuts.append((start, rest, False))
+        if rest in cues.ENDINGS_OF_STEMS:
+            cuts.append((start, rest, True))
+    return cuts
+
+
+def clues_in(text: str) -> list[str]:
+    words = WORD.findall(text)
+    clues = [f"name {start}" for w in words if not w[0].islower() for start, _, _ in _cuts(w)]
+    if not text.isascii():
+        clues += [f"name {key_of(a)} {key_of(b)}" for a, b in pairwise(words) if is_unspaced(b)]
+    return clues
 
 
 def _mentions(hits: list[_Hit], bearers: _Bearers, city: list[str]) -> Iterator[Mention]:

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from apps.catalog.models import Credit, Place, Role, Track
-from apps.knowledge.mentions.musicians import Candidate, Mention, NameIndex
-from apps.knowledge.mentions.titles import TitleIndex
+from apps.knowledge.mentions.musicians import Candidate, Mention, NameIndex, clues_in
+from apps.knowledge.mentions.titles import TitleIndex, clues_to
+from apps.knowledge.mentions.words import key_of
 from apps.knowledge.models import RejectedTie
 
 
@@ -28,20 +29,17 @@ class Named(NamedTuple):
         )
 
 
+@dataclass(frozen=True, eq=False)
 class Texts:
-    """All the musicians' names and the tracks' titles, each indexed when first needed."""
+    """The musicians' names and the tracks' titles."""
 
-    @cached_property
-    def names(self) -> NameIndex:
-        credited = Credit.objects.order_by().values_list("musician", "musician__name")
-        counted = credited.annotate(
-            composed=Count("pk", filter=Q(role=Role.COMPOSER)), tracks=Count("track", distinct=True)
-        )
-        return NameIndex(Candidate(pk, name, n > 0, tracks) for pk, name, n, tracks in counted)
+    names: NameIndex
+    titles: TitleIndex
 
-    @cached_property
-    def titles(self) -> TitleIndex:
-        return TitleIndex(dict(Track.objects.music().order_by().values_list("pk", "title")))
+    @classmethod
+    def read(cls) -> Self:
+        titles = dict(Track.objects.music().order_by().values_list("pk", "title"))
+        return cls(read_names(Credit.objects.all()), TitleIndex.of(titles))
 
     def about(self, place: Place, other_city_names: Iterable[str] = ()) -> Named:
         """In a title, a composer's surname is never a place: "Mozart" is not the café."""
@@ -55,6 +53,26 @@ class Texts:
             titles.update(dict.fromkeys(self.titles.naming_place(place.name), ""))
         mentions = self.names.find(place.name, place.description, kind=place.kind, city=place.city)
         return Named(mentions, titles)
+
+
+NO_TEXTS = Texts(NameIndex.of([]), TitleIndex.of({}))
+
+
+def clues_for(place: Place, other_city_names: Iterable[str]) -> list[str]:
+    """Return the clues of the only names and titles that can change what `about` finds."""
+    clues = [*clues_in(f"{place.name} {place.description}"), f"name {key_of(place.name)}"]
+    for city in {*other_city_names, place.city}:
+        clues += [f"name {key_of(city)}", *clues_to(city, is_city=True)]
+    return clues + clues_to(place.name, is_city=False)
+
+
+def read_names(credits: QuerySet[Credit]) -> NameIndex:
+    """Take all the credits of some musicians."""
+    credited = credits.order_by().values_list("musician", "musician__name")
+    counted = credited.annotate(
+        composed=Count("pk", filter=Q(role=Role.COMPOSER)), tracks=Count("track", distinct=True)
+    )
+    return NameIndex.of(Candidate(pk, name, n > 0, tracks) for pk, name, n, tracks in counted)
 
 
 def rejected_ties(places: Sequence[Place]) -> dict[int, list[RejectedTie]]:

@@ -1,10 +1,12 @@
 """The tracks whose titles name a place or its city. docs/researchers/knowledge.md has the rules."""
 
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Mapping
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Self
 
+from apps.core.array_tables import Directory
 from apps.knowledge.graph import gazetteer
 from apps.knowledge.mentions import cues
 from apps.knowledge.mentions.words import (
@@ -29,72 +31,85 @@ CITY_ENDINGS = ("", "er", "ian", "ien", "ienne", "ie")
 LOCATIVES = frozenset(["in", "near", "from", "over", "at"])
 
 
+@dataclass(frozen=True, eq=False)
 class TitleIndex:
-    """Each name is looked up once, by its rarest word. Titles and answers go by tracks' ids."""
+    """Titles by their words. Titles and answers go by tracks' ids."""
 
-    def __init__(self, titles: Mapping[int, str]) -> None:
-        self._titles = titles
-        having: dict[str, list[int]] = defaultdict(list)
-        for pk, title in sorted(titles.items()):
-            for key in keys_in(title):
-                having[key].append(pk)
-        self._having = dict(having)
-        self._cities: dict[tuple[str, str], list[int]] = {}
+    directory: Directory
+
+    @classmethod
+    def of(cls, titles: Mapping[int, str]) -> Self:
+        return cls(Directory.of((pk, text.encode(), keys_in(text)) for pk, text in titles.items()))
 
     def naming_place(self, name: str) -> list[int]:
         """A name of ordinary words, such as Old Church, could be anywhere's."""
-        words = _words_of(name)
-        keys = keys_in(" ".join(words))
-        if not keys or not all(key in self._having for key in keys) or _is_ordinary(*words):
+        words, keys = _name_of(name)
+        if not (keys and self.directory.find(*keys)) or _is_ordinary(*words):
             return []
-        return [pk for pk, _ in self._with(keys)]
+        return [pk for pk, _, _ in _in_a_row(keys, self.directory.having(*keys))]
 
     def naming_city(self, name: str, country: str) -> list[int]:
         if (name, country) not in self._cities:
             self._cities[name, country] = self._naming_city(name, country)
         return self._cities[name, country]
 
+    def clues_of(self, track_id: int) -> list[str]:
+        """A title names a place only if one of these is among `clues_to` its name or its city."""
+        keys = keys_in((self.directory.get(track_id) or b"").decode())
+        return [f"title {phrase}" for phrase in [*keys, *map(" ".join, pairwise(keys))]]
+
+    @cached_property
+    def _cities(self) -> dict[tuple[str, str], list[int]]:
+        return {}
+
     def _naming_city(self, name: str, country: str) -> list[int]:
-        if not (words := _words_of(name)):
-            return []
-        *others, last = keys_in(" ".join(words))
+        words, keys = _name_of(name)
         found = [
             (pk, before, ending)
-            for ending in (CITY_ENDINGS if len(last) > SHORTEST else [""])
-            for pk, before in self._with([*others, last + ending])
-            if before not in cues.SAINTS | {"new"}
-            and not (ending == "er" and _is_english(self._titles[pk]))
+            for ending, phrase in _endings(keys)
+            for pk, title, before in _in_a_row(phrase, self.directory.having(*phrase))
+            if before not in cues.SAINTS | {"new"} and not (ending == "er" and _is_english(title))
         ]
         if found and not _is_plain_city(words, country):
             found = [one for one in found if one[1] in LOCATIVES and not one[2]]
         return sorted({pk for pk, _, _ in found})
 
-    def _with(self, keys: list[str]) -> list[tuple[int, str]]:
-        """Return the titles that have these words in a row, each with the word before them."""
-        found = []
-        rarest, *others = sorted((self._having.get(key, []) for key in keys), key=len)
-        for pk in dict.fromkeys(rarest):
-            if not all(_has(track_ids, pk) for track_ids in others):
-                continue
-            own = keys_in(self._titles[pk])
-            at = next((n for n in range(len(own)) if own[n : n + len(keys)] == keys), None)
-            if at is not None:
-                found.append((pk, own[at - 1] if at else ""))
-        return found
+
+@lru_cache(REMEMBERED)
+def clues_to(name: str, *, is_city: bool) -> list[str]:
+    keys = _name_of(name)[1]
+    phrases = [phrase for ending, phrase in _endings(keys) if is_city or not ending]
+    return [f"title {' '.join(phrase[-2:])}" for phrase in phrases]
 
 
-def _has(ascending: list[int], pk: int) -> bool:
-    at = bisect_left(ascending, pk)
-    return ascending[at : at + 1] == [pk]
+def _endings(keys: list[str]) -> list[tuple[str, list[str]]]:
+    """Return each ending that a city's name may take, and the name's words with it."""
+    if not keys:
+        return []
+    *others, last = keys
+    endings = CITY_ENDINGS if len(last) > SHORTEST else [""]
+    return [(ending, [*others, last + ending]) for ending in endings]
 
 
-def _words_of(name: str) -> list[str]:
-    """Leave out "The", and what only tells the place from its namesakes."""
+def _in_a_row(keys: list[str], titles: Mapping[int, bytes]) -> list[tuple[int, str, str]]:
+    """Return the titles that have these words in a row, each with the word before them."""
+    found = []
+    for pk, record in titles.items():
+        own = keys_in(title := record.decode())
+        at = next((n for n in range(len(own)) if own[n : n + len(keys)] == keys), None)
+        if at is not None:
+            found.append((pk, title, own[at - 1] if at else ""))
+    return found
+
+
+@lru_cache(REMEMBERED)
+def _name_of(name: str) -> tuple[list[str], list[str]]:
+    """Return its words and their keys, less "The" and what only tells it from its namesakes."""
     words = WORD.findall(split_place(name)[0])
     if words and words[0].lower() == "the":
         del words[0]
     letters = sum(2 if is_unspaced(word) else len(word) for word in words)
-    return words if letters >= SHORTEST else []
+    return (words, keys_in(" ".join(words))) if letters >= SHORTEST else ([], [])
 
 
 @lru_cache(REMEMBERED)

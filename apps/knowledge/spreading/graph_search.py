@@ -1,6 +1,6 @@
 """The musicians of the whole graph who are most related to a place."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from apps.catalog import countries
@@ -34,7 +34,7 @@ def find_musicians(
     weights: Weights,
     limit: int,
     *,
-    without: Collection[str] = (),
+    without: Callable[[str], bool] = lambda key: False,
 ) -> list[Found]:
     """Look in the place's city, and then in ever wider circles until there are enough."""
     graph = atlas.graph
@@ -42,10 +42,10 @@ def find_musicians(
     found: list[Found] = []
     for circle in _circles(atlas, place, eras):
         for key in sorted(circle - profiles.keys()):
-            if key not in without and is_musician(graph, graph[key]):
+            if not without(key) and is_musician(graph, graph[key]):
                 profiles[key] = profile_musician(atlas, [key])
         keys = sorted(profiles)
-        scored = Scorer([profiles[key] for key in keys], eras, weights).score(place)
+        scored = Scorer.of([profiles[key] for key in keys], eras, weights).score(place)
         found = []
         spaces: dict[str, str] = {}
         for index in scored.top(len(keys)):

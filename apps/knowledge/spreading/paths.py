@@ -8,7 +8,14 @@ from apps.knowledge.graph.atlas import Level
 from apps.knowledge.rdf.vocabulary import Bond, Relation
 from apps.knowledge.rdf.years import show_year
 from apps.knowledge.spreading.profiles import PLACE, Statement, Tie
-from apps.knowledge.spreading.scores import HALF_FIT_YEARS, Scored, year_fit
+from apps.knowledge.spreading.scores import (
+    HALF_FIT_YEARS,
+    Scored,
+    era_fit,
+    genre_weight,
+    tie_weight,
+    year_fit,
+)
 
 # Each suits a band as well as a person.
 VERBS: dict[str, str] = {
@@ -49,14 +56,27 @@ def paths_to(scored: Scored, index: int) -> list[Path]:
 
 
 def grounds_for(scored: Scored, index: int) -> list[Ground]:
-    """Return what a visitor may be told of a musician's tie, the most telling first.
+    """Return what a visitor may be told of a musician's tie, the most telling first."""
+    if not scored.scores.item(index):
+        return []
+    if index not in (told := scored.meeting.told):
+        told[index] = _local_grounds(scored, index) if scored.meeting.is_near[index] else []
+    grounds, year = told[index].copy(), scored.place.year
+    first, last = scored.scorer.fans.years[index].tolist()
+    if year and first <= year <= last:
+        grounds.append((Bond.YEAR, show_year(year)))
+    if scored.styles:
+        paths = _genre_paths(scored, index)
+        era_weight = scored.scorer.weights.era
+        grounds += [(Bond.ERA, path.node_name) for path in paths if path.weight >= era_weight][:1]
+    return grounds
 
-    A shared region or country is none of it, and nor is an area that the graph has no name for.
+
+def _local_grounds(scored: Scored, index: int) -> list[Ground]:
+    """A shared region or country is none of them, and nor is an area that has no name.
+
     A life is pleasanter to read of, so a death in the city is told only if nothing else is.
     """
-    if not scored.scores[index]:
-        return []
-    musician, year = scored.scorer.musicians[index], scored.place.year
     here: list[Ground] = []
     grounds: list[Ground] = []
     for _, key, shared, tie in sorted(
@@ -70,13 +90,6 @@ def grounds_for(scored: Scored, index: int) -> list[Ground]:
             names = [shared] if tie.is_site else dict.fromkeys([tie.areas[0][1], shared])
             if where := ", ".join(name for name in names if not _UNLABELLED.fullmatch(name)):
                 grounds.append((tie.relation, where))
-    if year and (span := musician.span) and span.first_year <= year <= span.last_year:
-        grounds.append((Bond.YEAR, show_year(year)))
-    grounds += [
-        (Bond.ERA, path.node_name)
-        for path in _genre_paths(scored, index)
-        if path.weight >= scored.scorer.weights.era
-    ][:1]
     return here + grounds
 
 
@@ -106,7 +119,7 @@ def _best_ties(scored: Scored, index: int) -> Iterable[tuple[float, str, str, Ti
     for tie in musician.ties:
         for key, name, steps in tie.areas:
             if area := scored.areas.get(key):
-                weight = area.weight * scored.scorer.tie_weight(tie, steps)
+                weight = area.weight * tie_weight(scored.scorer.weights, tie, steps)
                 if weight > best.get(tie.kind, (0,))[0]:
                     best[tie.kind] = weight, key, name, tie
     return best.values()
@@ -146,7 +159,7 @@ def _genre_paths(scored: Scored, index: int) -> Iterator[Path]:
                         period.name,
                         genre,
                         term.statement,
-                        scorer.weights.era * scorer.genre_weight(index, period),
+                        scorer.weights.era * genre_weight(musician, period),
                     )
 
 
@@ -180,7 +193,7 @@ def _time_path(scored: Scored, index: int) -> Path | None:
                 period.name,
                 span.shown,
                 said,
-                time_weight * scored.scorer.era_fit(index, period),
+                time_weight * float(era_fit(period, span.first_year, span.last_year)),
             )
         )
     return max((p for p in paths if p.weight > 0), key=lambda path: path.weight, default=None)

@@ -1,18 +1,20 @@
 """Weight spreading: how related each musician is to a place. See docs/researchers/knowledge.md."""
 
+import hashlib
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from graphlib import TopologicalSorter
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.core.array_tables import Indices
 from apps.knowledge.graph.atlas import Level
 from apps.knowledge.spreading.eras import Eras, Period
-from apps.knowledge.spreading.profiles import PLACE, MusicianProfile, PlaceProfile, Term, Tie
+from apps.knowledge.spreading.profiles import PLACE, MusicianProfile, PlaceProfile, Stop, Term, Tie
 from apps.knowledge.spreading.weights import Weights
 
 
@@ -56,6 +58,9 @@ LATE_YEARS = 50
 OUT_OF_ERA = 0.5
 # A curator can do little with a bare id, so any named musician of the same city comes first.
 UNNAMED = 0.1
+UNDATED = 10**9  # No year comes near it.
+REMEMBERED_TOWNS = 4  # Each has a few numbers for every musician. A refresh goes town by town.
+REMEMBERED = 2000
 
 
 class Reached(NamedTuple):
@@ -76,115 +81,192 @@ class Styled(NamedTuple):
     time_weight: float
 
 
-class _Fan(NamedTuple):
-    """The edges from one node to musicians."""
+class Node(NamedTuple):
+    """An area or an era, at which a place's side of its network meets the musicians'."""
 
-    slots: NDArray[np.intp]
+    number: int
+    weight: float
+    stands_alone: bool
+    level: str = ""
+
+
+@lru_cache(50_000)
+def number_of(node: str | Period) -> int:
+    return int.from_bytes(hashlib.blake2b(repr(node).encode(), digest_size=7).digest())
+
+
+def tie_weight(weights: Weights, tie: Tie, steps_up: int) -> float:
+    return getattr(weights, tie.relation.replace(" ", "_")) * weights.step**steps_up
+
+
+def genre_weight(musician: MusicianProfile, period: Period) -> float:
+    span = musician.span
+    is_of_it = not span or min(span[1], period.last_year) >= max(span[0], period.first_year)
+    return 1 if is_of_it else OUT_OF_ERA
+
+
+@dataclass(frozen=True, eq=False)
+class Fans:
+    """The musicians' side of every place's network: the edges that fan out from each node."""
+
+    # By musician.
+    years: NDArray[np.int64]  # The first and the last.
+    standing: Floats
+    # By edge. A musician's ways of being tied are in a fixed order, so that sums are the same to
+    # the last bit.
+    nodes: NDArray[np.int64]  # Ascending.
+    musicians: Indices
+    ways: Indices
     weights: Floats
-    musicians: NDArray[np.intp]  # Those whose edge weighs something.
+
+    @classmethod
+    def of(cls, musicians: Sequence[MusicianProfile], eras: Eras, weights: Weights) -> Self:
+        edges: dict[tuple[int, int, int], float] = {}
+        for index, musician in enumerate(musicians):
+            kinds = sorted({tie.kind for tie in musician.ties})
+            for tie in musician.ties:
+                way = kinds.index(tie.kind)
+                for key, _, steps in tie.areas:
+                    edge = number_of(key), index, way
+                    edges[edge] = max(tie_weight(weights, tie, steps), edges.get(edge, 0))
+            for period in {p for term in musician.genres for _, p in eras.of_genre(term.text)}:
+                edges[number_of(period), index, len(kinds)] = genre_weight(musician, period)
+        years = [m.span[:2] if m.span else (UNDATED, UNDATED) for m in musicians]
+        standing = [
+            (1 + weights.prominence * m.prominence) * (1 if m.is_named else UNNAMED)
+            for m in musicians
+        ]
+        columns = np.array(list(edges), np.int64).reshape(-1, 3).T
+        order = np.argsort(columns[0], kind="stable")
+        nodes, owners, ways = columns.take(order, axis=1)
+        strengths = np.fromiter(edges.values(), float)[order]
+        spans = np.array(years, np.int64).reshape(-1, 2)
+        return cls(spans, np.array(standing, float), nodes, owners, ways, strengths)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self], indices: Sequence[Indices]) -> Self:
+        """For each part, `indices` has each musician's index in the whole, or -1 to drop him."""
+        everyone = np.concatenate(indices)
+        by_musician = np.argsort(everyone, kind="stable")[np.count_nonzero(everyone < 0) :]
+        owners = np.concatenate([i[part.musicians] for part, i in zip(parts, indices, strict=True)])
+        nodes = np.concatenate([part.nodes for part in parts])
+        by_edge = np.argsort(nodes, kind="stable")
+        by_edge = by_edge[owners[by_edge] >= 0]
+        return cls(
+            np.concatenate([part.years for part in parts])[by_musician],
+            np.concatenate([part.standing for part in parts])[by_musician],
+            nodes[by_edge],
+            owners[by_edge],
+            np.concatenate([part.ways for part in parts])[by_edge],
+            np.concatenate([part.weights for part in parts])[by_edge],
+        )
+
+    def edges_from(self, node: int) -> slice:
+        return slice(*self.nodes.searchsorted([node, node + 1]).tolist())
+
+    def has(self, node: int) -> bool:
+        edges = self.edges_from(node)
+        return bool(edges.stop > edges.start)
+
+
+class Meeting(NamedTuple):
+    """How the musicians meet one set of nodes, before time is counted. A town's places share it."""
+
+    strengths: Floats
+    # Each one's span of years, counted on from the last span if only a wide area ties him.
+    spans: Indices
+    at_site: Indices
+    in_town: Indices  # And not at the site.
+    is_near: NDArray[np.bool_]  # In either.
+    told: dict[int, list[tuple[str, str]]]  # What `paths` has found to say of each one's ties.
+
+
+def _meet(fans: Fans, span_of: Indices, span_count: int, nodes: tuple[Node, ...]) -> Meeting:
+    count, spreads = len(fans.standing), [(node, fans.edges_from(node.number)) for node in nodes]
+    ways = max((fans.ways[edges].max() + 1 for _, edges in spreads), default=0)
+    best = np.zeros(ways * count)
+    stands_alone, at_site, in_town = np.zeros((3, count), bool)
+    for node, edges in spreads:
+        slots, weights = fans.ways[edges] * count + fans.musicians[edges], fans.weights[edges]
+        best[slots] = np.maximum(best[slots], node.weight * weights)
+        if node.stands_alone:
+            stands_alone[tied := fans.musicians[edges][weights > 0]] = True
+            at_site[tied] |= node.level == Level.SITE
+            in_town[tied] |= node.level == Level.TOWN
+    best *= best
+    return Meeting(
+        np.sqrt(best.reshape(ways, count).sum(axis=0)) * fans.standing,
+        span_of + span_count * ~stands_alone,
+        np.flatnonzero(at_site),
+        np.flatnonzero(in_town & ~at_site),
+        at_site | in_town,
+        {},
+    )
+
+
+def _reach(
+    weights: Weights, stops: tuple[Stop, ...], edges: tuple[tuple[str, str, bool], ...]
+) -> dict[str, Reached]:
+    levels = {stop.key: stop.level for stop in stops}
+    reached = spread(
+        PLACE,
+        (
+            (
+                start,
+                end,
+                (1 if levels.get(start, Level.SITE) == Level.SITE else weights.step)
+                * (weights.near if is_near else 1),
+            )
+            for start, end, is_near in edges
+        ),
+    )
+    return {
+        key: Reached(
+            reached[key][0]
+            * getattr(weights, level)
+            / (1 + weights.hubs * math.log1p(size / HUB_SIZE)),
+            reached[key][1],
+            level,
+            level != Level.COUNTRY and (level != Level.REGION or size <= WIDE_REGION),
+        )
+        for key, _, level, size in stops
+        if key in reached
+    }
 
 
 class Scorer:
-    """The musicians' side of every place's network, as arrays. It never changes once built."""
+    """Scores these musicians for any place. Threads may share it."""
 
-    def __init__(self, musicians: Sequence[MusicianProfile], eras: Eras, weights: Weights) -> None:
-        self.musicians, self.eras, self.weights = musicians, eras, weights
-        # Someone undated is placed where no year comes near.
-        years = [(m.span.first_year, m.span.last_year) if m.span else (1e9, 1e9) for m in musicians]
-        self._first, self._last = np.array(years, float).reshape(-1, 2).T.copy()
-        self._standing = np.array(
-            [
-                (1 + weights.prominence * m.prominence) * (1 if m.is_named else UNNAMED)
-                for m in musicians
-            ]
-        )
-        self._era_fits = {period: self._era_fit(period) for period in eras.periods}
+    def __init__(
+        self, musicians: Sequence[MusicianProfile], fans: Fans, eras: Eras, weights: Weights
+    ) -> None:
+        self.musicians, self.fans, self.eras, self.weights = musicians, fans, eras, weights
+        # Many musicians have the same years, so time is worked out once for each span of them.
+        as_one = fans.years[:, 0] * 2**32 + fans.years[:, 1]
+        _, first_with, span_of = np.unique(as_one, return_index=True, return_inverse=True)
+        self._first, self._last = fans.years[first_with].T.astype(float, order="C")
+        self._era_fits = {p: era_fit(p, self._first, self._last) for p in eras.periods}
+        self._has = lru_cache(REMEMBERED)(fans.has)
+        self._reach = lru_cache(REMEMBERED)(partial(_reach, weights))
+        self._meet = lru_cache(REMEMBERED_TOWNS)(partial(_meet, fans, span_of, len(first_with)))
 
-        # A slot is one way in which one musician can be tied: a cell of a (way, musician) table.
-        # Within a musician they are in a fixed order, so that sums are the same to the last bit.
-        self._ways = 0
-        edges: dict[str | Period, dict[int, float]] = defaultdict(dict)
-        for index, musician in enumerate(musicians):
-            kinds = sorted({tie.kind for tie in musician.ties})
-            self._ways = max(self._ways, len(kinds) + bool(musician.genres))
-            for tie in musician.ties:
-                slot = kinds.index(tie.kind) * len(musicians) + index
-                for key, _, steps in tie.areas:
-                    edges[key][slot] = max(self.tie_weight(tie, steps), edges[key].get(slot, 0))
-            for period in {p for term in musician.genres for _, p in eras.of_genre(term.text)}:
-                edges[period][len(kinds) * len(musicians) + index] = self.genre_weight(
-                    index, period
-                )
-        self._fans = {}
-        for node, fan in edges.items():
-            slots = np.fromiter(fan, np.intp)
-            strengths = np.fromiter(fan.values(), float)
-            self._fans[node] = _Fan(slots, strengths, slots[strengths > 0] % len(musicians))
-
-    def tie_weight(self, tie: Tie, steps_up: int) -> float:
-        return getattr(self.weights, tie.relation.replace(" ", "_")) * self.weights.step**steps_up
-
-    def genre_weight(self, index: int, period: Period) -> float:
-        is_of_it = self._era_fits[period][index] or not self.musicians[index].span
-        return 1 if is_of_it else OUT_OF_ERA
-
-    def era_fit(self, index: int, period: Period) -> float:
-        return float(self._era_fits[period][index])
-
-    def tied_to(self, areas: Iterable[str]) -> NDArray[np.bool_]:
-        tied = np.zeros(len(self.musicians), bool)
-        for key in areas:
-            if fan := self._fans.get(key):
-                tied[fan.musicians] = True
-        return tied
+    @classmethod
+    def of(cls, musicians: Sequence[MusicianProfile], eras: Eras, weights: Weights) -> Self:
+        return cls(musicians, Fans.of(musicians, eras, weights), eras, weights)
 
     def score(self, place: PlaceProfile) -> "Scored":
-        areas, styles = self._reach(place), self._styles(place)
-        nodes: list[tuple[str | Period, float, bool]] = [
-            *((key, area.weight, area.stands_alone) for key, area in areas.items()),
-            *((styled.period, self.weights.era, True) for styled in styles),
+        areas = self._reach(tuple(place.stops), tuple(edge[:3] for edge in place.edges))
+        styles = self._styles(place)
+        nodes = [
+            *(Node(number_of(key), a.weight, a.stands_alone, a.level) for key, a in areas.items()),
+            *(Node(number_of(styled.period), self.weights.era, True) for styled in styles),
         ]
-        best = np.zeros(self._ways * len(self.musicians))
-        deserves = self._contemporaries(place, styles)
-        for node, weight, stands_alone in nodes:
-            if weight and (fan := self._fans.get(node)):
-                best[fan.slots] = np.maximum(best[fan.slots], weight * fan.weights)
-                if stands_alone:
-                    deserves[fan.musicians] = True
-
-        chosen = np.flatnonzero(deserves)
-        ways = best.reshape(self._ways, len(self.musicians)).take(chosen, axis=1)
-        strengths = np.sqrt((ways * ways).sum(axis=0)) * self._standing[chosen]
-        scores = np.zeros(len(self.musicians))
-        scores[chosen] = strengths * (1 + self.weights.time * self._time_fit(place, styles, chosen))
-        return Scored(self, place, areas, styles, scores)
-
-    def _reach(self, place: PlaceProfile) -> dict[str, Reached]:
-        weights, levels = self.weights, {stop.key: stop.level for stop in place.stops}
-        reached = spread(
-            PLACE,
-            (
-                (
-                    edge.start,
-                    edge.end,
-                    (1 if levels.get(edge.start, Level.SITE) == Level.SITE else weights.step)
-                    * (weights.near if edge.is_near else 1),
-                )
-                for edge in place.edges
-            ),
-        )
-        return {
-            key: Reached(
-                reached[key][0]
-                * getattr(weights, level)
-                / (1 + weights.hubs * math.log1p(size / HUB_SIZE)),
-                reached[key][1],
-                level,
-                level != Level.COUNTRY and (level != Level.REGION or size <= WIDE_REGION),
-            )
-            for key, _, level, size in place.stops
-            if key in reached
-        }
+        meeting = self._meet(tuple(n for n in nodes if n.weight and self._has(n.number)))
+        bonus = 1 + self.weights.time * self._time_fit(place, styles)
+        scores = np.concatenate([bonus, bonus * self._contemporaries(place, styles)])
+        scores = scores.take(meeting.spans)
+        scores *= meeting.strengths
+        return Scored(self, place, areas, styles, nodes, meeting, scores)
 
     def _styles(self, place: PlaceProfile) -> list[Styled]:
         found: dict[Period, Styled] = {}
@@ -199,8 +281,8 @@ class Scorer:
         return list(found.values())
 
     def _contemporaries(self, place: PlaceProfile, styles: list[Styled]) -> NDArray[np.bool_]:
-        """Return who fits the place's time fully, which makes even a wide tie count."""
-        fits = np.zeros(len(self.musicians), bool)
+        """Return which spans fit the place's time fully, which makes even a wide tie count."""
+        fits = np.zeros(len(self._first), bool)
         if self.weights.time and place.year is not None:
             fits = (self._first <= place.year) & (place.year <= self._last)
         for styled in styles:
@@ -208,23 +290,25 @@ class Scorer:
                 fits |= self._era_fits[styled.period] == 1
         return fits
 
-    def _time_fit(self, place: PlaceProfile, styles: list[Styled], who: NDArray[np.intp]) -> Floats:
-        of_era = np.zeros(len(who))
+    def _time_fit(self, place: PlaceProfile, styles: list[Styled]) -> Floats:
+        of_era = np.zeros(len(self._first))
         for styled in styles:
-            np.maximum(of_era, styled.time_weight * self._era_fits[styled.period][who], out=of_era)
+            np.maximum(of_era, styled.time_weight * self._era_fits[styled.period], out=of_era)
         if place.year is None:
             return of_era
-        near = year_fit(place.year, self._first[who], self._last[who])
+        near = year_fit(place.year, self._first, self._last)
         return near + (1 - near) * of_era
 
-    def _era_fit(self, period: Period) -> Floats:
-        first, last = period.first_year, period.last_year
-        shared = np.minimum(self._last, last) - np.maximum(self._first, first) + 1
-        enough = np.minimum(self._last - self._first + 1, min(ERA_OVERLAP_YEARS, last - first + 1))
-        return np.clip(shared / enough, 0, 1)
+
+def era_fit(period: Period, first: Floats | int, last: Floats | int) -> Floats:
+    """Return how far a career is of an era, from 0 to 1."""
+    start, end = period.first_year, period.last_year
+    shared = np.minimum(last, end) - np.maximum(first, start) + 1
+    enough = np.minimum(last - first + 1, min(ERA_OVERLAP_YEARS, end - start + 1))
+    return np.clip(shared / enough, 0, 1)
 
 
-def year_fit(year: int, first: Floats | int, last: Floats | int) -> Floats:
+def year_fit(year: Floats | int, first: Floats | int, last: Floats | int) -> Floats:
     """Return 1 for a career that includes the year, and 1 / (1 + gap / 30) for any other."""
     gap = np.maximum(first - year, year - last)
     return HALF_FIT_YEARS / (HALF_FIT_YEARS + np.maximum(gap, 0))
@@ -238,12 +322,9 @@ class Scored:
     place: PlaceProfile
     areas: dict[str, Reached]
     styles: list[Styled]
+    nodes: list[Node]
+    meeting: Meeting
     scores: Floats
-
-    def meeting_at(self, level: Level) -> NDArray[np.bool_]:
-        """Return which musicians are tied to one of the place's areas of this level."""
-        areas = self.areas.items()
-        return self.scorer.tied_to(key for key, a in areas if a.level == level and a.weight)
 
     def top(self, limit: int) -> list[int]:
         """Return the indices of the best related musicians. Equals go by name."""

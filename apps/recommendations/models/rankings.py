@@ -39,6 +39,8 @@ class Ranking(models.Model):
     entries = models.JSONField(help_text="[track id, score, reasons], best first.")
     missing = models.TextField(blank=True, help_text="Why there are no entries.")
     rules_stamp = models.CharField(max_length=8, blank=True, help_text="The rules that it follows.")
+    withheld = models.JSONField(default=list, help_text="The banned tracks that it would have.")
+    cutoff = models.BinaryField(default=b"", help_text="What a track needs in order to change it.")
     fit = models.FloatField(null=True, db_index=True, help_text="Null for a place without tags.")
     approved_fit = models.FloatField(null=True, help_text="That of the approved list.")
     wanted = models.JSONField(default=list, help_text="If the fit is poor: the tags it lacks most.")

@@ -2,16 +2,16 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from math import exp, inf
+from functools import cached_property, lru_cache
+from math import exp, inf, log
 from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.knowledge.spreading.strengths import Ties
-from apps.recommendations.scoring.groups import CreditGroups, Flags, Indices
+from apps.knowledge.spreading.strengths import Tied, Ties
+from apps.recommendations.scoring.groups import Credits, Flags, Indices
 from apps.recommendations.scoring.jaccard import Scores
 from apps.recommendations.scoring.mood import DEEPENING, FIRST_DEPTH, Floats, Mood, MoodSpace
 
@@ -31,7 +31,7 @@ TIE_BREAK = 1e-4  # Where ties alone count, the closer of two tracks still comes
 
 OPENING = (3, 2, 1)  # How much each of a list's first tracks says of its fit.
 
-RATED_AT_ONCE = 16
+FIRST_TIED, CROWD = 128, 1000
 TOP = 0.93  # Of the highest key that a track can have without a tie: just below the equals.
 
 Amounts = Floats | float
@@ -54,7 +54,7 @@ def equal_from(rivals: Floats, margin: float) -> float:
         return 0
     closest = np.sort(rivals)[-MAX_EQUALS:]
     level = closest.item(-1) - margin * max(closest.item(-1), 0)
-    return max(level, closest.item(0)) if len(rivals) > MAX_EQUALS else level
+    return max(level, closest.item(0)) if len(rivals) >= MAX_EQUALS else level
 
 
 def feelings(closeness: Floats, level: float) -> Floats:
@@ -67,12 +67,19 @@ def facts(own: Floats, city: Floats, fits: Amounts, balance: Amounts) -> Floats:
 
     Past an even balance, the mood has ever less say in whether a tie counts.
     """
-    counts = np.clip((fits - UNFIT) / (FIT - UNFIT), np.maximum(2 * balance - 1, 0), 1)
+    least = np.maximum(2 * balance - 1, 0, dtype=np.float32)
+    counts = np.minimum(np.maximum((fits - UNFIT) / (FIT - UNFIT), least), 1)
     return np.where(own >= STRONG, STRONG_LIFT * own, counts * (OWN_LIFT * own + CITY_LIFT * city))
 
 
 def blend(feeling: Amounts, facts: Amounts, balance: Amounts) -> Floats:
     return np.add(2 * (1 - balance) * feeling, 2 * balance * facts)
+
+
+def highest_keys(feeling: Floats, city: Amounts, draws: Floats, balance: Floats) -> Floats:
+    """Return the most that `Scoring` can sort a track by, with no closer tie than to the city."""
+    lifts = np.maximum(CITY_LIFT * city, DISTANT_LIFT * feeling)
+    return blend(feeling * (1 + LUCK * draws), lifts, balance) + 2 * TIE_BREAK
 
 
 def leaned(stored: float, asked: float) -> float:
@@ -96,8 +103,8 @@ class _Rated(NamedTuple):
     fits: Floats
     clashes: Flags
     is_tied: Flags
-    is_listed: Flags
     keys: Floats
+    is_listed: Flags
 
 
 def list_fit(fits: Sequence[float]) -> float:
@@ -116,7 +123,7 @@ class Scoring:
     def __init__(
         self,
         space: MoodSpace,
-        credits: CreditGroups,
+        credits: Credits,
         track_seeds: NDArray[np.uint32],
         *,
         mood: Mood,
@@ -130,17 +137,25 @@ class Scoring:
         self._mood, self._ties, self._balance = mood, ties, balance
         self._shifts = np.fromiter(shifts, np.intp), np.fromiter(shifts.values(), float)
         self._own_title, self._city_title, self._shift = (
-            _look_up(tracks, values, len(track_seeds))
-            for tracks, values in (ties.own_tracks, ties.city_tracks, self._shifts)
+            _look_up(*pairs, len(track_seeds))
+            for pairs in (ties.own_tracks, ties.city_tracks, self._shifts)
         )
-        self._seed, self._luck = seeds([seed]), LUCK if seed else 0
-        self._has_mood = bool(mood.words.size) and not space.is_blank
-        self._closeness = space.closeness(mood)
+        self._own, self._city = (
+            _look_up(*tied, credits.musician_count) for tied in (ties.own, ties.city)
+        )
+        self.seed, self._luck = seeds([seed]), LUCK if seed else 0
+        self.has_mood = bool(mood.words.size) and not space.is_blank
+        self.closeness = space.closeness(mood)
         self._verdicts = np.array([mood.tags, space.clashing(mood.tags)], np.float32).T
-        self._musicians = credits.table([ties.own, ties.city, ties.distant])
-        self._rated: dict[int, Rating] = {}
+        self._city_lift = 2 * balance * CITY_LIFT
+        self.needs_ties = balance == 1 or not self.has_mood
+        self._rated: dict[int, tuple[_Rated, int]] = {}  # With each track's position there.
         margin = SURE_MARGIN + mood.doubt * (DOUBTFUL_MARGIN - SURE_MARGIN) if seed else 0
-        self._level = self._find_level(permitted, margin) if self._has_mood else 0
+        # From `level` a track has the full feeling. One below `rivals_from` cannot move that.
+        self.level, self.rivals_from = (
+            self._levels(permitted, margin) if self.has_mood else (0, inf)
+        )
+        self.floor = inf  # The key down to which the tracks were last read.
 
     def best_first(self, keep: Keep, *, pinned: Indices | None = None) -> Iterator[int]:
         """Yield the kept tracks that share a tag or a tie with the place and do not clash with it.
@@ -155,34 +170,43 @@ class Scoring:
             may_play = ~rated.clashes & (rated.is_listed | (pinned is not None))
             found = np.flatnonzero(may_play & (rated.keys > floor))
             found = found[np.lexsort((tracks[found], -rated.keys[found]))]
-            for start in range(0, len(found), RATED_AT_ONCE):
-                for track in self._remember(tracks, rated, found[start : start + RATED_AT_ONCE]):
-                    if track not in told:
-                        told.add(track)
-                        yield track
+            keys, rows = rated.keys.data, tracks.data
+            for at in found.data:
+                if (track := rows[at]) not in told:
+                    told.add(track)
+                    self._rated[track], self.floor = (rated, at), keys[at]
+                    yield track
+        self.floor = -inf
 
     def ratings(self, tracks: Sequence[int]) -> list[Rating]:
         if unrated := [track for track in tracks if track not in self._rated]:
-            rows = np.array(unrated, np.intp)
-            self._remember(rows, self._rate(rows), np.arange(len(rows)))
-        return [self._rated[track] for track in tracks]
+            rated = self._rate(np.array(unrated, np.intp))
+            self._rated |= {track: (rated, at) for at, track in enumerate(unrated)}
+        return [
+            Rating(r.scores.item(at), r.fits.item(at), r.clashes.item(at), r.is_tied.item(at))
+            for r, at in map(self._rated.__getitem__, tracks)
+        ]
 
     def has_clashes(self) -> bool:
         """Is a track left out only because it clashes?"""
-        rated = self._rate(np.arange(len(self._track_seeds) if self._has_mood else 0))
+        rated = self._rate(np.arange(len(self._track_seeds) if self.has_mood else 0))
         return bool((rated.is_listed & rated.clashes).any())
 
     def _rate(self, tracks: Indices) -> _Rated:
         balance = self._balance
         shares_a_tag, clashes = self._space.having(tracks, self._verdicts)
-        feeling = feelings(self._closeness.of(tracks), self._level)
+        feeling = feelings(self.closeness.of(tracks), self.level)
         fits = self._space.fit(self._mood, tracks) * ~clashes
 
-        own, city, distant = self._credits.strongest(self._musicians, tracks)
-        own = np.maximum(own, self._own_title(tracks))
-        city = np.maximum(city, self._city_title(tracks))
+        musicians, whose = self._credits.musicians_of(tracks)
+        own, city = self._own_title(tracks), self._city_title(tracks)
+        distant = np.zeros(len(tracks), np.float32)
+        if self._ties.own.indices.size:
+            np.maximum.at(own, whose, self._own(musicians))
+        np.maximum.at(city, whose, self._city(musicians))
+        np.maximum.at(distant, whose, self._ties.distant(musicians).astype(np.float32))
         # With no mood to go against, every tie counts.
-        lifts = facts(own, city, fits * shares_a_tag if self._has_mood else 1, balance)
+        lifts = facts(own, city, fits * shares_a_tag if self.has_mood else 1, balance)
         is_tied = lifts * balance > 0
         is_strong = is_tied & (own >= STRONG)
         fits[is_strong] = 1
@@ -193,7 +217,7 @@ class Scoring:
         scores = np.maximum(scores + self._shift(tracks), 0)
         keys = scores + feeling * (2 * (1 - balance) * self._draw(tracks) + TIE_BREAK)
         is_listed = is_tied | shares_a_tag if balance < 1 else is_tied
-        return _Rated(scores, fits, clashes, is_tied, is_listed, keys)
+        return _Rated(scores, fits, clashes, is_tied, keys, is_listed)
 
     def _clashes_for_people(self, tracks: Indices) -> Flags:
         """That his house is calm, if only a machine says so, does not keep a composer out of it."""
@@ -201,41 +225,45 @@ class Scoring:
         opposed = self._space.clashing(mood.tags & ~mood.suggested) & ~mood.tags
         return self._space.having(tracks, opposed.astype(np.float32))
 
-    def _remember(self, tracks: Indices, rated: _Rated, chosen: Indices) -> list[int]:
-        rows: list[int] = tracks.take(chosen).tolist()
-        ratings = map(
-            Rating, *(column.take(chosen).tolist() for column in rated[: len(Rating._fields)])
-        )
-        self._rated.update(zip(rows, ratings, strict=True))
-        return rows
-
     def _rounds(self, pinned: Indices | None) -> Iterator[tuple[Indices, float]]:
         """Yield ever more tracks, each time with a key that none of the others exceeds."""
-        lifted, lifts = self._lifted
-        if pinned is not None and (len(pinned) <= FIRST_DEPTH or not self._has_mood):
+        if pinned is not None and (len(pinned) <= FIRST_DEPTH or not self.has_mood):
             yield pinned, -inf
             return
-        if pinned is None and (self._balance == 1 or not self._has_mood):
-            yield from self._by_ties_alone(lifted, lifts)
+        if pinned is None and self.needs_ties:
+            yield from self._by_ties_alone()
             return
         # The most that a track's key can be, for each unit of its feeling.
         most = float(blend(1 + self._luck, DISTANT_LIFT, self._balance)) + 2 * TIE_BREAK
-        hopes = most * feelings(self._closeness.of(lifted), self._level) + lifts
-        for tracks, cut in self._closeness.closest():
-            floor = most * exp(min(cut - self._level, 0) / FADE) if cut > -inf else -inf
+        for tracks, cut in self.closeness.closest():
+            floor = most * exp(min(cut - self.level, 0) / FADE) if cut > -inf else -inf
             # In a city of many musicians, few are needed to fill the top of the list.
-            is_crowded = floor < TOP * most and np.count_nonzero(hopes > floor) > FIRST_DEPTH
+            is_crowded = floor < TOP * most and len(self._local[0]) > CROWD
             for least in [TOP * most, floor] if is_crowded else [floor]:
-                found = np.concatenate([tracks, lifted[hopes > least]])
+                found = np.concatenate([tracks, self._lifted_over(least, most)])
                 if pinned is not None:
                     found = found[pinned.take(pinned.searchsorted(found), mode="clip") == found]
                 yield found, least
 
-    def _by_ties_alone(self, tracks: Indices, lifts: Scores) -> Iterator[tuple[Indices, float]]:
+    def _lifted_over(self, least: float, most: float) -> Indices:
+        """Return the tracks that a tie or feedback may lift over this key, some twice."""
+        local, whose = self._local
+        lifts = self._city_lift * self._ties.city.strengths
+        if (feeling := (least - lifts.max(initial=0)) / most) > 0:
+            near = self.closeness.reaching(self.level + FADE * log(feeling), local)
+            local, whose = local[near], whose[near]
+        tracks = np.concatenate([local, self._others[0]])
+        hopes = np.concatenate([lifts.take(whose), self._others[1]])
+        hopes += most * feelings(self.closeness.of(tracks), self.level)
+        return tracks[hopes > least]
+
+    def _by_ties_alone(self) -> Iterator[tuple[Indices, float]]:
         """Do as `_rounds` where only a tie lists a track. A large city may have very many."""
-        depth, balance = FIRST_DEPTH, self._balance
-        hopes = blend(1 + self._draw(tracks), 0, balance) + 2 * TIE_BREAK
-        hopes = hopes + np.maximum(lifts, 2 * balance * DISTANT_LIFT)
+        (local, whose), depth, balance = self._local, FIRST_TIED, self._balance
+        lifts = self._city_lift * self._ties.city.strengths.take(whose)
+        tracks = np.concatenate([local, self._others[0]])
+        hopes = np.maximum(np.concatenate([lifts, self._others[1]]), 2 * balance * DISTANT_LIFT)
+        hopes += blend(1 + self._draw(tracks), 0, balance) + 2 * TIE_BREAK
         while depth < len(tracks):
             floor = np.partition(hopes, -depth).item(-depth)
             yield tracks[hopes > floor], floor
@@ -243,39 +271,45 @@ class Scoring:
         yield tracks, -inf
 
     def _draw(self, tracks: Indices) -> Floats:
-        return self._luck * draw(self._track_seeds.take(tracks), self._seed)
+        return self._luck * draw(self._track_seeds.take(tracks), self.seed)
 
     @cached_property
-    def _lifted(self) -> tuple[Indices, Scores]:
-        """The tracks that a tie or feedback may lift, some twice, and the most that it may add."""
-        ties, credits = self._ties, self._credits
-        city_lift = 2 * self._balance * CITY_LIFT
-        local, counts = credits.tracks_of(ties.city.indices)
-        own = credits.tracks_of(ties.own.indices)[0] if ties.own.indices.size else ties.own.indices
-        own = np.concatenate([own, ties.own_tracks.indices])
-        tracks, lifts = zip(
-            (own, np.full(len(own), inf)),
-            (local, city_lift * ties.city.strengths.repeat(counts)),
-            (ties.city_tracks.indices, city_lift * ties.city_tracks.strengths),
-            (self._shifts[0], city_lift + self._shifts[1]),
-            strict=True,
-        )
-        return np.concatenate(tracks), np.concatenate(lifts)
+    def _local(self) -> tuple[Indices, Indices]:
+        return _tracks_of(self._credits, self._ties.city.indices.tobytes())
 
-    def _find_level(self, permitted: Flags, margin: float) -> float:
-        for tracks, cut in self._closeness.closest():
+    @cached_property
+    def _others(self) -> Tied:
+        """The tracks that anything but a musician of the city may lift, and the most it may add."""
+        ties, own = self._ties, self._ties.own.indices
+        tracks = [self._credits.tracks_of(own)[0] if own.size else own, ties.own_tracks.indices]
+        lifts = [
+            np.full(sum(map(len, tracks)), inf),
+            self._city_lift * ties.city_tracks.strengths,
+            self._city_lift + self._shifts[1],
+        ]
+        tracks += [ties.city_tracks.indices, self._shifts[0]]
+        return Tied(np.concatenate(tracks), np.concatenate(lifts))
+
+    def _levels(self, permitted: Flags, margin: float) -> tuple[float, float]:
+        for tracks, cut in self.closeness.closest():
             shares_a_tag, clashes = self._space.having(tracks, self._verdicts)
             rivals = tracks[shares_a_tag & ~clashes & permitted.take(tracks)]
-            level = equal_from(self._closeness.of(rivals), margin)
+            level = equal_from(self.closeness.of(rivals), margin)
             if rivals.size and level >= cut:
-                break
-        return level
+                return level, level
+        return 0, -inf
 
 
-def _look_up(tracks: Indices, values: Scores, count: int) -> Callable[[Indices], Amounts]:
-    """Return a function that gives these tracks their values, and any of the others 0."""
-    if not tracks.size:
-        return lambda tracks: 0
+@lru_cache(maxsize=1)
+def _tracks_of(credits: Credits, musicians: bytes) -> tuple[Indices, Indices]:
+    """A refresh goes town by town, and a town's places have the same musicians."""
+    return credits.tracks_of(np.frombuffer(musicians, np.intp))
+
+
+def _look_up(indices: Indices, values: Scores, count: int) -> Callable[[Indices], Floats]:
+    """Return a function that gives these indices their values, and any of the others 0."""
+    if not indices.size:
+        return lambda asked: np.zeros(len(asked), np.float32)
     table = np.zeros(count, np.float32)
-    table[tracks] = values
+    table[indices] = values
     return table.take

@@ -1,48 +1,62 @@
 """Tracks with the same tags, or the same credits, score alike, so each group is scored once."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.core.array_tables import stable_order
 from apps.recommendations.scoring.jaccard import Scores
-from apps.recommendations.scoring.order import Musicians
 
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 
+@dataclass(frozen=True, eq=False)
 class Groups:
     """Tracks, by the number of each one's group."""
 
-    def __init__(self, of_track: Indices, count: int = 0) -> None:
-        self.of_track = of_track
-        self.sizes = np.bincount(of_track, minlength=count)
-        self._members = np.argsort(of_track, kind="stable")
-        self._starts = self.sizes.cumsum() - self.sizes
+    of_track: Indices
+    sizes: Indices
+    starts: Indices  # Of each group in `order`.
+    order: Indices
+
+    @classmethod
+    def of(cls, of_track: Indices, count: int = 0) -> Self:
+        sizes = np.bincount(of_track, minlength=count)
+        return cls(of_track, sizes, sizes.cumsum() - sizes, stable_order(of_track))
 
     def first_tracks(self) -> Indices:
-        return self._members[self._starts]
+        return self.order[self.starts]
 
     def members(self, groups: Indices) -> Indices:
-        sizes = self.sizes.take(groups)
-        offsets = (self._starts.take(groups) - sizes.cumsum() + sizes).repeat(sizes)
-        return self._members.take(offsets + np.arange(len(offsets)))
+        return self.order.take(_runs(self.starts.take(groups), self.sizes.take(groups)))
 
 
-def numbered(keys: Iterable[Hashable]) -> Indices:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+def _runs(starts: Indices, sizes: Indices) -> Indices:
+    offsets = (starts - sizes.cumsum() + sizes).repeat(sizes)
+    return offsets + np.arange(len(offsets))
 
 
-class ProfileGroups(Groups):
+@dataclass(frozen=True, eq=False)
+class ProfileGroups:
     """The distinct rows of a (track, tag) array."""
 
-    def __init__(self, tracks: Flags) -> None:
-        super().__init__(numbered(map(bytes, np.packbits(tracks, axis=1).tolist())))
-        self.tracks = tracks
-        self.profiles = np.ascontiguousarray(tracks[self.first_tracks()].T)  # (tag, group)
+    tracks: Flags
+    groups: Groups
+    profiles: Flags  # (tag, group)
+
+    @classmethod
+    def of(cls, tracks: Flags) -> Self:
+        numbers = np.zeros(len(tracks), np.intp)
+        for start in range(0, tracks.shape[1], 32):
+            for byte in np.packbits(tracks[:, start : start + 32], axis=1).T:
+                numbers = numbers << 8 | byte
+            numbers = np.unique_inverse(numbers).inverse_indices
+        groups = Groups.of(numbers)
+        return cls(tracks, groups, np.ascontiguousarray(tracks[groups.first_tracks()].T))
 
 
 def clashing_tags(place: Flags, opposed: Flags) -> Flags:
@@ -50,46 +64,55 @@ def clashing_tags(place: Flags, opposed: Flags) -> Flags:
     return opposed[place].any(axis=0) & ~place
 
 
-class CreditGroups(Groups):
-    """The distinct sets of musicians, given as indices, that tracks credit."""
+@dataclass(frozen=True, eq=False)
+class Credits:
+    """Who is on which track. Musicians are given by index."""
 
-    def __init__(self, tracks: Sequence[Musicians], musician_count: int = 0) -> None:
-        super().__init__(numbered(tracks))
-        self.tracks = tracks
-        credits = [tracks[track] for track in self.first_tracks().tolist()]
-        self._credits = Groups(np.fromiter(chain.from_iterable(credits), np.intp))  # By musician.
-        self._groups = np.repeat(np.arange(len(credits)), [len(each) for each in credits])
+    tracks: Indices  # Of each credit, ascending.
+    edges: Indices  # Where each track's credits begin, and where the last one's end.
+    by_musician: Groups  # Of credits.
+    alike: Groups  # Of tracks. Those with one and the same musician, or with none, go together.
 
-        # Every credit of every track. A track with none gets one, for a musician who is nobody.
-        nobody = max(musician_count, len(self._credits.sizes))
-        filled = [each or (nobody,) for each in tracks]
-        self._credited = np.repeat(np.arange(len(tracks)), [len(each) for each in filled])
-        self._by_track = Groups(self._credited)
-        self._by_musician = Groups(np.fromiter(chain.from_iterable(filled), np.intp), nobody + 1)
+    @classmethod
+    def of(cls, tracks: Indices, musicians: Indices, track_count: int, musician_count: int) -> Self:
+        """Take the two ends of each credit. A track's musicians keep their order."""
+        order = stable_order(tracks)
+        tracks, musicians = tracks[order], musicians[order]
+        counts = np.bincount(tracks, minlength=track_count)
+        numbers = np.full(track_count, musician_count)
+        numbers[tracks] = np.where(counts[tracks] == 1, musicians, musician_count + 1 + tracks)
+        alike = Groups.of(((np.bincount(numbers) > 0).cumsum() - 1)[numbers])
+        edges = np.concatenate([[0], counts.cumsum()])
+        return cls(tracks, edges, Groups.of(musicians, musician_count), alike)
+
+    @property
+    def musician_count(self) -> int:
+        return len(self.by_musician.sizes)
+
+    def on(self, track: int) -> tuple[int, ...]:
+        edges, musicians = self._views
+        return tuple(musicians[edges[track] : edges[track + 1]])
+
+    @cached_property
+    def _views(self) -> tuple[memoryview, memoryview]:
+        return self.edges.data, self.by_musician.of_track.data
+
+    def musicians_of(self, tracks: Indices) -> tuple[Indices, Indices]:
+        """Return the musicians of each of these tracks in turn, and whose each is, by position."""
+        starts = self.edges.take(tracks)
+        counts = self.edges.take(tracks + 1) - starts
+        musicians = self.by_musician.of_track.take(_runs(starts, counts))
+        return musicians, np.arange(len(tracks)).repeat(counts)
 
     def tracks_of(self, musicians: Indices) -> tuple[Indices, Indices]:
-        """Return the tracks of each of these musicians in turn, and how many each has."""
-        credits = self._by_musician
-        return self._credited.take(credits.members(musicians)), credits.sizes.take(musicians)
-
-    def table(self, levels: Sequence[tuple[Indices, Scores]]) -> NDArray[np.float32]:
-        """Return (level, musician) strengths, from some musicians and their strengths for each."""
-        table = np.zeros((len(levels), len(self._by_musician.sizes)), np.float32)
-        for row, (musicians, strengths) in zip(table, levels, strict=True):
-            row[musicians] = strengths
-        return table
-
-    def strongest(self, table: NDArray[np.float32], tracks: Indices) -> NDArray[np.float32]:
-        """Return, as (level, track), the highest strength among each track's musicians."""
-        musicians = self._by_musician.of_track.take(self._by_track.members(tracks))
-        counts = self._by_track.sizes.take(tracks)
-        return np.maximum.reduceat(table.take(musicians, axis=1), counts.cumsum() - counts, axis=1)
+        """Return the tracks of each of these musicians in turn, and whose each is, by position."""
+        credits, counts = self.by_musician.members(musicians), self.by_musician.sizes[musicians]
+        return self.tracks.take(credits), np.arange(len(musicians)).repeat(counts)
 
     def best(self, relatedness: Scores) -> Scores:
-        """Return, for each group, the score of its best-related musician."""
-        scores = np.zeros(len(self.sizes))
-        related = np.flatnonzero(relatedness[: len(self._credits.sizes)] > 0)
-        credits = self._credits.members(related)
-        musicians = self._credits.of_track.take(credits)
-        np.maximum.at(scores, self._groups.take(credits), relatedness.take(musicians))
+        """Return, for each group of like tracks, the score of its best-related musician."""
+        scores = np.zeros(len(self.alike.sizes))
+        related = np.flatnonzero(relatedness > 0)
+        tracks, whose = self.tracks_of(related)
+        np.maximum.at(scores, self.alike.of_track.take(tracks), relatedness[related].take(whose))
         return scores

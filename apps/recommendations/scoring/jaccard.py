@@ -15,16 +15,18 @@ def tag_weights(tagged: NDArray[np.integer], item_count: int) -> Scores:
     return np.round(np.log(max(item_count, 1) / np.maximum(tagged, 1)) * 2**32) / 2**32
 
 
-def jaccard(place: NDArray[np.bool_], weights: Scores, weighted: Scores, totals: Scores) -> Scores:
+def jaccard(
+    place: NDArray[np.bool_], weights: Scores, profiles: NDArray[np.bool_], totals: Scores
+) -> Scores:
     """Return, for each profile, the weight of the shared tags over that of the tags on either.
 
-    `place` and `weights` are (tag,). `weighted` is (tag, profile): the tag's weight where the
-    profile has it, and otherwise 0. `totals` is its sum over the tags. 0/0 is 0.
+    `place` and `weights` are (tag,). `profiles` is (tag, profile), and `totals` has the weight of
+    each one's tags. 0/0 is 0.
     """
     shared = np.zeros(len(totals))
     if own := weights[place].sum():
         for tag in np.flatnonzero(place).tolist():
-            shared += weighted[tag]
+            shared += weights[tag] * profiles[tag]
         either = totals - shared
         either += own
         shared /= either

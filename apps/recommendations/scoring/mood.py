@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,16 +25,24 @@ LEAST_SPREAD, LEAST_DISTANCE = 1.0, 0.3
 OPPOSED = 0.15  # What the opposite of a place's tag counts against a track, of its weightiest tag.
 # Closeness to every track is summed in 16-bit integers, which takes half as long as in floats.
 VALUE_STEPS, WEIGHT_STEPS, MOST_VALUE = 48, 120, 5
+# The library's statistics are rounded to these steps, so that a few more tracks seldom move them.
+LOG_ODDS_STEP, AGREEMENT_STEP = 1 / 8, 1 / 32
+BLOCK = 4096  # Tracks whose working fits in the processor's cache.
 FIRST_DEPTH, DEEPENING = 256, 8
 SAMPLED = 32  # One track in so many shows how close the closest are.
 
 
-def track_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
+def track_strengths(
+    evidence: Evidence, probabilities: Floats, threshold: float | None = None
+) -> Floats:
     """Return (track, tag) log-odds, above zero where the best evidence gives the track the tag.
 
     `probabilities` is NaN where the tagger gave none. Within what people settled, it still grades.
+    Unless the tagger's threshold is given, it is found from these tracks.
     """
-    odds = _log_odds(probabilities) - _log_odds(_threshold(probabilities, evidence.predicted))
+    if threshold is None:
+        threshold = threshold_within(threshold_bounds(probabilities, evidence.predicted))
+    odds = _log_odds(probabilities) - _log_odds(np.array(threshold, np.float32))
     odds = np.where(np.isnan(odds), np.where(evidence.predicted, UNGRADED, NO).astype("f4"), odds)
 
     voted = evidence.offered > 0
@@ -45,6 +54,19 @@ def track_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
     np.maximum(odds, is_decided * np.float32(YES), out=odds, where=evidence.best)
     np.minimum(odds, is_decided * np.float32(NO), out=odds, where=~evidence.best)
     return odds
+
+
+def threshold_bounds(probabilities: Floats, predicted: Flags) -> Floats:
+    """Return each track's highest probability that gave no tag, and its lowest that gave one."""
+    highest_no = np.fmax.reduce(np.where(predicted, 0, probabilities), axis=1, initial=0)
+    lowest_yes = np.fmin.reduce(np.where(predicted, probabilities, 1), axis=1, initial=1)
+    return np.stack([highest_no, lowest_yes], axis=1)
+
+
+def threshold_within(bounds: Floats) -> float:
+    """Return the tagger's threshold: of those that give these tags, the nearest to a half."""
+    highest_no, lowest_yes = bounds[:, 0].max(initial=0), bounds[:, 1].min(initial=1)
+    return float(np.clip(0.5, highest_no, lowest_yes)) if highest_no <= lowest_yes else 0.5
 
 
 def place_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
@@ -69,7 +91,7 @@ class Mood:
     @property
     def doubt(self) -> float:
         """The share of its tags that are only suggested."""
-        return np.count_nonzero(self.suggested) / max(self.words.size, 1)
+        return int(np.count_nonzero(self.suggested)) / max(self.words.size, 1)
 
     @cached_property
     def tags(self) -> Flags:
@@ -88,12 +110,17 @@ def place_moods(evidence: Evidence, probabilities: Floats) -> list[Mood]:
 class Closeness:
     """Of every track to one mood: about 0 for an average track, and 1 or more for the best."""
 
-    def __init__(self, steps: NDArray[np.int16], unit: float) -> None:
+    def __init__(self, steps: NDArray[np.int16], unit: float, weights: Floats) -> None:
         self._steps, self._unit = steps, unit
+        self.weights = weights  # Times a column of `MoodSpace.values`, they give its closeness.
         self._heads: dict[int, tuple[Indices, float]] = {}
 
     def of(self, tracks: Indices) -> Floats:
         return self._steps.take(tracks) * np.float32(self._unit)
+
+    def reaching(self, closeness: float, tracks: Indices) -> Indices:
+        """Return the positions of those tracks that are this close, or all but."""
+        return np.flatnonzero(self._steps.take(tracks) >= int(closeness / self._unit) - 1)
 
     def closest(self) -> Iterator[tuple[Indices, float]]:
         """Yield ever more of the closest tracks, each time with a closeness that no other has."""
@@ -107,6 +134,7 @@ class Closeness:
         yield np.arange(len(steps)), -inf
 
 
+@dataclass(frozen=True, eq=False)
 class MoodSpace:
     """The tracks' strengths, set against those of the whole library.
 
@@ -115,27 +143,49 @@ class MoodSpace:
     are not the closest to every mood on their side.
     """
 
-    def __init__(self, strengths: Floats, tags: Flags, opposed: Flags) -> None:
-        """`opposed` is (tag, tag), and the others (track, tag)."""
-        self.opposed, self.is_blank = opposed, not tags.any()
-        self._tags, self._chances = tags, chances(strengths)
+    strengths: Floats  # (track, tag)
+    tags: Flags  # (track, tag)
+    opposed: Flags  # (tag, tag)
+    is_blank: bool
+    centre: Floats
+    spread: Floats
+    agreement: Floats  # (tag, tag)
+    values: NDArray[np.int16]  # The vectors in whole steps, as (tag, track).
 
-        known = _saturated(strengths[(strengths != NO).any(axis=1)])
-        count = max(len(known), 1)
-        self._centre = (known.sum(axis=0, dtype=float) / count).astype(np.float32)
-        known -= self._centre
-        covariances = known.T @ known / count
-        self._spread = np.maximum(np.sqrt(covariances.diagonal()), LEAST_SPREAD)
-        self._agreement = (1 + covariances / np.outer(self._spread, self._spread)) / 2
-        np.fill_diagonal(self._agreement, 1)
-        vectors = self.vectors(strengths).T.clip(-MOST_VALUE, MOST_VALUE)
-        self._vectors = np.rint(vectors * VALUE_STEPS).astype(np.int16, order="C")
+    @classmethod
+    def of(cls, strengths: Floats, tags: Flags, opposed: Flags) -> Self:
+        width = len(opposed)
+        blocks = [slice(start, start + BLOCK) for start in range(0, len(strengths), BLOCK)]
+        count, sums, products = 0, np.zeros(width), np.zeros((width, width))
+        for block in blocks:
+            known = _saturated(strengths[block][(strengths[block] != NO).any(axis=1)]).astype(float)
+            count += len(known)
+            sums += known.sum(axis=0)
+            products += known.T @ known
+        means = sums / max(count, 1)
+        covariances = products / max(count, 1) - np.outer(means, means)
+        spreads = np.sqrt(np.maximum(covariances.diagonal(), LEAST_SPREAD**2))
+        agreement = _rounded((1 + covariances / np.outer(spreads, spreads)) / 2, AGREEMENT_STEP)
+        np.fill_diagonal(agreement, 1)
+
+        centre, spread = _rounded(means, LOG_ODDS_STEP), _rounded(spreads, LOG_ODDS_STEP)
+        values = np.empty((width, len(strengths)), np.int16)
+        space = cls(strengths, tags, opposed, not tags.any(), centre, spread, agreement, values)
+        for block in blocks:
+            vectors = space.vectors(strengths[block]).clip(-MOST_VALUE, MOST_VALUE)
+            values[:, block] = np.rint(vectors * VALUE_STEPS).T
+        return space
+
+    def has_scale_of(self, other: Self) -> bool:
+        """Do the two give any one track the same vector?"""
+        scales = ((space.is_blank, *space.centre, *space.spread) for space in (self, other))
+        return len(set(scales)) == 1
 
     def vectors(self, strengths: Floats) -> Floats:
         """Take and return (track, tag). A vector times a place's weights is their closeness."""
-        scores = (_saturated(strengths) - self._centre) / self._spread
+        scores = (_saturated(strengths) - self.centre) / self.spread
         squares = np.einsum("ij,ij->i", scores, scores)[:, None] / max(scores.shape[1], 1)
-        scores /= np.maximum(squares, LEAST_DISTANCE**2) ** 0.25
+        scores /= np.sqrt(np.sqrt(np.maximum(squares, LEAST_DISTANCE**2)))
         return scores
 
     def weights(self, strengths: Floats) -> Floats:
@@ -144,7 +194,7 @@ class MoodSpace:
         A word counts more, the more it goes with the place's other words in this library.
         """
         has = strengths > 0
-        weights = strengths * (strengths @ self._agreement)
+        weights = strengths * (strengths @ self.agreement)
         weights -= OPPOSED * weights.max(axis=-1, keepdims=True, initial=0) * self.clashing(has)
         return weights / np.maximum(np.sum(weights * has, axis=-1, keepdims=True), 1e-9)
 
@@ -153,26 +203,27 @@ class MoodSpace:
         return tags @ self.opposed & ~tags
 
     def closeness(self, mood: Mood) -> Closeness:
-        weights = self.weights(mood.strengths)
+        weights = self.weights(mood.strengths) if mood.words.size else mood.strengths
         steps = WEIGHT_STEPS / max(np.abs(weights).sum(), 1)
-        total = np.zeros(self._vectors.shape[1], np.int16)
-        for vector, weight in zip(self._vectors, (weights * steps).tolist(), strict=True):
+        whole, unit = np.rint(weights * steps), 1 / float(steps * VALUE_STEPS)
+        total, part = np.zeros((2, self.values.shape[1]), np.int16)
+        for word, weight in enumerate(whole.astype(int).tolist()):
             if weight:
-                total += round(weight) * vector
-        return Closeness(total, 1 / float(steps * VALUE_STEPS))
+                total += np.multiply(self.values[word], weight, out=part)
+        return Closeness(total, unit, whole * unit)
 
     def most_telling(self, mood: Mood, tracks: Indices) -> Indices:
         """Return the mood's words for each track, from the one that most sets it apart."""
-        parts = self._vectors[mood.words[None], tracks[:, None]] * mood.strengths[mood.words]
+        parts = self.values[mood.words[None], tracks[:, None]] * mood.strengths[mood.words]
         return mood.words[np.argsort(-parts, kind="stable")]
 
     def having(self, tracks: Indices, sets: Floats) -> Flags:
         """Return, as (set, track), who has a tag of each of these sets, given as (tag, set)."""
-        return (self._tags.take(tracks, axis=0).astype(np.float32) @ sets).T > 0
+        return (self.tags.take(tracks, axis=0).astype(np.float32) @ sets).T > 0
 
     def chances(self, tracks: Indices) -> Floats:
         """Return how surely these tracks have each word, as (track, tag)."""
-        return self._chances.take(tracks, axis=0)
+        return chances(self.strengths.take(tracks, axis=0))
 
     def fit(self, mood: Mood, tracks: Indices) -> Floats:
         return fit(mood.strengths, self.chances(tracks).T)
@@ -192,9 +243,5 @@ def _log_odds(probabilities: Floats) -> Floats:
     return np.log(clipped / (1 - clipped))
 
 
-def _threshold(probabilities: Floats, predicted: Flags) -> Floats:
-    """Return the tagger's threshold: of those that give these tags, the nearest to a half."""
-    highest_no = np.fmax.reduce(probabilities, axis=None, where=~predicted, initial=0)
-    lowest_yes = np.fmin.reduce(probabilities, axis=None, where=predicted, initial=1)
-    threshold = np.clip(0.5, highest_no, lowest_yes) if highest_no <= lowest_yes else 0.5
-    return np.array(threshold, np.float32)
+def _rounded(values: NDArray[np.float64], step: float) -> Floats:
+    return (np.rint(values / step) * step).astype(np.float32)

@@ -12,17 +12,17 @@ class TagSpace:
     An item without tags is not compared with anything, so it does not count towards f(t).
     """
 
-    def __init__(self, groups: ProfileGroups, places: Flags) -> None:
-        self.groups = groups
-        tagged = groups.profiles @ groups.sizes + places.sum(axis=0)
-        item_count = groups.profiles.any(axis=0) @ groups.sizes + places.any(axis=1).sum()
+    def __init__(self, tracks: ProfileGroups, places: Flags) -> None:
+        self.tracks, self.groups, self._profiles = tracks.tracks, tracks.groups, tracks.profiles
+        sizes = self.groups.sizes
+        tagged = np.einsum("tg,g->t", self._profiles, sizes) + places.sum(axis=0)
+        item_count = self._profiles.any(axis=0) @ sizes + places.any(axis=1).sum()
         self.weights = tag_weights(tagged, int(item_count))
-        self._weighted = groups.profiles * self.weights[:, None]
-        self._totals = self._weighted.sum(axis=0)
+        self._totals = np.einsum("t,tg->g", self.weights, self._profiles)
 
     def similarity(self, place: Flags) -> Scores:
         """Return equation 1 for each group."""
-        return jaccard(place, self.weights, self._weighted, self._totals)
+        return jaccard(place, self.weights, self._profiles, self._totals)
 
 
 def shuffled(allowed: Flags, seed: int) -> Scores:

@@ -1,0 +1,52 @@
+"""Computing the rankings that are stored."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from apps.catalog.models import Place
+from apps.recommendations import cutoffs
+from apps.recommendations.library import current_library
+from apps.recommendations.methods import rankers
+from apps.recommendations.models import Fit, Listing, Method, Ranking
+from apps.recommendations.reasons import Reason
+
+
+class Computed(NamedTuple):
+    rankings: list[Ranking]
+    tagged_ids: set[int]  # Of the places that have tags.
+    whys: dict[int, dict[int, list[Reason]]]  # Of approved lists, by place and track.
+
+
+def compute_rankings(places: Sequence[Place]) -> Computed:
+    approved = Listing.objects.filter(place__in=places, approved__isnull=False).in_bulk()
+    computed, library = Computed([], set(), {}), current_library()
+    row_of = library.tracks.row_of
+    places = sorted(places, key=lambda place: (place.country, place.city))  # They share work.
+    for place, ranker in zip(places, rankers(library, places), strict=True):
+        if ranker.mood.words.size:
+            computed.tagged_ids.add(place.pk)
+        curated = ranker.curated()
+        entries = list(islice(ranker.ranked(Method.CURATED), Ranking.DEPTH))
+        track_ids = [entry[0] for entry in entries]
+        approved_ids = approved[place.pk].served_ids if place.pk in approved else []
+        ranking = Ranking(
+            place_id=place.pk,
+            entries=entries,
+            rules_stamp=ranker.policy.stamp,
+            withheld=sorted(curated.withheld),
+            fit=curated.fit(track_ids),
+        )
+        if entries:
+            ranking.cutoff = cutoffs.encode(curated.cutoff(approved_ids))
+        else:  # It has no cutoff, as any track may change why it is empty.
+            ranking.missing = ranker.missing(Method.CURATED)
+        if Fit.of(ranking.fit) == Fit.POOR:
+            ranking.wanted = curated.wanted(track_ids)
+        if place.pk in approved:
+            rows = {pk: row for pk in approved_ids if (row := row_of.get(pk)) is not None}
+            whys = curated.whys(list(rows.values()))
+            computed.whys[place.pk] = dict(zip(rows, whys, strict=True))
+            ranking.approved_fit = curated.fit(rows)
+        computed.rankings.append(ranking)
+    return computed

@@ -1,0 +1,297 @@
+"""All that ranking knows of the tracks, in arrays. A refresh reads them, or only what changed."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from django.db.models import Q
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from apps.catalog.models import Credit, Genre, Track
+from apps.catalog.policies import Sensitivity
+from apps.core.array_tables import Directory, Ids, RowIndex
+from apps.core.batches import batches
+from apps.knowledge.mentions.musicians import NameIndex
+from apps.knowledge.mentions.texts import Texts, read_names
+from apps.knowledge.mentions.titles import TitleIndex
+from apps.knowledge.relatedness import Relatedness
+from apps.knowledge.roster import Roster
+from apps.recommendations.options import RankingOptions
+from apps.recommendations.restraints import TRAITS, fitness
+from apps.recommendations.rules import Restraint, Target
+from apps.recommendations.scoring.curated import seeds
+from apps.recommendations.scoring.groups import Credits, Flags, Indices, ProfileGroups
+from apps.recommendations.scoring.mood import (
+    Floats,
+    MoodSpace,
+    threshold_bounds,
+    threshold_within,
+    track_strengths,
+)
+from apps.tagging.models import Tag
+from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_opposed, load_probabilities, load_profiles
+
+Profile = Literal["human", "predicted", "best"]
+
+READ_AT_ONCE = 10_000
+REMEMBERED_BANS = 8
+
+
+class Word(NamedTuple):
+    """A tag, as it was called when the tracks were read."""
+
+    pk: int
+    name: str
+    installed_as: str
+
+
+class Columns(NamedTuple):
+    """A row for each track, which depends on no other track."""
+
+    ids: Ids
+    audio_hashes: NDArray[np.bytes_]
+    seeds: NDArray[np.uint32]
+    genre_ids: Ids
+    durations_s: NDArray[np.float64]
+    cleared_until: NDArray[np.int32]  # The ordinal of the last day on which it may be played.
+    human: Flags
+    predicted: Flags
+    best: Flags
+    strengths: Floats
+    threshold_bounds: Floats
+    is_instrumental: Flags
+    fit_for_worship: Flags
+    fit_for_remembrance: Flags
+
+    def flags(self, profile: Profile) -> Flags:
+        return {"human": self.human, "predicted": self.predicted, "best": self.best}[profile]
+
+
+class Part(NamedTuple):
+    """What is read of some tracks."""
+
+    columns: Columns
+    titles: Directory
+    credits: Ids  # The ids of a track and a musician in each row, also for what is not music.
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """The music, in the order of its audio hashes, so that import order breaks no tie."""
+
+    columns: Columns
+    credit_ids: Ids
+    words: list[Word]
+    threshold: float  # The tagger's.
+    moods: MoodSpace
+    profiles: dict[Profile, ProfileGroups]  # Those that the papers' methods compare.
+    credits: Credits
+    relatedness: Relatedness
+
+    @classmethod
+    def read(cls, threshold: float = 0.5) -> Self:
+        tags = list(Tag.objects.active())
+        ids = Track.objects.order_by("pk").values_list("pk", flat=True).iterator()
+        ranges = [(some[0], some[-1]) for some in batches(ids, READ_AT_ONCE)] or [(0, 0)]
+        whole = _joined([_read(Q(pk__range=ends), tags, threshold) for ends in ranges])
+        if (found := threshold_within(whole.columns.threshold_bounds)) != threshold:
+            return cls.read(found)
+        roster = Roster.read(np.unique(whole.credits[:, 1]).tolist())
+        names = read_names(Credit.objects.all())
+        return cls._of(whole, tags, threshold, load_opposed(tags), roster, names)
+
+    def updated(self, track_ids: Collection[int], musician_ids: Collection[int]) -> Self:
+        """Return what `read` would, if only these changed. The musicians are all who were or are
+        on those tracks.
+        """
+        old, changed = self.relatedness, np.fromiter(track_ids, np.int64)
+        kept = Part(
+            self.columns,
+            old.texts.titles.directory.without(track_ids),
+            self.credit_ids[~np.isin(self.credit_ids[:, 0], changed)],
+        )
+        lots = batches(sorted(track_ids), MAX_IDS_IN_QUERY)
+        fresh = [_read(Q(pk__in=ids), self.tags, self.threshold) for ids in lots]
+        whole = _joined([kept, *fresh], without=self.row_of.among(track_ids))
+        if (found := threshold_within(whole.columns.threshold_bounds)) != self.threshold:
+            return self.read(found)
+        roster = old.roster.updated(np.unique(whole.credits[:, 1]), musician_ids)
+        names = [old.texts.names.directory.without(musician_ids)] + [
+            read_names(Credit.objects.filter(musician__in=ids)).directory
+            for ids in batches(musician_ids)
+        ]
+        index = NameIndex(Directory.joined(names))
+        return self._of(whole, self.tags, self.threshold, self.moods.opposed, roster, index)
+
+    @classmethod
+    def _of(
+        cls,
+        whole: Part,
+        tags: Sequence[Tag],
+        threshold: float,
+        opposed: Flags,
+        roster: Roster,
+        names: NameIndex,
+    ) -> Self:
+        columns, row_of = whole.columns, RowIndex.of(whole.columns.ids)
+        rows, musicians = row_of.find(whole.credits[:, 0]), roster.index.find(whole.credits[:, 1])
+        return cls(
+            columns,
+            whole.credits,
+            [Word(tag.pk, tag.name, tag.installed_as) for tag in tags],
+            threshold,
+            MoodSpace.of(columns.strengths, columns.best, opposed),
+            {
+                "human": ProfileGroups.of(columns.human),
+                "predicted": ProfileGroups.of(columns.predicted),
+            },
+            Credits.of(rows[rows >= 0], musicians[rows >= 0], len(row_of), len(roster.ids)),
+            Relatedness(roster, Texts(names, TitleIndex(whole.titles)), row_of),
+        )
+
+    @property
+    def ids(self) -> Ids:
+        return self.columns.ids
+
+    @property
+    def row_of(self) -> RowIndex:
+        return self.relatedness.track_index
+
+    @property
+    def balance(self) -> float:
+        return self.relatedness.roster.weights.balance
+
+    @cached_property
+    def tags(self) -> list[Tag]:
+        return [Tag(**word._asdict()) for word in self.words]
+
+    def musician_ids_on(self, track_ids: Collection[int]) -> set[int]:
+        on_them = np.isin(self.credit_ids[:, 0], list(track_ids))
+        return set(self.credit_ids[on_them, 1].tolist())
+
+    def targets_of(self, row: int) -> list[Target]:
+        """Return all by which a rule may name this track."""
+        musicians = self.relatedness.roster.ids[list(self.credits.on(row))].tolist()
+        return [
+            ("track", self.ids.item(row)),
+            ("genre", self.columns.genre_ids.item(row)),
+            *(("musician", pk) for pk in musicians),
+            *(("tag", self.words[n].pk) for n in np.flatnonzero(self.columns.best[row])),
+        ]
+
+    def named_by(self, target: Target) -> Indices:
+        """Return the rows of the tracks that a rule is about, in order."""
+        if target not in self._named:
+            self._named[target] = self._find(target)
+        return self._named[target]
+
+    def spared_by(self, bans: frozenset[Target]) -> Flags:
+        """Remember the last few answers, as most places have only the bans for every place."""
+        if (spared := self._spared.get(bans)) is None:
+            spared = np.ones(len(self.ids), bool)
+            for ban in bans:
+                spared[self.named_by(ban)] = False
+            if len(self._spared) >= REMEMBERED_BANS:
+                self._spared.clear()
+            self._spared[bans] = spared
+        return spared
+
+    def fit_for(self, policy: Restraint) -> Flags:
+        """A track that is pinned there by name is fit for a sensitive place: a person said so."""
+        if policy.is_sensitive:
+            is_worship = policy.sensitivity_in_force == Sensitivity.WORSHIP
+            columns = self.columns
+            fit = (columns.fit_for_worship if is_worship else columns.fit_for_remembrance).copy()
+            fit[self.row_of.among(policy.rules.chosen_ids)] = True
+        else:
+            fit = self.spared_by(frozenset())
+        return fit & self.columns.is_instrumental if policy.is_instrumental else fit
+
+    def in_genres(self, genres: Sequence[Genre]) -> Flags:
+        return np.isin(self.columns.genre_ids, [genre.pk for genre in genres], kind="sort")
+
+    def meeting(self, options: RankingOptions) -> Flags:
+        columns, allowed = self.columns, np.full(len(self.ids), options.among is None)
+        if options.among:
+            allowed[self.row_of.among(options.among)] = True
+        if options.genres and not options.lean:
+            allowed &= self.in_genres(options.genres)
+        if options.min_duration_s is not None:
+            allowed &= columns.durations_s >= options.min_duration_s
+        if options.max_duration_s is not None:
+            allowed &= columns.durations_s <= options.max_duration_s
+        if options.playable:
+            allowed &= columns.cleared_until >= timezone.localdate().toordinal()
+        if options.instrumental:
+            allowed &= columns.is_instrumental
+        if options.exclude:
+            allowed[self.row_of.among(options.exclude)] = False
+        return allowed
+
+    def _find(self, target: Target) -> Indices:
+        match target:
+            case "track", track_id:
+                return self.row_of.among([track_id])
+            case "musician", musician_id:
+                return self.credits.tracks_of(self.relatedness.roster.index.among([musician_id]))[0]
+            case "genre", genre_id:
+                return np.flatnonzero(self.columns.genre_ids == genre_id)
+        return np.flatnonzero(self.columns.best[:, [word.pk == target[1] for word in self.words]])
+
+    @cached_property
+    def _named(self) -> dict[Target, Indices]:
+        return {}
+
+    @cached_property
+    def _spared(self) -> dict[frozenset[Target], Flags]:
+        return {}
+
+
+def _read(which: Q, tags: Sequence[Tag], threshold: float) -> Part:
+    tracks = Track.objects.filter(which).order_by("pk")
+    fields = "pk", "title", "audio_hash", "genre", "duration_s", *TRAITS
+    rows = list(tracks.music().values_list(*fields))
+    ids, titles, hashes, genre_ids, durations_s = ([row[n] for row in rows] for n in range(5))
+    ends = tracks.cleared().values_list("pk", "rights_until")
+    cleared_until = {pk: (last_day or date.max).toordinal() for pk, last_day in ends}
+
+    evidence = load_profiles("track", ids, tags).evidence
+    probabilities = load_probabilities("track", ids, tags)
+    strengths = track_strengths(evidence, probabilities, threshold)
+    columns = Columns(
+        np.array(ids, np.int64),
+        np.array(hashes, np.bytes_),
+        seeds(hashes),
+        np.array([pk or 0 for pk in genre_ids], np.int64),
+        np.array(durations_s, float),
+        np.array([cleared_until.get(pk, 0) for pk in ids], np.int32),
+        evidence.human,
+        evidence.predicted,
+        evidence.best,
+        strengths,
+        threshold_bounds(probabilities, evidence.predicted),
+        *fitness([row[5:] for row in rows], tags, strengths),
+    )
+    credits = Credit.objects.filter(track__in=tracks.values("pk")).order_by(
+        "track_id", "role", "pk"
+    )
+    pairs = dict.fromkeys(credits.values_list("track", "musician"))  # One may have both roles.
+    filed = TitleIndex.of(dict(zip(ids, titles, strict=True))).directory
+    return Part(columns, filed, np.array(list(pairs), np.int64).reshape(-1, 2))
+
+
+def _joined(parts: Sequence[Part], without: Indices | None = None) -> Part:
+    """`without` has rows to leave out of the first part's columns."""
+    order = np.concatenate([part.columns.audio_hashes for part in parts]).argsort(kind="stable")
+    if without is not None:
+        order = order[~np.isin(order, without)]
+    columns = zip(*(part.columns for part in parts), strict=True)
+    return Part(
+        Columns._make(np.concatenate(column).take(order, axis=0) for column in columns),
+        Directory.joined([part.titles for part in parts]),
+        np.concatenate([part.credits for part in parts]),
+    )
