@@ -26,6 +26,7 @@ import httpx
 import numpy as np
 import psycopg
 
+from apps.core.names import slug_of
 from tests.services import PostgreSQL
 from tests.sites import Site
 
@@ -46,8 +47,8 @@ class Crowd:
         self.phase = "warming up"
         self.times_s, self.statuses = defaultdict(list), defaultdict(Counter)
         self.faults, self.years, self.place_counts = Counter(), {}, set()
-        self.ids = [pk for (pk,) in site.query("select id from catalog_place order by id")]
-        self.heard = []
+        self.names = dict(site.query("select id, name from catalog_place order by id"))
+        self.ids, self.heard = [*self.names], []
 
     async def ask(self, http, who, method, path, **options):
         phase, began = self.phase, time.perf_counter()
@@ -65,15 +66,16 @@ class Crowd:
     async def read(self, http):
         pk = self.random.choice(self.ids)
         paths = ["/healthz", f"/api/v1/places/{pk}/", f"/api/v1/places/{pk}/recommendations/"]
-        path = self.random.choice([*paths, f"/places/place-{pk}/"])
+        path = self.random.choice([*paths, f"/places/{slug_of(self.names[pk], pk)}/"])
         answer = await self.ask(http, "readers", "GET", path)
         if path == paths[-1] and answer.is_success:
-            self.heard += [(pk, result["track"]["id"]) for result in answer.json()["results"][:1]]
+            self.heard += [(pk, result["id"]) for result in answer.json()["results"][:1]]
 
     async def give_feedback(self, http):
         if self.heard:
             place_id, track_id = self.random.choice(self.heard)
             said = {"place_id": place_id, "track_id": track_id, "suits": True}
+            said["listener"] = str(next(self.numbers))
             await self.ask(http, "feedback", "POST", "/api/v1/feedback/", json=said)
 
     async def log_in(self, http):
