@@ -69,7 +69,7 @@ class Crowd:
         path = self.random.choice([*paths, f"/places/{slug_of(self.names[pk], pk)}/"])
         answer = await self.ask(http, "readers", "GET", path)
         if path == paths[-1] and answer.is_success:
-            self.heard += [(pk, result["id"]) for result in answer.json()["results"][:1]]
+            self.heard += [(pk, result["track_id"]) for result in answer.json()["results"][:1]]
 
     async def give_feedback(self, http):
         if self.heard:
