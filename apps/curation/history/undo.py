@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from typing import Any
 from uuid import uuid4
 
-from django.contrib.admin.utils import model_ngettext
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -90,7 +89,8 @@ class Undo:
         lines = []
         for (model, outcome), number in (+self.counts).items():
             lines.append(count_line(model, outcome, number))
-            self.progress.count(f"{model_ngettext(model._meta, number)} {outcome}", number)
+            noun = model._meta.verbose_name if number == 1 else model._meta.verbose_name_plural
+            self.progress.count(f"{noun} {outcome}", number)
         for line in self.kept[:MOST_NAMED]:
             self.progress.note(line)
         if more := len(self.kept[MOST_NAMED:]):
