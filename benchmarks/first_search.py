@@ -10,7 +10,6 @@ would be. Each is timed by the server's CPU time, which a busy machine does not 
 import hashlib
 import random
 import sys
-import time
 from statistics import median
 
 import httpx
@@ -18,7 +17,7 @@ import numpy as np
 import psutil
 
 from benchmarks.catalogue import start_site
-from benchmarks.measuring import cost_of
+from benchmarks.measuring import cost_of, cpu_ms_of
 from tests.sites import Site, wait_for
 
 ROWS_AT_ONCE = 20_000
@@ -84,9 +83,9 @@ def main(count=200_000):
         web = psutil.Process(server.process.pid)
 
         def cpu_ms(path):
-            before = _cpu_ms(web)
+            before = cpu_ms_of(web)
             client.get(path, timeout=600).raise_for_status()
-            return _cpu_ms(web) - before
+            return cpu_ms_of(web) - before
 
         wait_for(lambda: web.cpu_percent(interval=1) < 2, timeout_s=600)
         cpu_ms("/tracks/")
@@ -99,11 +98,6 @@ def main(count=200_000):
             print(f"First {title}: {first:.0f} ms, {first / usual:.1f} times the later {usual:.0f}")
         memory = web.memory_info()
         print(f"The web process’s own memory: {(memory.rss - memory.shared) / 2**20:.0f} MB")
-
-
-def _cpu_ms(process):
-    """By Linux's clock for another process, since psutil's times move in steps of 10 ms."""
-    return 1000 * time.clock_gettime((~process.pid << 3) | 2)
 
 
 if __name__ == "__main__":

@@ -31,6 +31,11 @@ def cost_of(site, *arguments):
     return Cost(*map(float, done.stdout.split()))
 
 
+def cpu_ms_of(process):
+    """By Linux's clock for another process, since psutil's times move in steps of 10 ms."""
+    return 1000 * time.clock_gettime((~process.pid << 3) | 2)
+
+
 def median_ms(call, items):
     times = []
     for item in items:

@@ -1,4 +1,4 @@
-"""A full `rank` beside the plain way, and what is computed on request.
+"""A full `rank` beside the plain way and beside adding ten tracks, and what is computed on request.
 
 python -m benchmarks.ranking [PLACES TRACKS [--lumpy]]
 """
@@ -7,6 +7,7 @@ import sys
 import time
 from dataclasses import replace
 from itertools import islice
+from statistics import mean, median
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -17,6 +18,7 @@ from benchmarks.measuring import at_each_size, cost_of, median_ms
 from tests.sites import Site
 
 SAMPLE = 200
+ADDED, ADDITIONS = 10, 9
 
 
 @threadpool_limits.wrap(1)  # Its idle threads would spin, and double its CPU time.
@@ -45,6 +47,42 @@ def plain_way():
         assert [entry[0] for entry in islice(ours, 10)] == expected
     print(f"  `combined` gives the plain way's top ten for all {len(sample)} places tried")
     return 1000 * took_s / len(sample)
+
+
+def add_tracks(random):
+    """Each has new tags, and the musicians and the genre of some track of the catalogue."""
+    from apps.catalog.models import Credit, Track
+    from apps.tagging.models import Prediction, Tag
+
+    track_ids = []
+    for pk in random.choice(Track.objects.values_list("pk", flat=True), ADDED).tolist():
+        track, credits = Track.objects.get(pk=pk), list(Credit.objects.filter(track=pk))
+        track.pk, track.audio_hash = None, random.bytes(32).hex()
+        track.save(force_insert=True)
+        Credit.objects.bulk_create(
+            Credit(track=track, musician_id=one.musician_id, role=one.role) for one in credits
+        )
+        track_ids.append(track.pk)
+    tag_ids = [tag.pk for tag in Tag.objects.exclude(installed_as="")]
+    Prediction.objects.bulk_create(catalogue.predictions(random, track_ids, tag_ids))
+
+
+@threadpool_limits.wrap(1)
+def additions(full):
+    """Time the job in a process that is running already, as a worker is."""
+    from apps.jobs.progress import Progress
+    from apps.recommendations.jobs import rank
+
+    random, times_s, counts = np.random.default_rng(1), [], []
+    for _ in range(ADDITIONS):
+        add_tracks(random)
+        progress, start = Progress(), time.process_time()
+        rank.function(progress, refresh=True)
+        times_s.append(time.process_time() - start)
+        counts.append(progress.counts["ranked"])
+    print(f"  adding {ADDED} tracks, {ADDITIONS} times: lists ranked {sorted(counts)}")
+    for name, each_s in [("median", median(times_s)), ("mean", mean(times_s))]:
+        print(f"    {name} {each_s:.2f} CPU-s, {each_s / full.cpu_s:.3f} of rank --all")
 
 
 def on_request():
@@ -89,6 +127,7 @@ def main(places, tracks, *options):
         print(
             f"  {name}: {cost}; {each_ms:.2f} ms a place, {each_ms / plain_ms:.2f} of the plain way"
         )
+    additions(full)
     for arguments in [(), ("--method", "combined")]:
         cost = cost_of(site, "recommend", "Place 1", *arguments)
         print(f"  {' '.join(['recommend', *arguments])}: {cost}")

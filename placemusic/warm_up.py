@@ -11,8 +11,8 @@ def warm_up() -> None:
     with closing(connection):
         if not ArrayFile.objects.exists():  # A small site keeps numpy out until it is needed.
             return
-        from apps.recommendations.library import current_library
+        from apps.recommendations.methods import rehearse
         from apps.search.index import open_index
 
         open_index()
-        current_library()
+        rehearse()

@@ -10,10 +10,12 @@ from django.utils.text import get_text_list
 
 from apps.catalog.models import Place
 from apps.core.batches import batches
+from apps.knowledge.graph import gazetteer
+from apps.knowledge.mentions.words import usage
 from apps.knowledge.relatedness import Related
 from apps.recommendations.common_ground import NO_PLACE_TAGS, NO_TRACK_TAGS, TagReasons, explain
 from apps.recommendations.curated import CuratedList, seed_of
-from apps.recommendations.library import Library
+from apps.recommendations.library import Library, current_library
 from apps.recommendations.models import Feedback, Method, Ranking
 from apps.recommendations.options import DEFAULT_OPTIONS, EVEN, RankingOptions
 from apps.recommendations.policy import Policy
@@ -221,6 +223,15 @@ def rankers(
             tracks.balance if place.balance is None else place.balance,
             seed_of(place),
         )
+
+
+def rehearse() -> None:
+    """Load now what the first requests for computed lists would."""
+    usage("music")  # These two tell names from ordinary words.
+    gazetteer.usual_city("Vienna")
+    for ranker in rankers(current_library(), list(Place.objects.order_by("pk")[:1])):
+        for method in Method:
+            next(ranker.ranked(method), None)
 
 
 def ranker_for_tags(library: Library, tags: Collection[Tag]) -> PlaceRanker:
