@@ -17,9 +17,10 @@ from apps.api.tag_words import Wording
 from apps.catalog.geo import longitude_spans
 from apps.catalog.models import Credit, Genre
 from apps.catalog.queries import matching, search_places, spelt_like
+from apps.core.lookups import Among
 from apps.search.results import search, search_musicians, tracks_by_title
 from apps.tagging.models import Tag
-from apps.tagging.profiles import MAX_IDS_IN_QUERY, places_by_tag
+from apps.tagging.profiles import places_by_tag
 
 Ids = Sequence[int] | QuerySet[Any, int]
 
@@ -135,11 +136,7 @@ class BundleFilterSet(SearchFilterSet):
 def _among(items: QuerySet[Any], wanted_ids: set[int] | None) -> Ids:
     """Return the ids of the wanted items, in the query's order."""
     ids = items.values_list("pk", flat=True)
-    if wanted_ids is None:
-        return ids
-    if len(wanted_ids) <= MAX_IDS_IN_QUERY:
-        return list(ids.filter(pk__in=wanted_ids))
-    return [pk for pk in ids if pk in wanted_ids]
+    return ids if wanted_ids is None else list(ids.filter(Among("pk", wanted_ids)))
 
 
 def _tracks_with(tags: Collection[Tag]) -> set[int]:

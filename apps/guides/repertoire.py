@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from apps.core.batches import batches
 from apps.guides.planning.allocation import Candidate, Stage, share_out
 from apps.guides.planning.sequence import SLACK_S, mood_change
 from apps.recommendations.models import Method, Ranking
@@ -15,7 +14,7 @@ from apps.recommendations.results import Recommendation, lists_for, match, worde
 from apps.recommendations.rules import Rules
 from apps.recommendations.scoring.groups import Flags, clashing_tags
 from apps.recommendations.scoring.mood import chances, track_strengths
-from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_opposed, load_probabilities, load_profiles
+from apps.tagging.profiles import load_opposed, load_probabilities, load_profiles
 
 PLENTY = 2  # With twice the music that it needs, a stop has a choice of moods.
 MAX_DEPTH = 1600
@@ -98,7 +97,7 @@ class Repertoire:
         return [self._candidate(self.at[to_id][pk]) for pk in track_ids]
 
     def _read_moods(self, track_ids: set[int]) -> None:
-        for batch in batches(track_ids - self._moods.keys(), MAX_IDS_IN_QUERY):
+        if batch := list(track_ids - self._moods.keys()):
             evidence = load_profiles("track", batch, self._tags).evidence
             strengths = track_strengths(evidence, load_probabilities("track", batch, self._tags))
             reached = chances(strengths)[..., None] >= GRADES

@@ -69,6 +69,8 @@ def is_large() -> bool:
 
 
 _places = lru_cache(maxsize=1)(Places)
+
+# Give each a higher `layout` on any change to what it holds, however deep.
 shared_tracks = SharedArrays(
     "ranked-tracks",
     ["ranked tracks"],

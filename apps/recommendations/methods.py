@@ -10,6 +10,7 @@ from django.utils.text import get_text_list
 
 from apps.catalog.models import Place
 from apps.core.batches import batches
+from apps.core.lookups import Among
 from apps.knowledge.graph import gazetteer
 from apps.knowledge.mentions.words import usage
 from apps.knowledge.relatedness import Related
@@ -205,7 +206,7 @@ def rankers(
     evidence = load_profiles("place", place_ids, tracks.tags).evidence
     moods = place_moods(evidence, load_probabilities("place", place_ids, tracks.tags))
     shifts: dict[int, dict[int, float]] = {pk: {} for pk in place_ids}
-    feedback = Feedback.objects.filter(place__in=place_ids).exclude(shift=0)
+    feedback = Feedback.objects.filter(Among("place", place_ids)).exclude(shift=0)
     for place_id, track_id, shift in feedback.values_list("place", "track", "shift"):
         if track_id in tracks.row_of:
             shifts[place_id][tracks.row_of[track_id]] = shift

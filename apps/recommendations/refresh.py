@@ -7,8 +7,8 @@ from django.db import transaction
 
 from apps.catalog.models import Credit, Place
 from apps.core.array_tables import to_arrays
-from apps.core.batches import batches
 from apps.core.bulk import save_all
+from apps.core.lookups import Among
 from apps.core.versioned_cache import renew
 from apps.jobs.progress import Progress
 from apps.knowledge.links import link_catalogue, link_musicians
@@ -22,13 +22,15 @@ MOST_READ_SINGLY = 5000  # Past so many changed tracks, all are read.
 
 def refresh_library(progress: Progress) -> None:
     """Turn the marks that name no place into marks of places. One job at a time calls this."""
-    if not (marks := dict(StaleMark.objects.filter(place_id=None).values_list("pk", "track_id"))):
+    marks = dict(StaleMark.objects.filter(place_id=None).values_list("pk", "track_id"))
+    stored = shared_tracks.published()
+    if not marks and (stored or not is_large()):
         return
     # If this is cut short once the arrays are replaced, nobody knows how the tracks were before.
     guard = StaleMark.objects.create()
     track_ids = {pk for pk in marks.values() if pk}
     is_few = None not in marks.values() and len(track_ids) <= MOST_READ_SINGLY
-    if is_few and is_large() and (stored := shared_tracks.published()):
+    if stored and is_few:
         place_ids = _update(shared_tracks.load(stored), track_ids, progress)
     else:
         link_catalogue(progress)
@@ -42,14 +44,12 @@ def refresh_library(progress: Progress) -> None:
     fresh = [StaleMark(place_id=pk) for pk in place_ids]
     with transaction.atomic():
         save_all(StaleMark, fresh)
-        StaleMark.objects.filter(pk=guard.pk).delete()
-    for pks in batches(marks, 10_000):
-        StaleMark.objects.filter(pk__in=pks).delete()
+        StaleMark.objects.filter(Among("pk", [guard.pk, *marks])).delete()
 
 
 def _update(before: Tracks, track_ids: set[int], progress: Progress) -> Iterable[int] | None:
     """Store the library with these tracks as they are now. Return the places to rank, or None."""
-    credited = Credit.objects.filter(track__in=track_ids).values_list("musician", flat=True)
+    credited = Credit.objects.filter(Among("track", track_ids)).values_list("musician", flat=True)
     musician_ids = before.musician_ids_on(track_ids).union(credited)
     link_musicians(progress, musician_ids)
     after = before.updated(track_ids, musician_ids)
@@ -64,7 +64,7 @@ def _touched(
 ) -> set[int]:
     # First, because a marked place may be being ranked from the arrays that were just replaced.
     place_ids = set(StaleMark.objects.exclude(place_id=None).values_list("place_id", flat=True))
-    shifted = Feedback.objects.filter(track__in=track_ids).exclude(shift=0)
+    shifted = Feedback.objects.filter(Among("track", track_ids)).exclude(shift=0)
     place_ids.update(shifted.values_list("place", flat=True))
     stored = dict(Ranking.objects.values_list("place", "cutoff"))
     place_ids.update(pk for pk, cutoff in stored.items() if not cutoff)

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from django.db.models import Q
 from django.utils import timezone
 from numpy.typing import NDArray
 
@@ -15,6 +14,7 @@ from apps.catalog.models import Credit, Genre, Track
 from apps.catalog.policies import Sensitivity
 from apps.core.array_tables import Directory, Ids, RowIndex
 from apps.core.batches import batches
+from apps.core.lookups import Among
 from apps.knowledge.mentions.musicians import NameIndex
 from apps.knowledge.mentions.texts import Texts, read_names
 from apps.knowledge.mentions.titles import TitleIndex
@@ -33,7 +33,7 @@ from apps.recommendations.scoring.mood import (
     track_strengths,
 )
 from apps.tagging.models import Tag
-from apps.tagging.profiles import MAX_IDS_IN_QUERY, load_opposed, load_probabilities, load_profiles
+from apps.tagging.profiles import load_opposed, load_probabilities, load_profiles
 
 Profile = Literal["human", "predicted", "best"]
 
@@ -95,9 +95,9 @@ class Tracks:
     @classmethod
     def read(cls, threshold: float = 0.5) -> Self:
         tags = list(Tag.objects.active())
-        ids = Track.objects.order_by("pk").values_list("pk", flat=True).iterator()
-        ranges = [(some[0], some[-1]) for some in batches(ids, READ_AT_ONCE)] or [(0, 0)]
-        whole = _joined([_read(Q(pk__range=ends), tags, threshold) for ends in ranges])
+        ids = Track.objects.order_by("pk").values_list("pk", flat=True)
+        lots = list(batches(ids, READ_AT_ONCE)) or [[]]
+        whole = _joined([_read(lot, tags, threshold) for lot in lots])
         if (found := threshold_within(whole.columns.threshold_bounds)) != threshold:
             return cls.read(found)
         roster = Roster.read(np.unique(whole.credits[:, 1]).tolist())
@@ -105,26 +105,21 @@ class Tracks:
         return cls._of(whole, tags, threshold, load_opposed(tags), roster, names)
 
     def updated(self, track_ids: Collection[int], musician_ids: Collection[int]) -> Self:
-        """Return what `read` would, if only these changed. The musicians are all who were or are
-        on those tracks.
-        """
+        """Return what `read` would now. `musician_ids` has all who were or are on these tracks."""
         old, changed = self.relatedness, np.fromiter(track_ids, np.int64)
         kept = Part(
             self.columns,
             old.texts.titles.directory.without(track_ids),
             self.credit_ids[~np.isin(self.credit_ids[:, 0], changed)],
         )
-        lots = batches(sorted(track_ids), MAX_IDS_IN_QUERY)
-        fresh = [_read(Q(pk__in=ids), self.tags, self.threshold) for ids in lots]
-        whole = _joined([kept, *fresh], without=self.row_of.among(track_ids))
+        fresh = _read(track_ids, self.tags, self.threshold)
+        whole = _joined([kept, fresh], without=self.row_of.among(track_ids))
         if (found := threshold_within(whole.columns.threshold_bounds)) != self.threshold:
             return self.read(found)
         roster = old.roster.updated(np.unique(whole.credits[:, 1]), musician_ids)
-        names = [old.texts.names.directory.without(musician_ids)] + [
-            read_names(Credit.objects.filter(musician__in=ids)).directory
-            for ids in batches(musician_ids)
-        ]
-        index = NameIndex(Directory.joined(names))
+        others = old.texts.names.directory.without(musician_ids)
+        named = read_names(Credit.objects.filter(Among("musician", musician_ids))).directory
+        index = NameIndex(Directory.joined([others, named]))
         return self._of(whole, self.tags, self.threshold, self.moods.opposed, roster, index)
 
     @classmethod
@@ -251,8 +246,8 @@ class Tracks:
         return {}
 
 
-def _read(which: Q, tags: Sequence[Tag], threshold: float) -> Part:
-    tracks = Track.objects.filter(which).order_by("pk")
+def _read(track_ids: Collection[int], tags: Sequence[Tag], threshold: float) -> Part:
+    tracks = Track.objects.filter(Among("pk", track_ids)).order_by("pk")
     fields = "pk", "title", "audio_hash", "genre", "duration_s", *TRAITS
     rows = list(tracks.music().values_list(*fields))
     ids, titles, hashes, genre_ids, durations_s = ([row[n] for row in rows] for n in range(5))
@@ -276,9 +271,7 @@ def _read(which: Q, tags: Sequence[Tag], threshold: float) -> Part:
         threshold_bounds(probabilities, evidence.predicted),
         *fitness([row[5:] for row in rows], tags, strengths),
     )
-    credits = Credit.objects.filter(track__in=tracks.values("pk")).order_by(
-        "track_id", "role", "pk"
-    )
+    credits = Credit.objects.filter(Among("track", track_ids)).order_by("track_id", "role", "pk")
     pairs = dict.fromkeys(credits.values_list("track", "musician"))  # One may have both roles.
     filed = TitleIndex.of(dict(zip(ids, titles, strict=True))).directory
     return Part(columns, filed, np.array(list(pairs), np.int64).reshape(-1, 2))

@@ -15,12 +15,11 @@ from numpy.typing import NDArray
 
 from apps.catalog.models import Place, Track
 from apps.core.json_rows import json_rows
+from apps.core.lookups import Among
 from apps.core.versioned_cache import versioned
 from apps.tagging.agreement import NO, YES, Basis, Evidence, Flags, without_prompting
 from apps.tagging.models import Decision, Judgement, Prediction, Tag
 from apps.tagging.models.evidence import Kind
-
-MAX_IDS_IN_QUERY = 900  # For more items than this, read a range of ids and pick them out.
 
 
 def kind_of(item: Place | Track) -> Kind:
@@ -68,8 +67,7 @@ def load_profiles(
     column_of[[tag.pk for tag in tags]] = range(len(tags))
 
     def read(evidence: QuerySet[Any], *fields: str) -> list[tuple[Any, ...]]:
-        records = json_rows(_about(evidence, kind, item_ids), kind, *fields)
-        return [record for record in records if record[0] in row_of]
+        return json_rows(evidence.filter(Among(kind, item_ids)), kind, *fields)
 
     def count(records: Sequence[tuple[Any, ...]], field: int) -> NDArray[np.int32]:
         """Count how often each item's records list each tag."""
@@ -124,13 +122,11 @@ def load_probabilities(
     # Decoded into these, a large library takes a third of the time that dictionaries would.
     fields = [(f"of_{tag.pk}", float, msgspec.field(default=nan, name=str(tag.pk))) for tag in tags]
     decode = msgspec.json.Decoder(msgspec.defstruct("Probabilities", fields)).decode
-    texts = _about(Prediction.objects.all(), kind, item_ids).values_list(
-        kind, Cast("probabilities", TextField())
-    )
+    predictions = Prediction.objects.filter(Among(kind, item_ids))
+    texts = predictions.values_list(kind, Cast("probabilities", TextField()))
     found = np.full((len(item_ids), len(tags)), nan, np.float32)
     for item_id, text in texts.iterator():
-        if item_id in row_of:
-            found[row_of[item_id]] = msgspec.structs.astuple(decode(text))
+        found[row_of[item_id]] = msgspec.structs.astuple(decode(text))
     return found
 
 
@@ -139,12 +135,6 @@ def load_opposed(tags: Sequence[Tag]) -> Flags:
     pairs = set(Tag.objects.values_list("pk", "opposites"))
     flags = [(one.pk, other.pk) in pairs for one in tags for other in tags]
     return np.array(flags, bool).reshape(len(tags), len(tags))
-
-
-def _about(evidence: QuerySet[Any], kind: Kind, item_ids: Sequence[int]) -> QuerySet[Any]:
-    if len(item_ids) <= MAX_IDS_IN_QUERY:
-        return evidence.filter(**{f"{kind}__in": item_ids})
-    return evidence.filter(**{f"{kind}__gte": min(item_ids), f"{kind}__lte": max(item_ids)})
 
 
 def _array(numbers: Iterable[int]) -> NDArray[np.intp]:

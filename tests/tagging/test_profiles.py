@@ -1,7 +1,7 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from apps.tagging import decisions, profiles
+from apps.tagging import decisions
 from apps.tagging.models import Tag
 from apps.tagging.profiles import load_profiles, profile_of
 from tests.factories import decide, judge, make_place, make_track, predict, tag_ids
@@ -83,13 +83,6 @@ def test_a_later_decision_changes_only_its_own_tags():
     place = make_place(tags="Calm Sad")
     decisions.decide(place, {*tag_ids("Dark")}, {*tag_ids("Sad")})
     assert [*profile(place)] == ["Calm", "Dark"]
-
-
-def test_many_items_are_read_like_few(monkeypatch):
-    wanted, _ = make_track("A", tags="Calm"), make_track("B", tags="Sad")
-    make_place(tags="Dark")
-    monkeypatch.setattr(profiles, "MAX_IDS_IN_QUERY", 0)
-    assert profile(wanted) == {"Calm": "curator"}
 
 
 def test_a_renamed_word_is_still_the_word_that_learners_know():
