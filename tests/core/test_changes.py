@@ -11,7 +11,7 @@ from apps.catalog.signals import places_changed
 from apps.core.bulk import save_all
 from apps.core.changes import gathered
 from apps.jobs.models import Job
-from apps.recommendations.jobs import rank
+from apps.recommendations.jobs import rank, rank_edits
 from apps.recommendations.models import Rule, StaleMark
 from apps.tagging.models import Decision, Tag
 from tests.factories import as_if_settled, make_place, make_track, run_jobs
@@ -43,7 +43,7 @@ def test_each_write_to_a_place_marks_it():
         write()
         assert marks() == its
     assert search_places("forge", ("name",)) == [place.pk]
-    assert Job.objects.filter(kind=rank.name).count() == 1
+    assert Job.objects.filter(kind=rank_edits.name).count() == 1
 
 
 def test_what_shifts_the_tags_weights_marks_everything():
@@ -125,6 +125,7 @@ def test_many_saves_can_be_reported_as_one():
 def test_the_check_before_a_ranking_does_not_ask_for_another():
     make_track(tags="Calm")
     Place.objects.create(name="War Memorial")
-    run_jobs(rank)
+    run_jobs(rank, rank_edits)
     assert Place.objects.get().is_checked
-    assert [job.counts["ranked"] for job in Job.objects.filter(kind=rank.name)] == [1]
+    runs = Job.objects.filter(kind__in=[rank.name, rank_edits.name])
+    assert [job.counts["ranked"] for job in runs] == [1]
