@@ -57,6 +57,14 @@ UNFOLD = {
                         "permission": lambda request: request.user.has_perm("catalog.view_place"),
                     },
                     {
+                        "title": "Fetch facts",
+                        "icon": "cloud_download",
+                        "link": reverse_lazy("live-facts"),
+                        "permission": lambda request: request.user.has_perms(
+                            ["catalog.view_place", "knowledge.add_source"]
+                        ),
+                    },
+                    {
                         "title": "Find on Wikidata",
                         "icon": "travel_explore",
                         "link": reverse_lazy("live-search"),

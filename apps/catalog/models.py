@@ -4,7 +4,12 @@ from pathlib import PurePath
 from typing import Any, Self
 
 from django.core.serializers.json import DjangoJSONEncoder
-from django.core.validators import FileExtensionValidator, MaxValueValidator, MinValueValidator
+from django.core.validators import (
+    FileExtensionValidator,
+    MaxValueValidator,
+    MinValueValidator,
+    RegexValidator,
+)
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
@@ -270,6 +275,13 @@ class Musician(Item, TrackedModel):
     name = models.CharField(max_length=300, db_index=True)
     description = models.TextField(blank=True)
     iri = iri_field()
+    musicbrainz_id = models.CharField(
+        "MusicBrainz id",
+        max_length=36,
+        blank=True,
+        validators=[RegexValidator(r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\Z")],
+        help_text="The last part of their address on musicbrainz.org.",
+    )
     # The folded name that it was created with, so that imports still find it after a renaming.
     imported_as = models.TextField(editable=False)
 

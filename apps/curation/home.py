@@ -10,6 +10,7 @@ from apps.catalog.models import Musician, Place, Track
 from apps.catalog.policies import MusicPolicy
 from apps.curation.attention import counted_concerns, widest_gaps
 from apps.jobs.models import Job, Status
+from apps.knowledge.models import Source
 from apps.recommendations.models import Listing
 from apps.tagging.models import Decision, Judgement
 
@@ -49,10 +50,13 @@ class Step(NamedTuple):
 def first_steps() -> list[Step]:
     places, tracks = Place.objects.filter(is_demo=False), Track.objects.filter(is_demo=False)
     decisions = Decision.objects.filter(source=Decision.Source.CURATOR).exclude(track=None)
+    # The demo brings one of its own.
+    own_graphs = Source.objects.live().count() - Place.objects.filter(is_demo=True).exists()
     return [
         Step("Import your places", "admin:catalog_place_import", places.exists()),
         Step("Upload your music", "admin:catalog_track_add", tracks.exists()),
         Step("Clear its rights", "admin:catalog_track_changelist", tracks.cleared().exists()),
+        Step("Fetch facts about both", "live-facts", own_graphs > 0),
         Step("Review some predicted tags", "review-tracks", decisions.exists()),
         Step(
             "Open a place and approve its list",

@@ -5,8 +5,8 @@ from datetime import datetime
 from apps.core.exceptions import ExpectedError
 
 NO_CONTACT = (
-    "The live sources ask who is calling them, so nothing is sent until the operator sets "
-    "PLACEMUSIC_CONTACT to an email address or a web page, and restarts placemusic."
+    "The live sources ask who is calling them, so nothing is sent until you give an email "
+    "address or a web page: under Fetch facts in the admin, or as PLACEMUSIC_CONTACT."
 )
 
 
@@ -24,3 +24,7 @@ class PausedError(Exception):
     def __init__(self, service: str, until: datetime) -> None:
         super().__init__(f"{service} has asked us to wait.")
         self.until = until
+
+
+class OutOfTimeError(Exception):
+    """Long work steps aside, since other jobs may be waiting for its worker."""

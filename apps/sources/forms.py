@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.core.validators import EmailValidator, URLValidator
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 SERVICES = ["Wikidata", "DBpedia"]
@@ -35,3 +36,24 @@ class OffersForm(forms.Form):
 
     def clean_offers(self) -> list[dict[str, Any]]:
         return [offer for key, offer in self._offers.items() if key in self.cleaned_data["offers"]]
+
+
+class ContactForm(forms.Form):
+    address = forms.CharField(
+        label="Your email address or web page",
+        max_length=200,
+        widget=UnfoldAdminTextInputWidget,
+        help_text="Wikimedia asks who is calling, so that it can write if something goes wrong.",
+    )
+
+    def clean_address(self) -> str:
+        address: str = self.cleaned_data["address"]
+        is_page = "://" in address or "@" not in address
+        validator = URLValidator(["http", "https"]) if is_page else EmailValidator()
+        try:
+            validator(address)
+        except forms.ValidationError:
+            raise forms.ValidationError(
+                "Give an address like music@example.org or https://example.org/contact."
+            ) from None
+        return address

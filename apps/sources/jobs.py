@@ -1,9 +1,11 @@
 """Fetches as jobs.
 
-All of them are one kind of job. Only one job of a kind runs at a time, in any process, so the
-services never get two of our queries at once.
+All that send queries are one kind of job. Only one job of a kind runs at a time, in any process,
+so the query services never get two of ours at once.
 """
 
+import math
+import time
 from datetime import timedelta
 from typing import Any
 
@@ -14,13 +16,15 @@ from apps.catalog.models import Place
 from apps.core.exceptions import ExpectedError
 from apps.core.transactions import locked
 from apps.jobs.kinds import Stores, job
-from apps.jobs.models import Job, Queue
+from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
-from apps.sources.exceptions import PausedError
-from apps.sources.models import Fetch
+from apps.sources.exceptions import OutOfTimeError, PausedError, ServiceError
+from apps.sources.models import Answer, Fetch
 
 MAX_POSTPONEMENTS = 20
+TURN_S = 120  # For which the catalogue's fetch may keep imports waiting.
 KEPT_FOR = timedelta(days=30)
+RESUMES = "What came so far is kept: fetch again later, and it carries on from there."
 
 
 @locked("fetches")
@@ -71,3 +75,45 @@ def run_fetch(progress: Progress, fetch_id: int) -> None:
 def _enqueue(fetch: Fetch, delay_s: float = 0) -> None:
     queued = run_fetch.enqueue(fetch_id=fetch.pk, delay_s=delay_s)
     Job.objects.filter(pk=queued.pk).update(title=str(fetch))
+
+
+@locked("fetches")
+def ask_for_facts(*, afresh: bool = False) -> bool:
+    """Start the catalogue's fetch, and say so, unless it is under way."""
+    jobs = Job.objects.filter(kind=fetch_facts.name, status__in=[Status.QUEUED, Status.RUNNING])
+    if jobs.exists():
+        return False
+    if afresh:
+        Answer.objects.all().delete()
+    fetch_facts.enqueue()
+    return True
+
+
+@job("fetch_facts", "Fetch facts from Wikidata", Queue.IMPORTS)
+def fetch_facts(progress: Progress, pauses: int = 0, in_one_go: bool = False) -> None:
+    """In a worker it is a chain of short jobs. `pauses` counts those that got nowhere in a row."""
+    from apps.sources import catalogue_facts
+
+    while True:
+        before, delay_s = progress.counts["requests"], 0.0
+        try:
+            catalogue_facts.fetch_facts(progress, math.inf if in_one_go else TURN_S)
+        except OutOfTimeError:
+            pauses = 0
+        except PausedError as pause:
+            pauses = pauses + 1 if progress.counts["requests"] == before else 1
+            if pauses > MAX_POSTPONEMENTS:
+                raise ExpectedError(f"{pause} It has done so too often. {RESUMES}") from pause
+            delay_s = (pause.until - timezone.now()).total_seconds()
+            progress.note(str(pause))
+        except ServiceError as error:
+            raise ExpectedError(f"{error} {RESUMES}") from error
+        else:
+            progress.link("See what was linked", "live-facts")
+            return
+        if not in_one_go:
+            fetch_facts.enqueue(pauses=pauses, delay_s=delay_s)
+            progress.note("A later job carries on from here.")
+            return
+        for _ in progress.over("Waiting", range(math.ceil(delay_s))):
+            time.sleep(1)

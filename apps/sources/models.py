@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from apps.catalog.models import Place
 
+CATALOGUE_SOURCE = "Wikidata, for the catalogue"  # The name of what `fetch_facts` stores.
+
 
 class Fetch(models.Model):
     """Something that a curator asked of a live source. It outlasts a job that had to wait."""

@@ -7,6 +7,7 @@ urlpatterns = [
     path(route, admin.site.admin_view(view), name=name)
     for route, view, name in [
         ("", views.search, "live-search"),
+        ("facts/", views.facts, "live-facts"),
         ("searches/<int:fetch_id>/", views.candidates, "live-candidates"),
         ("picks/<int:fetch_id>/", views.picked, "live-picked"),
         ("errands/<int:fetch_id>/", views.status, "live-status"),

@@ -3,9 +3,10 @@
 from typing import Any, NamedTuple
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
-from django.db.models import QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -13,11 +14,12 @@ from django.views.decorators.http import require_POST
 from apps.catalog import licences
 from apps.catalog.models import Place, Track
 from apps.jobs.models import Job
+from apps.knowledge.models import Link, Outcome, Source, Subject
 from apps.sources import jobs
 from apps.sources.exceptions import NO_CONTACT
 from apps.sources.file_pages import is_public_domain
-from apps.sources.forms import SERVICES, OffersForm, PickForm, SearchForm, ServiceForm
-from apps.sources.models import Contact, Fetch
+from apps.sources.forms import SERVICES, ContactForm, OffersForm, PickForm, SearchForm, ServiceForm
+from apps.sources.models import CATALOGUE_SOURCE, Contact, Fetch
 
 Kind = Fetch.Kind
 
@@ -25,11 +27,38 @@ VIEWING = ["catalog.view_place"]
 FETCHING = [*VIEWING, "knowledge.add_source"]
 ADDING_PLACES = [*FETCHING, "catalog.add_place", "catalog.change_place"]
 ADDING_TRACKS = [*VIEWING, "catalog.add_track", "catalog.change_track", "catalog.add_musician"]
+TALLIED = {
+    Subject.MUSICIAN: "Musicians",
+    Subject.PLACE: "Places",
+    Subject.CITY: "Places’ cities",
+}
 
 
 class Watched(NamedTuple):
     fetch: Fetch
     job: Job | None
+
+
+@permission_required(FETCHING, raise_exception=True)
+def facts(request: HttpRequest) -> HttpResponse:
+    """The one button that fetches the facts of the whole catalogue."""
+    is_posted, form = request.method == "POST", None
+    if not settings.CONTACT:
+        initial = {"address": Contact.current()}
+        form = ContactForm(request.POST if is_posted else None, initial=initial)
+    if is_posted and (form is None or form.is_valid()):
+        if form:
+            Contact.objects.update_or_create(pk=1, defaults=form.cleaned_data)
+        if not jobs.ask_for_facts(afresh="afresh" in request.POST):
+            messages.info(request, "The facts are already being fetched.")
+        return redirect("live-facts")
+
+    job = Job.objects.filter(kind=jobs.fetch_facts.name).first()
+    if "HX-Request" in request.headers and (job is None or job.is_finished):
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    source = Source.objects.live().filter(name=CATALOGUE_SOURCE).first()
+    tallies = _tallies() if job is None or job.is_finished else []
+    return _page(request, "facts", "Fetch facts", form=form, job=job, source=source, rows=tallies)
 
 
 @permission_required(ADDING_PLACES, raise_exception=True)
@@ -128,6 +157,24 @@ def status(request: HttpRequest, fetch_id: int) -> HttpResponse:
     if fetch and (watched := _watch(fetch)).job and not watched.job.is_finished:
         return render(request, "sources/status.html", {"watched": watched})
     return HttpResponse(headers={"HX-Refresh": "true"})
+
+
+def _tallies() -> list[dict[str, Any]]:
+    """Count the linked, the doubtful and the absent of each subject."""
+    linked = ~Q(outcome__in=[Outcome.REVIEW, Outcome.ABSENT]) & ~Q(decision=Link.NONE)
+    counted = (
+        Link.objects.exclude(name="")
+        .order_by("subject")
+        .values("subject")
+        .annotate(
+            total=Count("pk"),
+            linked=Count("pk", filter=linked),
+            doubtful=Count("pk", filter=Q(outcome=Outcome.REVIEW)),
+        )
+        .annotate(absent=F("total") - F("linked") - F("doubtful"))
+    )
+    rows = {row["subject"]: row for row in counted}
+    return [{**rows[one], "title": title} for one, title in TALLIED.items() if one in rows]
 
 
 def _fetches() -> QuerySet[Fetch]:

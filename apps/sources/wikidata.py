@@ -65,12 +65,16 @@ class Item:
         self.name: str = label["value"] if label else entity["id"]
         self.description: str = descriptions.get("en", {}).get("value", "")
 
-    def values(self, prop: str) -> list[Any]:
+    def values(
+        self, prop: str, *, of_any_rank: bool = False, only_current: bool = False
+    ) -> list[Any]:
         """Return the known values of the best rank, those that still hold first."""
         claims = self._claims.get(prop, [])
         rank = "preferred" if any(claim["rank"] == "preferred" for claim in claims) else "normal"
-        best = [claim for claim in claims if claim["rank"] == rank]
-        best.sort(key=lambda claim: "P582" in claim.get("qualifiers", {}))  # An end time.
+        ranks = {rank, "normal"} if of_any_rank else {rank}
+        best = sorted((claim for claim in claims if claim["rank"] in ranks), key=_has_ended)
+        if only_current:
+            best = [claim for claim in best if not _has_ended(claim)] or best
         snaks = (claim["mainsnak"] for claim in best)
         return [snak["datavalue"]["value"] for snak in snaks if "datavalue" in snak]
 
@@ -93,6 +97,10 @@ class Item:
             if known := [year for year in years if year is not None]:
                 return min(known)
         return None
+
+
+def _has_ended(claim: dict[str, Any]) -> bool:
+    return "P582" in claim.get("qualifiers", {})
 
 
 def year_of(time: str, precision: int) -> int | None:

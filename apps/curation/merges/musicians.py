@@ -33,5 +33,6 @@ def _absorb(survivor: Musician, other: Musician) -> None:
     if other.iri and not survivor.iri:
         survivor.iri = other.iri
         survivor.mark_edited({"iri"}.intersection(other.edited))
+    survivor.musicbrainz_id = survivor.musicbrainz_id or other.musicbrainz_id
     survivor.is_demo &= other.is_demo
     other.delete()

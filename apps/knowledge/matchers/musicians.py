@@ -12,8 +12,8 @@ from apps.knowledge.graph.musicians import (
     prominence_of,
     span_of,
 )
-from apps.knowledge.matchers.matches import Match, alone_in_namespace, doubt
-from apps.knowledge.rdf.names import name_key, split_musician, words_of
+from apps.knowledge.matchers.matches import Match, alone_in_namespace, doubt, not_outshone
+from apps.knowledge.rdf.names import keys_of, name_key, split_musician, words_of
 from apps.knowledge.rdf.vocabulary import Relation
 
 # Nobody who had stopped by this year performs rock, pop, hip hop or electronic music.
@@ -21,10 +21,14 @@ POPULAR_SINCE = 1950
 POPULAR = frozenset(["rock", "pop", "hip hop", "electronic"])
 # A single word of this many letters, like "Kraftwerk", is seldom shared.
 DISTINCTIVE_LETTERS = 9
+# With so many sitelinks, a musician is likely, or all but sure, to be the one that a name means.
+KNOWN, FAMOUS = 10, 30
+OUTSHINES = 5  # Times as many sitelinks.
+SAME_LIFE_YEARS = 5  # Sources differ by this much on an early birth.
 
 _OF_A_LIFE = (Relation.BORN, Relation.DIED, Relation.BORN_IN, Relation.DIED_IN)
 _INVERTED = re.compile(r"([^,]+), *([^,&]+)")
-_DATES = re.compile(r"[ ,]*[(\[]?\b\d{4} ?[-–] ?(?:\d{4})?[)\]]?$")
+_DATES = re.compile(r"[ ,]*[(\[]?\b(\d{4}) ?[-–] ?(?:\d{4})?[)\]]?$")
 
 
 class Credited(NamedTuple):
@@ -33,6 +37,23 @@ class Credited(NamedTuple):
     name: str
     genres: tuple[str, ...] = ()
     composes: bool = False
+    musicbrainz_id: str = ""
+
+    @property
+    def born(self) -> int | None:
+        """As in "Johann Strauss (1825-1899)"."""
+        return int(dates[1]) if (dates := _DATES.search(self.name)) else None
+
+
+def match_identifier(graph: Graph, credited: Credited) -> Match:
+    """Wikidata may give one id to a singer and to their band."""
+    if not credited.musicbrainz_id:
+        return Match()
+    keys = graph.subjects([Relation.MUSICBRAINZ], credited.musicbrainz_id)
+    if len(keys) > 1:
+        named = {entity.key for entity in graph.named(name_key(spellings_of(credited.name)[-1]))}
+        keys = sorted(named.intersection(keys)) or keys
+    return Match(tuple(keys)) if len(keys) == 1 else doubt(keys)
 
 
 def match_musician(graph: Graph, credited: Credited) -> Match:
@@ -77,14 +98,30 @@ def given_names_agree(ours: list[str], theirs: list[str]) -> bool:
     )
 
 
+def may_be_short_for(name: str, other: str) -> bool:
+    """Whether a musician of the other name is worth a closer look."""
+    if name_key(name) in keys_of(other):
+        return True
+    *ours, surname = _with_initials_apart(name) or [""]
+    *theirs, their_surname = words_of(other) or [""]
+    return surname == their_surname and given_names_agree(ours, theirs)
+
+
 def _match_exactly(graph: Graph, credited: Credited, name: str, found: list[Entity]) -> Match:
     possible = [entity for entity in found if not _is_contradicted(graph, credited, entity)]
+    if credited.born:
+        possible = [entity for entity in possible if entity.year(Relation.BORN)] or possible
+    possible = not_outshone(possible, OUTSHINES, FAMOUS)
     unrivalled = alone_in_namespace(entity.key for entity in possible)
     is_distinctive = len(words_of(name)) > 1 or len(name) >= DISTINCTIVE_LETTERS
 
     def is_sure(entity: Entity) -> bool:
-        # The graph qualifies a name, as in "Solace (band)", because it means other things too.
         support = _support(graph, credited, entity)
+        if credited.born and entity.year(Relation.BORN):
+            return True
+        if entity.is_fetched:
+            return _is_sure_in_wikidata(graph, credited, name, entity, support)
+        # The graph qualifies a name, as in "Solace (band)", because it means other things too.
         if split_musician(entity.title)[1]:
             return support > 0.5
         return is_distinctive or support > 0
@@ -93,6 +130,20 @@ def _match_exactly(graph: Graph, credited: Credited, name: str, found: list[Enti
     if sure and _are_one_person([graph[key] for key in sure]):
         return Match(sure)
     return _doubt(graph, found)
+
+
+def _is_sure_in_wikidata(
+    graph: Graph, credited: Credited, name: str, entity: Entity, support: float
+) -> bool:
+    """The less a name says, the more must agree: most local musicians have no item at all."""
+    key = name_key(name)
+    is_full = " " in key
+    if entity.sitelinks >= FAMOUS:
+        return is_full or len(key) >= DISTINCTIVE_LETTERS or support > 0
+    is_shared = sum(other.is_fetched for other in graph.named(key)) > 1
+    if is_full and (not is_shared or (credited.composes and _is_historical(entity))):
+        return True
+    return entity.sitelinks >= KNOWN and support > 0.5
 
 
 def _match_person(graph: Graph, credited: Credited, name: str) -> Match:
@@ -131,6 +182,8 @@ def _match_loosely(graph: Graph, credited: Credited, name: str) -> Match:
     def is_sure(entity: Entity) -> bool:
         theirs = families_in(genres_of(graph, entity))
         is_person = any(entity[relation] for relation in _OF_A_LIFE)
+        if entity.is_fetched and (len(given) < 2 or not credited.composes):
+            return False  # Others of this surname were never fetched.
         if not given:
             return is_person and not theirs & POPULAR
         return is_person and (
@@ -159,6 +212,11 @@ def _support(graph: Graph, credited: Credited, entity: Entity) -> float:
 
 
 def _is_contradicted(graph: Graph, credited: Credited, entity: Entity) -> bool:
+    ids, born = entity[Relation.MUSICBRAINZ], entity.year(Relation.BORN)
+    if credited.musicbrainz_id and ids and credited.musicbrainz_id not in ids:
+        return True
+    if credited.born and born:
+        return abs(credited.born - born) > SAME_LIFE_YEARS
     ours, theirs = families_in(credited.genres), families_in(genres_of(graph, entity))
     if credited.composes and (CLASSICAL in theirs or _is_historical(entity)):
         return False  # Bach is played in every genre.
@@ -173,7 +231,7 @@ def _is_historical(entity: Entity) -> bool:
 def _are_one_person(entities: list[Entity]) -> bool:
     for relation in (Relation.BORN, Relation.DIED):
         years = [year for entity in entities if (year := entity.year(relation)) is not None]
-        if years and max(years) - min(years) > 5:
+        if years and max(years) - min(years) > SAME_LIFE_YEARS:
             return False
     return True
 

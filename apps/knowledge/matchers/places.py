@@ -1,17 +1,29 @@
 """Finding a catalogue's place, and its city, in the graph by name."""
 
+import re
 from typing import NamedTuple
 
 from apps.catalog import countries
+from apps.catalog.geo import distance_m
 from apps.knowledge.graph import gazetteer
 from apps.knowledge.graph.atlas import Area, Atlas, Level
 from apps.knowledge.graph.entities import Entity
 from apps.knowledge.graph.gazetteer import City
-from apps.knowledge.matchers.matches import Match, alone_in_namespace, doubt
+from apps.knowledge.matchers.matches import Match, alone_in_namespace, doubt, not_outshone
+from apps.knowledge.rdf.iris import namespace_of
 from apps.knowledge.rdf.names import name_key, split_place
 from apps.knowledge.rdf.vocabulary import TIES, WHEREABOUTS, Kind, Relation
 
 SAME_CITY_KM = 50
+SAME_SPOT_M = 500
+OUTSHINES = 3  # A sight has this many times the sitelinks of its shop or its gate.
+
+Position = tuple[float, float]
+
+_TRANSIT = re.compile(
+    r"\b(?:metro|railway|subway|tram|bus|transit|underground|\w-bahn) (?:st|halt)"
+)
+_STATION = re.compile(r"station|bahnhof|gare|stazione|estaci|dworzec|[駅站]", re.IGNORECASE)
 
 
 class Town(NamedTuple):
@@ -56,6 +68,7 @@ def town_of(city: str, country: str, latitude: float | None, longitude: float | 
 def match_town(atlas: Atlas, town: Town) -> Match:
     if not town.name:
         return Match()
+    centre = (town.city.latitude, town.city.longitude) if town.city else None
     entities = {e.key: e for key in town.name_keys for e in atlas.graph.named(key)}
     areas = [
         area
@@ -63,6 +76,7 @@ def match_town(atlas: Atlas, town: Town) -> Match:
         if _is_somewhere(atlas, entities[key])
         and (area := atlas.area(key)).level in (Level.TOWN, None)
         and not _is_elsewhere(atlas, area, town)
+        and (_distance_m(entities[key], centre) or 0) <= SAME_CITY_KM * 1000
     ]
     # The graph gives Venice no country. It stays a candidate for Venice in California, but as
     # the bare name usually means another city, it is never chosen unseen.
@@ -83,16 +97,51 @@ def match_town(atlas: Atlas, town: Town) -> Match:
     return doubt(sorted((area.key for area in areas), key=lambda key: -atlas.size(key)))
 
 
-def match_place(atlas: Atlas, name: str, town: Town, town_keys: tuple[str, ...]) -> Match:
-    """A name alone is not enough: the graph must put its namesake in the same city."""
+def match_place(
+    atlas: Atlas, name: str, town: Town, town_keys: tuple[str, ...], position: Position | None
+) -> Match:
+    """A name alone is not enough: its namesake must be at the same spot, or else in the city."""
+    graph, key = atlas.graph, name_key(split_place(name)[0])
+    here, unplaced, doubtful = [], [], []
+    for entity in graph.named(key):
+        away_m = _distance_m(entity, position)
+        if (away_m or 0) > SAME_CITY_KM * 1000:
+            continue
+        if atlas.area(entity.key).level in (Level.REGION, Level.COUNTRY):
+            continue
+        if not _is_somewhere(atlas, entity):
+            doubtful += [entity.key] * _is_undescribed(entity)
+        elif (away_m or 0) > SAME_SPOT_M or _is_only_its_stop(atlas, entity, name):
+            doubtful.append(entity.key)
+        else:
+            (unplaced if away_m is None else here).append(entity)
+
+    in_town = _match_in_town(atlas, name, town, town_keys, unplaced)
+    if here:
+        best = [entity.key for entity in not_outshone(here, OUTSHINES)]
+        if keys := alone_in_namespace(best):
+            spaces = set(map(namespace_of, keys))
+            return Match((*keys, *(k for k in in_town.keys if namespace_of(k) not in spaces)))
+        return doubt(best)
+    if in_town.keys:
+        return in_town
+    alike = [
+        other
+        for other in (graph.subjects([Relation.RESEMBLES], key) if position else ())
+        if (_distance_m(graph[other], position) or 0) <= SAME_SPOT_M
+    ]
+    return doubt([*alike, *in_town.candidates, *doubtful])
+
+
+def _match_in_town(
+    atlas: Atlas, name: str, town: Town, town_keys: tuple[str, ...], named: list[Entity]
+) -> Match:
     base, qualifier = split_place(name)
     town_names = {*(town.name_keys if town.name else []), *filter(None, [name_key(qualifier)])}
     is_placed = bool(town_names) and not town.is_only_near
     sure, possible = [], []
-    for entity in atlas.graph.named(name_key(base)):
+    for entity in named:
         area = atlas.area(entity.key)
-        if area.level in (Level.REGION, Level.COUNTRY) or not _is_somewhere(atlas, entity):
-            continue
         if _is_elsewhere(atlas, area, town):
             continue
         steps = atlas.ascend([entity.key])
@@ -124,13 +173,30 @@ def match_place(atlas: Atlas, name: str, town: Town, town_keys: tuple[str, ...])
     return Match(keys) if is_unmistakable else doubt(sure or keys)
 
 
+def _distance_m(entity: Entity, position: Position | None) -> float | None:
+    if position is None:
+        return None
+    return min((distance_m(*position, *point) for point in entity.positions), default=None)
+
+
+def _is_undescribed(entity: Entity) -> bool:
+    said = (Relation.IS_A, Relation.TYPE, Relation.COMPOSED_BY)
+    return entity.is_fetched and not any(entity[relation] for relation in said)
+
+
+def _is_only_its_stop(atlas: Atlas, entity: Entity, name: str) -> bool:
+    """Stations take the name of the sight beside them."""
+    types = atlas.graph.types([entity.key])
+    return any(map(_TRANSIT.search, types)) and not _STATION.search(name)
+
+
 def _has_city(towns: list[Area]) -> bool:
     return any(town.level is Level.TOWN for town in towns)
 
 
 def _is_somewhere(atlas: Atlas, entity: Entity) -> bool:
     """A city is not the band, the genre or the person of the same name."""
-    if entity.is_a(Kind.CITY, Kind.BUILDING):
+    if entity.is_a(Kind.CITY, Kind.BUILDING) or entity[Relation.POSITION]:
         return True
     if entity.is_a(Kind.MUSICIAN, Kind.PERSON, Kind.NON_MUSICIAN, Kind.GENRE):
         return False
