@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from apps.core.sheets import Columns, Required
-from apps.imports import judgements, musicians
+from apps.imports import judgements, musicians, ties
 from apps.imports.changes import Change
 from apps.imports.places import importer as places
 from apps.imports.places import rows as place_rows
@@ -28,4 +28,5 @@ IMPORTERS = {
     "judgement": Importer(
         judgements.import_judgements, judgements.COLUMNS, judgements.REQUIRED, "tagging"
     ),
+    "addedfact": Importer(ties.import_ties, ties.COLUMNS, ties.REQUIRED, "knowledge"),
 }

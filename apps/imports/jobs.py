@@ -6,7 +6,7 @@ from typing import Any
 from apps.core.exceptions import ExpectedError
 from apps.core.names import some_of
 from apps.core.sheets import read_file
-from apps.imports import judgements, previews, uploads
+from apps.imports import judgements, previews, ties, uploads
 from apps.imports.importers import IMPORTERS
 from apps.imports.places import importer as places
 from apps.imports.tracks import importer as tracks
@@ -28,6 +28,11 @@ def import_tracks(progress: Progress, path: str, **options: Any) -> None:
 @job("import_judgements", "Import judgements", Queue.IMPORTS)
 def import_judgements(progress: Progress, path: str, **options: Any) -> None:
     judgements.import_judgements(Path(path).name, read_file(Path(path)), progress, **options)
+
+
+@job("import_ties", "Import ties", Queue.IMPORTS)
+def import_ties(progress: Progress, path: str, **options: Any) -> None:
+    ties.import_ties(Path(path).name, read_file(Path(path)), progress, **options)
 
 
 @job("preview_uploaded_sheet", "Preview an uploaded sheet", Queue.IMPORTS, is_preview=True)

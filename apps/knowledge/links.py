@@ -11,21 +11,22 @@ from django.db.models import QuerySet
 from apps.catalog.models import Credit, Musician, Place, Role
 from apps.core.batches import batches
 from apps.core.bulk import upsert
+from apps.core.lookups import Among
 from apps.core.transactions import lock_rows
 from apps.jobs.progress import Progress
 from apps.knowledge.graph.atlas import Atlas, Level
 from apps.knowledge.matchers.matches import Match
-from apps.knowledge.matchers.musicians import Credited, match_musician
+from apps.knowledge.matchers.musicians import Credited, match_identifier, match_musician
 from apps.knowledge.matchers.places import Town, match_place, match_town, town_of
 from apps.knowledge.models import Link, Outcome, Subject
 from apps.knowledge.rdf.iris import key_of, namespace_of
-from apps.knowledge.rdf.vocabulary import TIES, WHEREABOUTS
+from apps.knowledge.rdf.vocabulary import TIES, WHEREABOUTS, Relation
 from apps.knowledge.spreading.profile_reader import profile_musician, profile_place
 from apps.knowledge.spreading.profiles import PlaceProfile
 from apps.knowledge.stored_graph import StoredGraph
 
 # Raise it when the same facts would give other links or profiles, so that all are made again.
-VERSION = 4
+VERSION = 5
 PLACE_FIELDS = ("name", "iri", "city", "country", "latitude", "longitude", "year", "style")
 
 
@@ -102,14 +103,19 @@ class Linker:
             if role == Role.COMPOSER:
                 composers.add(musician_id)
 
-        for pk, name, iri in list(
-            Musician.objects.filter(pk__in=ids).values_list("pk", "name", "iri")
-        ):
-            credited = Credited(name, tuple(sorted(filter(None, genres[pk]))), pk in composers)
+        musicians = Musician.objects.filter(pk__in=ids)
+        for pk, name, iri, mbid in [*musicians.values_list("pk", "name", "iri", "musicbrainz_id")]:
+            its_genres = tuple(sorted(filter(None, genres[pk])))
+            credited = Credited(name, its_genres, pk in composers, mbid)
             before = stored[pk, Subject.MUSICIAN]
             if (stamp := self._stamp([credited, iri], before)) != before["stamp"]:
                 link = Link(subject=Subject.MUSICIAN, musician_id=pk, name=name, stamp=stamp)
-                self._settle(link, match_musician(self.graph, credited), iri, before["decision"])
+                match = match_identifier(self.graph, credited)
+                if match.keys and not before["decision"]:  # A file's tags do not outrank a curator.
+                    iri = iri if self._has(key_of(iri.strip())) else match.keys[0]
+                if not match.candidates:
+                    match = match_musician(self.graph, credited)
+                self._settle(link, match, iri, before["decision"])
                 if link.keys:
                     link.profile = profile_musician(self.atlas, link.keys, name)
                 yield link
@@ -127,7 +133,9 @@ class Linker:
         self._settle(city, self._match_town(town), "", decision)
 
         own = Link(subject=Subject.PLACE, place_id=place.pk, name=place.name, stamp=stamp)
-        match = match_place(self.atlas, place.name, town, tuple(city.keys))
+        latitude, longitude = place.latitude, place.longitude
+        position = None if latitude is None or longitude is None else (latitude, longitude)
+        match = match_place(self.atlas, place.name, town, tuple(city.keys), position)
         self._settle(own, match, place.iri, before["decision"])
 
         above = [step.area for step in self.atlas.ascend(own.keys) if step.level is Level.TOWN]
@@ -193,6 +201,18 @@ class Linker:
     def _stamp(self, inputs: list[object], *stored: dict[str, str]) -> str:
         decisions = [(row["decision"], row["decided_name"]) for row in stored]
         return _digest(self._version, inputs, decisions)
+
+
+def pictures_of(place_ids: Sequence[int]) -> dict[int, str]:
+    """Return the name on Wikimedia Commons of the graph's picture of each place that has one."""
+    graph = StoredGraph()
+    links = Link.objects.filter(Among("place_id", place_ids), subject=Subject.PLACE).order_by()
+    return {
+        pk: name
+        for pk, keys in links.values_list("place", "keys")
+        for key in keys
+        for name in graph[key][Relation.PICTURE]
+    }
 
 
 def _digest(*parts: object) -> str:

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from apps.catalog.models import Musician, Place, Track
+from apps.catalog.models import Musician, Place, Track, country_choices
 from apps.core.changes import TrackedModel
 from apps.knowledge.rdf.iris import key_of
 from apps.knowledge.rdf.vocabulary import TIES, WHEREABOUTS, YEARS, Relation
@@ -71,20 +71,35 @@ class Fact(models.Model):
 
 
 class AddedFact(TrackedModel):
-    """A curator's own tie between two things in the catalogue. Neither need be in the graph."""
+    """A curator's own tie from a musician to a place or a city. Neither need be in the graph."""
 
     musician = models.ForeignKey(Musician, models.CASCADE, related_name="added_facts")
     relation = models.CharField(
         max_length=20,
         choices=[
-            (tie.value, tie.replace(" in", " here").replace("from", "from here"))
-            for tie in TIES
+            (tie.value, tie.value)
+            for tie in (*TIES, Relation.NAMED_AFTER)
             if tie is not Relation.CITIZEN_OF
         ],
         default=Relation.PERFORMED_IN.value,
     )
-    place = models.ForeignKey(Place, models.CASCADE, related_name="added_facts")
-    note = models.CharField(max_length=300, blank=True, help_text="How you know, such as a book.")
+    place = models.ForeignKey(
+        Place, models.CASCADE, null=True, blank=True, related_name="added_facts"
+    )
+    city = models.CharField(
+        max_length=200, blank=True, help_text="Instead of a place, and as your places spell it."
+    )
+    country = models.CharField(
+        max_length=2, blank=True, choices=country_choices, help_text="If the city has namesakes."
+    )
+    public_note = models.CharField(
+        max_length=300, blank=True, help_text="A sentence that visitors read after the tie."
+    )
+    note = models.CharField(
+        "source", max_length=300, blank=True, help_text="How you know. Only staff see it."
+    )
+    # Until a curator saves it, a sheet may change its notes, and an undo may remove it.
+    is_imported = models.BooleanField(default=False, editable=False)
 
     class Meta:
         ordering = ["-pk"]
@@ -92,10 +107,25 @@ class AddedFact(TrackedModel):
             models.UniqueConstraint(
                 fields=["musician", "relation", "place"], name="fact_is_added_once"
             ),
+            models.UniqueConstraint(
+                fields=["musician", "relation", "city", "country"],
+                condition=Q(place=None),
+                name="city_fact_is_added_once",
+                violation_error_message="This fact has been added before.",
+            ),
+            models.CheckConstraint(
+                condition=Q(place__isnull=False, city="", country="")
+                | (Q(place=None) & ~Q(city="") & ~Q(relation=Relation.NAMED_AFTER.value)),
+                name="added_fact_has_one_end",
+                violation_error_message="Give a place or a city, and not both. Only a place can "
+                "be named after a musician.",
+            ),
         ]
 
     def __str__(self) -> str:
-        return f"{self.musician} {self.relation} {self.place}"
+        if self.relation == Relation.NAMED_AFTER:
+            return f"{self.place} {self.relation} {self.musician}"
+        return f"{self.musician} {self.relation} {self.place or self.city}"
 
 
 class RejectedFact(TrackedModel):
@@ -110,6 +140,8 @@ class RejectedFact(TrackedModel):
                 *TIES,
                 *WHEREABOUTS,
                 *YEARS,
+                Relation.NAMED_AFTER,
+                Relation.FIRST_HEARD_IN,
                 Relation.STYLE,
                 Relation.GENRE,
                 Relation.MOVEMENT,

@@ -63,5 +63,7 @@ def _described(named: Named) -> Iterator[tuple[str, Musician | Track, str]]:
         if pk in musicians:
             text = "name" if bond == Bond.NAME else "description"
             yield "musician", musicians[pk], f"The place’s {text} says “{words}”."
-    for pk, track in Track.objects.only("title").in_bulk(named.titles).items():
-        yield "track", track, f"Its title names {named.titles[pk] or 'this place'}."
+    words_of = {pk: f"Its title names {city or 'this place'}." for pk, city in named.titles.items()}
+    words_of |= dict.fromkeys(named.premieres, "Its title is that of a work first heard here.")
+    for pk, track in Track.objects.only("title").in_bulk(words_of).items():
+        yield "track", track, words_of[pk]

@@ -20,6 +20,7 @@ from apps.core.formats.workbooks import NOT_IN_XML
 from apps.knowledge.models import AddedFact, Link, Subject
 from apps.knowledge.rdf import vocabulary
 from apps.knowledge.rdf.iris import iri_of, key_of
+from apps.knowledge.rdf.vocabulary import Relation
 
 OURS = Namespace("urn:placemusic:")
 PM = Namespace(f"{OURS}term:")
@@ -87,8 +88,10 @@ def _places() -> Iterator[tuple[URIRef, Said]]:
 
 def _musicians() -> Iterator[tuple[URIRef, Said]]:
     linked = _links("musician")
-    for pk, relation, uuid in AddedFact.objects.values_list("musician", "relation", "place__uuid"):
-        linked[pk].append((PM[relation.replace(" ", "_")], URIRef(uuid.urn)))
+    added = AddedFact.objects.values_list("musician", "relation", "place__uuid", "city")
+    for pk, relation, uuid, city in added:
+        name = "namesake_of" if relation == Relation.NAMED_AFTER else relation.replace(" ", "_")
+        linked[pk].append((PM[name], URIRef(uuid.urn) if uuid else city))
     for pk, name, iri in Musician.objects.values_list("pk", "name", "iri").iterator():
         said: Said = [(RDF.type, DBO.MusicalArtist), (RDFS.label, name)]
         yield OURS[f"musician:{pk}"], [*said, *_given(iri), *linked[pk]]

@@ -1,5 +1,6 @@
 """How related the catalogue's musicians are to its places, and why."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +13,12 @@ from apps.core.json_rows import json_rows
 from apps.knowledge.graph.atlas import NAME, Level
 from apps.knowledge.links import Linker
 from apps.knowledge.mentions.texts import NO_TEXTS, Named, Texts, clues_for, rejected_ties
+from apps.knowledge.mentions.works import is_title_of
 from apps.knowledge.models import Link, RejectedTie, Subject
 from apps.knowledge.rdf.vocabulary import Bond
-from apps.knowledge.roster import CURATOR, Roster, place_key, site_key
+from apps.knowledge.roster import CURATOR, Roster, city_key, place_key, site_key
 from apps.knowledge.spreading.paths import Ground, grounds_for, paths_to, what_is_missing
-from apps.knowledge.spreading.profiles import PLACE, Edge, PlaceProfile, Statement, Stop
+from apps.knowledge.spreading.profiles import PLACE, Edge, PlaceProfile, Statement, Stop, Work
 from apps.knowledge.spreading.scores import Scored, number_of
 from apps.knowledge.spreading.strengths import UNTIED, Ties, graph_ties
 from apps.knowledge.spreading.weights import Weights
@@ -24,6 +26,9 @@ from apps.knowledge.spreading.weights import Weights
 # The strength of a tie from the curator's own words. One of 0.5 or more opens a list.
 MENTIONS = {Bond.NAME: 1.0, Bond.MENTION: 0.4}
 PLACE_IN_TITLE, CITY_IN_TITLE = 0.9, 0.6
+PREMIERE = (
+    1.25  # Past the strongest tie of a musician, so that the work leads its composer's others.
+)
 
 
 class Related:
@@ -42,6 +47,8 @@ class Related:
     @cached_property
     def named(self) -> Named:
         named = self._snapshot.texts.about(self._place, [town.name for town in self._towns])
+        if works := self.scored.place.works:
+            named = named._replace(premieres=self._snapshot.recordings_of(works))
         return named.without(self._rejected) if self._rejected else named
 
     @cached_property
@@ -58,6 +65,12 @@ class Related:
         return {index_of[pk]: city for pk, city in titles.items() if pk in index_of}
 
     @cached_property
+    def premiered(self) -> dict[int, int]:
+        """The tracks of works that were first heard here, each with its composer's id."""
+        index_of = self._snapshot.track_index
+        return {index_of[pk]: who for pk, who in self.named.premieres.items() if pk in index_of}
+
+    @cached_property
     def ties(self) -> Ties:
         own, city, distant, *_ = graph_ties(self.scored)
         titled = self.titled.items()
@@ -65,7 +78,10 @@ class Related:
             own.also({index: MENTIONS[bond] for index, bond in self.mentioned.items()}),
             city,
             distant,
-            UNTIED.also({index: PLACE_IN_TITLE for index, town in titled if not town}),
+            UNTIED.also(
+                {index: PLACE_IN_TITLE for index, town in titled if not town}
+                | dict.fromkeys(self.premiered, PREMIERE)
+            ),
             UNTIED.also({index: CITY_IN_TITLE for index, town in titled if town}),
         )
 
@@ -75,6 +91,7 @@ class Related:
         place, profile = self._place, self.scored.place
         return [
             place_key(place.pk),
+            *_cities_of(place, profile),
             *(stop.key for stop in profile.stops if stop.level == Level.SITE),
             *(site_key(profile.name, town.key) for town in self._towns),
             *clues_for(place, [town.name for town in self._towns]),
@@ -130,6 +147,19 @@ class Relatedness:
             *map(self.roster.clues_of, musician_ids),
         )
 
+    def recordings_of(self, works: Sequence[Work]) -> dict[int, int]:
+        """Return the ids of the tracks of these works, each with its composer's."""
+        composed = defaultdict(list)
+        for work in works:
+            for pk in {pk for key in work.composers for pk in self.roster.linked_to(key)}:
+                composed[pk].append(work)
+        credits = Credit.objects.filter(musician__in=composed).order_by("musician")
+        return {
+            track_id: pk
+            for pk, track_id, title in credits.values_list("musician", "track", "track__title")
+            if any(is_title_of(title, work.names, work.numbers) for work in composed[pk])
+        }
+
     def for_places(self, places: Sequence[Place]) -> Iterator[Related]:
         linker = Linker()
         for batch in batches(places):
@@ -143,9 +173,12 @@ class Relatedness:
         sites = dict.fromkeys(self._twins_of(profile), NAME)
         if self.roster.fans.has(number_of(place_key(place.pk))):
             sites[place_key(place.pk)] = CURATOR
-        if sites:
-            stops = [Stop(key, place.name, Level.SITE, 0) for key in sites]
-            edges = [Edge(PLACE, key, False, Statement(source)) for key, source in sites.items()]
+        stops = [Stop(key, place.name, Level.SITE, 0) for key in sites]
+        for key, name in _cities_of(place, profile).items():
+            if self.roster.fans.has(number_of(key)):
+                stops.append(Stop(key, name, Level.TOWN, 0))
+        if stops:
+            edges = [Edge(PLACE, s.key, False, Statement(sites.get(s.key, CURATOR))) for s in stops]
             profile = profile._replace(stops=profile.stops + stops, edges=profile.edges + edges)
         return Related(self, place, self.roster.scorer.score(profile), rejected)
 
@@ -159,12 +192,30 @@ class Relatedness:
         return sorted(found.difference(stop.key for stop in profile.stops))
 
 
+def _cities_of(place: Place, profile: PlaceProfile) -> dict[str, str]:
+    """Return the names of its city, by the keys that a curator's ties to that may have."""
+    names = [place.city, *(stop.name for stop in profile.stops if stop.level == Level.TOWN)]
+    return {city_key(name, code): name for name in names if name for code in (place.country, "")}
+
+
 def places_by_area() -> Directory:
     """Return the places, filed under the key of each one's site and town."""
     links = Link.objects.filter(subject=Subject.PLACE, profile__isnull=False).order_by()
     near = Level.SITE, Level.TOWN
+    cities = {
+        pk: [city_key(city, country), city_key(city, "")]
+        for pk, city, country in Place.objects.exclude(city="").values_list("pk", "city", "country")
+    }
     return Directory.of(
-        (pk, b"", [place_key(pk), *(key for key, _, level, _ in stops if level in near)])
+        (
+            pk,
+            b"",
+            [
+                place_key(pk),
+                *cities.get(pk, ()),
+                *(key for key, _, level, _ in stops if level in near),
+            ],
+        )
         for pk, (_, stops, *_) in json_rows(links, "place", "profile")
     )
 

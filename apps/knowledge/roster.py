@@ -47,6 +47,11 @@ def place_key(place_id: int) -> str:
     return f"place:{place_id}"
 
 
+def city_key(name: str, country: str) -> str:
+    """Where a curator's tie to a city ends. With no country, it is to any city of that name."""
+    return f"city:{country}:{_name_key(name)}"
+
+
 def site_key(name: str, larger_area: str) -> str:
     return f"{_name_key(name)} in {larger_area}"
 
@@ -116,7 +121,10 @@ class Roster:
 
     def has_key(self, key: str) -> bool:
         """Is one of them this entity of the graph?"""
-        return any(key in self._member(pk).graph_keys for pk in self.members.find(key))
+        return bool(self.linked_to(key))
+
+    def linked_to(self, key: str) -> list[int]:
+        return [pk for pk in self.members.find(key) if key in self._member(pk).graph_keys]
 
     def clues_of(self, musician_id: int) -> list[str]:
         return [*self._areas_of(musician_id), *self._member(musician_id).site_keys]
@@ -160,7 +168,11 @@ def _read(musician_ids: Sequence[int]) -> Iterator[Member]:
         profile, keys = linked.get(pk, UNLINKED)
         for fact in added.get(pk, ()):
             said = Statement(f"{CURATOR}: {fact.note}" if fact.note else CURATOR)
-            tie = Tie(fact.relation, [(place_key(fact.place_id), fact.place.name, 0)], True, said)
+            if place := fact.place:
+                area = place_key(place.pk), place.name, 0
+            else:
+                area = city_key(fact.city, fact.country), fact.city, 0
+            tie = Tie(fact.relation, [area], bool(place), said, fact.public_note)
             name = profile.name if pk in linked else fact.musician.name
             profile = profile._replace(name=name, ties=[*profile.ties, tie])
         yield Member(profile, keys)

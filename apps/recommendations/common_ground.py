@@ -41,7 +41,7 @@ def explain(
     if related:
         ties = _graph_ties(related, musicians)
         if with_words and (named := _word_ties(related, musicians, row)):
-            ties = sorted(ties + named, key=_distance)
+            ties = sorted(dict.fromkeys(ties + named), key=_distance)
         why += ties[:MAX_TIES]
     if moods:
         why.append((Kind.MOOD, *moods[:MAX_MOODS]))
@@ -58,17 +58,21 @@ def _graph_ties(related: Related, musicians: Sequence[int]) -> list[Reason]:
     """Return what ties the track's best-related musician to the place."""
     if (index := max(musicians, key=related.scores.item, default=None)) is None:
         return []
-    return [(kind, related.musician_id(index), detail) for kind, detail in related.grounds(index)]
+    return [(kind, related.musician_id(index), *more) for kind, *more in related.grounds(index)]
 
 
 def _word_ties(related: Related, musicians: Sequence[int], row: int) -> list[Reason]:
     bonds, id_of = related.mentioned, related.musician_id
     ties: list[Reason] = [(bonds[n], id_of(n), "") for n in musicians if n in bonds]
+    if row in related.premiered:
+        ties.append((Bond.PREMIERE, related.premiered[row], ""))
     return [*ties, (Kind.TITLE, related.titled[row])] if row in related.titled else ties
 
 
 def _distance(tie: Reason) -> int:
     """What happened at the place itself is told first, and what only shares its time last."""
+    if tie[0] == Bond.PREMIERE:
+        return -1
     if tie[0] in (Bond.YEAR, Bond.ERA):
         return 3
     return 2 if tie[-1] else int(tie[0] == Bond.MENTION)

@@ -2,6 +2,7 @@
 
 A reason is its kind, and then its details. Stored lists hold these values, so they never change.
 A musician's tie is (a `Relation` or a `Bond`, the musician's id, a place's name, a year or an era).
+A curator's note on it, if there is one, comes before that last detail.
 """
 
 from enum import StrEnum

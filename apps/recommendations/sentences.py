@@ -57,6 +57,7 @@ SENTENCES: dict[str | int, tuple[str, str]] = {
     ),
     Bond.NAME: ("", gettext_noop("This place bears the name of %(musician)s.")),
     Bond.MENTION: ("", gettext_noop("%(musician)s is part of this place’s story.")),
+    Bond.PREMIERE: ("", gettext_noop("This work by %(musician)s was first heard here.")),
     Bond.YEAR: (
         gettext_noop("This place, from %(detail)s, is a contemporary of %(musician)s."),
         "",
@@ -177,7 +178,10 @@ class Narrator:
         if tie:
             said[tie] = said.get(tie, 0) + 1
             name = "" if tie[0] == Kind.TITLE else musicians[int(tie[1])]
-            told.append(_sentence(self._language, tie[0], name, tie[-1]))
+            notes = tie[2:-1] if said[tie] == 1 else ()
+            told.append(
+                " ".join([_sentence(self._language, tie[0], name, tie[-1]), *map(str, notes)])
+            )
         if words and len(told) < MAX_SENTENCES:
             told.append(self._mood(words))
         return told[:MAX_SENTENCES]

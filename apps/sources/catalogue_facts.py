@@ -21,9 +21,9 @@ from apps.knowledge.graph.atlas import MAX_STEPS
 from apps.knowledge.links import link_catalogue
 from apps.knowledge.matchers.musicians import may_be_short_for, spellings_of
 from apps.knowledge.matchers.places import SAME_CITY_KM, SAME_SPOT_M
-from apps.knowledge.models import Source
+from apps.knowledge.models import Link, Source, Subject
 from apps.knowledge.rdf import facts
-from apps.knowledge.rdf.iris import WIKIDATA, key_of
+from apps.knowledge.rdf.iris import WIKIDATA, iri_of, key_of
 from apps.knowledge.rdf.names import keys_of, name_key, split_place
 from apps.knowledge.rdf.vocabulary import (
     DBO,
@@ -115,12 +115,14 @@ class Harvest:
             _PROPERTY_OF[Relation.MUSICBRAINZ],
             [mbid for _, iri, mbid in rows if _UUID.fullmatch(mbid) and not _item_id(iri)],
         )
-        certain, names = set(), {}
+        certain = set(_decided(Subject.MUSICIAN))
+        names: dict[str, set[str]] = defaultdict(set)
         for name, iri, mbid in self.progress.over("Searching for musicians", rows):
             if ids := _item_id(iri) or holders.get(mbid):
                 certain.update(ids)
             else:
-                names |= self._musicians_named(name)
+                for item_id, text in self._musicians_named(name).items():
+                    names[item_id].add(text)
 
         self.progress.begin("Fetching musicians")
         found = self.answers.items([*certain, *names])
@@ -128,11 +130,11 @@ class Harvest:
         for item_id, item in found.items():
             is_person = Kind.PERSON in _kinds(item)
             if item_id in certain or _makes_music(item, terms):
-                self._keep(item_id, item, _OF_MUSICIANS, names.get(item_id))
+                self._keep(item_id, item, _OF_MUSICIANS, *names[item_id])
                 if not is_person:  # There are more classes of ensemble than we can list.
                     self._extra[item["id"]].add((RDF_TYPE, NamedNode(f"{DBO}Band")))
             elif is_person:
-                self._keep(item_id, item, _OF_NAMESAKES, names.get(item_id))
+                self._keep(item_id, item, _OF_NAMESAKES, *names[item_id])
 
     def add_places(self) -> None:
         places = list(Place.objects.only("name", "iri", "latitude", "longitude"))
@@ -142,6 +144,7 @@ class Harvest:
             if not _item_id(place.iri)
         }
         certain = [item_id for place in places for item_id in _item_id(place.iri)]
+        certain += _decided(Subject.PLACE)
         self.progress.begin("Fetching places")
         found = self.answers.items([*certain, *(one for ids in hits.values() for one in ids)])
         for item_id in found.keys() & certain:
@@ -227,20 +230,28 @@ class Harvest:
         return [item["id"] for item in found.values()]
 
     def _keep(
-        self, item_id: str, item: Summary, relations: Iterable[Relation], name: str | None = None
+        self, item_id: str, item: Summary, relations: Iterable[Relation], *names: str
     ) -> None:
-        """`name` is the one that it was found by, which may be in a language that is not kept."""
+        """It was found by `names`, which may be in languages that are not kept."""
         self.items[item["id"]] = item
         self._kept[item["id"]].update(relations)
         if item_id != item["id"]:
             self._extra[item["id"]].add((SAME_AS, NamedNode(WIKIDATA + item_id)))
-        if name:
+        for name in names:
             self._extra[item["id"]].add((f"{SKOS}altLabel", Literal(name)))
 
 
 def _item_id(iri: str) -> list[str]:
     """Return the one id in a Wikidata IRI, or none."""
     return [match[1]] if (match := _ITEM_KEY.fullmatch(key_of(iri.strip()))) else []
+
+
+def _decided(subject: Subject) -> list[str]:
+    """Return what curators chose under Links, which a new name would no longer find."""
+    links = Link.objects.filter(subject=subject).exclude(decision="")
+    return [
+        one for key in links.values_list("decision", flat=True) for one in _item_id(iri_of(key))
+    ]
 
 
 def _targets(items: Iterable[Summary], relations: Collection[Relation]) -> set[str]:
@@ -291,9 +302,11 @@ def _statements(item: Summary, kept: set[Relation]) -> Iterator[tuple[str, Liter
     for language, label in sorted(item["labels"].items()):
         yield f"{RDFS}label", Literal(label, language=language)
     # A town's or a genre's other names are loose, and would match what they should not.
-    if any(kept.issuperset(one) for one in (_OF_NAMESAKES, _OF_PLACES, _OF_WORKS)):
+    if any(kept.issuperset(one) for one in (_OF_NAMESAKES, _OF_PLACES)):
         yield from ((f"{SKOS}altLabel", Literal(alias)) for alias in item["aliases"])
         yield SITELINKS, Literal(item["sitelinks"])
+    if Relation.NUMBERED in kept:  # P528 is often a bare "244", and "BWV 244" an alias.
+        yield from ((WDT + _PROPERTY_OF[Relation.NUMBERED], Literal(a)) for a in item["aliases"])
     if item["position"] and Relation.POSITION in kept:
         latitude, longitude = item["position"]
         yield WDT + _PROPERTY_OF[Relation.POSITION], Literal(f"Point({longitude:f} {latitude:f})")

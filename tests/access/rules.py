@@ -144,6 +144,7 @@ RULES = [
     ("/admin/catalog/musician/export/xlsx/", ROLES, ROLES),
     ("/admin/curation/edit/{edit}/revert/", NOBODY, CURATORS),
     ("/admin/curation/edit/{imported}/undo/", NOBODY, CURATORS),
+    ("/admin/knowledge/addedfact/import/", CURATORS, CURATORS),
     ("/admin/tagging/judgement/import/", CURATORS, CURATORS),
     ("/admin/tagging/modelversion/run/", NOBODY, CURATORS),
     ("/admin/tagging/modelversion/{version}/promote/", NOBODY, CURATORS),

@@ -48,3 +48,10 @@ def relate(place):
     musicians = list(Musician.objects.all())
     (related,) = Relatedness.read([musician.pk for musician in musicians]).for_places([place])
     return {musicians[i].name: related.reasons(i) for i in related.scored.top(len(musicians))}
+
+
+def told(place):
+    """Return what visitors read of each track on the place's list, by its title."""
+    from apps.recommendations.results import recommend
+
+    return {result.track.title: result.reasons for result in recommend(place).results}

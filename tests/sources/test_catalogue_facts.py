@@ -2,14 +2,16 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from apps.catalog.models import Musician
+from apps.catalog.models import Musician, Track
 from apps.jobs.models import Job
 from apps.jobs.runner import run_queued
 from apps.knowledge.links import pictures_of
-from apps.knowledge.models import Fact, Link, Source
+from apps.knowledge.models import Fact, Link, RejectedTie, Source
+from apps.recommendations.jobs import rank
 from apps.sources import jobs
 from apps.sources.models import Pause
 from tests.factories import make_place, make_track, run_jobs
+from tests.knowledge.conftest import told
 from tests.sources.stand_in import Reply
 from tests.sources.wikibase import Wikibase
 
@@ -125,6 +127,32 @@ def test_a_places_name_is_checked_against_its_position(wikidata):
     assert pictures_of([church.pk, other.pk]) == {church.pk: "Süd seite.jpg"}
 
 
+def test_ties_to_the_place_itself_are_told_and_a_first_performance_lifts_its_work():
+    for title in ("Air", "Gigue", "St John Passion", "Toccata"):
+        make_track(title, BACH)
+    aria = make_track("Matthäus-Passion: Erbarme dich", BACH)
+    make_track("St Matthew Passion", "Heinrich Schütz")
+    church = make_place("St. Thomas Church", **LEIPZIG)
+    hall = make_place("Motet Hall", city="Leipzig")
+    call_command("fetch_facts")
+    run_jobs(rank)
+    premiere = f"This work by {BACH} was first heard here."
+    first, *others = told(church).items()
+    assert first == (aria.title, [premiere])
+    assert {reason for _, (reason,) in others} == {
+        f"A work by {BACH} was first heard here.",
+        f"{BACH} was buried here.",
+    }
+    assert next(iter(told(hall).values())) == [f"This place bears the name of {BACH}."]
+
+    Track.objects.filter(title="Air").update(title="Chorale, BWV 244/54")
+    RejectedTie.objects.create(place=church, track=aria)
+    run_jobs(rank)
+    assert [title for title, why in told(church).items() if premiere in why] == [
+        "Chorale, BWV 244/54"
+    ]
+
+
 def test_it_resumes_and_later_asks_only_what_is_new(services, wikidata):
     wikidata.most_per_reply = wikidata.most_per_page = 1
     make_track(composer=BACH)
@@ -142,7 +170,7 @@ def test_it_resumes_and_later_asks_only_what_is_new(services, wikidata):
     services.requests.clear()
     call_command("fetch_facts")
     assert (services.requests, Source.objects.get()) == ([], source)
-    make_track(performer="Viols of Ohio")
+    make_track("Pavan", performer="Viols of Ohio")
     call_command("fetch_facts")
     first, *others = [request.parameters for request in services.requests]
     assert (first["search"], [one["ids"] for one in others]) == (
@@ -166,7 +194,7 @@ def test_a_worker_waits_when_asked_and_takes_turns_with_imports(services, monkey
     assert not jobs.ask_for_facts()
     services.tamper = lambda request, reply: reply
     Pause.objects.all().delete()
-    run_jobs("fetch_facts")
+    run_jobs(jobs.fetch_facts)
     assert links("musician") == {BACH: "Q1339"}
     assert Job.objects.filter(kind="fetch_facts").count() == len(services.requests) + 1
 
@@ -181,7 +209,7 @@ def test_the_page_asks_for_a_contact_and_every_request_carries_it(admin_client, 
     assert not Job.objects.filter(kind="fetch_facts")
     admin_client.post(url, {"address": "me@example.org"})
     assert "already" in admin_client.post(url, {"address": "me@example.org"}, follow=True).text
-    run_jobs("fetch_facts")
+    run_jobs(jobs.fetch_facts)
     assert all("(me@example.org)" in one.headers["User-Agent"] for one in services.requests)
     assert "1 linked, 0 in doubt, 0 not found" in admin_client.get(url).text
 

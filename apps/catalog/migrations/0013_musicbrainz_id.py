@@ -5,15 +5,24 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('catalog', '0012_versioned_cache'),
+        ("catalog", "0012_versioned_cache"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='musician',
-            name='musicbrainz_id',
-            field=models.CharField(blank=True, help_text='The last part of their address on musicbrainz.org.', max_length=36, validators=[django.core.validators.RegexValidator('^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\\Z')], verbose_name='MusicBrainz id'),
+            model_name="musician",
+            name="musicbrainz_id",
+            field=models.CharField(
+                blank=True,
+                help_text="The last part of their address on musicbrainz.org.",
+                max_length=36,
+                validators=[
+                    django.core.validators.RegexValidator(
+                        "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\\Z"
+                    )
+                ],
+                verbose_name="MusicBrainz id",
+            ),
         ),
     ]

@@ -23,11 +23,13 @@ from apps.curation.models import (
     kind_of,
 )
 from apps.jobs.progress import Progress
+from apps.knowledge.models import AddedFact
 from apps.tagging.models import Judgement
 
 # What an import can add. Each comes before those that it refers to, as an undo must delete them.
 ADDABLE: dict[type[Model], Q] = {
     Judgement: Q(source=Judgement.Source.IMPORT),
+    AddedFact: Q(is_imported=True),
     PlaceAlias: Q(),
     Place: Q(),
     Track: Q(),
@@ -79,7 +81,7 @@ class ImportRecord:
 def importing(
     name: str, progress: Progress, author_id: int | None
 ) -> Iterator[Callable[[Tracked], None]]:
-    """Import one item, with plain saves. A sheet goes through `staged_imports` instead.
+    """Import a little, with plain saves. A sheet of items goes through `staged_imports` instead.
 
     It yields a function, to be called with a stored item before that is saved.
     """

@@ -13,9 +13,11 @@ from apps.imports.admin.audio import UploadMixin
 from apps.imports.admin.sheets import ImportingAdmin
 from apps.imports.exports import MusicianExport, PlaceExport, TrackExport
 from apps.imports.forms import JudgementSheetForm, PlaceSheetForm
+from apps.knowledge.admin.facts import AddedFactAdmin
+from apps.knowledge.models import AddedFact
 from apps.tagging.models import Judgement
 
-admin.site.unregister([Judgement, Musician, Place, Track])
+admin.site.unregister([AddedFact, Judgement, Musician, Place, Track])
 
 
 class SheetAdmin(ExportMixin, ImportingAdmin):
@@ -57,4 +59,12 @@ class JudgementSheetAdmin(ImportingAdmin, JudgementAdmin):
     import_help = (
         "A row for each word that a tagger chose, with the columns track (its file name) or place, "
         "tagger and tag. An empty tag means that they chose no word."
+    )
+
+
+@admin.register(AddedFact)
+class TieSheetAdmin(ImportingAdmin, AddedFactAdmin):
+    import_help = (
+        "A row for each tie, with the columns musician, tie (such as born, buried, lived, worked "
+        "or named after) and place or city. Visitors read a note column, but not a source column."
     )

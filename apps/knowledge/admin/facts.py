@@ -15,9 +15,14 @@ from apps.knowledge.models import AddedFact, Era, RejectedFact, RejectedTie
 
 @admin.register(AddedFact)
 class AddedFactAdmin(ModelAdmin):
-    list_display = ["musician", "relation", "place", "note"]
+    list_display = ["musician", "relation", "place", "city", "public_note", "note"]
+    list_filter = ["relation"]
     list_select_related = autocomplete_fields = ["musician", "place"]
-    search_fields = ["musician__name", "place__name"]
+    search_fields = ["musician__name", "place__name", "city"]
+
+    def save_model(self, request: HttpRequest, obj: AddedFact, form: Any, change: bool) -> None:
+        obj.is_imported &= not form.has_changed()
+        super().save_model(request, obj, form, change)
 
 
 @admin.register(RejectedFact)

@@ -180,8 +180,7 @@ def _distance_m(entity: Entity, position: Position | None) -> float | None:
 
 
 def _is_undescribed(entity: Entity) -> bool:
-    said = (Relation.IS_A, Relation.TYPE, Relation.COMPOSED_BY)
-    return entity.is_fetched and not any(entity[relation] for relation in said)
+    return entity.is_fetched and not (entity[Relation.IS_A] or entity[Relation.TYPE])
 
 
 def _is_only_its_stop(atlas: Atlas, entity: Entity, name: str) -> bool:

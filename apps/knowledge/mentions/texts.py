@@ -1,7 +1,7 @@
 """Ties from the curator's own words, which need no graph."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -19,6 +19,7 @@ class Named(NamedTuple):
 
     mentions: list[Mention]
     titles: dict[int, str]  # By the track's id: the city that it names, or "" for the place.
+    premieres: Mapping[int, int] = {}  # By the track's id: who composed what was first heard there.
 
     def without(self, rejected: Collection[RejectedTie]) -> "Named":
         musician_ids = {tie.musician_id for tie in rejected}
@@ -26,6 +27,7 @@ class Named(NamedTuple):
         return Named(
             [mention for mention in self.mentions if mention.musician_id not in musician_ids],
             {pk: city for pk, city in self.titles.items() if pk not in track_ids},
+            {pk: composer for pk, composer in self.premieres.items() if pk not in track_ids},
         )
 
 

@@ -60,10 +60,11 @@ class Relation(StrEnum):
 
 
 class Bond(StrEnum):
-    """What else may join a musician to a place. No graph states these."""
+    """What else may join a musician to a place. No single fact states these."""
 
     NAME = "name"  # The place is named after them.
     MENTION = "mention"  # Its description speaks of them.
+    PREMIERE = "premiere"  # The track is of a work that was first heard there.
     YEAR = "year"
     ERA = "era"
     AREA = "area"  # No more than its region or its country.

@@ -23,6 +23,7 @@ VERBS: dict[str, str] = {
     Relation.PREMIERED_IN: "had a work premiered in",
     Relation.BURIED_IN: "was buried in",
     Relation.CITIZEN_OF: "was a citizen of",
+    Relation.NAMED_AFTER: "gave their name to",
 }
 # Beside "died in Leipzig", "was born in Germany" is not worth reading.
 WORTH_READING = 0.1
@@ -30,7 +31,8 @@ WORTH_READING = 0.1
 _UNLABELLED = re.compile(r"Q\d+")
 
 
-Ground = tuple[str, str]  # A `Relation` and where ("" for here), or a `Bond` and its year or era.
+# A `Relation` and where ("" for here), or a `Bond` and its year or era. Any note comes between.
+Ground = tuple[str, ...]
 
 
 class Path(NamedTuple):
@@ -61,7 +63,12 @@ def grounds_for(scored: Scored, index: int) -> list[Ground]:
         return []
     if index not in (told := scored.meeting.told):
         told[index] = _local_grounds(scored, index) if scored.meeting.is_near[index] else []
-    grounds, year = told[index].copy(), scored.place.year
+    grounds, year = [], scored.place.year
+    for ground in told[index]:
+        if ground[0] != Relation.NAMED_AFTER:
+            grounds.append(ground)
+        elif scored.areas[ground[-1]].came_by == PLACE:  # And not only the park that it is in.
+            grounds.append((Bond.NAME, *ground[1:-1], ""))
     first, last = scored.scorer.fans.years[index].tolist()
     if year and first <= year <= last:
         grounds.append((Bond.YEAR, show_year(year)))
@@ -81,15 +88,18 @@ def _local_grounds(scored: Scored, index: int) -> list[Ground]:
     grounds: list[Ground] = []
     for _, key, shared, tie in sorted(
         _best_ties(scored, index),
-        key=lambda t: (t[3].relation == Relation.DIED_IN, -t[0], t[3].kind),
+        key=lambda t: (not t[3].note, t[3].relation == Relation.DIED_IN, -t[0], t[3].kind),
     ):
-        level = scored.areas[key].level
-        if level == Level.SITE:
-            here.append((tie.relation, ""))
-        elif level == Level.TOWN and not (tie.relation == Relation.DIED_IN and (here or grounds)):
+        level, how = scored.areas[key].level, (tie.relation, *filter(None, [tie.note]))
+        is_spared = tie.relation == Relation.DIED_IN and not tie.note and (here or grounds)
+        if tie.relation == Relation.NAMED_AFTER:
+            here += [(*how, key)] * (level == Level.SITE)
+        elif level == Level.SITE:
+            here.append((*how, ""))
+        elif level == Level.TOWN and not is_spared:
             names = [shared] if tie.is_site else dict.fromkeys([tie.areas[0][1], shared])
             if where := ", ".join(name for name in names if not _UNLABELLED.fullmatch(name)):
-                grounds.append((tie.relation, where))
+                grounds.append((*how, where))
     return here + grounds
 
 

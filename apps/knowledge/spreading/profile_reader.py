@@ -17,6 +17,7 @@ from apps.knowledge.spreading.profiles import (
     Stop,
     Term,
     Tie,
+    Work,
 )
 
 CATALOGUE = "the catalogue"
@@ -36,6 +37,7 @@ def profile_musician(atlas: Atlas, keys: Sequence[str], name: str = "") -> Music
         for relation in TIES
         for target, source in entity[relation].items()
     ]
+    ties += [tie for key in keys for tie in _ties_to(atlas, key)]
     genres = [
         term
         for entity in entities
@@ -106,7 +108,30 @@ def profile_place(
         if year is None:
             year = entity.year(Relation.BEGAN, Relation.OPENED)
             year_source = _source_of_years(entity)
-    return PlaceProfile(name, stops, edges, styles, year, year_source)
+    works = [
+        Work([*work[Relation.COMPOSED_BY]], sorted({*work.titles}), [*work[Relation.NUMBERED]])
+        for key in keys
+        if levels[key] is Level.SITE
+        for work in (graph[one] for one in graph.subjects([Relation.FIRST_HEARD_IN], key))
+    ]
+    return PlaceProfile(name, stops, edges, styles, year, year_source, works=works)
+
+
+def _ties_to(atlas: Atlas, musician: str) -> Iterator[Tie]:
+    """Yield the ties that the graph states of a work or a place, and not of the musician."""
+    graph = atlas.graph
+    for key in graph.subjects([Relation.COMPOSED_BY, Relation.NAMED_AFTER], musician):
+        entity = graph[key]
+        if musician in entity[Relation.COMPOSED_BY]:
+            for target, source in entity[Relation.FIRST_HEARD_IN].items():
+                said = Statement(source, key, Relation.FIRST_HEARD_IN, target)
+                yield _tie(atlas, said)._replace(relation=Relation.PREMIERED_IN)
+        elif (area := atlas.area(key)).level in (Level.SITE, None):
+            # A Mozart Street ties him to no town.
+            said = Statement(
+                entity[Relation.NAMED_AFTER][musician], key, Relation.NAMED_AFTER, musician
+            )
+            yield Tie(Relation.NAMED_AFTER, [(key, area.name, 0)], True, said)
 
 
 def _tie(atlas: Atlas, statement: Statement) -> Tie:

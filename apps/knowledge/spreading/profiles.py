@@ -1,5 +1,6 @@
 """All that spreading needs to know of a place or a musician. Profiles are stored as JSON."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from apps.knowledge.graph.musicians import Span
@@ -32,11 +33,20 @@ class Tie(NamedTuple):
     areas: list[tuple[str, str, int]]
     is_site: bool
     statement: Statement
+    note: str = ""  # A curator's, for visitors.
 
     @property
     def kind(self) -> str:
         """Being born in a city and coming from it are one tie, told twice."""
         return "origin" if self.relation in _ORIGINS else self.relation
+
+
+class Work(NamedTuple):
+    """A work that was first heard at a place."""
+
+    composers: list[str]  # Their keys.
+    names: list[str]
+    numbers: list[str]
 
 
 class Edge(NamedTuple):
@@ -79,12 +89,14 @@ class PlaceProfile(NamedTuple):
     year: int | None = None
     year_source: str = ""
     gap: str = ""  # Why it has no city in the graph, if it has none.
+    works: Sequence[Work] = ()
 
     @classmethod
     def from_json(cls, data: Any) -> Self:
         name, stops, edges, styles, *rest = data
         edges = [Edge(start, end, is_near, Statement(*said)) for start, end, is_near, said in edges]
-        return cls(name, [Stop(*stop) for stop in stops], edges, _terms(styles), *rest)
+        profile = cls(name, [Stop(*stop) for stop in stops], edges, _terms(styles), *rest)
+        return profile._replace(works=[Work(*work) for work in profile.works])
 
 
 def _terms(data: list[Any]) -> list[Term]:

@@ -34,6 +34,7 @@ class Weights:
     citizen_of: float = _weight(0.5, HOW, "A citizen of it")
     premiered_in: float = _weight(1.2, HOW, "Had a work premiered there")
     performed_in: float = _weight(1, HOW, "Performed there")
+    named_after: float = _weight(1.2, HOW, "The place is named after them")
 
     time: float = _weight(2, WHEN, "Bonus for being of the place's time")
     era: float = _weight(0.06, WHEN, "Music of the era of its style")
