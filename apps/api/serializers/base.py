@@ -22,7 +22,7 @@ class Query(serializers.Serializer[Any]):
     @classmethod
     @cache
     def shared(cls) -> Self:
-        """Validating keeps no state, and making the fields would add over a fifth to `nearby/`."""
+        """Validating keeps no state, and making the fields takes seven times as long."""
         return cls()
 
 
