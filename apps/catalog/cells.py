@@ -11,6 +11,7 @@ from apps.catalog import countries
 from apps.core.formats.tables import CellError
 from apps.core.names import fold, tidy
 
+_IN_METRES = " If it is in metres, add a column “crs” with its system, such as EPSG:25832."
 _NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 _ANGLE = re.compile(
@@ -18,28 +19,29 @@ _ANGLE = re.compile(
     rf"(?:[°º: ]+(?P<minutes>{_NUMBER})(?:['′’: ]+(?P<seconds>{_NUMBER}))?)?"
     r"[°º'′’\"″” ]*(?P<after>[NSEW])?"
 )
-_YEAR = re.compile(
-    r"(?:(?:c|ca|circa|about|around|ad|early|mid|late)[-. ]*|~ *)?(?P<minus>-)?"
-    r"(?:(?P<century>\d{1,2})(?:st|nd|rd|th)[- ]*c(?:entury|\.)?"
-    r"|(?P<year>\d{1,2}[, ]\d{3}|\d{1,6})(?:[.,]0+|s|\?|-\d\d-\d\d[t \d:]*| *[-–] *\d{1,4})?)"
-    r" *(?:(?P<bce>b\.?c\.?(?:e\.?)?)|a\.?d\.?|c\.?e\.?)?"
-)
-_POINT = re.compile(r"POINT ?Z? ?\( *(\S+) +([^ )]+)(?: +[^ )]+)? *\)", re.IGNORECASE)
 # What may stand between a latitude and a longitude. A comma may also be a decimal one.
 _BETWEEN_ANGLES = [";", r"(?<=[NS]),? +", ", +", ",", " +"]
 _HTML = re.compile(
     r"</[a-z][a-z0-9]*>|<(?:br|hr|p|li|img|div|a)(?:\s[^<>]*=[^<>]*|\s?/?)>|&(?:[a-z]{2,8}|#\w+);",
     re.IGNORECASE,
 )
-_YES = {"yes", "y", "true", "1", "x"}
-_NO = {"no", "n", "false", "0"}
+_YES = {"yes", "y", "true", "1", "x", "ja", "wahr", "oui", "vrai", "si", "sim", "tak", "ano", "да"}
+_NO = {"no", "n", "false", "0", "nein", "falsch", "non", "faux", "nao", "nee", "nej", "nie", "ne"}
+_NO |= {"nei", "нет"}
+# Full-width forms, as East Asian keyboards type them, and the minus sign of typesetters.
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20, 0x2212: 0x2D}
+_NARROW |= {ord("、"): ord(",")}
+
+
+def narrow(cell: str) -> str:
+    return cell if cell.isascii() else cell.translate(_NARROW)
 
 
 def latitude(cell: str) -> float:
     degrees = _angle(cell, "latitude", "NS")
     if abs(degrees) > 90:
         swap = " Are latitude and longitude swapped?" if abs(degrees) <= 180 else ""
-        raise CellError(f"latitude {cell} is not between -90 and 90.{swap}")
+        raise CellError(f"latitude {cell} is not between -90 and 90.{swap or _IN_METRES}")
     return degrees
 
 
@@ -51,9 +53,8 @@ def longitude(cell: str) -> float:
 
 
 def position(cell: str) -> tuple[str, str]:
-    """Split "51.3, 12.4", as map sites give it, or "Point(12.4 51.3)", latitude first."""
-    if point := _POINT.fullmatch(cell):
-        return point[2], point[1]
+    """Split "51.3, 12.4", as map sites give it, latitude first."""
+    cell = narrow(cell)
     for between in _BETWEEN_ANGLES:
         # Without a point, "51,3" is more likely one number than two.
         if len(parts := re.split(between, cell.strip("()[] "))) == 2 and (
@@ -67,7 +68,7 @@ def _angle(cell: str, name: str, hemispheres: str) -> float:
     """Read decimal degrees, with a point or a comma, or degrees, minutes and seconds."""
     if _DECIMAL.fullmatch(cell):  # As nearly every cell is.
         return float(cell) + 0.0
-    match = _ANGLE.fullmatch(cell.upper().replace("−", "-").replace(",", "."))
+    match = _ANGLE.fullmatch(narrow(cell).upper().replace(",", "."))
     if match is None or (match["before"] and match["after"]):
         raise CellError(f"{name} “{cell}” is not a number of degrees.")
     sign = match["before"] or match["after"] or "+"
@@ -81,23 +82,9 @@ def _angle(cell: str, name: str, hemispheres: str) -> float:
     return (degrees + minutes / 60 + seconds / 3600) * (-1 if sign in "-SW" else 1) + 0.0
 
 
-def year(cell: str) -> int:
-    """Read "1250", "c. 1250" or "44 BC". A century gives its middle, and a span its start."""
-    match = _YEAR.fullmatch(" ".join(cell.lower().replace("−", "-").split()))
-    if match is None:
-        raise CellError(f"“{cell}” is not a year, such as 1250, c. 1250, 44 BC or 12th century.")
-    if match["century"]:
-        number = 100 * int(match["century"]) - 50
-    else:
-        number = int(re.sub("[, ]", "", match["year"]))
-    number = -number if match["minus"] or match["bce"] else number
-    if not -100_000 <= number <= 2200:
-        raise CellError(f"the year {cell} is not between 100,000 BC and 2200.")
-    return number
-
-
 def day(cell: str) -> date:
     """Read a date in any spelling that can mean only one day."""
+    cell = narrow(cell)
     year_first = bool(re.match(r"\d{4}", cell))
     try:
         readings = {
@@ -146,8 +133,8 @@ def choice(choices: type[TextChoices], cell: str) -> str:
 
 def iri(cell: str) -> str:
     """Read a graph address. A bare Wikidata id, such as Q2946, is one too."""
-    if re.fullmatch("[Qq][0-9]+", cell):
-        return f"http://www.wikidata.org/entity/{cell.upper()}"
+    if re.fullmatch("[Qq][0-9]+", item := narrow(cell)):
+        return f"http://www.wikidata.org/entity/{item.upper()}"
     if not re.fullmatch(r"[a-zA-Z][a-zA-Z0-9+.-]*:\S+", cell):
         raise CellError(f"“{cell}” is not an IRI, such as http://dbpedia.org/resource/Wartburg.")
     return cell

@@ -12,7 +12,10 @@ EVERYDAY_NAMES = {
     "CI": ["Ivory Coast"],
     "CV": ["Cape Verde"],
     "FM": ["Micronesia"],
-    "GB": ["UK", "Great Britain", "England", "Scotland", "Wales", "Northern Ireland"],
+    "GB": [
+        *("UK", "Great Britain", "England", "Scotland", "Wales", "Northern Ireland"),
+        *("Großbritannien", "Grande-Bretagne", "Gran Bretagna", "Wielka Brytania"),
+    ],
     "IE": ["Republic of Ireland"],
     "KR": ["Republic of Korea"],
     "MK": ["Macedonia"],
@@ -25,7 +28,10 @@ EVERYDAY_NAMES = {
     "TR": ["Turkey"],
     "VA": ["Vatican", "Vatican City", "Holy See"],
 }
-LANGUAGES = ["cs", "da", "de", "es", "fr", "it", "nl", "pl", "pt", "sv"]
+LANGUAGES = [
+    *("bg", "el", "fi", "hr", "hu", "ja", "nb", "ro", "ru", "sk", "sl", "tr", "uk", "zh_CN"),
+    *("cs", "da", "de", "es", "fr", "it", "nl", "pl", "pt", "sv"),
+]
 
 
 def code_of(country: str) -> str | None:

@@ -9,11 +9,16 @@ from rapidfuzz.distance import OSA
 
 def fold(name: str) -> str:
     """Return the name without case, accents or punctuation: "St. Émile's" gives "st emiles"."""
-    text = name.casefold()
-    if not text.isascii():
-        # Only Latin, Greek and Cyrillic accents go: in other scripts a mark makes another word.
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    text = unaccented(name)
     return " ".join(_PUNCTUATION.sub(" ", text.translate(_LETTERS)).split()) or text.strip()
+
+
+def unaccented(text: str) -> str:
+    """Return it in lower case, with plain forms of full-width and raised letters and digits."""
+    if (text := text.casefold()).isascii():
+        return text
+    # Only Latin, Greek and Cyrillic accents go: in other scripts a mark makes another word.
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
 
 
 def tidy(text: str) -> str:

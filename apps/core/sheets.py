@@ -3,27 +3,36 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path, PurePath
 from typing import TypedDict
-
-import chardet
 
 from apps.core.exceptions import ExpectedError
 from apps.core.formats import archives, workbooks
 from apps.core.formats.delimited import SEPARATORS, DelimitedText
 from apps.core.formats.grids import FORMULA, find_table
+from apps.core.formats.tables import MAX_ROWS, Problems, Row, Table, TooManyRowsError, title_key
 from apps.core.formats.tables import CellError as CellError
-from apps.core.formats.tables import Problems, Row, Table, title_key
-from apps.core.names import fold
+from apps.core.formats.text import Text
+from apps.core.names import fold, some_of
 
-MAX_BYTES = 200 * 2**20
-MAX_UNPACKED_BYTES = 500 * 2**20
-MAX_ROWS = 2_000_000
+MAX_BYTES = 100 * 2**20
+MAX_UNPACKED_BYTES = 300 * 2**20
+SHARED_TEXTS = 20_000
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_NOT_READ = {
+    ".numbers": "Save it as XLSX or CSV.",
+    ".xlsb": "Save it as XLSX or CSV.",
+    ".gpkg": "Export its layer as GeoJSON or as a shapefile.",
+    ".shp": "Put it in a zip with the .dbf, .prj and other files of its name.",
+}
+_JSON, _XML = [".geojson", ".json"], [".kml", ".gpx", ".osm", ".xml"]
+# What a zip is searched for, in this order.
+_IN_ZIP = [".kml", ".shp", ".xlsx", ".ods", ".xls", ".csv", ".tsv", *_JSON, ".gpx", ".osm"]
 _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale"}
 
 # Each column's own name, and the other headers that mean it. An earlier one is preferred.
@@ -74,13 +83,14 @@ def parse_sheet(
     keep_others: bool = False,
     layout: Layout | None = None,
     gathered: Problems | None = None,
+    max_rows: int = MAX_ROWS,
 ) -> Sheet:
-    """Read CSV, XLSX or a map file as rows of named cells.
+    """Read CSV, a workbook or a map file as rows of named cells.
 
     With `keep_others`, the columns that mean nothing here are kept under their own headers.
     Faulty rows are added to `gathered`, if it is given, for the caller to raise with its own.
     """
-    table, positions = open_table(name, data, columns, required, layout)
+    table, positions = open_table(name, data, columns, required, layout, max_rows)
     if missing := [group for group in required if not positions.keys() & group]:
         wanted = " and ".join(" or ".join(f"“{c}”" for c in group) for group in missing)
         if table.header_row is None:
@@ -96,9 +106,9 @@ def parse_sheet(
         keys = [title_key(title) for title in table.titles]
         for title in (table.titles[i] for i in positions.values() if keys.count(keys[i]) > 1):
             problems.add(table.header_row or 0, f"there are two columns named “{title}”.")
-    rows = list(islice(table.rows(positions, problems), MAX_ROWS + 1))
-    if len(rows) > MAX_ROWS:
-        raise ExpectedError(f"{name}: a sheet may have at most {MAX_ROWS:,} rows.")
+    rows = list(_sharing_texts(islice(table.rows(positions, problems), max_rows + 1)))
+    if len(rows) > max_rows:
+        raise TooManyRowsError(name, max_rows, table.unit)
     if not gathered:
         problems.raise_any()
     if table.header_row is not None and len(rows) > 1 and _is_total(rows[-1]):
@@ -107,14 +117,20 @@ def parse_sheet(
 
 
 def open_table(
-    name: str, data: bytes, columns: Columns, required: Required, layout: Layout | None = None
+    name: str,
+    data: bytes,
+    columns: Columns,
+    required: Required,
+    layout: Layout | None = None,
+    max_rows: int = MAX_ROWS,
 ) -> tuple[Table, dict[str, int]]:
     """Return the file's table, and the position of each column that it has."""
     spellings = {c: [title_key(title) for title in (c, *others)] for c, others in columns.items()}
 
     def positions(titles: Sequence[str]) -> dict[str, int]:
         keys = [title_key(title) for title in titles]
-        found = {c: [key for key in known if key in keys] for c, known in spellings.items()}
+        present = set(keys)
+        found = {c: [key for key in known if key in present] for c, known in spellings.items()}
         return {column: keys.index(known[0]) for column, known in found.items() if known}
 
     def merit(titles: Sequence[str]) -> int:
@@ -122,7 +138,7 @@ def open_table(
         return len(found) if all(found & group for group in required) else 0
 
     layout = layout or Layout(header_row=None, positions=None)
-    table = _read_table(name, data, merit, layout["header_row"])
+    table = _Reader(merit, layout["header_row"], max_rows).table(name, data)
     return table, positions(table.titles) if layout["positions"] is None else layout["positions"]
 
 
@@ -142,49 +158,73 @@ def _is_total(row: Row) -> bool:
     return len(words) == 1 and words[0] in _TOTALS
 
 
-def _read_table(
-    name: str, data: bytes, merit: Callable[[list[str]], int], header_row: int | None
-) -> Table:
-    if len(data) > MAX_BYTES:
-        raise ExpectedError(f"{name}: a sheet may be at most {MAX_BYTES // 2**20} MB.")
-    suffix = PurePath(name).suffix.lower()
-    if suffix in {".xls", ".ods", ".numbers"}:
-        raise ExpectedError(f"{name}: this kind of workbook is not read. Save it as XLSX or CSV.")
-
-    if suffix in {".xlsx", ".kmz"} or zipfile.is_zipfile(io.BytesIO(data)):
-        with archives.open_archive(name, io.BytesIO(data), MAX_UNPACKED_BYTES) as archive:
-            if "xl/workbook.xml" in archive.namelist():
-                return find_table(workbooks.worksheets(name, archive), merit, header_row)
-            return _read_kmz(name, archive)
-    if suffix in {".geojson", ".json", ".gpx", ".kml", ".xml"}:
-        from apps.core.formats import maps  # It loads GEOS, which other sheets need not wait for.
-
-        if suffix.endswith("json"):
-            return maps.read_geojson(name, _decode(name, data, "JSON"))
-        return maps.read_xml(name, data)
-    text = _decode(name, data, "CSV")
-    return find_table([DelimitedText(text, s) for s in SEPARATORS], merit, header_row)
+def _sharing_texts(rows: Iterable[Row]) -> Iterator[Row]:
+    """Most columns repeat a few values, which need be in memory only once."""
+    shared = lru_cache(SHARED_TEXTS)(str)
+    for row in rows:
+        for column, cell in row.cells.items():
+            row.cells[column] = shared(cell)
+        yield row
 
 
-def _read_kmz(name: str, archive: zipfile.ZipFile) -> Table:
-    from apps.core.formats import maps
+@dataclass
+class _Reader:
+    """Chooses a file's format. The maps' modules load GEOS, so they are imported when needed."""
 
-    names = [member.filename for member in archives.visible_files(archive)]
-    # The format takes the first at the top of the archive as the document.
-    documents = sorted((n for n in names if n.lower().endswith(".kml")), key=lambda n: "/" in n)
-    if not documents:
-        raise ExpectedError(f"{name}: this archive is neither XLSX nor KMZ. Unpack it first.")
-    table = maps.read_xml(name, archives.read_member(archive, documents[0]))
-    if documents[1:]:
-        table.notes.append(f"only {documents[0]} is read, not {', '.join(documents[1:])}.")
-    return table
+    merit: Callable[[list[str]], int]
+    header_row: int | None
+    max_rows: int
+
+    def table(self, name: str, data: bytes, *, is_zipped: bool = False) -> Table:
+        if len(data) > MAX_BYTES:
+            raise _too_large(name)
+        suffix = PurePath(name).suffix.lower()
+        if advice := _NOT_READ.get(suffix):
+            raise ExpectedError(f"{name}: this kind of file is not read as it is. {advice}")
+        if data.startswith(_XLS_SIGNATURE):
+            return self._workbook(name, partial(workbooks.read_xls, name, data))
+        if suffix in {".xlsx", ".ods", ".kmz", ".zip"} or zipfile.is_zipfile(io.BytesIO(data)):
+            with archives.open_archive(name, io.BytesIO(data), MAX_UNPACKED_BYTES) as archive:
+                if "xl/workbook.xml" in (parts := archive.namelist()):
+                    read = partial(workbooks.read_xlsx, name, archive, data, self.max_rows)
+                    return self._workbook(name, read)
+                if {"content.xml", "mimetype"} <= {*parts}:
+                    return self._workbook(name, partial(workbooks.read_ods, name, archive, data))
+                if is_zipped:
+                    raise ExpectedError(f"{name}: it is a zip within a zip. Unpack it first.")
+                return self._from_zip(name, archive)
+        if suffix in {*_JSON, *_XML}:
+            from apps.core.formats import maps
+
+            return (maps.read_json if suffix in _JSON else maps.read_xml)(name, data)
+        text = Text(name, data, "CSV")
+        return find_table([DelimitedText(text, s) for s in SEPARATORS], self.merit, self.header_row)
+
+    def _workbook(self, name: str, read: Callable[[], dict[str, workbooks.Rows]]) -> Table:
+        return find_table(workbooks.worksheets(name, read), self.merit, self.header_row)
+
+    def _from_zip(self, name: str, archive: zipfile.ZipFile) -> Table:
+        files = archives.visible_files(archive)
+        # KMZ takes the first at the top of the archive as its document.
+        files.sort(key=lambda file: "/" in file.filename)
+        sheets = [f for suffix in _IN_ZIP for f in files if f.filename.lower().endswith(suffix)]
+        if not sheets:
+            raise ExpectedError(f"{name}: this archive holds no sheet and no map file.")
+        first, *others = (file.filename for file in sheets)
+        if sheets[0].file_size > MAX_BYTES:
+            raise _too_large(f"{name}/{first}")
+        table: Table
+        if first.lower().endswith(".shp"):
+            from apps.core.formats.shapefiles import read_shapefile
+
+            table = read_shapefile(name, archive, first)
+        else:
+            data = archives.read_member(archive, first)
+            table = self.table(f"{name}/{first}", data, is_zipped=True)
+        if others:
+            table.notes.append(f"only {first} is read, not {some_of(others)}.")
+        return table
 
 
-def _decode(name: str, data: bytes, kind: str) -> str:
-    try:
-        text = data.decode(chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "utf-8")
-    except UnicodeDecodeError as error:
-        raise ExpectedError(
-            f"{name}: this is not {kind} text. Save it as {kind} in UTF-8."
-        ) from error
-    return _CONTROL.sub("", text)
+def _too_large(name: str) -> ExpectedError:
+    return ExpectedError(f"{name}: a sheet may be at most {MAX_BYTES // 2**20} MB.")

@@ -7,8 +7,8 @@ from typing import Any
 from apps.core.sheets import Columns, Required
 from apps.imports import judgements, musicians, ties
 from apps.imports.changes import Change
+from apps.imports.places import headers
 from apps.imports.places import importer as places
-from apps.imports.places import rows as place_rows
 from apps.imports.tracks import importer as tracks
 from apps.imports.tracks import rows as track_rows
 
@@ -22,7 +22,7 @@ class Importer:
 
 
 IMPORTERS = {
-    "place": Importer(places.import_places, place_rows.COLUMNS, place_rows.REQUIRED),
+    "place": Importer(places.import_places, headers.COLUMNS, headers.REQUIRED),
     "track": Importer(tracks.update_tracks, track_rows.COLUMNS, track_rows.REQUIRED),
     "musician": Importer(musicians.import_musicians, musicians.COLUMNS, musicians.REQUIRED),
     "judgement": Importer(

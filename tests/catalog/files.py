@@ -4,6 +4,9 @@ import io
 import json
 import zipfile
 
+import odfdo
+import shapefile
+import xlwt
 from openpyxl import Workbook
 
 
@@ -24,6 +27,43 @@ def workbook(**sheets):
             sheet.append(row)
     book.save(output)
     return output.getvalue()
+
+
+def old_workbook(rows, far=None):
+    """`far` holds more cells, by their row and column from 0."""
+    book, output = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Places")
+    cells = {(y, x): value for y, row in enumerate(rows) for x, value in enumerate(row)}
+    for (y, x), value in (cells | (far or {})).items():
+        sheet.write(y, x, value)
+    book.save(output)
+    return output.getvalue()
+
+
+def open_workbook(rows, far=None):
+    book, output = odfdo.Document("spreadsheet"), io.BytesIO()
+    book.body.clear()
+    book.body.append(table := odfdo.Table("Places"))
+    table.set_values(rows)
+    for (y, x), value in (far or {}).items():
+        table.append_row(odfdo.Row(repeated=y - table.height))
+        row = odfdo.Row()
+        row.set_value(x, value)
+        table.append_row(row)
+    book.save(output)
+    return output.getvalue()
+
+
+def shapefile_parts(shapes, stem="sights", encoding="utf-8", **others):
+    """`shapes` are GeoJSON geometries by name, and `others` more files by their suffixes."""
+    parts = {suffix: io.BytesIO() for suffix in ("shp", "shx", "dbf")}
+    with shapefile.Writer(**parts, encoding=encoding) as writer:
+        writer.field("Bezeichnun", "C", 80)
+        for name, geometry in shapes.items():
+            writer.shape(geometry)
+            writer.record(name)
+    contents = {suffix: part.getvalue() for suffix, part in parts.items()} | others
+    return {f"{stem}.{suffix}": content for suffix, content in contents.items()}
 
 
 def feature(coordinates=(12.4, 51.3), shape="Point", **properties):

@@ -18,14 +18,10 @@ from apps.core.sheets import CellError
         (cells.latitude, "N 51 30", 51.5),
         (cells.longitude, "12.5E", 12.5),
         (cells.longitude, "0.25° W", -0.25),
-        (cells.year, "1496.0", 1496),
-        (cells.year, "1,496", 1496),
-        (cells.year, "c. 1250", 1250),
-        (cells.year, "12th century", 1150),
-        (cells.year, "5th century BC", -450),
-        (cells.year, "44 BCE", -44),
-        (cells.year, "1248–1880", 1248),
-        (cells.year, "1977-01-31", 1977),
+        (cells.latitude, "３５．０３９４", 35.0394),
+        (cells.day, "２０３０－０１－０２", date(2030, 1, 2)),
+        (cells.country, "Ελλάδα", "GR"),
+        (cells.yes_or_no, "nein", False),
         (cells.day, "2030-01-02", date(2030, 1, 2)),
         (cells.day, "31.12.2030", date(2030, 12, 31)),
         (cells.day, "2 Jan 2030", date(2030, 1, 2)),
@@ -51,8 +47,6 @@ def test_cells_are_read_as_people_write_them(read, cell, value):
         (cells.latitude, "nan", "not a number"),
         (cells.latitude, "51.339.3", "not a number"),
         (cells.longitude, "181", "between"),
-        (cells.year, "long ago", "not a year"),
-        (cells.year, "19960", "between"),
         (cells.day, "01/02/2030", "more than one day"),
         (cells.day, "2030", "more than one day"),
         (cells.country, "Atlantis", "not a known country"),
@@ -70,7 +64,7 @@ def test_every_longitude_reads_back_exactly(degrees):
 
 
 @given(st.text("0123456789.,-:/ °'NEcth", max_size=12))
-@pytest.mark.parametrize("read", [cells.latitude, cells.year, cells.day, cells.country])
+@pytest.mark.parametrize("read", [cells.latitude, cells.day, cells.country])
 def test_any_text_is_read_or_refused(read, text):
     try:
         assert read(text) is not None
@@ -114,7 +108,7 @@ def test_folding_forgives_case_accents_and_punctuation_but_keeps_other_scripts_a
     "cell",
     [
         *("51.5, -0.25", "51.5,-0.25", "(51.5 -0.25)", "51,5; -0,25", "51,5, -0,25"),
-        *("51°30′N 0°15′W", "51° 30′ N, 0° 15′ W", "Point(-0.25 51.5)"),
+        *("51°30′N 0°15′W", "51° 30′ N, 0° 15′ W", "５１．５，－０．２５"),
     ],
 )
 def test_one_cell_may_hold_a_position(cell):

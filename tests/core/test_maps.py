@@ -94,7 +94,7 @@ def test_a_placemarks_own_marker_goes_before_its_outline():
         ("a.geojson", b'{"type": "Topology"}', "not GeoJSON"),
         ("a.geojson", geojson(feature(), feature([1])), "feature 2: its coordinates"),
         ("a.geojson", geojson(feature(kind="bench")), "no feature has the property “name”"),
-        ("a.geojson", geojson(crs={"properties": {"name": "EPSG:3857"}}), "Export it in WGS 84"),
+        ("a.geojson", geojson(crs={"properties": {"name": "EPSG:1"}}), "Export it in WGS 84"),
         ("a.kml", kml(POINT.replace(".", ",")), "placemark 1: its coordinates"),
         ("a.kml", b"<kml><Placemark>", "not well-formed"),
         ("a.gpx", b"<gpx><trk/></gpx>", "no waypoints"),

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from apps.core import sheets
 from apps.core.exceptions import ExpectedError
+from tests.catalog.files import zipped
 
 COLUMNS = {"name": ["title"], "latitude": ["lat"]}
 CLEAN = "name,latitude\nPère Lachaise,48.86\nKölner Dom,0\n"
@@ -68,11 +69,13 @@ def test_a_faulty_sheet_is_refused_with_its_row_and_cause(data, message):
         parse(data)
 
 
-@pytest.mark.parametrize(("limit", "message"), [("MAX_BYTES", "MB"), ("MAX_ROWS", "1 rows")])
-def test_a_sheet_past_a_limit_is_refused(monkeypatch, limit, message):
-    monkeypatch.setattr(sheets, limit, 1)
-    with pytest.raises(ExpectedError, match=f"at most .*{message}"):
-        parse(CLEAN)
+def test_a_sheet_past_a_limit_is_refused(monkeypatch):
+    with pytest.raises(ExpectedError, match="at most 1 rows"):
+        sheets.parse_sheet("in.csv", CLEAN.encode(), COLUMNS, [["name"]], max_rows=1)
+    monkeypatch.setattr(sheets, "MAX_BYTES", 1)
+    for data in (CLEAN, zipped({"in.csv": CLEAN})):
+        with pytest.raises(ExpectedError, match=r"at most .*MB"):
+            parse(data)
 
 
 @given(st.text("=+-@'\",;ab é\n", min_size=1).filter(lambda text: text == text.strip()))

@@ -50,11 +50,10 @@ def test_a_million_empty_trailing_rows_are_no_rows():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (with_rows('<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'), "stray cell"),
         (SMALL[:-200], "it is damaged"),
         (zipped({"xl/workbook.xml": "<"}), "workbook is damaged"),
         (workbook(Empty=[]), "workbook is empty"),
-        (zipped({"places.zip": SMALL}), "neither XLSX nor KMZ"),
+        (zipped({"places.zip": SMALL}), "holds no sheet"),
         (zipped({"doc.kml": "<kml/>"}, zipfile.ZIP_BZIP2), "unusual way"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -50,8 +50,9 @@ def positions_in(path):
 def test_real_files_import_in_their_positions_and_only_once(sample_data, tmp_path, name, count):
     path = sample_data / "places" / name
     call_command("import_places", path)
-    expected = sorted((float(lat), float(lon)) for lat, lon in positions_in(path))
-    assert sorted(Place.objects.values_list("latitude", "longitude")) == expected
+    given = [(float(lat), float(lon)) for lat, lon in positions_in(path)]
+    placed = Place.objects.exclude(latitude=None).values_list("latitude", "longitude")
+    assert sorted(placed) == sorted(filter(any, given))
     assert load(name, path.read_bytes()).counts["unchanged"] == Place.objects.count() == count
     call_command("export_places", xlsx=tmp_path / "out.xlsx")
     assert load("out.xlsx", (tmp_path / "out.xlsx").read_bytes()).counts == {"unchanged": count}

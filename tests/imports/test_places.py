@@ -16,7 +16,7 @@ pytestmark = pytest.mark.django_db
 
 SHEET = """name,city,country,latitude,longitude,year,tags
 Old Church,Leipzig,Germany,51.3,12.4,1496,calm; Spiritual
-Null Island,,,0,0,,
+Equator,,,0,9,,
 =Somewhere,,,,,-44,
 """
 
@@ -57,10 +57,10 @@ def test_importing_twice_changes_nothing():
 
 def test_an_export_imports_unchanged_here_and_whole_elsewhere():
     load(SHEET)
-    predict(Place.objects.get(name="Null Island"), "Open")
+    predict(Place.objects.get(name="Equator"), "Open")
     exported = export()
     assert "'=Somewhere,,,,,-44" in exported
-    assert "Null Island,0.0,0.0" in exported
+    assert "Equator,0.0,9.0" in exported
     assert load(exported) == {"unchanged": 3}
     fields = ["name", "latitude", "longitude", "year", "uuid"]
     before = list(Place.objects.values(*fields))
@@ -142,9 +142,8 @@ def test_drafts_and_dry_runs():
         ("Tower,,,139.7,35.6,,", "swapped"),
         ("Tower,,,35.6,,,", "both latitude and longitude"),
         (",Rome,,,,,", "no name"),
-        ("Tower,,,,,,Colourful", "Did you mean “Colorful”"),
         ("x" * 301 + ",,,,,,", "longer than 300"),
-        ("Null Island,,,0,0,1900,", "same place as in row 3"),
+        ("Equator,,,0,9,1900,", "same place as in row 3"),
     ],
 )
 def test_a_bad_row_is_named_and_nothing_is_written(tmp_path, row, cause):

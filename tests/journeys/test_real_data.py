@@ -12,7 +12,6 @@ import pytest
 from tests.sites import ROOT, Site
 
 MOZART = "Wolfgang Amadeus Mozart"
-HEADERS = "source_id;name;kind;city;country;latitude;longitude;year;style;description;a;b;c"
 
 
 def install_wheel(folder):
@@ -78,10 +77,8 @@ def test_real_places_get_fitting_music(site, sample_data):
             assert httpx.get(server.url + path, timeout=30).status_code == 200
 
 
-def test_mozart_opens_his_birthplace_and_not_the_whole_city(site, sample_data, tmp_path):
-    _, rows = (sample_data / "places/salzburg-de.csv").read_text("utf-8-sig").split("\n", 1)
-    (sheet := tmp_path / "salzburg.csv").write_text(f"{HEADERS}\n{rows}".replace("12. Jh.", "1150"))
-    site.run("import_places", sheet)
+def test_mozart_opens_his_birthplace_and_not_the_whole_city(site, sample_data):
+    site.run("import_places", sample_data / "places/salzburg-de.csv")
     site.run("autotag")
 
     def check_birthplace():

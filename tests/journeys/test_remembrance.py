@@ -6,14 +6,11 @@ from playwright.sync_api import expect
 
 from tests.sites import log_in
 
-HEADERS = "source_id;name;kind;city;country;latitude;longitude;year;style;description"
-
 
 def test_visitors_find_one_memorial_silent_and_hear_what_was_approved_at_another(
     site, page, tmp_path, sample_data, model_dir
 ):
-    _, *rows = (sample_data / "places/krakow-pl.csv").read_text("utf-8-sig").splitlines()
-    (sheet := tmp_path / "krakow.csv").write_text("\n".join([HEADERS, *rows]), "utf-8")
+    sheet = sample_data / "places/krakow-pl.csv"
     (music := tmp_path / "music").mkdir()
     for clip in sorted((sample_data / "emotify/audio").rglob("*.*"))[::25]:
         shutil.copy(clip, music)

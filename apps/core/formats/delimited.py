@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from apps.core.formats.tables import CellError
+from apps.core.formats.text import Text
 
 SEPARATORS = ",;\t|"
 
@@ -17,15 +18,15 @@ csv.field_size_limit(2**31 - 1)
 
 @dataclass(frozen=True)
 class DelimitedText:
-    text: str
+    text: Text
     separator: str
 
     def top(self) -> Iterator[list[str]]:
-        return self._split(self.text[:100_000], strict=False)
+        return self._split(io.StringIO(self.text.read(100_000), newline=""), strict=False)
 
     def records(self) -> Iterator[list[str]]:
         try:
-            yield from self._split(self.text, strict=True)
+            yield from self._split(self.text.lines(), strict=True)
         except csv.Error as error:
             raise CellError(
                 f"a quotation mark is out of place or never closed ({error})."
@@ -47,9 +48,9 @@ class DelimitedText:
     def notes(self) -> list[str]:
         return []
 
-    def _split(self, text: str, *, strict: bool) -> Iterator[list[str]]:
+    def _split(self, lines: Iterable[str], *, strict: bool) -> Iterator[list[str]]:
         # Spaces after a closing quotation mark are harmless, but strict reading would refuse them.
-        text = re.sub(rf'("(?<!"")(?:"")*) +(?=[{re.escape(self.separator)}\r\n]|$)', r"\1", text)
-        lines = io.StringIO(text, newline="")
+        spaces = re.compile(rf'("(?<!"")(?:"")*) +(?=[{re.escape(self.separator)}\r\n]|$)')
+        lines = (spaces.sub(r"\1", line) if '" ' in line else line for line in lines)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
         return ([cell.strip() for cell in record] for record in reader)

@@ -1,7 +1,9 @@
-"""The one point that stands for a shape."""
+"""The one point that stands for a shape, in WGS 84."""
 
 from collections.abc import Mapping
-from typing import Any
+from contextlib import suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
@@ -10,32 +12,84 @@ from shapely.geometry.base import BaseGeometry
 
 from apps.core.formats.tables import CellError
 
+if TYPE_CHECKING:
+    from pyproj import Transformer
+
 DECIMALS = 7  # About a centimetre.
 
 # Shapely checks nothing first, so JSON of the wrong shape fails in any of these ways.
-_MALFORMED = (
+MALFORMED = (
     *(shapely.errors.ShapelyError, ArithmeticError, AttributeError),
     *(LookupError, RecursionError, TypeError, ValueError),
 )
+_NO_SHAPE = "its coordinates do not make a point, a line or a polygon."
+
+Geometry = Mapping[str, Any] | BaseGeometry | str  # GeoJSON, Shapely's own, or well-known text.
 
 
-def point_of(geometry: Mapping[str, Any]) -> tuple[float, float] | None:
-    """Return the latitude and longitude of a point on a GeoJSON geometry, unless it is empty.
+@lru_cache(32)
+def projection_from(system: str) -> "Transformer | None":
+    """Return the way to WGS 84 from a system's code, name or definition, if it is another."""
+    import pyproj  # Takes 0.1 s, which files in degrees need not pay.
+
+    try:
+        crs = pyproj.CRS.from_user_input(system)
+        if crs.equals("EPSG:4326", ignore_axis_order=True):
+            return None
+        return pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
+    except (pyproj.exceptions.ProjError, UnicodeError):
+        raise CellError(
+            f"the coordinate system “{system[:60]}” is unknown. Export it in WGS 84 (EPSG:4326)."
+        ) from None
+
+
+def point_of(
+    geometry: Geometry, projection: "Transformer | None" = None
+) -> tuple[float, float] | None:
+    """Return the latitude and longitude of a point on a geometry, unless it is empty.
 
     That is the middle of an area or a line. Of several parts, a marker goes before the largest.
     """
     try:
-        whole = shape(geometry)
+        whole = _shape(geometry)
         if whole.is_empty:
             return None
-        if isinstance(whole, shapely.Point):
+        if isinstance(whole, shapely.Point) and not projection:
             return whole.y, whole.x
-        whole = _unwrapped(whole)
-        middle = _middle(whole)
-        longitude = middle.x - 360 if 180 < middle.x <= 360 else middle.x
-        return round(middle.y, DECIMALS), round(longitude, DECIMALS)
-    except _MALFORMED:
-        raise CellError("its coordinates do not make a point, a line or a polygon.") from None
+        middle = _middle(whole if projection else _unwrapped(whole))
+        x, y = middle.x, middle.y
+    except MALFORMED:
+        raise CellError(_NO_SHAPE) from None
+    if projection:
+        x, y = _projected(x, y, projection)
+    return round(y, DECIMALS), round(x - 360 if 180 < x <= 360 else x, DECIMALS)
+
+
+def packed(member: dict[str, Any]) -> object:
+    """Swap a GeoJSON line or area for Shapely's, which takes a fifth of the memory."""
+    if "coordinates" in member and member.get("type") != "Point" and len(member) <= 3:
+        with suppress(*MALFORMED):  # It is reported later, with its feature's number.
+            return shape(member)
+    return member
+
+
+def _shape(geometry: Geometry) -> BaseGeometry:
+    if isinstance(geometry, str):
+        return shapely.from_geojson(geometry) if geometry[0] == "{" else shapely.from_wkt(geometry)
+    return geometry if isinstance(geometry, BaseGeometry) else shape(geometry)
+
+
+def _projected(x: float, y: float, projection: "Transformer") -> tuple[float, float]:
+    system = projection.source_crs
+    assert system
+    if x == y == 0:  # "Not known", in any system.
+        return 0, 0
+    if system.is_projected and abs(x) <= 180 and abs(y) <= 90:
+        raise CellError(f"its coordinates look like degrees, but are said to be in {system.name}.")
+    longitude, latitude = projection.transform(x, y)
+    if not np.isfinite(longitude + latitude):
+        raise CellError(f"its coordinates lie outside {system.name}.")
+    return longitude, latitude
 
 
 def _unwrapped(whole: BaseGeometry) -> BaseGeometry:

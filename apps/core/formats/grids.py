@@ -8,8 +8,11 @@ from itertools import islice
 from typing import Protocol
 
 from apps.core.formats.tables import CellError, Problems, Row
+from apps.core.names import some_of
 
 MAX_ROWS_ABOVE_HEADER = 30
+FAR_ROWS = 100  # A lone cell this far below the table is no row of it.
+STRAYS_NAMED = 10
 
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -39,20 +42,34 @@ class GridTable:
     unit: str = "row"
 
     def rows(self, positions: Mapping[str, int], problems: Problems) -> Iterator[Row]:
-        number, above = 0, self.header_row or 0
+        number = previous = above = self.header_row or 0
+        columns = {*positions.values(), *(i for i, title in enumerate(self.titles) if title)}
+        end, strays = max(columns, default=0) + 1, []
         try:
-            for number, record in enumerate(self.grid.records(), start=1):
-                if number <= above or _is_filler(record) or record == self.titles:
+            for number, record in islice(enumerate(self.grid.records(), start=1), above, None):
+                if _is_filler(record) or record == self.titles:
                     continue
+                width = len(record)
+                is_far = number - previous > FAR_ROWS and len(columns) > 1
+                if (is_far and sum(map(bool, record)) == 1) or not any(
+                    record[i] for i in columns if i < width
+                ):
+                    strays.append(_address(number, record, 0))
+                    continue
+                previous = number
                 if fault := self.grid.fault(record, len(self.titles)):
                     problems.add(number, fault)
-                width = len(record)
+                elif any(record[end:]):
+                    strays.append(_address(number, record, end))
                 cells = {
                     c: _unescape(record[i]) for c, i in positions.items() if i < width and record[i]
                 }
                 yield Row(number, cells)
         except CellError as error:
             problems.add(number + 1, error)
+        if strays:
+            named = some_of(strays, STRAYS_NAMED)
+            self.notes.append(f"stray cells outside the table are passed over: {named}.")
 
 
 def find_table(
@@ -79,6 +96,15 @@ def _regularity(records: Sequence[list[str]]) -> tuple[int, int]:
     """Return how many rows share a width, and that width. A wrong separator cuts raggedly."""
     widths = Counter(len(record) for record in records if sum(map(bool, record)) > 1)
     return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
+
+
+def _address(number: int, record: Sequence[str], start: int) -> str:
+    """Name the first filled cell from `start` on, as a spreadsheet does: AC7."""
+    column, letters = next(i for i in range(start, len(record)) if record[i]) + 1, ""
+    while column:
+        column, letter = divmod(column - 1, 26)
+        letters = chr(ord("A") + letter) + letters
+    return f"{letters}{number}"
 
 
 def _unescape(cell: str) -> str:

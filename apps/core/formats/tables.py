@@ -9,6 +9,7 @@ from apps.core.exceptions import ExpectedError
 from apps.core.names import fold
 
 MAX_PROBLEMS_SHOWN = 20
+MAX_ROWS = 200_000  # An import holds every row, and all that it changes, in memory.
 
 
 class CellError(ValueError):
@@ -24,6 +25,11 @@ class RowsError(ExpectedError):
             lines.append(f"…and {more:,} more.")
         super().__init__("\n".join(lines))
         self.messages = messages
+
+
+class TooManyRowsError(ExpectedError):
+    def __init__(self, name: str, limit: int, unit: str = "row") -> None:
+        super().__init__(f"{name}: a file may have at most {limit:,} {unit}s. Split it up.")
 
 
 @dataclass(frozen=True, slots=True)

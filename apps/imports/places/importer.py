@@ -9,8 +9,9 @@ from apps.curation.history.staged_imports import StagedImport, import_whole
 from apps.imports.changes import Change, note_gone, note_ignored, report, stage_updates
 from apps.imports.doubts import SKIP, PlaceChanges, notes_on
 from apps.imports.origins import compare_origins
+from apps.imports.places.headers import COLUMNS, REQUIRED
 from apps.imports.places.matches import PlaceMatcher
-from apps.imports.places.rows import COLUMNS, REQUIRED, PlaceRow, read_rows
+from apps.imports.places.rows import PlaceRow, read_rows
 from apps.imports.restrictions import superseded
 from apps.jobs.progress import Progress
 from apps.tagging.models import Decision, Tag

@@ -1,7 +1,7 @@
 """Reading what a sheet or a map file says about places."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -10,45 +10,22 @@ from uuid import UUID
 from apps.catalog import cells
 from apps.catalog.models import Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
+from apps.catalog.years import read_year
 from apps.core.names import some_of, tidy
 from apps.core.sheets import CellError, Problems, Row, Sheet
-from apps.imports import stamps
-from apps.imports.changes import read_values
+from apps.imports.changes import check_length, read_values
 from apps.imports.origins import Origin, origin_of, restore_keys
+from apps.imports.places.addresses import whereabouts
 from apps.jobs.progress import Progress
 from apps.tagging.words import Vocabulary
 
-COLUMNS = {
-    "name": ["name en", "place name", "place", "title", "site name", "nom", "nome", "nombre"],
-    "latitude": ["lat", "breitengrad", "latitud", "latitudine", "y"],
-    "longitude": ["lon", "lng", "long", "längengrad", "longitud", "longitudine", "x"],
-    "coordinates": ["coords", "coord", "lat lon", "lat lng", "lat long"],
-    "city": ["town", "addr city", "stadt", "ville"],
-    "country_code": ["iso", "iso code"],
-    "country": ["addr country", "pays"],
-    "year": ["year built", "built", "baujahr"],
-    "style": ["architectural style", "building architecture"],
-    "kind": ["osm kind", "type", "category"],
-    "description": ["description en", "short description en", "desc", "beschreibung"],
-    "tags": [],
-    "iri": ["graph iri", "uri", "wikidata", "qid"],
-    "is_published": ["published"],
-    "sensitivity": [],
-    "music_policy": [],
-    "source_id": ["osm id", "id no"],
-    "id": [
-        *("place id", "site id", "poi id", "object id", "objectid", "objekt id", "record id"),
-        *("external id", "asset id", "identifier", "ref", "reference"),
-    ],
-    "uuid": [],
-    "profile": [],  # Exports show the best evidence here, for reading only.
-    "suggested_sensitivity": [],  # Likewise.
-    stamps.COLUMN: [],
-}
-REQUIRED = [["name"]]
 # How people and programs write "not known", and the columns in which it can mean nothing else.
 UNKNOWN = {"-", "–", "?", "n/a", "n.a.", "na", "nan", "none", "null", "unknown"}
+UNKNOWN |= {"k.a.", "k. a.", "unbekannt", "inconnu", "sconosciuto", "desconocido", "onbekend"}
+UNKNOWN |= {"n.d.", "brak", "b.d.", "—", "不明"}
 NEVER_WORDS = {"latitude", "longitude", "coordinates", "year", "iri"}
+# Well-known text, which may name its coordinate system, or GeoJSON.
+_SHAPE = re.compile(r"(?:SRID=(\d+);)? *((?:MULTI|POINT|LINE|POLYGON|GEOMETRY|\{).*)", re.I | re.S)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
 
 
@@ -61,25 +38,34 @@ def _source_id(cell: str) -> str:
     return tidy(cell)
 
 
-READERS: dict[str, Callable[[str], Any]] = {
+# A fault in one of these stops the import: a place would be misplaced, mistaken or exposed.
+ESSENTIAL: dict[str, Callable[[str], Any]] = {
     "source_id": _source_id,
     "name": tidy,
     "latitude": cells.latitude,
     "longitude": cells.longitude,
-    "city": tidy,
-    "country": lru_cache(1024)(cells.country),
-    "year": lru_cache(4096)(cells.year),
-    "style": tidy,
-    "kind": tidy,
-    "description": lambda text: text.replace("\r\n", "\n"),
-    "iri": cells.iri,
     "is_published": cells.yes_or_no,
     "sensitivity": partial(cells.choice, Sensitivity),
     "music_policy": partial(cells.choice, MusicPolicy),
 }
+# A fault in one of these is reported, and the cell says nothing.
+DESCRIPTIVE: dict[str, Callable[[str], Any]] = {
+    "city": lru_cache(4096)(tidy),
+    "country": lru_cache(1024)(cells.country),
+    "year": lru_cache(4096)(read_year),
+    "style": lru_cache(1024)(tidy),
+    "kind": lru_cache(1024)(tidy),
+    "description": lambda text: text.replace("\r\n", "\n"),
+    "iri": cells.iri,
+}
+IN_DEGREES = {"", "4326", "EPSG:4326", "WGS84", "WGS 84"}
+MAY_HOLD_HTML = ["name", "city", "style", "kind", "description"]
+LOCATING = {"latitude", "longitude", "coordinates", "address"}
+FAULTS_NAMED = 50
+NO_TAGS: frozenset[int] = frozenset()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PlaceRow:
     row: Row
     values: dict[str, Any]
@@ -93,7 +79,7 @@ class PlaceRow:
 
 def read_rows(sheet: Sheet, progress: Progress) -> list[PlaceRow]:
     """A nameless row is a slip, but maps are full of nameless things: those are skipped."""
-    problems, vocabulary = Problems(sheet.name, sheet.unit), Vocabulary()
+    problems, reader = Problems(sheet.name, sheet.unit), _RowReader(sheet)
     rows, nameless = [], []
     restore_keys(sheet, Place)
     for row in progress.over("Reading places", sheet.rows):
@@ -101,38 +87,120 @@ def read_rows(sheet: Sheet, progress: Progress) -> list[PlaceRow]:
             nameless.append(row.number)
             continue
         with problems.at(row.number):
-            rows.append(_read(row, sheet, vocabulary))
+            rows.append(reader.read(row))
     problems.raise_any()
     if nameless:
         progress.count("skipped", len(nameless))
         progress.note(
             f"{sheet.name}: skipped for want of a name: {sheet.unit} {some_of(nameless)}."
         )
+    for note in reader.notes():
+        progress.note(note)
     return rows
 
 
-def _read(row: Row, sheet: Sheet, vocabulary: Vocabulary) -> PlaceRow:
-    given = row.cells
+class _RowReader:
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, self.vocabulary = sheet, Vocabulary()
+        self.should_locate = sheet.is_map or bool(LOCATING.intersection(sheet.columns))
+        self.faults: list[str] = []
+        self.unnamed_faults = 0
+        self.unplaced: list[str] = []
+        self.at_zero: list[str] = []
+
+    def read(self, row: Row) -> PlaceRow:
+        # In our own exports, HTML and a position of 0, 0 are what a curator typed.
+        is_export = "uuid" in row.cells
+        _prepare(row.cells, is_export)
+        values = read_values(row, Place, ESSENTIAL)
+        if not (name := values.get("name")):
+            raise CellError("the place has no name.")
+        if ("latitude" in values) != ("longitude" in values):
+            raise CellError("give both latitude and longitude, or neither.")
+        try:
+            uuid = UUID(row.cells["uuid"]) if is_export else None
+        except ValueError:
+            raise CellError(f"“{row.cells['uuid']}” is not a UUID.") from None
+        if not is_export and values.get("latitude") == values.get("longitude") == 0:
+            del values["latitude"], values["longitude"]
+            self.at_zero.append(name)
+        elif not is_export and self.should_locate and "latitude" not in values:
+            self.unplaced.append(name)
+
+        for column, read in DESCRIPTIVE.items():
+            if (value := self._described(row, column, read)) is not None:
+                values[column] = value
+        if "address" in row.cells and not {"city", "country"} <= values.keys():
+            city, country = whereabouts(row.cells["address"], values.get("country", ""))
+            values = {k: v for k, v in [("city", city), ("country", country)] if v} | values
+        tag_ids = self._described(row, "tags", self.vocabulary) or NO_TAGS
+        return PlaceRow(row, values, uuid, tag_ids, origin_of(row, self.sheet, Place))
+
+    def _described(self, row: Row, column: str, read: Callable[[str], Any]) -> Any:
+        """A faulty cell stays in the row, so that it does not count as one that was emptied."""
+        if column not in row.cells:
+            return None
+        try:
+            if isinstance(value := read(row.cells[column]), str):
+                check_length(Place, column, value)
+        except CellError as error:
+            if len(self.faults) < FAULTS_NAMED:
+                self.faults.append(
+                    f"{self.sheet.name}, {self.sheet.unit} {row.number}: "
+                    f"{row.cells['name']} gets no {column} from it: {error}"
+                )
+            else:
+                self.unnamed_faults += 1
+            return None
+        return value
+
+    def notes(self) -> Iterator[str]:
+        name = self.sheet.name
+        yield from self.faults
+        if self.unnamed_faults:
+            yield f"{name}: {self.unnamed_faults:,} more cells could not be read, and are left out."
+        if self.at_zero:
+            yield (
+                f"{name}: 0, 0 lies in the Gulf of Guinea, and is taken as no position: "
+                f"{some_of(self.at_zero)}."
+            )
+        if self.unplaced:
+            yield f"{name}: it gives no position for {some_of(self.unplaced)}."
+
+
+def _prepare(given: dict[str, str], is_export: bool) -> None:
+    """Put what the row says under the names of a place's fields. A second call changes nothing."""
     for column in given.keys() & NEVER_WORDS:
         if given[column].lower() in UNKNOWN:
             del given[column]
     if "country_code" in given:
         given["country"] = given["country_code"]
-    if "coordinates" in given and not given.keys() & {"latitude", "longitude"}:
-        given["latitude"], given["longitude"] = cells.position(given["coordinates"])
-    # In our own exports, what looks like HTML is what a curator typed.
-    if "description" in given and "uuid" not in given:
-        given["description"] = cells.plain_text(given["description"])
-        if not given["description"]:
-            del given["description"]
-    values = read_values(row, Place, READERS)
-    if "name" not in values:
-        raise CellError("the place has no name.")
-    if ("latitude" in values) != ("longitude" in values):
-        raise CellError("give both latitude and longitude, or neither.")
-    try:
-        uuid = UUID(row.cells["uuid"]) if "uuid" in row.cells else None
-    except ValueError:
-        raise CellError(f"“{row.cells['uuid']}” is not a UUID.") from None
-    tag_ids = vocabulary(row.cells.get("tags", ""))
-    return PlaceRow(row, values, uuid, tag_ids, origin_of(row, sheet, Place))
+    if position := _position(given):
+        given["latitude"], given["longitude"] = position
+        given.pop("crs", None)
+    for column in () if is_export else given.keys() & MAY_HOLD_HTML:
+        given[column] = cells.plain_text(given[column])
+        if not given[column]:
+            del given[column]
+
+
+def _position(given: dict[str, str]) -> tuple[str, str] | None:
+    """Return the latitude and longitude, if the row gives them in any other way."""
+    system = given.get("crs", "")
+    if {"latitude", "longitude"} <= given.keys():
+        if system.upper() in IN_DEGREES:
+            return None
+        shape = f"POINT ({given['longitude']} {given['latitude']})"
+    elif match := _SHAPE.fullmatch(given.get("coordinates", "")):
+        system, shape = match[1] or system, match[2]
+    else:
+        return cells.position(given["coordinates"]) if "coordinates" in given else None
+
+    from apps.core.formats import geometry  # It loads GEOS, which most sheets need not wait for.
+
+    projection = geometry.projection_from(system) if system else None
+    shape = cells.narrow(shape)
+    if shape.upper().startswith("POINT"):  # A comma in it can only be a decimal one.
+        shape = shape.replace(",", ".")
+    point = geometry.point_of(shape, projection)
+    return point and (str(point[0]), str(point[1]))

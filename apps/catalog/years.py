@@ -1,0 +1,101 @@
+"""Years and centuries, as the languages of Europe write them.
+
+The patterns are matched against lower-case text without accents.
+"""
+
+import re
+
+from apps.core.formats.tables import CellError
+from apps.core.names import unaccented
+
+FIRST, LAST = -100_000, 2200
+
+
+def _words(*patterns: str) -> re.Pattern[str]:
+    """Match any of these as a whole word, or right beside a number. A space may be left out."""
+    choices = "|".join(patterns).replace(" ", "[-. ]*")
+    return re.compile(rf"(?<![^\W\d])(?:{choices})(?![^\W\d])\.?")
+
+
+_BCE = _words(
+    "b c( e)?|v chr(istus)?|vor chr(istus)?|v u z|v d z|voor chr(istus)?|v c",
+    "av(ant)? (j c|jesus christ|notre ere)|a (de )?c|a e c|avanti cristo|antes de cristo",
+    "p n e|pr n l|pr kr|pred kr|f kr|f v t|ekr|eaa|i e|kr e|i hr|i e n|до н [эе]|π χ",
+)
+_CE = _words(
+    "a d|c e|n chr(istus)?|nach chr(istus)?|na chr(istus)?|u z|apr?(es)? j c|d (de )?c|d hr",
+    "n e|n l|e kr|jkr|jaa|i sz|kr u|н [эе]|μ χ",
+)
+_CENTURY = _words(
+    "centur(y|ies)|cent|jahrhunderts?|jahrh|jhdt?s?|jhs?|siecles?|siglos?|segles?|secol(o|i|ul)",
+    "seculos?|secs?|ss?|eeuw|wiek(u|i)?|ww?|stoleti|storoci[ea]|stolet(je|ja)|stoljec[ea]|stol?",
+    "szazadi?|sz|arh(undrede|undre)?|vuosisata|век[аеу]?|вв?|столітт[яі]|ст|αι(ωνασ?)?",
+)
+# Whatever makes a date vague, or only leads up to it. None of it changes the year that is taken.
+_VAGUE = _words(
+    "circa|ca?|cca|approx(imately)?|about|around|before|after|since|from|built|in|the|of",
+    "early|mid|late|first|second|half|quarter|beginning|end",
+    "um|etwa|gegen|ungefahr|vor|nach|ab|seit|erbaut|im|des|anfang|mitte|ende|(fruh|spat)e[sn]?",
+    "(erste|zweite)|halfte|viertel",
+    "vers|env(iron)?|avant|apres|depuis|debut|milieu|fin|premiere|seconde|deuxieme|moitie|quart",
+    "du|de|la|le|au|en|annees",
+    "verso|intorno|al|il|del|nel|dal|inizio?|meta|fine|prima|seconda|anni|anno",
+    "hacia|h|aprox|alrededor|principios|mediados|finales|primera|segunda|mitad|el|ano|anos",
+    "cerca|por volta|do|inicio|meados|final|finais|primeira|metade",
+    "rond|omstreeks|ongeveer|begin|midden|eind|eerste|tweede|helft|van",
+    "ok(olo)?|przed|po|od|pocz(atek)?|po(l|lowa)|kon(iec)?|przelom|r(ok|oku|oce)?|lata",
+    "kolem|asi|pred|konec|zacatek|pocatek|polovina|oko|okoli|korul|eleje|kozepe|vege",
+    "omkr(ing)?|cirka|runt|noin|ок(оло)?|близько|г(од|ода)?|гг|р|περ(ιπου)?",
+)
+_PART = re.compile(
+    r"\b(?:[1-4]|i{1,2})(?:st|nd|rd|th|e|re|ere|a)?[. ]*"
+    r"(?=half|quart|viertel|moitie|meta|mitad|helft|pol|h\.)"
+)
+_ORDINAL = r"(?:-?(?:st|nd|rd|th|ste|de|te|ieme|eme|er|e|o|lea|οσ|и))?[.°]?"
+_ROMAN = "(?=[ivx])x{0,2}(?:ix|iv|v?i{0,3})"
+_TO = r" ?(?:[-/]|to|and|bis|und|a|et|e|y|tot|i)? ?"
+_CENTURIES = re.compile(
+    rf"(\d\d?(?!\d)|{_ROMAN}) ?{_ORDINAL}(?:{_TO}(?:\d\d?|{_ROMAN}){_ORDINAL})?-?"
+)
+_HUNDREDS = re.compile(r"(\d\d?)00-?(?:tal(?:l?et)?|luku|luvulla)")
+_YEAR = re.compile(
+    r"(?:\d\d?[./] ?\d\d?[./] ?(?=\d{4}))?(?P<year>\d{1,2}[,. ]\d{3}(?!\d)|\d{1,6}(?!\d))"
+    r"(?:[.,]0+|er(?: jahre)?|-?tal(?:l?et)?|-\d\d-\d\d[t \d:.+z]*"
+    r"|(?: ?(?:[-/,;]|to|bis|tot|a) ?\d{1,4})+|[-.])?"
+)
+_SIGNS = str.maketrans(
+    {**dict.fromkeys("−–—‑〜", "-"), **dict.fromkeys("?~≈()[]年頃約", " "), "’": "'", "ł": "l"}
+)
+
+
+def read_year(cell: str) -> int:
+    """Read "1250", "um 1250", "44 BC" or "XIIe siècle".
+
+    A century gives its middle, and a span its start.
+    """
+    text = unaccented(cell).translate(_SIGNS).strip()
+    text = text.replace("世紀", " century").replace("世纪", " century").replace("紀元前", "bc ")
+    text = re.sub(r"^(mid|early|late|c|ca)-", r"\1 ", text)  # This hyphen is no minus.
+    text = re.sub(r"(?<=\d{3})'?s\b", "", text)  # The "s" of a decade is no "siglo".
+    text, is_bce = _BCE.subn(" ", text)
+    text = re.sub(r"(\d(?:st|nd|rd|th))[- ]*c\b\.?", r"\1 century", _CE.sub(" ", text))
+    text, is_century = _CENTURY.subn(" ", _VAGUE.sub(" ", _PART.sub(" ", text)))
+    text = " ".join(text.split())
+    is_bce, text = is_bce or text.startswith("-"), text.removeprefix("-")
+
+    if (is_century or re.match("[ivx]{2}", text)) and (match := _CENTURIES.fullmatch(text)):
+        number = 100 * (int(match[1]) if match[1].isdecimal() else _roman(match[1])) - 50
+    elif match := _HUNDREDS.fullmatch(text):  # The Nordic "1200-talet".
+        number = 100 * int(match[1]) + 50
+    elif not is_century and (match := _YEAR.fullmatch(text)):
+        number = int(re.sub("[,. ]", "", match["year"]))
+    else:
+        raise CellError(f"“{cell[:40]}” is not a year, such as 1250, c. 1250 or 12th century.")
+    if not FIRST <= (number := -number if is_bce else number) <= LAST:
+        raise CellError(f"the year {cell} is not between {-FIRST:,} BC and {LAST}.")
+    return number
+
+
+def _roman(numeral: str) -> int:
+    values = [{"i": 1, "v": 5, "x": 10}[letter] for letter in numeral]
+    return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
