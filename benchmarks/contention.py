@@ -120,7 +120,7 @@ class Crowd:
 
     def import_places(self, sheet):
         command, began = self.site.command("import_places", sheet), time.monotonic()
-        with subprocess.Popen(command, env=self.site.env, stdout=subprocess.DEVNULL) as importer:
+        with subprocess.Popen(command, env=self.site.env) as importer:
             while importer.poll() is None:
                 self.place_counts.update(self.site.query("select count(*) from catalog_place")[0])
                 time.sleep(0.25)
@@ -184,7 +184,7 @@ def measure(database, options):
             if times_s := crowd.times_s[who, phase]:
                 p95_s, idle_s = np.percentile(times_s, 95), crowd.times_s[who, "idle"]
                 ratio = p95_s / np.percentile(idle_s, 95) if idle_s else float("nan")
-                crowd.faults[f"slow {who}"] += who in judged and ratio > MOST_RATIO
+                crowd.faults[f"slow {who}"] += bool(who in judged and ratio > MOST_RATIO)
                 figures = f"{1000 * p95_s:8.0f}{ratio:8.1f}{1000 * max(times_s):9.0f}"
                 print(f"{who:10}{phase:12}{figures}  {dict(crowd.statuses[who, phase])}")
     print(f"Faults: {dict(+crowd.faults) or 'none'}. Load average: {os.getloadavg()[0]:.1f}.")
