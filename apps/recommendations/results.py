@@ -143,7 +143,11 @@ def lasting_lists(
     The others are computed, or are judged by tracks' tags, which any vote may change.
     """
     policies, found = _read(place_ids, Method.CURATED, limit, options, approved=True)
-    return {pk: answer for pk, answer in found.items() if not policies[pk].rules.ask_about_tags}
+
+    def asks_about_tags(rules: Rules) -> bool:
+        return any(kind == "tag" for kind, _ in [*rules.wide_bans, *rules.notes])
+
+    return {pk: found[pk] for pk in found if not asks_about_tags(policies[pk].rules)}
 
 
 def _read(
