@@ -151,11 +151,14 @@ class Directory:
                 return []
             runs.append(postings[start : bisect_left(postings, first | LOW_HALF, start)])
         rarest, *others = sorted(runs, key=len)
-        ids = [posting & LOW_HALF for posting in rarest]
-        for run in others:
-            first, last = run[0] & ~LOW_HALF, len(run) - 1
-            ids = [pk for pk in ids if run[bisect_left(run, first | pk, 0, last)] == first | pk]
-        return ids
+        if not others:
+            return [posting & LOW_HALF for posting in rarest]
+        ids = np.asarray(rarest) & LOW_HALF
+        for run in map(np.asarray, others):
+            wanted = ids | (run.item(0) & ~LOW_HALF)
+            ids = ids[run.take(run.searchsorted(wanted), mode="clip") == wanted]
+        found: list[int] = ids.tolist()
+        return found
 
     @cached_property
     def _views(self) -> list[memoryview]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.knowledge.spreading.strengths import Tied, Ties
+from apps.knowledge.spreading.strengths import UNTIED, Tied, Ties
 from apps.recommendations.scoring.groups import Credits, Flags, Indices
 from apps.recommendations.scoring.jaccard import Scores
 from apps.recommendations.scoring.mood import DEEPENING, FIRST_DEPTH, Floats, Mood, MoodSpace
@@ -31,7 +31,7 @@ TIE_BREAK = 1e-4  # Where ties alone count, the closer of two tracks still comes
 
 OPENING = (3, 2, 1)  # How much each of a list's first tracks says of its fit.
 
-FIRST_TIED, CROWD = 128, 1000
+FIRST_TIED, CROWD = 128, 2000
 TOP = 0.93  # Of the highest key that a track can have without a tie: just below the equals.
 
 Amounts = Floats | float
@@ -194,9 +194,13 @@ class Scoring:
 
     def _rate(self, tracks: Indices) -> _Rated:
         balance = self._balance
-        shares_a_tag, clashes = self._space.having(tracks, self._verdicts)
-        feeling = feelings(self.closeness.of(tracks), self.level)
-        fits = self._space.fit(self._mood, tracks) * ~clashes
+        if self._mood.words.size:
+            shares_a_tag, clashes = self._space.having(tracks, self._verdicts)
+            feeling = feelings(self.closeness.of(tracks), self.level)
+            fits = self._space.fit(self._mood, tracks) * ~clashes
+        else:
+            shares_a_tag, clashes = np.zeros((2, len(tracks)), bool)
+            feeling, fits = np.ones(len(tracks), np.float32), np.zeros(len(tracks), np.float32)
 
         musicians, whose = self._credits.musicians_of(tracks)
         own, city = self._own_title(tracks), self._city_title(tracks)
@@ -237,10 +241,13 @@ class Scoring:
         most = float(blend(1 + self._luck, DISTANT_LIFT, self._balance)) + 2 * TIE_BREAK
         for tracks, cut in self.closeness.closest():
             floor = most * exp(min(cut - self.level, 0) / FADE) if cut > -inf else -inf
-            # In a city of many musicians, few are needed to fill the top of the list.
-            is_crowded = floor < TOP * most and len(self._local[0]) > CROWD
+            # Among many tracks, those with nearly the full feeling usually fill the top of a list.
+            is_crowded = floor < TOP * most and len(self._track_seeds) > CROWD
             for least in [TOP * most, floor] if is_crowded else [floor]:
-                found = np.concatenate([tracks, self._lifted_over(least, most)])
+                close = tracks
+                if least > floor:
+                    close = tracks[self.closeness.reaching(self.level + FADE * log(TOP), tracks)]
+                found = np.concatenate([close, self._lifted_over(least, most)])
                 if pinned is not None:
                     found = found[pinned.take(pinned.searchsorted(found), mode="clip") == found]
                 yield found, least
@@ -281,6 +288,9 @@ class Scoring:
     def _others(self) -> Tied:
         """The tracks that anything but a musician of the city may lift, and the most it may add."""
         ties, own = self._ties, self._ties.own.indices
+        sources = ties.own, ties.own_tracks, ties.city_tracks, self._shifts
+        if not any(len(indices) for indices, _ in sources):
+            return UNTIED
         tracks = [self._credits.tracks_of(own)[0] if own.size else own, ties.own_tracks.indices]
         lifts = [
             np.full(sum(map(len, tracks)), inf),

@@ -89,9 +89,9 @@ class Credits:
     def musician_count(self) -> int:
         return len(self.by_musician.sizes)
 
-    def on(self, track: int) -> tuple[int, ...]:
+    def on(self, track: int) -> list[int]:
         edges, musicians = self._views
-        return tuple(musicians[edges[track] : edges[track + 1]])
+        return musicians[edges[track] : edges[track + 1]].tolist()
 
     @cached_property
     def _views(self) -> tuple[memoryview, memoryview]:

@@ -206,7 +206,8 @@ class MoodSpace:
         weights = self.weights(mood.strengths) if mood.words.size else mood.strengths
         steps = WEIGHT_STEPS / max(np.abs(weights).sum(), 1)
         whole, unit = np.rint(weights * steps), 1 / float(steps * VALUE_STEPS)
-        total, part = np.zeros((2, self.values.shape[1]), np.int16)
+        total = np.zeros(self.values.shape[1], np.int16)
+        part = np.empty_like(total)
         for word, weight in enumerate(whole.astype(int).tolist()):
             if weight:
                 total += np.multiply(self.values[word], weight, out=part)
@@ -214,7 +215,7 @@ class MoodSpace:
 
     def most_telling(self, mood: Mood, tracks: Indices) -> Indices:
         """Return the mood's words for each track, from the one that most sets it apart."""
-        parts = self.values[mood.words[None], tracks[:, None]] * mood.strengths[mood.words]
+        parts = self.values[mood.words[None], tracks[:, None]] * mood.strengths.take(mood.words)
         return mood.words[np.argsort(-parts, kind="stable")]
 
     def having(self, tracks: Indices, sets: Floats) -> Flags:
@@ -226,12 +227,14 @@ class MoodSpace:
         return chances(self.strengths.take(tracks, axis=0))
 
     def fit(self, mood: Mood, tracks: Indices) -> Floats:
-        return fit(mood.strengths, self.chances(tracks).T)
+        theirs = chances(self.strengths.take(tracks, axis=0).take(mood.words, axis=1))
+        return fit(mood.strengths.take(mood.words), theirs)
 
 
 def fit(strengths: Floats, chances: Floats) -> Floats:
     """Return how much of a place's mood a track has, from 0 to 1, whatever other tracks have."""
-    return strengths @ chances / np.maximum(strengths.sum(axis=-1), 0.5)
+    # No matrix product, whose last bits would depend on which other tracks are in it.
+    return (strengths * chances).sum(axis=-1) / np.maximum(strengths.sum(axis=-1), 0.5)
 
 
 def _saturated(log_odds: Floats) -> Floats:

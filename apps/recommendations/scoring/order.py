@@ -1,7 +1,7 @@
 """From scores to a list of tracks."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import chain, cycle
 
@@ -13,7 +13,7 @@ from apps.recommendations.scoring.jaccard import Scores
 WINDOW = 10
 MAX_PER_MUSICIAN = 2
 
-Musicians = tuple[int, ...]
+Musicians = Sequence[int]
 Turn = tuple[int, int]  # A position in the order, and the track there.
 
 
