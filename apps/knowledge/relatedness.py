@@ -92,6 +92,8 @@ class Related:
         return [
             place_key(place.pk),
             *_cities_of(place, profile),
+            *(key for work in profile.works for key in work.composers),
+            *(f"musician {mention.musician_id}" for mention in self.named.mentions),
             *(stop.key for stop in profile.stops if stop.level == Level.SITE),
             *(site_key(profile.name, town.key) for town in self._towns),
             *clues_for(place, [town.name for town in self._towns]),
@@ -139,13 +141,18 @@ class Relatedness:
     ) -> Self:
         return cls(Roster.read(musician_ids, weights), texts, RowIndex.of(track_ids))
 
-    def clues_of(self, track_ids: Collection[int], musician_ids: Collection[int]) -> set[str]:
-        """Return what may tie these tracks and musicians to a place itself, or to its words."""
-        return set().union(
-            *map(self.texts.titles.clues_of, track_ids),
-            *map(self.texts.names.clues_of, musician_ids),
-            *map(self.roster.clues_of, musician_ids),
-        )
+    def clues_of(
+        self, track_ids: Collection[int], musician_ids: Collection[int], other: Self
+    ) -> set[str]:
+        """Return what may tie these tracks and musicians to a place itself, or to its words.
+
+        `other` is the snapshot from before or after they changed.
+        """
+        clues = set().union(*map(self.texts.titles.clues_of, track_ids))
+        for pk in musician_ids:
+            clues.add(f"musician {pk}")
+            clues.update(self.texts.names.clues_of(pk, other.texts.names), self.roster.clues_of(pk))
+        return clues
 
     def recordings_of(self, works: Sequence[Work]) -> dict[int, int]:
         """Return the ids of the tracks of these works, each with its composer's."""

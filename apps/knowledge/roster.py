@@ -127,7 +127,8 @@ class Roster:
         return [pk for pk in self.members.find(key) if key in self._member(pk).graph_keys]
 
     def clues_of(self, musician_id: int) -> list[str]:
-        return [*self._areas_of(musician_id), *self._member(musician_id).site_keys]
+        member = self._member(musician_id)
+        return [*self._areas_of(musician_id), *member.site_keys, *member.graph_keys]
 
     def _areas_of(self, musician_id: int) -> list[str]:
         return [key for tie in self._member(musician_id).profile.ties for key, _, _ in tie.areas]

@@ -80,7 +80,7 @@ class CuratedList:
     def has_clashes(self) -> bool:
         return self._scoring.has_clashes()
 
-    def cutoff(self, approved_ids: Iterable[int]) -> Cutoff:
+    def cutoff(self, approved_ids: Iterable[int], *, is_empty: bool) -> Cutoff:
         """Return what could change the entries that were just read, or these tracks' reasons."""
         assert self._related  # A stored list is a place's.
         scoring, spent = self._scoring, self._pins_spent
@@ -94,6 +94,7 @@ class CuratedList:
             scoring.rivals_from,
             scoring.floor,
             scoring.needs_ties and spent == len(self._pins),
+            is_empty,
             self._balance,
             scoring.seed.item(),
             self._related.scored.place.year,

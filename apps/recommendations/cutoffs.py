@@ -27,6 +27,7 @@ class Cutoff(msgspec.Struct, array_like=True, gc=False):
     rivals_from: float  # and from this one it may move that level.
     floor: float  # The key of the last track that was looked at.
     needs_tie: bool  # Does only a tie bring a track onto the list?
+    is_empty: bool  # Then it says why, and that depends on who is in the graph at all.
     balance: float
     seed: int
     year: int | None
@@ -49,11 +50,14 @@ def changed_tracks(
     if before.threshold != after.threshold or not before.moods.has_scale_of(after.moods):
         return None
     changed = set(track_ids)
+    for pk in _relinked(before, after, musician_ids):
+        changed.update(after.ids[after.named_by(("musician", pk))].tolist())
+    return changed if len(changed) <= MOST_TRACKS and len(before.ids) and len(after.ids) else None
+
+
+def _relinked(before: Tracks, after: Tracks, musician_ids: Collection[int]) -> list[int]:
     old, new = (tracks.relatedness.roster.members for tracks in (before, after))
-    for pk in musician_ids:
-        if old.get(pk) != new.get(pk):
-            changed.update(after.ids[after.named_by(("musician", pk))].tolist())
-    return changed if len(changed) <= MOST_TRACKS else None
+    return [pk for pk in musician_ids if old.get(pk) != new.get(pk)]
 
 
 class Cutoffs:
@@ -67,6 +71,7 @@ class Cutoffs:
         self._levels, self._rivals_from, self._floors, self._needs_tie, self._balances = np.array(
             [(one.level, one.rivals_from, one.floor, one.needs_tie, one.balance) for one in cutoffs]
         ).T
+        self._is_empty = np.array([one.is_empty for one in cutoffs])
         self._seeds = np.array([one.seed for one in cutoffs], np.uint32)
         self._ties = CityTies([one.network for one in cutoffs], [one.year for one in cutoffs])
         self._clues = np.fromiter(chain.from_iterable(one.clues for one in cutoffs), np.int64)
@@ -81,12 +86,13 @@ class Cutoffs:
     ) -> Flags:
         moved = (before.moods.agreement != after.moods.agreement).astype(np.float32)
         touched: Flags = ((self._tags @ moved > 0) & self._tags).any(axis=1)
-        for tracks in before, after:
+        if _relinked(before, after, musician_ids):
+            touched |= self._is_empty
+        for tracks, other in (before, after), (after, before):
             rows = tracks.row_of.among(track_ids).tolist()
+            musicians = {*musician_ids, *tracks.musician_ids_on(track_ids)}
             clues = checksums(
-                tracks.relatedness.clues_of(
-                    track_ids, {*musician_ids, *tracks.musician_ids_on(track_ids)}
-                ),
+                tracks.relatedness.clues_of(track_ids, musicians, other.relatedness),
                 chain.from_iterable(map(tracks.targets_of, rows)),
             )
             touched[self._clue_places[np.isin(self._clues, clues)]] = True

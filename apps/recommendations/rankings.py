@@ -35,11 +35,10 @@ def compute_rankings(places: Sequence[Place]) -> Computed:
             entries=entries,
             rules_stamp=ranker.policy.stamp,
             withheld=sorted(curated.withheld),
+            cutoff=cutoffs.encode(curated.cutoff(approved_ids, is_empty=not entries)),
             fit=curated.fit(track_ids),
         )
-        if entries:
-            ranking.cutoff = cutoffs.encode(curated.cutoff(approved_ids))
-        else:  # It has no cutoff, as any track may change why it is empty.
+        if not entries:
             ranking.missing = ranker.missing(Method.CURATED)
         if Fit.of(ranking.fit) == Fit.POOR:
             ranking.wanted = curated.wanted(track_ids)

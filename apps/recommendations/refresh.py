@@ -67,7 +67,7 @@ def _touched(
     shifted = Feedback.objects.filter(Among("track", track_ids)).exclude(shift=0)
     place_ids.update(shifted.values_list("place", flat=True))
     stored = dict(Ranking.objects.values_list("place", "cutoff"))
-    place_ids.update(pk for pk, cutoff in stored.items() if not cutoff)
+    place_ids.update(pk for pk, cutoff in stored.items() if not cutoff)  # Ranked by 0.2.0.
     if cutoffs := {pk: cutoff for pk, cutoff in stored.items() if pk not in place_ids}:
         touched = Cutoffs(cutoffs.values()).touched(before, after, track_ids, musician_ids)
         place_ids.update(compress(cutoffs, touched.tolist()))

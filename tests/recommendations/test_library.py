@@ -61,7 +61,8 @@ class Curator:
 
     def add(self, musician=None, title="New"):
         track = make_track(f"{title} {self.random.integers(10**9)}")
-        Credit.objects.create(track=track, musician=musician or self.pick(Musician.objects))
+        musician = musician or self.pick(Musician.objects)
+        Credit.objects.create(track=track, musician=musician, role="composer")
         self.retag(track)
 
     def retag(self, track=None):
@@ -73,6 +74,9 @@ class Curator:
     def add_by_a_namesake(self):
         name = self.pick(Place.objects).name
         self.add(Musician.objects.create(name=name, imported_as=f"{self.random.random()}"))
+
+    def add_by_someone_mentioned(self):
+        self.add(self.pick(Musician.objects.filter(name__endswith="Strauss")))
 
     def add_named_for_a_place(self):
         place = self.pick(Place.objects)
@@ -102,7 +106,7 @@ class Curator:
         acts = [
             *(self.add, self.add, self.retag, self.add_by_a_namesake, self.add_named_for_a_place),
             *(self.recredit, self.give_a_genre, self.find_speech, self.delete),
-            *(self.ban, self.lift_a_ban),
+            *(self.ban, self.lift_a_ban, self.add_by_someone_mentioned),
         ]
         for _ in range(self.random.integers(1, 3)):
             acts[self.random.integers(len(acts))]()
@@ -124,6 +128,14 @@ def test_ranking_only_what_changes_touch_equals_ranking_everything(
     Place.objects.filter(pk=places[2].pk).update(sensitivity="worship")
     Rule.objects.create(kind="pin", place=places[8], musician=curator.pick(Musician.objects))
     AddedFact.objects.create(place=places[11], musician=curator.pick(Musician.objects))
+    for name in "Johann Strauss", "Josef Strauss", "Richard Strauss":
+        track = make_track(f"Waltz by {name}", tags="Calm")
+        Credit.objects.create(
+            track=track, musician=Musician.objects.create(name=name), role="composer"
+        )
+    for place, name in zip(places[20:], ["Strauss Museum", "J. Strauss House"], strict=False):
+        Place.objects.filter(pk=place.pk).update(name=name)
+    Place.objects.filter(pk=places[3].pk).update(city="", latitude=None, longitude=None)
     rank("--all")
     for place in places[13::9]:
         listings.approve(Place.objects.get(pk=place.pk), admin_user)

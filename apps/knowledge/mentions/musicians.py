@@ -157,13 +157,20 @@ class NameIndex:
         names = self._bearers(key_of(text)).names
         return any(name.has_surname and name.musician.is_composer for name in names)
 
-    def clues_of(self, musician_id: int) -> list[str]:
-        """This musician bears on a text only if one of these is among the `clues_in` it."""
-        if not (record := self.directory.get(musician_id)):
+    def clues_of(self, musician_id: int, other: Self) -> list[str]:
+        """How he differs in the other index matters to a text only if `clues_in` it has one."""
+        record, other_record = self.directory.get(musician_id), other.directory.get(musician_id)
+        if not record or record == other_record:
             return []
         name = _read_name(record)
-        if is_unspaced(name.words[-1]):  # Such a name counts only in full.
-            return [f"name {name.given[-1]} {key_of(name.words[-1])}"]
+        surname = key_of(name.words[-1])
+        if is_unspaced(surname):  # Such a name counts only in full.
+            return [f"name {name.given[-1]} {surname}"]
+        if other_record and _read_name(other_record).musician[:3] == name.musician[:3]:
+            # Only the number of his tracks differs, which decides between namesakes.
+            foremost = (index._bearers(surname).foremost for index in (self, other))
+            if len({one and one.musician.pk for one in foremost}) == 1:
+                return [f"name {key[:1]}. {form}" for key in name.given for form in _forms(name)]
         return [f"name {form}" for form in _forms(name)]
 
     @cached_property
@@ -237,10 +244,13 @@ def _cuts(word: str) -> list[tuple[str, str, bool]]:
 
 
 def clues_in(text: str) -> list[str]:
-    words = WORD.findall(text)
-    clues = [f"name {start}" for w in words if not w[0].islower() for start, _, _ in _cuts(w)]
-    if not text.isascii():
-        clues += [f"name {key_of(a)} {key_of(b)}" for a, b in pairwise(words) if is_unspaced(b)]
+    clues = []
+    for before, word in pairwise(["", *WORD.findall(text)]):
+        if is_unspaced(word):
+            clues.append(f"name {key_of(before)} {key_of(word)}")
+        elif not word[0].islower():
+            for start, _, _ in _cuts(word):
+                clues += [f"name {start}", f"name {key_of(before)[:1]}. {start}"]
     return clues
 
 
