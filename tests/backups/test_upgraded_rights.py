@@ -60,5 +60,5 @@ def test_stored_licences_are_judged_again(tmp_path):
     assert "Public domain" not in exported["cleared"]["attribution"]
     marks = dict(site.query("SELECT title, edited FROM catalog_track"))
     assert (json.loads(marks["withheld"]), json.loads(marks["own"])) == (["rights"], [])
-    check = "SELECT status FROM jobs_job WHERE kind = 'apps.catalog.jobs.check_tracks'"
+    check = "SELECT status FROM jobs_job WHERE kind = 'check_tracks'"
     assert site.query(check) == [("queued",)]
