@@ -50,6 +50,13 @@ class ChunkedWork(ABC):
         It may be done twice, even at the same time, or after the job has ended.
         """
 
+    def hand_over(self) -> bytes:
+        """In another worker, return what `do` has just made for the job and has not stored."""
+        return b""
+
+    def take_over(self, result: bytes) -> None:  # noqa: B027
+        """In the job, take what another worker has handed over."""
+
 
 def spread(
     work: ChunkedWork,
@@ -125,6 +132,7 @@ def _work_through(
             progress.advance(0)
         elif chunks.filter(pk=chunk.pk, status=chunk.status).delete()[0]:
             if chunk.status == Status.SUCCEEDED:
+                work.take_over(bytes(chunk.result))
                 progress.include(**chunk.report)
             else:
                 work.do(chunk.items, progress)
@@ -166,4 +174,4 @@ def _take(chunk: Chunk, work: ChunkedWork) -> None:
         "notes": [*map(storable, progress.notes)],
         "errors": [*map(storable, progress.errors)],
     }
-    row.update(status=Status.SUCCEEDED, report=report)
+    row.update(status=Status.SUCCEEDED, report=report, result=work.hand_over())

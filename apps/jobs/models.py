@@ -107,6 +107,7 @@ class Chunk(models.Model):
     worker = models.CharField(max_length=300, blank=True)
     started_at = models.DateTimeField(null=True, blank=True)
     report = models.JSONField(default=dict, blank=True)
+    result = models.BinaryField(default=bytes)
 
     class Meta:
         indexes = [models.Index(fields=["job", "status", "id"], name="next_chunk_of_a_job")]

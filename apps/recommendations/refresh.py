@@ -34,8 +34,7 @@ def refresh_library(progress: Progress) -> None:
         place_ids = _update(shared_tracks.load(stored), track_ids, progress)
     else:
         link_catalogue(progress)
-        progress.begin("Reading the tracks")
-        shared_tracks.replace()
+        shared_tracks.replace(to_arrays(Tracks.read(progress=progress)) if is_large() else None)
         renew("ranked places")
         place_ids = None
     # Town by town, as a town's places share much of the work.

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from io import BytesIO
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from django.utils import timezone
@@ -12,9 +13,11 @@ from numpy.typing import NDArray
 
 from apps.catalog.models import Credit, Genre, Track
 from apps.catalog.policies import Sensitivity
-from apps.core.array_tables import Directory, Ids, RowIndex
+from apps.core.array_tables import Directory, Ids, RowIndex, from_arrays, to_arrays
 from apps.core.batches import batches
 from apps.core.lookups import Among
+from apps.jobs.chunks import ChunkedWork, spread
+from apps.jobs.progress import Progress
 from apps.knowledge.mentions.musicians import NameIndex
 from apps.knowledge.mentions.texts import Texts, read_names
 from apps.knowledge.mentions.titles import TitleIndex
@@ -93,13 +96,15 @@ class Tracks:
     relatedness: Relatedness
 
     @classmethod
-    def read(cls, threshold: float = 0.5) -> Self:
+    def read(cls, threshold: float = 0.5, progress: Progress | None = None) -> Self:
         tags = list(Tag.objects.active())
-        ids = Track.objects.order_by("pk").values_list("pk", flat=True)
-        lots = list(batches(ids, READ_AT_ONCE)) or [[]]
-        whole = _joined([_read(lot, tags, threshold) for lot in lots])
+        ids = list(Track.objects.order_by("pk").values_list("pk", flat=True))
+        arguments: dict[str, Any] = {"words": _words(tags), "threshold": threshold}
+        reader, stage = PartReader(**arguments), "Reading the tracks"
+        spread(reader, ids, progress or Progress(), stage=stage, size=READ_AT_ONCE, **arguments)
+        whole = reader.whole()
         if (found := threshold_within(whole.columns.threshold_bounds)) != threshold:
-            return cls.read(found)
+            return cls.read(found, progress)
         roster = Roster.read(np.unique(whole.credits[:, 1]).tolist())
         names = read_names(Credit.objects.all())
         return cls._of(whole, tags, threshold, load_opposed(tags), roster, names)
@@ -137,7 +142,7 @@ class Tracks:
         return cls(
             columns,
             whole.credits,
-            [Word(tag.pk, tag.name, tag.installed_as) for tag in tags],
+            _words(tags),
             threshold,
             MoodSpace.of(columns.strengths, columns.best, opposed),
             {
@@ -244,6 +249,35 @@ class Tracks:
     @cached_property
     def _spared(self) -> dict[frozenset[Target], Flags]:
         return {}
+
+
+class PartReader(ChunkedWork):
+    """Reads tracks by their ids, a part for each chunk."""
+
+    def __init__(self, words: Sequence[Sequence[Any]], threshold: float) -> None:
+        self._tags = [Tag(**Word(*word)._asdict()) for word in words]
+        self._threshold = threshold
+        self._parts: dict[int, Part] = {}  # By their first ids.
+
+    def do(self, items: list[int], progress: Progress) -> None:
+        self._parts[items[0]] = _read(items, self._tags, self._threshold)
+
+    def hand_over(self) -> bytes:
+        np.savez(file := BytesIO(), **to_arrays(self._parts))
+        self._parts = {}
+        return file.getvalue()
+
+    def take_over(self, result: bytes) -> None:
+        self._parts |= from_arrays(dict[int, Part], np.load(BytesIO(result)))
+
+    def whole(self) -> Part:
+        """Join the parts in the order of their ids, whoever read them, and let go of them."""
+        parts, self._parts = self._parts or {0: _read([], self._tags, self._threshold)}, {}
+        return _joined([parts[first] for first in sorted(parts)])
+
+
+def _words(tags: Sequence[Tag]) -> list[Word]:
+    return [Word(tag.pk, tag.name, tag.installed_as) for tag in tags]
 
 
 def _read(track_ids: Collection[int], tags: Sequence[Tag], threshold: float) -> Part:
