@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Role
-from apps.core.batches import batches
 from apps.core.bulk import upsert
 from apps.core.lookups import Among
 from apps.core.transactions import lock_rows
+from apps.jobs.chunks import ChunkedWork, spread
 from apps.jobs.progress import Progress
 from apps.knowledge.graph.atlas import Atlas, Level
 from apps.knowledge.matchers.matches import Match
@@ -27,6 +27,7 @@ from apps.knowledge.stored_graph import StoredGraph
 
 # Raise it when the same facts would give other links or profiles, so that all are made again.
 VERSION = 5
+LINKED_AT_ONCE = 500
 PLACE_FIELDS = ("name", "iri", "city", "country", "latitude", "longitude", "year", "style")
 
 
@@ -35,27 +36,34 @@ def link_catalogue(progress: Progress, place_ids: Iterable[int] | None = None) -
     if place_ids is None:
         place_ids = Place.objects.values_list("pk", flat=True)
         link_musicians(progress, list(Musician.objects.order_by("pk").values_list("pk", flat=True)))
-    linker = Linker()
-    place_ids = list(place_ids)
-    progress.begin("Linking places", len(place_ids))
-    for ids in batches(place_ids):
-        places = list(Place.objects.filter(pk__in=ids).only(*PLACE_FIELDS, "graph_types"))
-        fresh = [link for _, links in linker.stale_places(places) for link in links]
-        own = (link for link in fresh if link.subject == Subject.PLACE)
-        # First, since a run that is cut short does again only what has no fresh link.
-        _save_types(
-            places, {link.place_id: ", ".join(linker.graph.types(link.keys)) for link in own}
-        )
-        _save(fresh, "place", Place.objects.all())
-        progress.advance(len(ids))
+    spread(PlaceLinks(), list(place_ids), progress, stage="Linking places", size=LINKED_AT_ONCE)
 
 
 def link_musicians(progress: Progress, musician_ids: Collection[int]) -> None:
-    linker = Linker()
-    progress.begin("Linking musicians", len(musician_ids))
-    for ids in batches(musician_ids):
-        _save(list(linker.stale_musicians(ids)), "musician", Musician.objects.all())
-        progress.advance(len(ids))
+    stage = "Linking musicians"
+    spread(MusicianLinks(), list(musician_ids), progress, stage=stage, size=LINKED_AT_ONCE)
+
+
+class PlaceLinks(ChunkedWork):
+    def __init__(self) -> None:
+        self._linker = Linker()
+
+    def do(self, items: list[int], progress: Progress) -> None:
+        places = list(Place.objects.filter(pk__in=items).only(*PLACE_FIELDS, "graph_types"))
+        fresh = [link for _, links in self._linker.stale_places(places) for link in links]
+        own = (link for link in fresh if link.subject == Subject.PLACE)
+        types_of = self._linker.graph.types
+        # First, since a run that is cut short does again only what has no fresh link.
+        _save_types(places, {link.place_id: ", ".join(types_of(link.keys)) for link in own})
+        _save(fresh, "place", Place.objects.all())
+
+
+class MusicianLinks(ChunkedWork):
+    def __init__(self) -> None:
+        self._linker = Linker()
+
+    def do(self, items: list[int], progress: Progress) -> None:
+        _save(list(self._linker.stale_musicians(items)), "musician", Musician.objects.all())
 
 
 class Linker:

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from apps.catalog.models import Credit, Genre, Track
 from apps.catalog.policies import Sensitivity
 from apps.core.array_tables import Directory, Ids, RowIndex, from_arrays, to_arrays
-from apps.core.batches import batches
 from apps.core.lookups import Among
 from apps.jobs.chunks import ChunkedWork, spread
 from apps.jobs.progress import Progress

@@ -1,8 +1,9 @@
-
 from apps.jobs import chunks
 from apps.jobs.models import Chunk, Job
 from apps.jobs.progress import Progress
 from apps.jobs.runner import run_here
+from apps.knowledge import links
+from apps.knowledge.models import Link
 from apps.recommendations import jobs, library, tracks
 from apps.recommendations.models import Ranking, StaleMark
 from benchmarks import catalogue
@@ -10,6 +11,7 @@ from benchmarks import catalogue
 
 def refreshed():
     Ranking.objects.all().delete()
+    Link.objects.all().delete()
     StaleMark.objects.create()
     Job.objects.all().delete()  # One that is due would call the other worker away.
     assert run_here(jobs.rank, Progress(), refresh=True).counts["ranked"] == 12
@@ -22,6 +24,7 @@ def test_a_refresh_gives_the_same_when_another_worker_does_most_of_it(db, tmp_pa
     monkeypatch.setattr(library, "FEW", 0)
     monkeypatch.setattr(tracks, "READ_AT_ONCE", 20)
     monkeypatch.setattr(jobs, "BATCH", 4)
+    monkeypatch.setattr(links, "LINKED_AT_ONCE", 4)
     alone, work_through, helped = refreshed(), chunks._work_through, set()
 
     def leave_the_first_to_the_job(waiting, *arguments):
@@ -34,4 +37,5 @@ def test_a_refresh_gives_the_same_when_another_worker_does_most_of_it(db, tmp_pa
 
     monkeypatch.setattr(chunks, "_work_through", leave_the_first_to_the_job)
     assert refreshed() == alone
-    assert {work.rpartition(".")[2] for work in helped} == {"PartReader", "RankingWork"}
+    names = {work.rpartition(".")[2] for work in helped}
+    assert names == {"MusicianLinks", "PlaceLinks", "PartReader", "RankingWork"}
