@@ -7,10 +7,10 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection, connections
 from django.utils import timezone
 
-from apps.catalog.models import Place
 from apps.core.exceptions import Cancelled, ExpectedError
 from apps.jobs import runner, tasks
 from apps.jobs.chunks import ChunkedWork, help_with, spread
@@ -19,14 +19,13 @@ from apps.jobs.models import Chunk, Job, Queue, Status
 from apps.jobs.progress import Progress
 from apps.jobs.workers import worker_name
 from tests.databases import at_once
-from tests.factories import make_place
 from tests.sites import Site, wait_for
 
 pytestmark = pytest.mark.django_db
 
 
 class Naming(ChunkedWork):
-    """Makes a place of each number, and says who made it."""
+    """Makes a user of each number, and says who made it."""
 
     def __init__(self, by):
         self.by = by
@@ -43,7 +42,7 @@ class Naming(ChunkedWork):
         if self.by == "mortal" and 4 in items:
             os.kill(os.getpid(), signal.SIGKILL)
         for number in items:
-            make_place(name=str(number), city=self.by)
+            User.objects.create(username=str(number), last_name=self.by)
             progress.count("named")
         if 7 in items:
             progress.error("Seven is odd: \udcff")
@@ -51,15 +50,15 @@ class Naming(ChunkedWork):
             self.meanwhile()
 
 
-@job("name_places", "Name places", Queue.IMPORTS)
-def name_places(progress, count=9, by="other"):
+@job("name_users", "Name users", Queue.IMPORTS)
+def name_users(progress, count=9, by="other"):
     spread(Naming("job"), range(count), progress, stage="Naming", size=2, by=by)
 
 
 @pytest.fixture
 def run(monkeypatch):
     def run(meanwhile=lambda job_id: None, **arguments):
-        queued = name_places.enqueue(**arguments)
+        queued = name_users.enqueue(**arguments)
         monkeypatch.setattr(Naming, "meanwhile", lambda self: meanwhile(queued.pk))
         runner.run_queued(queued.pk)
         assert not Chunk.objects.exists()
@@ -69,9 +68,9 @@ def run(monkeypatch):
 
 
 def makers():
-    """Return the first letter of who made each place, in the order of their numbers."""
+    """Return the first letter of who made each user, in the order of their numbers."""
     return "".join(
-        city[0] for city in Place.objects.order_by("name").values_list("city", flat=True)
+        city[0] for city in User.objects.order_by("username").values_list("last_name", flat=True)
     )
 
 
@@ -85,7 +84,7 @@ def test_a_job_reports_the_same_whoever_did_its_chunks(run, meanwhile, expected)
 
 
 def test_work_outside_a_job_needs_no_rows():
-    name_places.function(progress := Progress())
+    name_users.function(progress := Progress())
     assert (progress.done, makers()) == (9, "jjjjjjjjj")
 
 
@@ -96,7 +95,7 @@ def test_workers_that_race_do_each_chunk_once(run):
 
     with ThreadPoolExecutor(1) as pool:
         done = run(lambda job_id: pool.submit(help_from_four, job_id), count=60)
-    names = sorted(map(int, Place.objects.values_list("name", flat=True)))
+    names = sorted(map(int, User.objects.values_list("username", flat=True)))
     assert (done.summary, names) == ("60 named", [*range(60)])
 
 
@@ -132,7 +131,7 @@ def test_a_cancelled_job_leaves_nothing_for_other_workers(monkeypatch):
 
     monkeypatch.setattr(Naming, "meanwhile", cancel)
     with pytest.raises(Cancelled):
-        runner.run_here(name_places, progress := Progress())
+        runner.run_here(name_users, progress := Progress())
     help_with(Job.objects.get(status=Status.CANCELLED).pk)
     assert makers() == "jj"
 
@@ -161,7 +160,7 @@ def test_a_commands_job_calls_its_queues_workers_one_at_a_time(monkeypatch):
         at_once(lambda: tasks.dispatch([Queue.IMPORTS]))
 
     monkeypatch.setattr(Naming, "meanwhile", dispatch)
-    runner.run_here(name_places, Progress())
+    runner.run_here(name_users, Progress())
     assert sent == [Queue.IMPORTS]
 
 
@@ -176,5 +175,5 @@ def test_a_real_worker_helps_a_command_and_is_killed_midway(tmp_path, monkeypatc
         return "restarting" in log.read_text()
 
     with site.working("imports") as (_, log):
-        done = runner.run_here(name_places, Progress(), count=6, by="mortal")
+        done = runner.run_here(name_users, Progress(), count=6, by="mortal")
     assert (done.summary, makers()) == ("6 named", "jjmmjj")
