@@ -30,7 +30,8 @@ def any_catalogue_is_large(monkeypatch):
 def rank(*options):
     """Return how many places were ranked."""
     call_command("rank", *options, verbosity=0)
-    return Job.objects.filter(kind=jobs.rank.name).latest("started_at").counts.get("ranked", 0)
+    runs = Job.objects.filter(kind=jobs.rank.name).exclude(started_at=None)
+    return runs.latest("started_at").counts.get("ranked", 0)
 
 
 def titles(place, **options):
@@ -112,6 +113,7 @@ class Curator:
             acts[self.random.integers(len(acts))]()
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("seed", [0])
 def test_ranking_only_what_changes_touch_equals_ranking_everything(
     seed, tmp_path, admin_user, monkeypatch
