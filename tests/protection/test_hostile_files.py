@@ -130,6 +130,27 @@ def test_a_graph_may_nest_only_so_deep(tmp_path, monkeypatch, name, block_bytes)
         triples_in(tmp_path / name, NESTS[name](limits.MAX_DEPTH + 1))
 
 
+LONG_VALUES = {
+    "a.nt": '<a:a> <a:p> "{}" .\n',
+    "a.ttl": '<a:a> <a:p> """{}""" .\n',
+    "after a fault.ttl": '<a:a> <a:p> 1 .\n<a:a> ! .\n<a:a> <a:p> "{}" .\n',
+    "a.trig": '{{ <a:a> <a:p> "{}" }}',
+    "a.jsonld": '{{"@id": "a:a", "a:p": "{}"}}',
+    "a.rdf": RDF + "<e:a><e:p>{}</e:p></e:a></rdf:RDF>",
+    "attribute.rdf": RDF + '<e:a e:p="{}"/></rdf:RDF>',
+}
+
+
+@pytest.mark.parametrize("name", LONG_VALUES)
+def test_a_value_in_a_graph_may_be_only_so_long(tmp_path, name):
+    path, document = tmp_path / name, LONG_VALUES[name]
+    triples = triples_in(path, document.format("a" * 8_000_000))
+    assert max(len(triple.object.value) for triple in triples) == 8_000_000
+    with pytest.raises(ExpectedError, match="too long: each may have at most 8 MB"):
+        triples_in(path, document.format("a" * 20_000_000))
+    path.unlink()
+
+
 def test_xml_entities_may_shorten_addresses_but_not_multiply(tmp_path):
     def document(levels):
         more = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(levels))

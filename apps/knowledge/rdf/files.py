@@ -63,6 +63,10 @@ class RdfFile:
                 yield from self._parse(_CountedLines(stream))
         except limits.LimitError as error:
             raise ExpectedError(f"{self.name}: {error}.") from error
+        except MemoryError as error:
+            if "buffer" not in str(error):  # So the parser words its limit on a token.
+                raise
+            raise ExpectedError(f"{self.name}: {limits.TOO_LONG}.") from error
         except (EOFError, zlib.error, lzma.LZMAError) as error:
             raise ExpectedError(self._at(1, _damage(error))) from error
         except OSError as error:
@@ -118,7 +122,8 @@ class RdfFile:
                 yield quad
         except SyntaxError:
             with self._open() as again:
-                yield from islice(self._tolerate(salvage_turtle(again)), given, None)
+                salvaged = salvage_turtle(limits.lines_of(again))
+                yield from islice(self._tolerate(salvaged), given, None)
 
     def _tolerate(self, salvaged: Salvaged) -> Iterator[Quad]:
         good = broken = 0
@@ -162,7 +167,7 @@ class _CountedLines:
 
     def blocks(self) -> Iterator[tuple[int, bytes]]:
         """Yield whole lines, many at a time, with the number of the first."""
-        while block := self.stream.read1(BLOCK_BYTES) + self.stream.readline():
+        while block := self.stream.read1(BLOCK_BYTES) + limits.read_line(self.stream):
             first_line = self.line
             self.line += block.count(b"\n")
             yield first_line, block

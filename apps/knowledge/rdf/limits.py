@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 from xml.parsers import expat
@@ -12,6 +13,9 @@ MAX_RATIO = 500
 ANY_RATIO_BELOW_BYTES = 100 * 2**20
 MAX_ENTITY_LENGTH = 1000
 MAX_PROLOGUE_BYTES = 2**16
+# The parser's own buffer, for all formats but XML. In JSON-LD a text may fill only half of it.
+MAX_TOKEN_BYTES = 2**24
+TOO_LONG = "one of its values or lines is too long: each may have at most 8 MB"
 
 _TOO_DEEP = f"it may nest at most {MAX_DEPTH} levels deep"
 # A triple term nests only as the last part of another, so those in one nest all end together.
@@ -51,6 +55,17 @@ class LimitedStream(io.RawIOBase):
         return len(data)
 
 
+def read_line(stream: io.BufferedReader) -> bytes:
+    if len(line := stream.readline(MAX_TOKEN_BYTES)) == MAX_TOKEN_BYTES:
+        raise LimitError(TOO_LONG)
+    return line
+
+
+def lines_of(stream: io.BufferedReader) -> Iterator[bytes]:
+    while line := read_line(stream):
+        yield line
+
+
 def check_json(document: bytes) -> None:
     steps = (1 if bracket in b"{[" else -1 for bracket in _NOT_BRACKETS.sub(b"", document))
     if any(depth > MAX_DEPTH for depth in accumulate(steps)):
@@ -59,10 +74,11 @@ def check_json(document: bytes) -> None:
 
 def check_xml(stream: io.BufferedReader) -> None:
     """Also raises `ExpatError` for a document that is not well formed."""
-    parser, depth = expat.ParserCreate(), 0
+    parser, depth, bytes_since_tag = expat.ParserCreate(), 0, 0
 
     def enter(*element: Any) -> None:
-        nonlocal depth
+        nonlocal depth, bytes_since_tag
+        bytes_since_tag = 0
         if (depth := depth + 1) > MAX_DEPTH:
             raise LimitError(_TOO_DEEP)
 
@@ -78,7 +94,11 @@ def check_xml(stream: io.BufferedReader) -> None:
     parser.EndDoctypeDeclHandler = end_prologue
     _check_entities(prologue := stream.read(MAX_PROLOGUE_BYTES))
     parser.Parse(prologue)
-    parser.ParseFile(stream)
+    while block := stream.read(2**20):
+        if (bytes_since_tag := bytes_since_tag + len(block)) > MAX_TOKEN_BYTES:
+            raise LimitError(TOO_LONG)
+        parser.Parse(block)
+    parser.Parse(b"", True)
 
 
 def _check_entities(prologue: bytes) -> None:
