@@ -1,7 +1,9 @@
+import re
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -13,7 +15,7 @@ from apps.tagging.models.evidence import Kind
 from apps.tagging.survey import Tagger, next_item, record
 from apps.tagging.words import tag_names
 
-MAX_SKIPS_REMEMBERED = 500
+MAX_SKIPS_REMEMBERED = 250  # As many as fit in a cookie with ease.
 
 
 @never_cache
@@ -35,18 +37,31 @@ def _answer(request: HttpRequest, kind: Kind) -> HttpResponse:
             return redirect(f"survey-{kind}")
         return _page(request, kind, form.cleaned_data["item"], errors=form.non_field_errors())
 
-    request.session.setdefault("tagger", browser_key(request))
-    item, tagger = form.cleaned_data["item"], _tagger(request)
+    item = form.cleaned_data["item"]
     if form.cleaned_data["action"] == "skip":
-        skipped = [*_skipped(request, kind), item.pk]
-        request.session[f"skipped {kind}s"] = skipped[-MAX_SKIPS_REMEMBERED:]
-    elif tagger.is_over_limit:
+        return _skip(request, kind, item)
+    if _tagger(request).is_over_limit:
         errors = ["Your network has sent too many answers. Please come back in an hour."]
         return _page(request, kind, item, errors=errors, status=429)
-    else:
-        offered, chosen = ({t.pk for t in form.cleaned_data[f]} for f in ("offered", "chosen"))
-        record(item, tagger, offered | chosen, chosen)
+    request.session.setdefault("tagger", browser_key(request))
+    offered, chosen = ({t.pk for t in form.cleaned_data[f]} for f in ("offered", "chosen"))
+    record(item, _tagger(request), offered | chosen, chosen)
     return redirect(f"survey-{kind}")
+
+
+def _skip(request: HttpRequest, kind: Kind, item: Place | Track) -> HttpResponse:
+    """The browser remembers its skips, so that the site stores nothing for them."""
+    skipped = [*_skipped(request, kind), item.pk][-MAX_SKIPS_REMEMBERED:]
+    response = redirect(f"survey-{kind}")
+    response.set_cookie(
+        f"skipped-{kind}s",
+        ".".join(map(str, skipped)),
+        path=reverse("survey"),
+        secure=request.is_secure(),
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
 
 
 def _page(
@@ -78,4 +93,5 @@ def _tagger(request: HttpRequest) -> Tagger:
 
 
 def _skipped(request: HttpRequest, kind: Kind) -> list[int]:
-    return request.session.get(f"skipped {kind}s", [])
+    ids = re.findall("[0-9]{1,18}", request.COOKIES.get(f"skipped-{kind}s", ""))
+    return [int(pk) for pk in ids[-MAX_SKIPS_REMEMBERED:]]

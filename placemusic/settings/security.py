@@ -72,7 +72,7 @@ MIDDLEWARE = [
     "placemusic.outages.explain_outages",
     "placemusic.protection.bodies.BodyLimitMiddleware",
     "apps.api.middleware.ApiMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "placemusic.sessions.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

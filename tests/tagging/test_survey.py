@@ -1,10 +1,12 @@
 import pytest
+from django.contrib.sessions.models import Session
 from django.test import Client
 
 from apps.catalog.models import Rights
 from apps.tagging import survey
 from apps.tagging.models import Judgement, Tag
 from apps.tagging.profiles import kind_of, profile_of
+from placemusic import sessions
 from tests.factories import judge, make_place, make_track, tag_ids
 from tests.pages import OpenPage
 
@@ -26,6 +28,28 @@ def test_least_judged_items_come_first_and_never_twice(client):
     assert answer(client, middling, action="skip").context["item"] == busy
     assert "Thank you" in answer(client, busy).text
     assert middling.judgements.count() == 1
+
+
+def test_a_skip_and_a_refused_answer_store_nothing(client, monkeypatch):
+    first, second = make_place("A"), make_place("B")
+    client.cookies["skipped-places"] = f"x.{10**30}"
+    assert answer(client, first, action="skip").context["item"] == second
+    assert answer(client, second, action="skip").context["item"] is None
+    monkeypatch.setattr(survey, "MAX_ANSWERS_PER_HOUR", 0)
+    assert answer(client, first).status_code == 429
+    assert not Session.objects.exists()
+
+
+def test_an_address_starts_only_so_many_sessions_but_may_always_log_in(monkeypatch, admin_user):
+    monkeypatch.setattr(sessions, "MAX_NEW_PER_HOUR", 2)
+    place, known, stranger = make_place(), Client(), Client()
+    stranger.cookies["sessionid"] = "made0up0by0the0caller"
+    pages = [answer(client, place) for client in (known, Client(), Client(), stranger, known)]
+    assert [page.status_code for page in pages] == [200, 200, 429, 429, 200]
+    assert Session.objects.count() == 2
+    assert answer(Client(REMOTE_ADDR="192.0.2.1"), place).status_code == 200
+    login = {"username": admin_user.username, "password": "password"}
+    assert Client().post("/admin/login/", login).status_code == 302
 
 
 def test_drafts_and_uncleared_tracks_are_neither_shown_nor_accepted(client):
