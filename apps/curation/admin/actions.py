@@ -9,12 +9,13 @@ from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import Max, Model, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from unfold import widgets
 
 from apps.core.admin import ModelAdmin
 from apps.core.exceptions import ExpectedError
 from apps.curation.history.imports import added_since
+from apps.curation.jobs.merges import is_quick, merge, merge_items
 from apps.curation.models import Edit
 
 ASKED_AT = "asked_at"  # The ids of the last edit and the last item, when a form was shown.
@@ -77,12 +78,8 @@ class MergingAdmin(ModelAdmin):
     actions = ["merge_selected"]
     merge_help: str
 
-    def merge(self, survivor: Any, others: Sequence[Any], author: Any) -> list[str] | None:
-        """Merge them. Any lines that it returns say how their disagreements were settled."""
-        raise NotImplementedError
-
     def disagreements(self, survivor: Any, others: Sequence[Any]) -> list[str]:
-        """Return the same lines beforehand."""
+        """Say beforehand how the merge would settle them."""
         return []
 
     def merge_label(self, item: Any) -> str:
@@ -109,14 +106,29 @@ class MergingAdmin(ModelAdmin):
             if not form.is_valid():
                 return self._ask_which_to_keep(request, form, list(items.values()))
             survivor = items.pop(form.cleaned_data["survivor"])
-            settled = self.merge(survivor, list(items.values()), request.user)
+            if not is_quick(others := list(items.values())):
+                return self._merge_later(request, survivor, others)
+            settled = merge(survivor, others, request.user)
         except ExpectedError as error:
             messages.error(request, str(error))
             return None
         messages.success(request, f"They are now one {self.opts.verbose_name}: “{survivor}”.")
-        for line in settled or ():
+        for line in settled:
             messages.warning(request, line)
         return None
+
+    def _merge_later(
+        self, request: HttpRequest, survivor: Any, others: list[Any]
+    ) -> HttpResponse | None:
+        job = merge_items.enqueue(
+            kind=self.opts.model_name,
+            survivor_id=survivor.pk,
+            other_ids=[other.pk for other in others],
+            author_id=request.user.pk,
+        )
+        messages.success(request, "The merge has started. It goes on if you leave this page.")
+        may_watch = request.user.has_perm("jobs.view_job")
+        return redirect("admin:jobs_job_change", job.pk) if may_watch else None
 
     def _ask_which_to_keep(
         self, request: HttpRequest, form: forms.Form, items: list[Any]

@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin
@@ -8,7 +7,6 @@ from django.http import HttpRequest
 from apps.core.admin import TabularInline
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.history import RecordedAdmin
-from apps.curation.merges.tags import merge_tags
 from apps.tagging.models.vocabulary import Tag, Translation
 
 
@@ -35,9 +33,6 @@ class TagAdmin(MergingAdmin, RecordedAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # A tag is retired or merged instead, which keeps its votes.
-
-    def merge(self, survivor: Tag, others: Sequence[Tag], author: Any) -> None:
-        merge_tags(survivor, others, author)
 
     @admin.display
     def opposed_to(self, tag: Tag) -> str:

@@ -1,1 +1,1 @@
-from apps.curation.jobs import history, place_edits, review, track_edits  # noqa: F401
+from apps.curation.jobs import history, merges, place_edits, review, track_edits  # noqa: F401

@@ -1,15 +1,19 @@
 import pytest
 
-from apps.catalog.models import Musician, Track
+from apps.catalog.models import Musician, Place, Track
+from apps.core.changes import gathered
+from apps.curation.jobs import merges
+from apps.curation.merges.relations import repoint
 from apps.curation.models import Edit
 from apps.imports.tracks.importer import update_tracks
+from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 from apps.knowledge.models import AddedFact, Link
 from apps.recommendations.models import Rule, StaleMark
 from apps.tagging.models import Tag
 from apps.tagging.words import Vocabulary, tag_names
 from tests.curation.review.pages import act, admin_url, words
-from tests.factories import decide, judge, make_place, make_track, predict, tag_ids
+from tests.factories import decide, judge, make_place, make_track, predict, run_jobs, tag_ids
 
 pytestmark = pytest.mark.django_db
 
@@ -118,3 +122,33 @@ def test_the_survey_offers_words_in_the_taggers_language(client):
     Tag.objects.get(name="Calm").translations.create(language="de", name="Ruhig")
     page = client.get("/tag/", headers={"Accept-Language": "de-DE"}).text
     assert ("Ruhig" in page, "Calm" in page, "Sad" in page) == (True, False, True)
+
+
+@pytest.mark.parametrize("model", [Musician, Place, Tag])
+def test_a_large_merge_is_a_job_that_is_safe_to_run_twice(curator, monkeypatch, model):
+    monkeypatch.setattr(merges, "MOVED_AT_ONCE", 0)
+    monkeypatch.setattr(merges, "SEARCHED_AT_ONCE", 0)
+    for name in "AB":
+        make_track(name, composer=name), judge(make_place(name), "Calm")
+    kept, gone = pair = list(model.objects.all()[:2])
+    for _ in range(2):
+        page = act(curator, "merge_selected", pair, asked="yes", survivor=kept.pk)
+    assert "The merge has started" in page.text
+    assert model.objects.filter(pk=gone.pk).exists()
+
+    run_jobs(merges.merge_items)
+    job = Job.objects.get(kind="merge_items")
+    assert list(model.objects.filter(pk__in=[kept.pk, gone.pk])) == [kept]
+    assert admin_url(kept, "change", kept.pk) in curator.get(admin_url(job, "change", job.pk)).text
+    merges.merge_items.enqueue(**job.arguments)
+    run_jobs(merges.merge_items)
+    assert "merged or deleted meanwhile" in Job.objects.filter(kind="merge_items")[0].failure
+
+
+def test_a_few_clashing_rows_do_not_make_the_others_move_singly(django_assert_max_num_queries):
+    tracks = [make_track(str(number), composer="JSB") for number in range(128)]
+    other, bach = Musician.objects.get(), Musician.objects.create(name="Bach")
+    tracks[77].credits.create(musician=bach, role="composer")
+    with django_assert_max_num_queries(2 * len(tracks)), gathered():
+        repoint(other, bach)
+    assert (bach.credits.count(), other.credits.count()) == (len(tracks), 0)
