@@ -5,7 +5,6 @@ from django.dispatch import receiver
 from apps.api.models import ApiKey
 from apps.core.changes import rows_changed
 from apps.core.versioned_cache import renew
-from apps.recommendations.signals import lists_changed
 from apps.tagging.signals import labels_changed, predictions_changed
 
 
@@ -13,11 +12,6 @@ from apps.tagging.signals import labels_changed, predictions_changed
 def renew_places(place_ids: list[int] | None, **details: Any) -> None:
     if place_ids != []:
         renew("places")
-
-
-@receiver(lists_changed)
-def renew_lists(**details: Any) -> None:
-    renew("lists")
 
 
 @receiver(rows_changed, sender=ApiKey)

@@ -1,13 +1,17 @@
-"""A walk's music, worked out for each request: so bans and rights apply at once.
+"""A walk's music, worked out from the catalogue as it is: so bans and rights apply at once.
 
 All times are seconds on one clock, which starts when the walk does. All points are (latitude,
 longitude), and longitudes count on past 180°, so that a map can draw them as they are.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
+
+from django.utils import timezone, translation
 
 from apps.catalog.models import Place
 from apps.catalog.policies import Sensitivity
+from apps.core.versioned_cache import versioned
 from apps.guides.itineraries import Itinerary, itinerary_of
 from apps.guides.models import Walk
 from apps.guides.planning.allocation import Stage
@@ -20,6 +24,7 @@ from apps.recommendations.results import Recommendation
 
 NO_STOPS = "This walk has no published place to stop at, so it has no music."
 PARTING_M = 200  # The next stop's music starts this far from a place of remembrance.
+WALKS_KEPT = 50
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,17 @@ class Playlist:
 
 def playlist_for(walk: Walk, options: RankingOptions = DEFAULT_OPTIONS) -> Playlist:
     return playlist_along(public_itinerary(walk), options)
+
+
+def kept_playlist_for(walk: Walk) -> Playlist:
+    """A long walk's takes a second, so visitors share it until any of its inputs changes."""
+    plan = repr([list(walk.stops.values_list("place", "visit_s")), walk.route, walk.speed_km_h])
+    return _kept(walk, plan, translation.get_language(), timezone.localdate())  # Licences end.
+
+
+@versioned("places", "tracks", "lists", "ranked tracks", maxsize=WALKS_KEPT)
+def _kept(walk: Walk, *circumstances: Hashable) -> Playlist:
+    return playlist_for(walk)
 
 
 def public_itinerary(walk: Walk) -> Itinerary:

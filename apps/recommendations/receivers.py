@@ -9,6 +9,7 @@ from django.dispatch import receiver
 from apps.catalog.models import Place
 from apps.catalog.signals import places_changed, sensitivity_changed, tracks_changed
 from apps.core.changes import Change, Write, is_written_by, report, rows_changed
+from apps.core.versioned_cache import renew
 from apps.knowledge.signals import graph_changed
 from apps.recommendations.jobs import mark_all, mark_places, mark_tracks
 from apps.recommendations.models import Feedback, Rule
@@ -59,6 +60,11 @@ def on_rule_deleted(instance: Rule, **details: Any) -> None:
 def on_feedback_deleted(instance: Feedback, **details: Any) -> None:
     if instance.shift:
         mark_places([instance.place_id])
+
+
+@receiver(lists_changed)
+def renew_lists(**details: Any) -> None:
+    renew("lists")
 
 
 def _places_under(rules: Sequence[Rule]) -> list[int] | None:

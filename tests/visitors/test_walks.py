@@ -1,7 +1,12 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from apps.catalog.models import Place, Rights, Track
+from apps.core.versioned_cache import renew
 from apps.guides.models import Walk
+from apps.recommendations.models import Rule
 from tests.factories import make_track
 from tests.visitors.conftest import make_walk
 
@@ -16,6 +21,26 @@ def test_a_walk_leaves_out_drafts_and_uncleared_tracks(client, town):
     assert "“Psalm” by Composer of Psalm (CC0)" in text
     for hidden in ["Fairground", "48.205", "Hymn"]:
         assert hidden not in text
+
+
+def test_visitors_share_a_playlist_until_anything_changes(client, town, monkeypatch):
+    def page():
+        return client.get(town.walk.get_absolute_url())
+
+    Track.objects.filter(title="Dirge").update(rights_until=(today := timezone.localdate()))
+    assert page().context["playlist"] is page().context["playlist"]
+    ban = Rule(kind="ban", track=town.tracks["Polka"], reason="No")
+    changes = {
+        "Hymn": lambda: Track.objects.filter(title="Hymn").update(rights=Rights.WITHHELD),
+        "Polka": ban.save,
+        "Dirge": lambda: monkeypatch.setattr(timezone, "localdate", lambda: today + timedelta(1)),
+        "Psalm": lambda: Place.objects.filter(pk=town.chapel.pk).update(music_policy="silence"),
+        "Old Keep": town.walk.stops.filter(place=town.keep).delete,
+    }
+    for gone, change in changes.items():
+        assert f">{gone}<" in page().text
+        change()
+        assert f">{gone}<" not in page().text
 
 
 def test_a_draft_walk_is_only_previewed(client, admin_client, town):
@@ -38,6 +63,7 @@ def test_only_a_bridge_costs_a_longer_walk_queries(client, town, django_assert_m
     make_track("Chant", tags="Calm")
     longer = make_walk("Round and round", town.places * 4)
     client.get(longer.get_absolute_url())
+    renew("lists")
     with django_assert_max_num_queries(99) as short:
         client.get(town.walk.get_absolute_url())
     more_bridges, queries_each = 9, 3  # Every way in this town joins two unlike moods.

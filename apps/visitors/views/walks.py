@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from apps.catalog.map_clusters import tiles
 from apps.catalog.permissions import may_preview
 from apps.guides.models import Walk
-from apps.guides.playlists import playlist_for
+from apps.guides.playlists import kept_playlist_for
 from apps.visitors.queries import published_walks
 from apps.visitors.slugs import by_slug
 
@@ -26,7 +26,7 @@ def walk_list(request: HttpRequest) -> HttpResponse:
 @cache_control(private=True, no_cache=True)  # Rights and bans apply at once.
 @by_slug(Walk)
 def walk_page(request: HttpRequest, walk: Walk) -> HttpResponse:
-    playlist = playlist_for(walk)
+    playlist = kept_playlist_for(walk)
     onward = [*(stop.way for stop in playlist.stops[1:]), playlist.ending]
     context = {
         "walk": walk,
