@@ -10,7 +10,9 @@ from typing import NoReturn
 import django
 from django.conf import settings
 from django.core.management import execute_from_command_line, get_commands
+from django.db import DatabaseError, OperationalError
 
+from apps.core.outages import DISK_IS_FULL, disk_is_full
 from placemusic import data_dir
 
 # These describe the code or manage the schema themselves.
@@ -52,19 +54,30 @@ def main() -> None:
             execute_from_command_line()
         else:
             run_on_database(command)
+        sys.stdout.flush()
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:  # As in `export_places | head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         sys.exit(141)
+    except Exception as error:
+        if disk_is_full(error):
+            discard_output()
+            sys.exit(DISK_IS_FULL)
+        if isinstance(error, OperationalError) and "--traceback" not in sys.argv:
+            sys.exit(f"The database cannot be used: {error}")  # SQLite words a quota so, too.
+        raise
+
+
+def discard_output() -> None:
+    """Python would try to write the rest as it ends, and report that it cannot."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def run_on_database(command: str) -> None:
     if needs_a_site(command):
         require_data_dir(command)
     django.setup()
-    from django.db import DatabaseError
-
     from apps.backups import upgrades
     from apps.core.exceptions import ExpectedError
 
@@ -85,7 +98,7 @@ def run_on_database(command: str) -> None:
     except ExpectedError as error:
         sys.exit(str(error))
     except DatabaseError as error:
-        sys.exit(f"The database cannot be used: {error}")
+        sys.exit(DISK_IS_FULL if disk_is_full(error) else f"The database cannot be used: {error}")
     return execute_from_command_line()
 
 

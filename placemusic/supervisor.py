@@ -16,6 +16,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
+from apps.core.storage import scratch
 from apps.jobs import runner
 from apps.jobs.models import Job
 from apps.jobs.tasks import dispatch
@@ -90,6 +91,7 @@ def tidy() -> None:
     runner.release_abandoned()
     runner.forget_old()
     prune_broker()
+    scratch.clear_abandoned()
     ended = Session.objects.filter(expire_date__lt=timezone.now())
     if keys := list(ended.values_list("pk", flat=True)[:SESSIONS_AT_ONCE]):
         ended.filter(pk__in=keys).delete()

@@ -8,6 +8,8 @@ from django.db import OperationalError, connection
 
 DISK_IS_FULL = "The server’s disk is full, so this could not be saved. Make room, and try again."
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+# The second is for the file that the first connection makes.
+SQLITE_FULL = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE}
 POSTGRESQL_FULL = "53100"
 POSTGRESQL_GONE = ("08", "57P")
 # A lock that was not free in time, a deadlock, and a row that another writer has just deleted.
@@ -21,9 +23,9 @@ patience_s: ContextVar[float | None] = ContextVar("patience_s", default=None)
 def disk_is_full(error: BaseException | None) -> bool:
     return error is not None and (
         getattr(error, "errno", None) in NO_ROOM
-        or getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        or getattr(error, "sqlite_errorcode", None) in SQLITE_FULL
         or getattr(error, "sqlstate", None) == POSTGRESQL_FULL
-        or disk_is_full(error.__cause__)
+        or disk_is_full(error.__cause__ or error.__context__)  # Clearing up often fails too.
     )
 
 

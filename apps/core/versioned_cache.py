@@ -15,9 +15,10 @@ from functools import lru_cache, partial, wraps
 from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
 from uuid import uuid4
 
-from django.db import transaction
+from django.db import DatabaseError, transaction
 
 from apps.core.models import ArrayFile, Revision
+from apps.core.outages import disk_is_full
 from apps.core.storage import media
 from apps.core.storage.base import StorageError
 from apps.core.storage.scratch import scratch_folder
@@ -55,7 +56,12 @@ def version(*subjects: str) -> str:
     """Return a text that changes when one of the subjects is renewed, and never comes back."""
     rows = _reading.get() or _TOKENS.filter(subject__in=subjects)
     if new := set(subjects).difference(subject for subject, _ in rows):
-        renew(*new)  # Or two databases that never renewed it would have the same version.
+        try:
+            renew(*new)  # Or two databases that never renewed it would have the same version.
+        except DatabaseError as error:
+            if not disk_is_full(error):
+                raise
+            return uuid4().hex  # The reader is answered, though nothing is kept for the next.
         rows = _TOKENS.filter(subject__in=subjects)
     tokens = b"".join(sorted(pk.bytes for subject, pk in rows if subject in subjects))
     return hashlib.blake2b(tokens, digest_size=16).hexdigest()

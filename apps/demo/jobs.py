@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from apps.catalog.models import Credit, Genre, Musician, Place, Role, Track
 from apps.core.batches import batches
 from apps.core.exceptions import ExpectedError
 from apps.core.names import fold
+from apps.core.storage.scratch import scratch_folder
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.retention import untouched
 from apps.demo import contents
@@ -88,7 +88,7 @@ def _render_tracks(pieces: list[Piece], progress: Progress) -> None:
 
     font = synthesis.load_soundfont()
     for batch in batches(pieces, BATCH_SIZE):
-        with TemporaryDirectory() as folder:
+        with scratch_folder() as folder:
             clips = {Path(folder, f"{fold(piece.title)}.mp3"): piece for piece in batch}
             for path, piece in clips.items():
                 synthesis.write_clip(piece, font, path)

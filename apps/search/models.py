@@ -51,6 +51,11 @@ class CategoryWeights(models.Model):
     def current(cls) -> "CategoryWeights":
         return cls.objects.get_or_create(pk=1)[0]
 
+    @classmethod
+    def in_force(cls) -> dict[str, float]:
+        """For readers, which must not write the row."""
+        return (cls.objects.first() or cls()).by_category
+
     @property
     def by_category(self) -> dict[str, float]:
         return {category: getattr(self, category) for category in PAPER_WEIGHTS}

@@ -66,7 +66,7 @@ def similar_tracks(
     from apps.search.index import nearest
     from apps.search.scoring.blend import TIED_DECIMALS, compare
 
-    weights, with_audio = CategoryWeights.current().by_category, measure == Measure.BLENDED
+    weights, with_audio = CategoryWeights.in_force(), measure == Measure.BLENDED
     (ours,) = evidence_of([track], with_audio=with_audio)
     track_ids = nearest(track.pk, ours, weights, limit)
 

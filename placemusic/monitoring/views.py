@@ -1,4 +1,5 @@
 import logging
+import tempfile
 
 from django.conf import settings
 from django.core.cache import caches
@@ -8,9 +9,12 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from apps.core.outages import disk_is_full
 from apps.jobs.models import Job
 
 logger = logging.getLogger(__name__)
+
+LEAST_ROOM_BYTES = 2**20
 
 
 @require_safe
@@ -20,9 +24,11 @@ def healthz(request: HttpRequest) -> HttpResponse:
         Job.objects.exists()
         if isinstance(cache := caches["default"], RedisCache):
             RedisCache.has_key(cache, "healthz")  # Our subclass would hide an outage.
+        with tempfile.TemporaryFile(dir=settings.DATA_DIR) as file:  # Free space hides a quota.
+            file.write(bytes(LEAST_ROOM_BYTES))
     except Exception as error:
         logger.warning("The site is not ready: %s", error)
-        return _plain("not ready", 503)
+        return _plain("disk full" if disk_is_full(error) else "not ready", 503)
     return _plain("ok", 200)
 
 

@@ -6,6 +6,11 @@ from placemusic.settings.environment import DATA_DIR, env
 
 MEDIA_ROOT = DATA_DIR / "media"  # Has no URL: views check rights and then send a file.
 
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "placemusic.uploads.NamelessFileHandler",
+]
+
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "apps.core.storage.folder.FolderStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
