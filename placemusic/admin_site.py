@@ -68,6 +68,8 @@ UNFOLD = {
                         "title": "Find on Wikidata",
                         "icon": "travel_explore",
                         "link": reverse_lazy("live-search"),
+                        # Its address is also the start of the other live pages'.
+                        "active": lambda request: request.path == reverse_lazy("live-search"),
                         "permission": lambda request: request.user.has_perms(
                             ["catalog.add_place", "knowledge.add_source"]
                         ),

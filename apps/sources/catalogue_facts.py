@@ -49,7 +49,7 @@ from apps.sources.answers import PROPERTIES, Answers, Summary
 from apps.sources.client import Client
 from apps.sources.models import CATALOGUE_SOURCE
 
-FILM = "Q11424"
+HUMAN, FILM = "Q5", "Q11424"
 COMMONS_FILE = "http://commons.wikimedia.org/wiki/Special:FilePath/"
 
 # What is kept of an item depends on why it was fetched. So an opera is never taken for a band.
@@ -126,12 +126,14 @@ class Harvest:
 
         self.progress.begin("Fetching musicians")
         found = self.answers.items([*certain, *names])
-        terms = self.answers.items(_targets(found.values(), _OF_NAMESAKES))
+        kinds = self._kinds_of(found)
+        jobs = self.answers.items(_targets(found.values(), [Relation.OCCUPATION]))
         for item_id, item in found.items():
-            is_person = Kind.PERSON in _kinds(item)
-            if item_id in certain or _makes_music(item, terms):
+            is_person = HUMAN in _classes(item)
+            is_band = Kind.MUSICIAN in kinds[item_id] or _targets([item], [Relation.MUSICBRAINZ])
+            if item_id in certain or (_has_musical_job(item, jobs) if is_person else is_band):
                 self._keep(item_id, item, _OF_MUSICIANS, *names[item_id])
-                if not is_person:  # There are more classes of ensemble than we can list.
+                if not is_person:
                     self._extra[item["id"]].add((RDF_TYPE, NamedNode(f"{DBO}Band")))
             elif is_person:
                 self._keep(item_id, item, _OF_NAMESAKES, *names[item_id])
@@ -169,6 +171,10 @@ class Harvest:
     def add_surroundings(self) -> None:
         self.progress.begin("Fetching towns, genres and styles")
         self._follow(self._sites, [Relation.IS_A], ())
+        for one, kinds in self._kinds_of({one: self.items[one] for one in self._sites}).items():
+            # Or else its name would make the Bavarian State Library a region.
+            if Kind.BUILDING in kinds and not kinds & {Kind.CITY, Kind.REGION}:
+                self._extra[one].add((RDF_TYPE, NamedNode(f"{DBO}Building")))
         self._follow(self.items, [Relation.OCCUPATION], ())
         areas = self._follow(self.items, (*TIES, *WHEREABOUTS), _OF_AREAS)
         for _ in range(MAX_STEPS):
@@ -186,6 +192,16 @@ class Harvest:
     @property
     def _sites(self) -> list[str]:
         return [item_id for item_id, kept in self._kept.items() if kept.issuperset(_OF_PLACES)]
+
+    def _kinds_of(self, items: dict[str, Summary]) -> dict[str, set[Kind]]:
+        """There are more classes of ensemble and of building than we can list, so look above."""
+        classes = {item_id: _classes(item) for item_id, item in items.items()}
+        for _ in range(BROADER_STEPS):
+            unlisted = (one for its in classes.values() for one in its if f"wd:{one}" not in KINDS)
+            terms = self.answers.items(unlisted)
+            for its in classes.values():
+                its |= _targets([terms[one] for one in its if one in terms], [Relation.BROADER])
+        return {item_id: _kinds(its) for item_id, its in classes.items()}
 
     def _musicians_named(self, name: str) -> dict[str, str]:
         """A comma may mean "Bach, Johann Sebastian", or "Earth, Wind"."""
@@ -268,25 +284,21 @@ def _classes(item: Summary) -> set[str]:
     return _targets([item], [Relation.IS_A])
 
 
-def _kinds(item: Summary) -> set[Kind | None]:
-    return {KINDS.get(f"wd:{one}") for one in _classes(item)}
+def _kinds(classes: Iterable[str]) -> set[Kind]:
+    return {KINDS[key] for one in classes if (key := f"wd:{one}") in KINDS}
 
 
-def _makes_music(item: Summary, terms: dict[str, Summary]) -> bool:
-    if Kind.PERSON in _kinds(item):
-        return any(
-            f"wd:{job}" in MUSICAL_OCCUPATIONS
-            or (job in terms and MUSICAL_ROLE.search(terms[job]["labels"].get("en", "")))
-            for job in _targets([item], [Relation.OCCUPATION])
-        )
-    broader = _targets((terms[one] for one in _classes(item) & terms.keys()), [Relation.BROADER])
-    kinds = _kinds(item) | {KINDS.get(f"wd:{one}") for one in broader}
-    return Kind.MUSICIAN in kinds or bool(_targets([item], [Relation.MUSICBRAINZ]))
+def _has_musical_job(item: Summary, jobs: dict[str, Summary]) -> bool:
+    return any(
+        f"wd:{job}" in MUSICAL_OCCUPATIONS
+        or (job in jobs and MUSICAL_ROLE.search(jobs[job]["labels"].get("en", "")))
+        for job in _targets([item], [Relation.OCCUPATION])
+    )
 
 
 def _is_somewhere(item: Summary) -> bool:
     """The painting "Westminster Abbey" hangs in London, but has no position or district."""
-    if item["position"] or "P131" in item["values"] or Kind.BUILDING in _kinds(item):
+    if item["position"] or "P131" in item["values"] or Kind.BUILDING in _kinds(_classes(item)):
         return True
     return not _classes(item)
 

@@ -5,9 +5,14 @@ from playwright.sync_api import expect
 
 from tests.sites import Site, log_in
 from tests.sources.stand_in import date, point, sample_graph, serving
+from tests.sources.wikibase import Wikibase
 
 DANCE = "recordings/Hungarian_Dance_number_5_-_Allegro_in_F_sharp_minor_(string_orchestra).ogg"
 TITLE = "Johannes Brahms - Hungarian Dance No. 5"
+FACTS = """
+wd:Q7294 rdfs:label "Johannes Brahms"@en ; wdt:P31 wd:Q5 ; wdt:P106 wd:Q36834 ; wdt:P108 wd:Q46242 .
+wd:Q46242 rdfs:label "Hofburg Palace"@en ; wdt:P31 wd:Q16560 .
+"""
 
 
 def test_a_curator_finds_a_place_and_a_recording_and_hears_it(page, tmp_path, sample_data):
@@ -56,4 +61,10 @@ def test_a_curator_finds_a_place_and_a_recording_and_hears_it(page, tmp_path, sa
                 httpx.get(server.url + first.locator("audio").get_attribute("src")).content == audio
             )
             expect(first).to_contain_text("Credit: US Army Strings. Public domain")
+
+            Wikibase(services).state(FACTS)
+            page.get_by_role("link", name="Fetch facts").click()
+            page.get_by_role("button", name="Fetch facts").click()
+            expect(page.locator("#linked")).to_contain_text("1 linked")
+            assert site.query("select 1 from knowledge_fact where object = 'wd:Q46242'")
             assert "Traceback" not in server.log.read_text()

@@ -1,6 +1,11 @@
+import csv
+import gzip
+
 import pytest
 from django.core.management import CommandError, call_command
+from django.db.models.functions import Coalesce
 from django.urls import reverse
+from pyoxigraph import RdfFormat, parse
 
 from apps.catalog.models import Musician, Track
 from apps.jobs.models import Job
@@ -49,6 +54,8 @@ wd:Q13 rdfs:label "Old Town Hall"@en ; wdt:P31 wd:Q3305213 ; wdt:P276 wd:Q2079 .
 wd:Q14 rdfs:label "Peace Church"@en ; wdt:P131 wd:Q2079 ; wdt:P625 "Point(12.368 51.359)" .
 wd:Q15 rdfs:label "Motet Hall"@en ; wdt:P131 wd:Q2079 ; wdt:P138 wd:Q1339 ;
     wdt:P625 "Point(12.40 51.35)" .
+wd:Q16 rdfs:label "Saxon State Library"@en ; wdt:P31 wd:Q17 ; wdt:P625 "Point(12.373 51.34)" .
+wd:Q17 wdt:P279 wd:Q18 . wd:Q18 wdt:P279 wd:Q41176 .
 wd:Q20 rdfs:label "St Matthew Passion"@en, "Matthäus-Passion"@de ; wdt:P86 wd:Q1339 ;
     wdt:P4647 wd:Q10 ; wdt:P528 "244" ; skos:altLabel "BWV 244"@en .
 wd:Q21 rdfs:label "A Play"@en ; wdt:P4647 wd:Q10 .
@@ -110,6 +117,7 @@ def test_a_places_name_is_checked_against_its_position(wikidata):
         "Kostel svatého Tomáše": "Q10",
         "Saint Thomas Church": "Q10",
         "Thomaskirche Leipzig": "review",
+        "Saxon State Library": "Q16",
         "Markt": "review",
         "Old Town Hall": "absent",
         "Peace Church": "review",
@@ -217,3 +225,49 @@ def test_the_page_asks_for_a_contact_and_every_request_carries_it(admin_client, 
 def test_an_empty_catalogue_asks_nothing(services):
     call_command("fetch_facts")
     assert (services.requests, Source.objects.count()) == ([], 0)
+
+
+def test_real_replies_are_read(wikidata, recorded):
+    for item in ("Q42", "Q1299", "Q8646"):
+        wikidata.entities |= recorded(f"entitydata-{item}")["entities"]
+    band = Musician.objects.create(name="The Fab Four", iri="Q1299")
+    writer = Musician.objects.create(name="A writer", iri="Q42")
+    make_place("A city", iri="Q8646")
+    call_command("fetch_facts")
+    facts = set(Fact.objects.values_list("subject", "relation", Coalesce("object", "value")))
+    assert facts >= {
+        ("wd:Q1299", "formed in", "wd:Q24826"),
+        ("wd:Q1299", "musicbrainz", "b10bbbfc-cf9e-42e0-be17-e2c3e1d2600d"),
+        ("wd:Q42", "born", "1952"),
+        ("wd:Q42", "label", "Douglas Adams@mul"),
+    }
+    assert {"position", "picture"} <= {relation for key, relation, _ in facts if key == "wd:Q8646"}
+    assert links("musician") == {band.name: "Q1299", writer.name: "Q42"}
+
+
+@pytest.mark.once
+def test_the_sample_graph_gives_no_false_link(services, sample_data):
+    graph = gzip.decompress((sample_data / "wikidata/wikidata.nt.gz").read_bytes())
+    Wikibase(services).load(parse(graph, RdfFormat.N_TRIPLES))
+    call_command("import_places", sample_data / "places/landmarks.csv")
+    with (sample_data / "emotify/tracks.csv").open(encoding="utf-8") as file:
+        credits = {(row["composer"], row["artist"], row["genre"]) for row in csv.DictReader(file)}
+    for number, (composer, artist, genre) in enumerate(credits):
+        make_track(str(number), composer, artist, genre=genre)
+    call_command("fetch_facts")
+    found = links("musician") | links("place")
+    assert {name: item for name, item in found.items() if item.startswith("Q")} == {
+        "Claudio Monteverdi": "Q53068",
+        "Franz Liszt": "Q41309",
+        "Frédéric Chopin": "Q1268",
+        "George Frideric Handel": "Q7302",
+        BACH: "Q1339",
+        "Johannes Brahms": "Q7294",
+        "Joseph Haydn": "Q7349",
+        "Robert Schumann": "Q7351",
+        "Wolfgang Amadeus Mozart": "Q254",
+        "Oude Kerk": "Q623558",
+    }
+    assert found["Westminster Abbey"] == found["St. Thomas Church"] == "review"
+    print('REQ', len(services.requests), len(found), [*links('place').values()])
+    assert len(services.requests) <= 1.25 * len(found)

@@ -11,6 +11,6 @@ def describe(atlas: Atlas, key: str) -> str:
         span = span_of(entity)
         parts = [span.shown if span else "", *areas[:3]]
     else:
-        parts = [step.area.name for step in atlas.ascend([key])][:4]
+        parts = atlas.graph.types([key])[:2] + [step.area.name for step in atlas.ascend([key])][:4]
     parts += genres_of(atlas.graph, entity)[:4]
     return f"({', '.join(dict.fromkeys(filter(None, parts))) or 'nothing more is known'})"

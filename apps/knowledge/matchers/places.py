@@ -8,7 +8,7 @@ from apps.catalog.geo import distance_m
 from apps.knowledge.graph import gazetteer
 from apps.knowledge.graph.atlas import Area, Atlas, Level
 from apps.knowledge.graph.entities import Entity
-from apps.knowledge.graph.gazetteer import City
+from apps.knowledge.graph.gazetteer import NEAR_KM, City
 from apps.knowledge.matchers.matches import Match, alone_in_namespace, doubt, not_outshone
 from apps.knowledge.rdf.iris import namespace_of
 from apps.knowledge.rdf.names import name_key, split_place
@@ -139,7 +139,7 @@ def _match_in_town(
     base, qualifier = split_place(name)
     town_names = {*(town.name_keys if town.name else []), *filter(None, [name_key(qualifier)])}
     is_placed = bool(town_names) and not town.is_only_near
-    sure, possible = [], []
+    sure, possible, nearby = [], [], []
     for entity in named:
         area = atlas.area(entity.key)
         if _is_elsewhere(atlas, area, town):
@@ -153,6 +153,8 @@ def _match_in_town(
             sure.append(entity.key)
         elif not (is_placed and (theirs or area.level is not Level.SITE or _has_city(towns))):
             possible.append(entity)
+        elif entity.is_fetched and not entity.positions and _may_hold(town, towns):
+            nearby.append(entity.key)  # Wikidata may not say that Westminster is in London.
 
     if keys := alone_in_namespace(sure):
         return Match(keys)
@@ -170,7 +172,7 @@ def _match_in_town(
             for entity in possible
         )
     )
-    return Match(keys) if is_unmistakable else doubt(sure or keys)
+    return Match(keys) if keys and is_unmistakable else doubt(sure or [*keys, *nearby])
 
 
 def _distance_m(entity: Entity, position: Position | None) -> float | None:
@@ -187,6 +189,12 @@ def _is_only_its_stop(atlas: Atlas, entity: Entity, name: str) -> bool:
     """Stations take the name of the sight beside them."""
     types = atlas.graph.types([entity.key])
     return any(map(_TRANSIT.search, types)) and not _STATION.search(name)
+
+
+def _may_hold(town: Town, others: list[Area]) -> bool:
+    """Whether none of the others is known to be outside it."""
+    ours, cities = town.city, (other.city for other in others if other.city)
+    return all(ours and ours.distance_km(c.latitude, c.longitude) <= NEAR_KM for c in cities)
 
 
 def _has_city(towns: list[Area]) -> bool:
