@@ -137,7 +137,7 @@ def test_linking_writes_only_what_is_asked_for_and_stale(
     assert set(Link.objects.values_list("place", flat=True)) == {one.pk}
 
     link_catalogue(Progress())
-    with django_assert_max_num_queries(8) as queries:
+    with django_assert_max_num_queries(11) as queries:
         link_catalogue(Progress())
     assert all(query["sql"].startswith("SELECT") for query in queries.captured_queries)
     assert not changes

@@ -269,5 +269,4 @@ def test_the_sample_graph_gives_no_false_link(services, sample_data):
         "Oude Kerk": "Q623558",
     }
     assert found["Westminster Abbey"] == found["St. Thomas Church"] == "review"
-    print('REQ', len(services.requests), len(found), [*links('place').values()])
     assert len(services.requests) <= 1.25 * len(found)
