@@ -1,4 +1,4 @@
-"""Throw-away PostgreSQL and Redis servers on loopback, from the programs on this machine.
+"""Throw-away PostgreSQL, Redis and Virtuoso servers on loopback, from this machine's programs.
 
 | Fixture | Gives |
 |---|---|
@@ -144,6 +144,37 @@ class Redis(Service):
     def answers(self):
         with suppress(redis.ConnectionError), redis.Redis.from_url(self.url) as client:
             return client.ping()
+
+
+class Virtuoso(Service):
+    """The server that DBpedia runs, with a folder's N-Triples."""
+
+    stop_signal = signal.SIGKILL
+
+    def __init__(self, data):
+        if not shutil.which("virtuoso-t"):
+            missing("Virtuoso is not installed")
+        super().__init__()
+        self.data, http_port = data.resolve(), free_port()
+        self.url = f"http://127.0.0.1:{http_port}/sparql"
+        (self.folder / "virtuoso.ini").write_text(
+            "[Database]\nDatabaseFile = graph.db\n"
+            f"[Parameters]\nServerPort = 127.0.0.1:{self.port}\nDisableUnixSocket = 1\n"
+            f"DirsAllowed = {self.data}\nNumberOfBuffers = 20000\n"
+            f"[HTTPServer]\nServerPort = 127.0.0.1:{http_port}\nServerThreads = 2\n"
+            "[SPARQL]\nResultSetMaxRows = 10000\nMaxQueryExecutionTime = 120\n"
+        )
+
+    def command(self):
+        return ["virtuoso-t", "+foreground"]
+
+    def answers(self):
+        return "Server online" in (self.folder / "log").read_text()
+
+    def load(self, pattern):
+        script = f"ld_dir('{self.data}', '{pattern}', 'http://dbpedia.org'); rdf_loader_run();"
+        login = [f"127.0.0.1:{self.port}", "dba", "dba"]
+        subprocess.run(["isql-vt", *login, f"exec={script}"], capture_output=True, check=True)
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,13 @@ from django.utils import timezone
 from django.utils.http import parse_http_date_safe
 
 from apps.core.exceptions import ExpectedError
-from apps.sources.exceptions import NO_CONTACT, CappedError, PausedError, ServiceError
+from apps.sources.exceptions import (
+    NO_CONTACT,
+    CappedError,
+    IncompleteError,
+    PausedError,
+    ServiceError,
+)
 from apps.sources.models import Contact, Pause
 
 MEGABYTE = 2**20
@@ -27,7 +33,11 @@ TIMEOUT = httpx.Timeout(130, connect=15)
 MAX_TRANSFER_S = 600
 USUAL_PAUSE_S = 60
 LONGEST_PAUSE_S = 7 * 24 * 3600
-MAXLAG_S = 5
+# Wikidata sheds load with a 503 that has no Retry-After.
+BUSY_STATUSES = (429, 502, 503)
+BUSY_CODES = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
+# How Virtuoso, Blazegraph and the proxies before them end a query that takes too long.
+TIMED_OUT_STATUSES = (500, 504)
 
 
 class Service(NamedTuple):
@@ -36,7 +46,7 @@ class Service(NamedTuple):
 
 
 class Client:
-    """`replies` holds the whole answers so far, and a question found there is not sent again."""
+    """`replies` holds the answers so far, and a question found there is not sent again."""
 
     def __init__(self, replies: dict[str, Any]) -> None:
         if not (contact := Contact.current()):
@@ -49,15 +59,15 @@ class Client:
         self._http.close()
 
     def action(self, service: Service, **parameters: Any) -> dict[str, Any]:
-        """Call a MediaWiki API."""
-        query = {"format": "json", "formatversion": 2, "maxlag": MAXLAG_S, **parameters}
+        """Call a MediaWiki API. We only read, so we send no `maxlag`, which can last for hours."""
+        query = {"format": "json", "formatversion": 2, **parameters}
         url = httpx.URL(service.url).copy_merge_params(
             {name: value for name, value in query.items() if value is not None}
         )
         return self._json(service, _check_action, "GET", url)
 
     def select(self, service: Service, query: str) -> list[dict[str, dict[str, str]]]:
-        """Return the rows of a SPARQL query: all of them, or else raise."""
+        """Return the rows of a SPARQL query, unless the service admits that some are missing."""
         options = {
             "data": {"query": query},
             "headers": {"Accept": "application/sparql-results+json"},
@@ -89,7 +99,7 @@ class Client:
             except ValueError:
                 reply = None
             if not isinstance(reply, dict):
-                raise ServiceError(f"{service.name}'s reply was cut short, or is not JSON.")
+                raise IncompleteError(f"{service.name}'s reply was cut short, or is not JSON.")
             check(service.name, response.headers, reply)
             self.replies[key] = reply
         return self.replies[key]
@@ -115,7 +125,7 @@ class Client:
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL) as error:
             raise ServiceError(f"{name} cannot be reached ({error}).") from error
         except httpx.HTTPError as error:
-            raise ServiceError(f"{name}'s reply was cut short ({error}).") from error
+            raise IncompleteError(f"{name}'s reply was cut short ({error}).") from error
         raise ServiceError(f"{name} redirected more than {MAX_REDIRECTS} times.")
 
 
@@ -135,25 +145,26 @@ def _chunks(name: str, response: httpx.Response, max_bytes: int) -> Iterator[byt
 
 def _check_status(name: str, response: httpx.Response) -> None:
     status = response.status_code
-    if status == 429 or (status == 503 and "Retry-After" in response.headers):
+    if status in BUSY_STATUSES:
         raise _pause(name, response.headers)
     if status == 206:
-        raise ServiceError(f"{name} sent only part of its answer.")
+        raise IncompleteError(f"{name} sent only part of its answer.")
     if status != 200:
-        raise ServiceError(f"{name} answered {status} {response.reason_phrase}.")
+        kind = IncompleteError if status in TIMED_OUT_STATUSES else ServiceError
+        raise kind(f"{name} answered {status} {response.reason_phrase}.")
 
 
 def _check_action(name: str, headers: httpx.Headers, reply: dict[str, Any]) -> None:
     if error := reply.get("error"):
-        if error.get("code") in ("maxlag", "ratelimited"):
+        if error.get("code") in BUSY_CODES:
             raise _pause(name, headers)
         raise ServiceError(f"{name} answered: {error.get('info') or error.get('code')}")
 
 
 def _check_select(name: str, headers: httpx.Headers, reply: dict[str, Any]) -> None:
-    """Virtuoso, which serves DBpedia, answers 200 and owns up to a cut only in its headers."""
+    """Virtuoso, which serves DBpedia, answers 200 to a cut query, and may say so in headers."""
     if "X-SPARQL-Anytime" in headers or headers.get("X-SQL-State") == "S1TAT":
-        raise ServiceError(f"{name} ran out of time, and sent only part of its answer.")
+        raise IncompleteError(f"{name} ran out of time, and sent only part of its answer.")
     if "X-SPARQL-MaxRows" in headers:
         raise CappedError(f"{name} capped its answer at {headers['X-SPARQL-MaxRows']} rows.")
     if not isinstance(reply.get("results", {}).get("bindings"), list):

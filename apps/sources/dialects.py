@@ -17,6 +17,7 @@ from apps.knowledge.rdf.vocabulary import (
     KINDS,
     MUSICAL_OCCUPATIONS,
     RELATIONS,
+    SUBJECT,
     TIES,
     WDT,
     YEARS,
@@ -24,7 +25,7 @@ from apps.knowledge.rdf.vocabulary import (
     Relation,
 )
 from apps.sources.client import Client, Service
-from apps.sources.sparql import Endpoint, iris_in, terms, texts
+from apps.sources.sparql import Endpoint, iris_in, is_among, terms, texts
 
 DECADE = 8  # Wikidata's precisions run from 6, a millennium, to 11, a day.
 
@@ -37,7 +38,8 @@ class Dialect(ABC):
     foreign_properties: str  # How the other vocabulary's properties begin.
     redirect: str
     fame: str
-    within: str  # Only what puts a district in a city: "location" also fits every painting there.
+    # Only what puts a district in a city: "location" also fits every painting there.
+    within: tuple[str, ...]
     is_musician: str  # A pattern on ?key.
 
     def __init__(self, client: Client) -> None:
@@ -65,7 +67,7 @@ class Dialect(ABC):
         spoken = texts(["", "en", "mul", *languages])
         known = " || ".join(f"STRSTARTS(STR(?o), {texts([ns])})" for ns in (DBPEDIA, DBO, WIKIDATA))
         pattern = (
-            f"?s ?p ?o FILTER(?p IN ({terms(self._properties(relations), ', ')})) "
+            f"?s ?p ?o FILTER({is_among('?p', self._properties(relations))}) "
             f"FILTER((isLiteral(?o) && LANG(?o) IN ({spoken})) || (isIRI(?o) && ({known})))"
         )
         return set(self.endpoint.triples(subjects, pattern))
@@ -73,17 +75,17 @@ class Dialect(ABC):
     def musicians(self, areas: Collection[str], *, inside: bool) -> dict[str, int]:
         """Return the fame of each musician tied to these areas, or else to those just inside."""
         ties = self._properties(set(TIES) - {Relation.CITIZEN_OF})
-        where = f"VALUES ?area {{ {terms(areas)} }}"
+        values: dict[str, Collection[str]] = {"area": areas, "tie": ties}
+        tied = "?key ?tie ?area"
         if inside:
-            where += f" VALUES ?within {{ {self.within} }} ?spot ?within ?area ."
-        pattern = (
-            f"{where} VALUES ?tie {{ {terms(ties)} }} ?key ?tie {'?spot' if inside else '?area'} . "
-            f"FILTER EXISTS {{ {self.is_musician} }} OPTIONAL {{ ?key {self.fame} ?fame }}"
+            values["within"], tied = self.within, "?spot ?within ?area . ?key ?tie ?spot"
+        pattern = f"{tied} . {self.is_musician} OPTIONAL {{ ?key {self.fame} ?fame }}"
+        rows = self.endpoint.select_for("?key ?fame", pattern, **values)
+        found = (
+            (int(fame) if (fame := row.get("fame", {}).get("value", "")).isdecimal() else 0, iri)
+            for iri, row in iris_in(rows, "key")
         )
-        return {
-            iri: int(fame) if (fame := row.get("fame", {}).get("value", "")).isdecimal() else 0
-            for iri, row in iris_in(self.endpoint.pages("?key ?fame", pattern), "key")
-        }
+        return {iri: fame for fame, iri in sorted(found)}  # Of several figures, the greatest.
 
     def _properties(self, relations: Iterable[Relation]) -> list[str]:
         wanted = set(relations)
@@ -95,10 +97,8 @@ class Dialect(ABC):
 
     def _first(self, pattern: str) -> str | None:
         ours = f"FILTER(STRSTARTS(STR(?key), {texts([self.namespace])}))"
-        rows = self.endpoint.select(
-            f"SELECT ?key WHERE {{ {pattern} {ours} }} ORDER BY STR(?key) LIMIT 1"
-        )
-        return next((iri for iri, _ in iris_in(rows, "key")), None)
+        rows = self.endpoint.select("?key", f"{pattern} {ours}")
+        return min((iri for iri, _ in iris_in(rows, "key")), default=None)
 
 
 class Wikidata(Dialect):
@@ -107,9 +107,10 @@ class Wikidata(Dialect):
     foreign_properties = DBO
     redirect = "owl:sameAs"
     fame = "wikibase:sitelinks"
-    within = "wdt:P131"
-    is_musician = "?key wdt:P106|wdt:P31 ?what FILTER(?what IN ({}))".format(
-        terms([*map(iri_of, MUSICAL_OCCUPATIONS), *_MUSICAL_CLASSES], ", ")
+    within = (f"{WDT}P131",)
+    # A plain join, since QLever would work out an EXISTS for the whole graph.
+    is_musician = "?key wdt:P106|wdt:P31 ?what FILTER({})".format(
+        is_among("?what", [*map(iri_of, MUSICAL_OCCUPATIONS), *_MUSICAL_CLASSES])
     )
 
     def url(self) -> str:
@@ -150,11 +151,15 @@ class DBpedia(Dialect):
     foreign_properties = WDT
     redirect = "dbo:wikiPageRedirects"
     fame = "dbo:wikiPageLength"
-    within = "dbo:isPartOf dbo:city dbo:district dbo:county dbo:province dbo:region dbo:state"
+    within = tuple(
+        DBO + name
+        for name in ("isPartOf", "city", "district", "county", "province", "region", "state")
+    )
     # Most classical composers have no musical class, only a category.
     is_musician = (
-        f"?key ?is ?what FILTER(?what IN ({terms(_MUSICAL_CLASSES, ', ')}) || "
-        '(?is = dct:subject && REGEX(STR(?what), "_(composers|musicians)$")))'
+        f"FILTER EXISTS {{ ?key ?is ?what FILTER({is_among('?what', _MUSICAL_CLASSES)} || "
+        f"({is_among('?is', [SUBJECT])} && "
+        'REGEX(STR(?what), "_(composers|musicians)$"))) }'
     )
 
     def url(self) -> str:

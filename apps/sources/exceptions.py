@@ -14,8 +14,12 @@ class ServiceError(ExpectedError):
     """A service gave no whole, usable answer."""
 
 
-class CappedError(ServiceError):
-    """The answer stops at a limit on rows, so a smaller question may get a whole one."""
+class IncompleteError(ServiceError):
+    """The answer was cut off or timed out, so a smaller question may get a whole one."""
+
+
+class CappedError(IncompleteError):
+    """The answer stops at a limit on rows."""
 
 
 class PausedError(Exception):

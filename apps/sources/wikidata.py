@@ -26,7 +26,6 @@ def search(client: Client, name: str) -> list[dict[str, str]]:
         uselang="en",
         type="item",
         limit=CANDIDATES,
-        maxlag=None,  # MediaWiki waives it for a request that a person is waiting on.
     )
     if "search" not in reply:
         raise ServiceError("Wikidata's reply is not the result of a search.")

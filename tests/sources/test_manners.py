@@ -49,6 +49,7 @@ def test_no_fetch_starts_while_another_runs(services, palace):
     [
         (429, {"Retry-After": "900"}, 900),
         (503, {"Retry-After": "900"}, 900),
+        (503, {}, client.USUAL_PAUSE_S),
         (
             429,
             {
@@ -103,11 +104,20 @@ def test_a_fetch_gives_up_on_a_service_that_never_relents(services):
     assert jobs.job_of(fetch).is_finished
 
 
-def test_maxlag_is_sent_and_its_error_is_a_pause(services, recorded):
-    services.tamper = lambda request, reply: json_reply(recorded("error-maxlag-full"))
-    assert run("place", item_id="Q10", service="Wikidata").summary == "1 postponed"
-    assert services.requests[0].parameters["maxlag"] == "5"
-    assert Pause.end_for("Wikidata")
+def test_a_lagging_wikidata_is_still_read(services, vienna, recorded):
+    lagging = json_reply(recorded("error-maxlag-full"))
+    services.tamper = lambda request, reply: lagging if "maxlag" in request.parameters else reply
+    fetch = jobs.ask("place", item_id="Q10", service="Wikidata")
+    work_on(fetch)
+    assert fetch.place.name == "Old Palace"
+
+
+def test_a_busy_search_on_commons_is_a_pause(services, palace):
+    fetch(palace)
+    busy = json_reply({"error": {"code": "cirrussearch-too-busy-error"}})
+    services.tamper = lambda request, reply: busy
+    assert run("recordings", palace).summary == "1 postponed"
+    assert Pause.end_for("Wikimedia Commons")
 
 
 def test_a_redirect_is_followed_on_the_same_host(services, settings, palace):

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -130,12 +131,13 @@ FAULTS = {
     "capped": lambda body: Reply(body, headers={"X-SPARQL-MaxRows": "10000"}),
     "anytime": lambda body: Reply(body, headers={"X-SPARQL-Anytime": "timeout=30000"}),
     "timed out": lambda body: Reply(body, headers={"X-SQL-State": "S1TAT"}),
+    "cut in silence": lambda body: json_reply({"results": {"bindings": []}}),
     "failed": lambda body: Reply(status=500),
     "not a result": lambda body: json_reply({"message": "Down for maintenance"}),
 }
 
 
-@pytest.mark.parametrize("marker", ["ORDER BY STR(?key) LIMIT", "entity/Q254>"])
+@pytest.mark.parametrize("marker", ["?fame", "entity/Q254>"])
 def test_a_cut_capped_or_failed_reply_never_replaces_good_facts(services, palace, marker):
     fetch(palace)
     before = Source.objects.get(), facts()
@@ -166,6 +168,36 @@ def test_under_a_cap_smaller_questions_get_the_whole_answer(services, palace):
     assert not any("OFFSET" in request.parameters["query"] for request in services.requests)
 
 
+@pytest.mark.parametrize("fault", ["cut mid-stream", "timed out", "cut in silence", "failed"])
+def test_a_query_that_times_out_is_narrowed(services, palace, fault):
+    fetch(palace)
+    whole = facts()
+
+    def slow(request, reply):
+        lists = re.findall(r"VALUES \?(?:s|tie) {(.*?)}", request.parameters["query"])
+        is_large = any(len(iris.split()) > 2 for iris in lists)
+        return FAULTS[fault](reply.body) if is_large else reply
+
+    services.tamper = slow
+    assert fetch(palace).status == "succeeded"
+    assert facts() == whole
+
+
+def test_a_short_description_stands_in_for_an_abstract(services):
+    services.state(
+        """
+        dbr:Palace a dbo:Building ; dbo:location dbr:Vienna ;
+            dbo:description "Former home of the composer Fux"@en .
+        dbr:Fux a dbo:MusicalArtist ; dbo:deathPlace dbr:Vienna ;
+            dbo:description "Austrian Baroque composer (1660-1741)"@en .
+        """,
+        "dbpedia",
+    )
+    fetch(make_place("Palace", iri=f"{DBR}Palace"), "DBpedia")
+    described = Fact.objects.filter(relation="described").values_list("subject", "object")
+    assert set(described) == {("dbr:Fux", "baroque"), ("dbr:Fux", "classical")}
+
+
 def test_a_result_that_fills_our_own_limit_is_not_taken_for_whole(palace, monkeypatch):
     fetch(palace)
     whole = facts()
@@ -181,7 +213,7 @@ def test_a_result_that_fills_our_own_limit_is_not_taken_for_whole(palace, monkey
 def test_recorded_results_are_read(services, recorded, service, variable, first):
     body = recorded(f"{service}_select_as_json_via_post_url_encoded")[0]["response"]["body"]
     services.tamper = lambda request, reply: Reply(body.encode())
-    rows = sparql.Endpoint(Client({}), Service(service, services.url)).select("")
+    rows = Client({}).select(Service(service, services.url), "")
     assert next(iri for iri, _ in sparql.iris_in(rows, variable)) == first
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from apps.knowledge.rdf.vocabulary import MUSICAL_ROLE, Kind
 
 _DEFINITION = re.compile(r"\b(?:is|was) (?:an?|one of the) (.+?)(?:(?<=[a-z)]{3})\.(?: |$)|$)")
+# What follows a preposition is about another: "opera by the composer Verdi".
+_DESCRIPTION = re.compile(r"(?=[^.]{1,100}$)(.+?)(?: (?:\(|(?:by|of|to|for|in|about|from) ).*)?")
 _OTHER_ROLE = re.compile(
     r"\b(?:poet|architect|writer|author|novelist|playwright|dramatist|librettist|painter|sculptor|"
     r"philosopher|theologian|historian|critic|politician|choreographer)\b"
@@ -25,8 +27,11 @@ _FULL_NAME = re.compile(r"[A-ZÀ-Þ]\w+(?: (?:v[ao]n |de )?[A-ZÀ-Þ][\w-]+){1,3
 
 
 def definition_in(abstract: str) -> str:
-    """Return "German composer" from "Bach was a German composer. He …"."""
-    match = _DEFINITION.search(abstract, 0, 800)
+    """Return "German composer" from "Bach was a German composer. He …".
+
+    DBpedia may have only a short description, such as "German composer", which is no sentence.
+    """
+    match = _DEFINITION.search(abstract, 0, 800) or _DESCRIPTION.fullmatch(abstract)
     return _CLAUSE.split(match[1])[0] if match else ""
 
 

@@ -90,6 +90,7 @@ RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 SAME_AS = "http://www.w3.org/2002/07/owl#sameAs"
+SUBJECT = "http://purl.org/dc/terms/subject"
 SITELINKS = "http://wikiba.se/ontology#sitelinks"
 
 # The properties of each relation: first DBpedia's, then Wikidata's.
@@ -122,7 +123,7 @@ _PROPERTIES = {
     Relation.GENRE: ("genre", "P136"),
     Relation.MOVEMENT: ("movement era", "P135 P2348"),
     Relation.BROADER: ("", "P279"),
-    Relation.DESCRIBED: ("abstract", ""),
+    Relation.DESCRIBED: ("abstract description", ""),
     Relation.IS_A: ("", "P31"),
     Relation.TYPE: ("type buildingType", ""),
     Relation.OCCUPATION: ("occupation profession", "P106"),
@@ -149,7 +150,7 @@ RELATIONS = {
     SKOS + "hiddenLabel": Relation.RESEMBLES,
     SKOS + "broader": Relation.BROADER,
     "http://xmlns.com/foaf/0.1/name": Relation.NAME,
-    "http://purl.org/dc/terms/subject": Relation.CATEGORY,
+    SUBJECT: Relation.CATEGORY,
     SITELINKS: Relation.SITELINKS,
 }
 
