@@ -74,7 +74,11 @@ def report(
 
 
 def write_enlarged(files: list[Path], times: int, path: Path) -> None:
-    """Write one dump with the sample many times over, each about other things."""
+    """Write one dump with the sample many times over, each about other things.
+
+    Its labels no longer repeat the names in the IRIs, so it gives half as many facts again as the
+    sample does. Compare it only with another such dump.
+    """
     with gzip.open(path, "wb", compresslevel=1) as dump:
         for copy in range(times):
             for source in (file for file in files if ".nt" in file.suffixes):
@@ -97,8 +101,12 @@ def main() -> None:
     print(f"The import takes {wall:.2f} of rdflib's time, and {cpu:.2f} of its CPU.", flush=True)
     if times:
         with tempfile.TemporaryDirectory() as folder:
-            write_enlarged(files, times, dump := Path(folder) / "enlarged.nt.gz")
-            report(f"placemusic, {times} times as much", our_import, [dump])
+            costs = []
+            for copies in (1, times):
+                write_enlarged(files, copies, dump := Path(folder) / "enlarged.nt.gz")
+                costs.append(report(f"placemusic, a dump of {copies}", our_import, [dump]))
+        wall, cpu = (large / small for small, large in zip(*costs, strict=True))
+        print(f"{times} times the triples take {wall:.1f} times as long, and {cpu:.1f} in CPU.")
 
 
 if __name__ == "__main__":

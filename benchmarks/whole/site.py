@@ -62,6 +62,8 @@ def _write_inputs(folder, places, tracks, random):
     judged = enumerate(lumps.skewed(random, tracks, tracks))
     votes = (f"{row}.mp3,listener {n // 3},{['Calm', 'Sad', 'Dark'][n % 3]}" for n, row in judged)
     (folder / "tags.csv").write_text("\n".join(["track,tagger,tag", *votes]))
+    ties = (f"Musician {n % 10},lived,Place {n}" for n in range(places))
+    (folder / "ties.csv").write_text("\n".join(["musician,tie,place", *ties]))
     graph = lumps.graph(lumps.names(random, tracks // 5), places, random)
     (folder / "other.ttl").write_text("\n".join(graph))
 

@@ -1,8 +1,6 @@
 """Every command and every job, each in a new process. One that is not listed here is an error."""
 
-import gc
 import io
-import time
 from contextlib import ExitStack
 from pathlib import Path
 from uuid import uuid4
@@ -23,6 +21,7 @@ COMMANDS = [
     ("export_tracks", True),
     ("export_predictions", True),
     ("export_graph", True),
+    ("adopt_media", False),
     ("check_data --delete-orphans", True),
     ("backup backup.zip", True),
     ("restore backup.zip --overwrite", True),
@@ -31,6 +30,7 @@ COMMANDS = [
     ("evaluate_tagger tunes labels.csv", False),
     ("import_tags tags.csv", True),
     ("import_places places.csv", True),
+    ("import_ties ties.csv", True),
     ("import_graph other.ttl", True),
     ("import_tracks tunes", False),
     ("rank --all", True),  # The graph has changed, so it links everything too.
@@ -40,11 +40,13 @@ ELSEWHERE = {
     **dict.fromkeys(["serve", "worker"], "api.py and mixed_load.py"),
     **dict.fromkeys(["rank", "compare_methods"], "its command"),
     **dict.fromkeys(["import_places", "import_tracks", "import_judgements"], "its command"),
-    "import_files": "its command",
+    "import_graph_files": "its command",
     **dict.fromkeys(["autotag", "compare_with_paper"], "autotag.py: training takes minutes"),
     "suggest_place_tags": "place_tags.py: reading 10,000 descriptions takes a minute",
     "load_demo": "nowhere: it only runs on an empty site",
-    "run_fetch": "nowhere: it waits for an outside service",
+    **dict.fromkeys(["run_fetch", "fetch_facts"], "nowhere: they wait for an outside service"),
+    "check_tracks": "nowhere: it only runs after an upgrade",
+    "set_voice": "set_rights, which does the same",
 }
 
 
@@ -57,15 +59,26 @@ def job_arguments(ids):
 
     from apps.catalog.models import Picture, Place, Track
     from apps.core.storage import GRAPH_UPLOADS, media
+    from apps.core.versioned_cache import renew
+    from apps.curation.jobs.place_edits import digest_of, last_edit_id
     from apps.curation.models import Edit
     from apps.evaluation.models import Study
     from apps.game.jobs import request_recount
     from apps.guides.models import Bundle
     from apps.imports import uploads
     from apps.knowledge.sources import retire_source
+    from apps.recommendations.jobs import mark_places
+    from apps.recommendations.models import Listing
+    from apps.tagging.models import Tag
 
-    author = {"author_id": User.objects.get(username="curator").pk}
     track_ids = Track.objects.values_list("pk", flat=True)
+    place_ids = Place.objects.values_list("pk", flat=True)
+
+    def by_curator(**arguments):
+        return {**arguments, "author_id": User.objects.get(username="curator").pk}
+
+    def in_bulk(**arguments):
+        return by_curator(**arguments, since_id=last_edit_id(), batch=uuid4().hex)
 
     def upload(*paths):
         with ExitStack() as stack:
@@ -92,14 +105,31 @@ def job_arguments(ids):
 
     def rights():
         values = {"licence": "CC0"}
-        return {"track_ids": list(track_ids), "values": values, "batch": uuid4().hex, **author}
+        return by_curator(track_ids=list(track_ids), values=values, batch=uuid4().hex)
 
     def edits():
         latest = Edit.objects.order_by("-pk").values_list("pk", flat=True)
-        return {"edit_ids": list(latest[:50]), **author}
+        return by_curator(edit_ids=list(latest[:50]))
 
     def last_import():
-        return {"edit_id": Edit.objects.filter(kind="import")[0].pk, **author}
+        return by_curator(edit_id=Edit.objects.filter(kind="import")[0].pk)
+
+    def two_tags():
+        return Tag.objects.filter(name__in=["Calm", "Serene"]).values_list("pk", flat=True)
+
+    def drafts():
+        return in_bulk(place_ids=list(place_ids), values={"is_published": False})
+
+    def tags():
+        return in_bulk(place_ids=list(place_ids), added_ids=list(two_tags()), removed_ids=[])
+
+    def lists():
+        digests = {str(one.pk): digest_of(one.latest_ids) for one in Listing.objects.all()}
+        return in_bulk(digests=digests, release=False)
+
+    def merge():
+        survivor_id, other_id = two_tags()
+        return by_curator(kind="tag", survivor_id=survivor_id, other_ids=[other_id])
 
     def now():
         return timezone.now().isoformat()
@@ -109,68 +139,59 @@ def job_arguments(ids):
         "order_queue": (True, lambda: {"kind": "track"}),
         "find_duplicates": (True, dict),
         "update_bundles": (True, bundles),
+        "rank_edits": (False, lambda: mark_places([ids["place"]])),
+        "store_places": (True, lambda: renew("ranked places")),
+        "store_index": (True, lambda: renew("search-names") or {"part": "search-names"}),
+        "approve_lists": (True, lists),
         "restock_clips": (False, dict),
         "count_words": (True, lambda: request_recount(list(track_ids)[::100])),
-        "tidy_up": (False, dict),
+        "tidy_up_games": (False, dict),
         "clear_up": (False, lambda: {"since": now(), "until": now()}),
         "preview_uploaded_sheet": (True, sheet),
         "import_uploaded_sheet": (True, sheet),
         "import_uploaded_audio": (False, lambda: {"upload": upload(*Path("uploads").iterdir())}),
         "undo_import": (True, last_import),
-        "import_upload": (True, graph),
-        "sweep": (True, lambda: retire_source("uploaded") and None),
+        "import_uploaded_graph": (True, graph),
+        "sweep_facts": (True, lambda: retire_source("uploaded") and None),
         "set_rights": (True, rights),
         "revert_edits": (False, edits),
         "scale_pictures": (False, picture),
+        "tag_places": (True, tags),
+        "edit_places": (True, drafts),
+        "merge_items": (True, merge),
     }
 
 
-def jobs():
-    """Return every kind of job by its name. The URLs import each module that has one."""
-    from django.urls import get_resolver
+def untimed():
+    """Return the commands and jobs that this file does not know. A test asks too."""
+    from django.core.management import get_commands
 
-    from apps.jobs.kinds import JobKind
+    from apps.jobs.kinds import all_kinds
 
-    assert get_resolver().url_patterns
-    return {kind.function.__name__: kind for kind in gc.get_objects() if type(kind) is JobKind}
+    ours = {name for name, app in get_commands().items() if app.startswith(("apps.", "placemusic"))}
+    jobs = {name for name, kind in all_kinds().items() if kind.function.__module__[:5] == "apps."}
+    return (ours | jobs) - {*ELSEWHERE, *job_arguments({}), *(c.split()[0] for c, _ in COMMANDS)}
 
 
 def measure(site, ids, is_wanted):
-    from django.core.management import get_commands
     from django.db import connection
 
-    kinds, arguments = jobs(), job_arguments(ids)
-    ours = {name for name, app in get_commands().items() if app.startswith(("apps.", "placemusic"))}
-    listed = {*ELSEWHERE, *arguments, *(line.split()[0] for line, _ in COMMANDS)}
-    assert not (untimed := {*ours, *kinds} - listed), f"List {untimed} in {__file__}."
+    from apps.jobs.kinds import kind_named
 
+    assert not untimed(), f"List {untimed()} in {__file__}."
+    arguments = job_arguments(ids)
     connection.close()  # `restore` refuses a database that is in use.
     for line, is_bulk in COMMANDS:
         if is_wanted(name := f"placemusic {line.replace(lumps.RESOURCE, '')}"):
             yield _row(name, cost_of(site, *line.format_map(ids).split()), is_bulk)
     for name, (is_bulk, make) in arguments.items():
-        if name in kinds and is_wanted(f"job {name}"):
-            job = kinds[name].enqueue(**make() or {})
+        if is_wanted(f"job {name}"):
+            job = kind_named(name).enqueue(**make() or {})
             run = f"from apps.jobs.runner import run_queued; run_queued({job.pk})"
             cost = cost_of(site, "shell", "--no-imports", "--command", run)
             job.refresh_from_db()
             assert job.status == "succeeded", (name, job.status, job.failure)
             yield _row(f"job {name}", cost, is_bulk)
-    if is_wanted("merging two tags"):
-        yield {"name": "merging two tags", "cpu_s": _merge_tags(), "is_bulk": True}
-
-
-def _merge_tags():
-    """The only edit of a whole table that is made inside a request."""
-    from django.contrib.auth.models import User
-
-    from apps.curation.merges.tags import merge_tags
-    from apps.tagging.models import Tag
-
-    survivor, other = Tag.objects.filter(name__in=["Calm", "Serene"])
-    started = time.process_time()
-    merge_tags(survivor, [other], User.objects.get(username="curator"))
-    return time.process_time() - started
 
 
 def _row(name, cost, is_bulk):
