@@ -1,6 +1,6 @@
 """The admin's first page."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from django.dispatch import Signal
 from django.http import HttpRequest, HttpResponse
@@ -63,7 +63,7 @@ def first_steps() -> list[Step]:
             "admin:catalog_place_changelist",
             Listing.objects.exclude(approved_by=None).exists(),
         ),
-        *(step for _, step in collect_steps.send(None)),
+        *(cast(Step, step) for _, step in collect_steps.send(None)),
     ]
 
 

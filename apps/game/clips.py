@@ -80,7 +80,7 @@ def restock(progress: Progress, random: Random) -> None:
     """Retire worn clips and those of tracks that others now outrank, and cut what is missing."""
     stocked = dict(in_stock().annotate(played=Count("rounds")).values_list("pk", "played"))
     held = {clip.track_id: clip for clip in in_stock().annotate(data=data_held("track"))}
-    neediest = list(neediest_tracks().annotate(data=data_held("pk"))[:STOCK])
+    neediest: list[Any] = list(neediest_tracks().annotate(data=data_held("pk"))[:STOCK])
     most_data = max((track.data for track in neediest), default=0)
     kept = [
         clip

@@ -75,7 +75,7 @@ def spread(
             progress.advance(len(part))
         return
     job = Job.objects.only("kind").get(pk=progress.job_id)
-    shared = {
+    shared: dict[str, Any] = {
         "job": job,
         "stage_id": uuid.uuid4(),
         "queue": kind_named(job.kind).queue,

@@ -2,9 +2,10 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
+from typing import cast
 
 from apps.catalog import geo
 from apps.catalog.queries import published_places
@@ -95,12 +96,12 @@ class Atlas:
             is_widest = reach_m >= min(radius_m, geo.FARTHEST_M)
             if len(rows) >= count or is_widest:
                 measured = sorted(
-                    (geo.distance_m(latitude, longitude, y, x), pk, name, city, y, x)
+                    (geo.distance_m(latitude, longitude, y, x), (pk, name, city, y, x))
                     for x, y, pk, name, city in rows
                 )
                 if is_widest or measured[count - 1][0] <= reach_m:
                     within = [row for row in measured[:count] if row[0] <= reach_m]
-                    return [Spot(*place, distance_m) for distance_m, *place in within]
+                    return [Spot(*place, distance_m) for distance_m, place in within]
             reach_m = min(reach_m * GROWTH, max(2 * reach_m, DOUBLING_FROM_M), radius_m)
 
     def _in_box(self, latitudes: geo.Span, longitudes: Sequence[geo.Span]) -> list[Row]:
@@ -132,7 +133,8 @@ def _read_bands(numbers: Sequence[int]) -> dict[int, list[Row]]:
     span = numbers[0] * BAND_DEGREES, (numbers[-1] + 1) * BAND_DEGREES
     places = published_places().filter(latitude__range=span).order_by()
     bands: dict[int, list[Row]] = {number: [] for number in numbers}
-    for row in sorted(places.values_list("longitude", "latitude", "pk", "name", "city")):
+    rows = cast("Iterable[Row]", places.values_list("longitude", "latitude", "pk", "name", "city"))
+    for row in sorted(rows):
         if (number := _band_of(row[1])) in bands:
             bands[number].append(row)
     return bands

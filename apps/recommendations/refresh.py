@@ -62,12 +62,13 @@ def _touched(
     before: Tracks, after: Tracks, track_ids: Collection[int], musician_ids: Collection[int]
 ) -> set[int]:
     # First, because a marked place may be being ranked from the arrays that were just replaced.
-    place_ids = set(StaleMark.objects.exclude(place_id=None).values_list("place_id", flat=True))
+    marked = StaleMark.objects.exclude(place_id=None).values_list("place_id", flat=True)
+    place_ids = set(filter(None, marked))
     shifted = Feedback.objects.filter(Among("track", track_ids)).exclude(shift=0)
     place_ids.update(shifted.values_list("place", flat=True))
     stored = dict(Ranking.objects.values_list("place", "cutoff"))
     place_ids.update(pk for pk, cutoff in stored.items() if not cutoff)  # Ranked by 0.2.0.
-    if cutoffs := {pk: cutoff for pk, cutoff in stored.items() if pk not in place_ids}:
+    if cutoffs := {pk: bytes(cutoff) for pk, cutoff in stored.items() if pk not in place_ids}:
         touched = Cutoffs(cutoffs.values()).touched(before, after, track_ids, musician_ids)
         place_ids.update(compress(cutoffs, touched.tolist()))
     return place_ids

@@ -71,8 +71,8 @@ class AnswerCache:
         """Return None unless the answer of every place can be kept."""
         if any((self.variant, spot.pk) not in self.entries for spot in spots):
             self._read(spots)
-        found = [self.entries.get((self.variant, spot.pk)) for spot in spots]
-        if not all(found):
+        found = [entry for spot in spots if (entry := self.entries.get((self.variant, spot.pk)))]
+        if len(found) < len(spots):
             return None
         openers = [entry.opener_id for entry in found if entry.opener_id]
         if len(set(openers)) < len(openers):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import shapely
@@ -24,7 +24,8 @@ MALFORMED = (
 )
 _NO_SHAPE = "its coordinates do not make a point, a line or a polygon."
 
-Geometry = Mapping[str, Any] | BaseGeometry | str  # GeoJSON, Shapely's own, or well-known text.
+# GeoJSON, Shapely's own, or well-known text.
+Geometry: TypeAlias = Mapping[str, Any] | BaseGeometry | str
 
 
 @lru_cache(32)

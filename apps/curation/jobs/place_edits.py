@@ -13,6 +13,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db.models import OuterRef, Subquery
+from django.db.models.lookups import Exact
 
 from apps.catalog.models import Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
@@ -166,8 +167,7 @@ def withdraw_unheard(place_ids: Collection[int] | None) -> None:
         places = places.filter(pk__in=place_ids)
     edits = Edit.objects.in_force().filter(kind="listing", item_id=OuterRef("pk"))
     approved = places.filter(listing__approved_at__isnull=False).order_by()
-    unheard = approved.alias(how=Subquery(edits.values("reason")[:1])).filter(how=Reason.BULK)
-    for place in unheard:
+    for place in approved.filter(Exact(Subquery(edits.values("reason")[:1]), Reason.BULK.value)):
         recorded = recording(Listing, [place.pk], THE_SITE, Reason.WITHDRAWAL)
         listings.withdraw_approval(place, within=recorded)
 

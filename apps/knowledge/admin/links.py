@@ -110,5 +110,5 @@ class LinkAdmin(ModelAdmin):
     def belongs_to(self, link: Link) -> str:
         if place := link.place:
             return ", ".join(filter(None, [place.name, place.city, place.get_country_display()]))
-        tracks = link.musician.tracks.select_related("genre")[:3] if link.musician else []
+        tracks = list(link.musician.tracks.select_related("genre")[:3]) if link.musician else []
         return "; ".join(f"{t.title} ({t.genre or 'no genre'})" for t in tracks) or link.name

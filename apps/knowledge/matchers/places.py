@@ -102,7 +102,9 @@ def match_place(
 ) -> Match:
     """A name alone is not enough: its namesake must be at the same spot, or else in the city."""
     graph, key = atlas.graph, name_key(split_place(name)[0])
-    here, unplaced, doubtful = [], [], []
+    here: list[Entity] = []
+    unplaced: list[Entity] = []
+    doubtful = []
     for entity in graph.named(key):
         away_m = _distance_m(entity, position)
         if (away_m or 0) > SAME_CITY_KM * 1000:

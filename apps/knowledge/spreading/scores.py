@@ -178,7 +178,7 @@ class Meeting(NamedTuple):
     at_site: Indices
     in_town: Indices  # And not at the site.
     is_near: NDArray[np.bool_]  # In either.
-    told: dict[int, list[tuple[str, str]]]  # What `paths` has found to say of each one's ties.
+    told: dict[int, list[tuple[str, ...]]]  # What `paths` has found to say of each one's ties.
 
 
 def _meet(fans: Fans, span_of: Indices, span_count: int, nodes: tuple[Node, ...]) -> Meeting:

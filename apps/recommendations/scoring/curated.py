@@ -137,8 +137,8 @@ class Scoring:
         self._mood, self._ties, self._balance = mood, ties, balance
         self._shifts = np.fromiter(shifts, np.intp), np.fromiter(shifts.values(), float)
         self._own_title, self._city_title, self._shift = (
-            _look_up(*pairs, len(track_seeds))
-            for pairs in (ties.own_tracks, ties.city_tracks, self._shifts)
+            _look_up(rows, values, len(track_seeds))
+            for rows, values in (ties.own_tracks, ties.city_tracks, self._shifts)
         )
         self._own, self._city = (
             _look_up(*tied, credits.musician_count) for tied in (ties.own, ties.city)
@@ -152,9 +152,8 @@ class Scoring:
         self._rated: dict[int, tuple[_Rated, int]] = {}  # With each track's position there.
         margin = SURE_MARGIN + mood.doubt * (DOUBTFUL_MARGIN - SURE_MARGIN) if seed else 0
         # From `level` a track has the full feeling. One below `rivals_from` cannot move that.
-        self.level, self.rivals_from = (
-            self._levels(permitted, margin) if self.has_mood else (0, inf)
-        )
+        levels: tuple[float, float] = self._levels(permitted, margin) if self.has_mood else (0, inf)
+        self.level, self.rivals_from = levels
         self.floor = inf  # The key down to which the tracks were last read.
 
     def best_first(self, keep: Keep, *, pinned: Indices | None = None) -> Iterator[int]:

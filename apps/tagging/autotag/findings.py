@@ -42,6 +42,6 @@ def record_findings() -> int:
             ids = lock_rows(whole.filter(pk__in=dict(part)))
             chosen = dict(overruled.filter(pk__in=ids).values_list("pk", "sound"))  # As of now.
             for pk, (sound, *rest) in part:
-                found = [chosen.get(pk, sound), *rest]
-                whole.filter(pk=pk).update(**dict(zip(FIELDS, found, strict=True)))
+                values = zip(FIELDS, [chosen.get(pk, sound), *rest], strict=True)
+                whole.filter(pk=pk).update(**dict(values))
     return len(changes)
