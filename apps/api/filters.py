@@ -91,9 +91,9 @@ class TrackFilterSet(SearchFilterSet):
         method=lambda tracks, *_: tracks.instrumental(), help_text=INSTRUMENTAL
     )
 
-    def of_genre(self, tracks: QuerySet[Any], name: str, text: str) -> QuerySet[Any]:
+    def of_genre(self, tracks: Any, name: str, text: str) -> QuerySet[Any]:
         key = Genre(name=text).key
-        return tracks.filter(genre__in=[one for one in Genre.objects.all() if one.key == key])
+        return tracks.of_genres([one for one in Genre.objects.all() if one.key == key])
 
     def by_musician(self, tracks: QuerySet[Any], name: str, pk: int) -> QuerySet[Any]:
         return tracks.filter(pk__in=Credit.objects.filter(musician=pk).values("track"))

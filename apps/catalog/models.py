@@ -11,7 +11,7 @@ from django.core.validators import (
     RegexValidator,
 )
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
@@ -45,6 +45,16 @@ def iri_field() -> "models.CharField[str, str]":
         blank=True,
         db_index=True,
         help_text="Its address in the knowledge graph. Leave it empty to match by name.",
+    )
+
+
+def musicbrainz_field(help_text: str) -> "models.CharField[str, str]":
+    return models.CharField(
+        "MusicBrainz id",
+        max_length=36,
+        blank=True,
+        validators=[RegexValidator(r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\Z")],
+        help_text=help_text,
     )
 
 
@@ -275,12 +285,9 @@ class Musician(Item, TrackedModel):
     name = models.CharField(max_length=300, db_index=True)
     description = models.TextField(blank=True)
     iri = iri_field()
-    musicbrainz_id = models.CharField(
-        "MusicBrainz id",
-        max_length=36,
-        blank=True,
-        validators=[RegexValidator(r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\Z")],
-        help_text="The last part of their address on musicbrainz.org.",
+    musicbrainz_id = musicbrainz_field("The last part of their address on musicbrainz.org.")
+    born = models.PositiveSmallIntegerField(
+        "year of birth", null=True, blank=True, help_text="It tells namesakes apart."
     )
     # The folded name that it was created with, so that imports still find it after a renaming.
     imported_as = models.TextField(editable=False)
@@ -299,7 +306,7 @@ class Musician(Item, TrackedModel):
 
 
 class Alias(models.Model):
-    """The name of a musician that was merged into another, by which imports find the survivor."""
+    """The name of a musician that was merged into another, by which the survivor is found."""
 
     musician = models.ForeignKey(Musician, models.CASCADE, related_name="aliases")
     name = models.TextField()
@@ -343,15 +350,42 @@ class TrackQuerySet(TrackedQuerySet["Track"]):
             Q(voice=Voice.INSTRUMENTAL) | Q(voice="", suggested_voice=Voice.INSTRUMENTAL)
         )
 
+    def of_genres(self, genres: Iterable[Any]) -> Self:
+        """Those that have any of these genres, as their main one or as another."""
+        others = OtherGenre.objects.filter(genre__in=genres).values("track")
+        return self.filter(Q(genre__in=genres) | Q(pk__in=others))
+
+    def with_unconfirmed_licence(self) -> Self:
+        return self.filter(licence="").exclude(claimed_licence="")
+
     def with_credits(self) -> Self:
+        """Read their musicians and their genres with them."""
         credits = Credit.objects.select_related("musician").defer("musician__description")
-        return self.select_related("genre").prefetch_related(models.Prefetch("credits", credits))
+        return self.select_related("genre").prefetch_related(
+            models.Prefetch("credits", credits),
+            models.Prefetch("other_genres", OtherGenre.objects.select_related("genre")),
+        )
 
 
 class Track(Playable, Item, TrackedModel):
     title = models.CharField(max_length=500, db_index=True)
     musicians = models.ManyToManyField(Musician, through="Credit", related_name="tracks")
     genre = models.ForeignKey(Genre, models.PROTECT, null=True, blank=True, related_name="tracks")
+    album = models.CharField(max_length=500, blank=True)
+    year = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="When it was recorded or released."
+    )
+    isrc = models.CharField(
+        "ISRC",
+        max_length=12,
+        blank=True,
+        validators=[RegexValidator(r"^[A-Z]{2}[A-Z0-9]{3}[0-9]{7}\Z")],
+        help_text="The recording's code, without hyphens, such as GBAYE6900531.",
+    )
+    musicbrainz_id = musicbrainz_field("The last part of the recording's address there.")
+    cover = models.FileField(
+        blank=True, editable=False, help_text="The picture in its file, without metadata."
+    )
 
     audio = models.FileField(editable=False, max_length=200)
     audio_hash = models.CharField(max_length=64, unique=True, editable=False)
@@ -389,6 +423,12 @@ class Track(Playable, Item, TrackedModel):
     licence = models.CharField(
         max_length=300, blank=True, help_text="Public domain, CC0, CC BY and CC BY-SA are open."
     )
+    claimed_licence = models.CharField(
+        max_length=300,
+        blank=True,
+        editable=False,
+        help_text="What its file says. Anyone can write that, so it clears nothing.",
+    )
     licence_is_open = models.BooleanField(default=False, editable=False)
     rights_until = models.DateField(
         null=True, blank=True, help_text="The last day on which it may be played."
@@ -416,13 +456,55 @@ class Track(Playable, Item, TrackedModel):
         alike = Q(audio_hash=self.audio_hash)
         if self.sound_hash:
             alike |= Q(sound_hash=self.sound_hash)
-        in_use = Track.objects.filter(alike).values_list("audio", "playable_audio")
-        for name in {str(self.audio), str(self.playable_audio)}.difference([""], *in_use):
+        in_use = Track.objects.filter(alike).values_list("audio", "playable_audio", "cover")
+        names = {str(self.audio), str(self.playable_audio), str(self.cover)}
+        for name in names.difference([""], *in_use):
             self.audio.storage.delete(name)
 
     @property
     def musician_names(self) -> list[str]:
         return list(dict.fromkeys(credit.musician.name for credit in self.credits.all()))
+
+    @property
+    def genre_names(self) -> list[str]:
+        """The main one first."""
+        others = (other.genre for other in self.other_genres.all())
+        return list(dict.fromkeys(genre.name for genre in (self.genre, *others) if genre))
+
+    @property
+    def cover_path(self) -> str | None:
+        return reverse("cover", args=[self.pk]) if self.cover else None
+
+    @property
+    def public_cover_path(self) -> str | None:
+        return self.cover_path if self.is_cleared else None
+
+
+class OtherGenreQuerySet(TrackedQuerySet["OtherGenre"]):
+    def additional(self) -> Self:
+        """Leave out any that has since become its track's main genre."""
+        return self.exclude(track__genre=F("genre"))
+
+
+class OtherGenre(TrackedModel):
+    """A genre that a track has besides its main one."""
+
+    track = models.ForeignKey(Track, models.CASCADE, related_name="other_genres")
+    genre = models.ForeignKey(Genre, models.PROTECT, related_name="other_uses")
+
+    change_keys = ("track_id",)
+
+    objects = OtherGenreQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ()  # Whoever may change the track may change these.
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["track", "genre"], name="other_genre_is_unique"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.genre)
 
 
 class Role(models.TextChoices):

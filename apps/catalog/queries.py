@@ -1,13 +1,14 @@
-"""The published places, and searching by words.
+"""The published places, tracks' genres, and searching by words.
 
 The database holds no folded text, so each process keeps it until the places change.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from apps.catalog.models import Place, PlaceAlias
+from apps.catalog.models import OtherGenre, Place, PlaceAlias, Track
 from apps.core.names import fold
 from apps.core.versioned_cache import versioned
 
@@ -30,6 +31,15 @@ def places_by_id(places: QuerySet[Place], ids: Collection[int]) -> dict[int, Pla
 
 def place_by_id(places: QuerySet[Place], pk: int) -> Place | None:
     return places.filter(pk=pk).first() or places.filter(aliases__former_id=pk).first()
+
+
+def genres_of(tracks: QuerySet[Track], field: str = "name") -> Iterator[tuple[int, Any]]:
+    """Yield a track's id with this field of each genre. Its main genre comes before its others."""
+    column = f"genre__{field}"
+    main = tracks.prefetch_related(None).exclude(genre=None).order_by("pk")
+    yield from main.values_list("pk", column).iterator()
+    others = OtherGenre.objects.additional().filter(track__in=tracks.values("pk"))
+    yield from others.values_list("track", column).iterator()
 
 
 def search_places(text: str, fields: tuple[str, ...]) -> list[int]:

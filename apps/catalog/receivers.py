@@ -8,7 +8,7 @@ from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
 from apps.catalog.jobs import scale_pictures
-from apps.catalog.models import Credit, Genre, Musician, Picture, Place, Track
+from apps.catalog.models import Credit, Genre, Musician, OtherGenre, Picture, Place, Track
 from apps.catalog.signals import places_changed, sensitivity_changed, tracks_changed
 from apps.core.batches import batches
 from apps.core.changes import Change, Write, rows_changed
@@ -58,8 +58,9 @@ def on_tracks(change: Change, **details: Any) -> None:
 
 
 @receiver(rows_changed, sender=Credit)
-def on_credits(change: Change, **details: Any) -> None:
-    tracks_changed.send(Credit, track_ids=change.ids("track_id"))
+@receiver(rows_changed, sender=OtherGenre)
+def on_parts_of_tracks(change: Change, **details: Any) -> None:
+    tracks_changed.send(change.model, track_ids=change.ids("track_id"))
 
 
 @receiver(rows_changed, sender=Musician)

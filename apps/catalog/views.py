@@ -30,9 +30,20 @@ PICTURE_TYPES = {
 
 @require_safe
 def audio(request: HttpRequest, track_id: int) -> HttpResponse:
-    tracks = Track.objects.all() if may_preview(request, Track) else Track.objects.cleared()
-    file = get_object_or_404(tracks, pk=track_id).playable_audio
+    file = _audible(request, track_id).playable_audio
     return sendfile(file, AUDIO_TYPES[PurePath(str(file)).suffix])
+
+
+@require_safe
+def cover(request: HttpRequest, track_id: int) -> HttpResponse:
+    if not (file := _audible(request, track_id).cover):
+        raise Http404
+    return sendfile(file, "image/jpeg")
+
+
+def _audible(request: HttpRequest, track_id: int) -> Track:
+    tracks = Track.objects.all() if may_preview(request, Track) else Track.objects.cleared()
+    return get_object_or_404(tracks, pk=track_id)
 
 
 @require_safe

@@ -1,10 +1,13 @@
 """The form of a place or a track with its tags, and those that edit many tracks at once."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.template.defaultfilters import pluralize
 from unfold import widgets
 
+from apps.catalog import licences
 from apps.catalog.models import Rights
 from apps.catalog.playback import Voice
 from apps.core.collisions import compare
@@ -97,6 +100,25 @@ class RightsForm(forms.Form):
         elif last_day := values.get("rights_until"):
             values["rights_until"] = last_day.isoformat()  # A job's arguments are JSON.
         return values
+
+
+class ClaimsForm(forms.Form):
+    claims = forms.MultipleChoiceField(
+        label="The files claim",
+        widget=forms.CheckboxSelectMultiple({"class": "pm-choices"}),
+        error_messages={"required": "Tick at least one licence."},
+    )
+
+    def __init__(self, counts: Mapping[str, int], *args: Any) -> None:
+        super().__init__(*args, initial={"claims": list(counts)})
+        self.fields["claims"].choices = [  # type: ignore[attr-defined]
+            (claim, f"{claim}: {count:,} track{pluralize(count)}. {self._effect(claim)}")
+            for claim, count in counts.items()
+        ]
+
+    @staticmethod
+    def _effect(claim: str) -> str:
+        return "It is open, and clears." if licences.is_open(claim) else "It does not clear."
 
 
 class VoiceForm(forms.Form):

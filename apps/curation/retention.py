@@ -18,6 +18,7 @@ ItemT = TypeVar("ItemT", bound=Item)
 # By model, or by model and field: the rows that are nobody's work, and go with their item.
 DISPOSABLE = {
     "catalog.Credit.track": Q(),  # Changing a track's credits marks the track as edited.
+    "catalog.OtherGenre.track": Q(),
     "sources.Fetch": Q(),
     "curation.Fingerprint": Q(),
     "curation.Question": Q(),

@@ -92,7 +92,7 @@ def _knowledge(dealt: Deal) -> bot.Knowledge:
     return bot.Knowledge(
         title=track.title,
         musicians=track.musician_names,
-        genres=[genre.name for genre in (track.genre, track.suggested_genre) if genre],
+        genres=[*track.genre_names, *map(str, filter(None, [track.suggested_genre]))],
         tags=[entry.tag.name for entry in profile_of(track)],
         agreed=[(Category(word.category), word.label) for word in agreed],
     )

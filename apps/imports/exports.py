@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from import_export import fields, resources
 
 from apps.catalog.models import Credit, Item, Musician, Place, Role, Track
+from apps.catalog.queries import genres_of
 from apps.core.formats.workbooks import write_workbook
 from apps.core.sheets import escape
 from apps.imports import stamps
@@ -85,14 +86,15 @@ class TrackExport(TaggedExport):
     file = fields.Field("file_name")
     artist = fields.Field()
     composer = fields.Field()
-    genre = fields.Field("genre__name")
+    genre = fields.Field()
 
     class Meta:
         model = Track
         fields = (
             *("id", "file", "title", "artist", "composer", "genre", "profile", "duration_s"),
             *("licence", "rights", "rights_until", "attribution", "is_synthesised", "audio_hash"),
-            *("voice", "suggested_voice"),
+            *("voice", "suggested_voice", "album", "year", "isrc", "musicbrainz_id"),
+            "claimed_licence",
         )
 
     def filter_export(self, queryset: Any, **kwargs: Any) -> QuerySet[Track]:
@@ -100,7 +102,13 @@ class TrackExport(TaggedExport):
         credits = Credit.objects.filter(track__in=queryset.values("pk"))
         for track_id, role, name in credits.values_list("track", "role", "musician__name"):
             self.credited[track_id, role].append(name)
+        self.genres: dict[int, list[str]] = defaultdict(list)
+        for track_id, name in genres_of(queryset):
+            self.genres[track_id].append(name)
         return queryset
+
+    def dehydrate_genre(self, track: Any) -> str:
+        return "; ".join(self.genres.get(track.id, ()))
 
     def dehydrate_artist(self, track: Any) -> str:
         return "; ".join(self.credited.get((track.id, Role.PERFORMER), ()))
@@ -112,7 +120,7 @@ class TrackExport(TaggedExport):
 class MusicianExport(Export):
     class Meta:
         model = Musician
-        fields = ("id", "name", "description", "iri")
+        fields = ("id", "name", "description", "iri", "born", "musicbrainz_id")
 
 
 def stored_digests(model: type[Item], ids: Collection[int]) -> dict[int, stamps.Digests]:

@@ -1,6 +1,7 @@
 """Adding and changing one place or track for a program, with the effects of a curator's form."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +10,9 @@ from django.core.exceptions import ValidationError
 from apps.catalog.audio.files import new_track
 from apps.catalog.audio.identity import recognise, track_of
 from apps.catalog.audio.metadata import AudioFile
-from apps.catalog.models import Credit, Place, Role, Track
-from apps.core.sheets import CellError, split_list
+from apps.catalog.audio.tags import Tags
+from apps.catalog.models import Credit, Genre, Musician, OtherGenre, Place, Role, Track
+from apps.core.sheets import CellError
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import note, read_again, recording
 from apps.curation.models import Edit, Reason
@@ -18,12 +20,11 @@ from apps.imports.changes import is_same
 from apps.imports.credits import Genres, Musicians
 from apps.imports.places.identity import identify_one
 from apps.imports.places.likeness import signature
-from apps.imports.tracks.rows import CREDIT_COLUMNS
 from apps.jobs.progress import Progress
 from apps.tagging.decisions import decide
 from apps.tagging.models import Tag
 
-# The model's fields, and `tags` (ids), `genre` (a name) and those of CREDIT_KEYS (names).
+# The model's fields, and `tags` (ids), `genre` (a name), and names in `genres` and CREDIT_KEYS.
 Values = Mapping[str, Any]
 CREDIT_KEYS = {Role.COMPOSER: "composers", Role.PERFORMER: "performers"}
 
@@ -79,15 +80,12 @@ def add_track(file: AudioFile, values: Values, author: ApiClient) -> Track:
         raise AlreadyHereError(twin)
     if file.signal.is_cut_short:
         raise ValidationError({"audio": "The file is cut short. Send the whole of it."})
-    own: dict[str, Any] = {"genre": file.tags.get("genre")}
-    for role, key in CREDIT_KEYS.items():
-        own[key] = split_list(file.tags.get(CREDIT_COLUMNS[role], ""))
     track = new_track(file)
     try:
         with locked(CATALOGUE):
             if twin := track_of(file):  # It came twice at the same moment.
                 raise AlreadyHereError(twin)
-            _describe(track, {key: own[key] for key in own.keys() - values.keys()})
+            _take_tags(track, file.tags, values)
             track.edited = []
             _describe(track, {**values, "tags": values.get("tags") or None})
             note([track], author, Reason.ADDITION)
@@ -95,6 +93,18 @@ def add_track(file: AudioFile, values: Values, author: ApiClient) -> Track:
         track.discard_audio()
         raise
     return track
+
+
+def _take_tags(track: Track, tags: Tags, values: Values) -> None:
+    track.save()
+    with _as_validation_errors():
+        if not values.keys() & {"genre", "genres"}:
+            _set_genres(track, Genres().listed(tags.genre))
+        artist = "" if tags.is_artist_guessed and "composers" in values else tags.artist
+        for role, cell in [(Role.COMPOSER, tags.composer), (Role.PERFORMER, artist)]:
+            if cell and CREDIT_KEYS[role] not in values:
+                ids = tags.artist_ids if role == Role.PERFORMER else ()
+                _set_credits(track, role, Musicians().credited(cell, (), ids))
 
 
 def change_track(track: Track, values: Values, author: ApiClient) -> None:
@@ -130,33 +140,62 @@ def _place_like(place: Place) -> Place | None:
     return None
 
 
-def _describe(track: Track, values: Values) -> None:
+@contextmanager
+def _as_validation_errors() -> Iterator[None]:
     try:
-        if values.get("genre") is not None:
-            values = {**values, "genre": Genres().named(values["genre"])}
-        _set_fields(track, values)
-        track.save()  # A new track needs its id.
-        _credit(track, {role: values[key] for role, key in CREDIT_KEYS.items() if key in values})
+        yield
     except CellError as error:
         raise ValidationError(str(error)) from None
+
+
+def _describe(track: Track, values: Values) -> None:
+    _set_fields(track, {name: value for name, value in values.items() if name != "genre"})
+    with _as_validation_errors():
+        if values.keys() & {"genre", "genres"}:
+            _set_genres(track, _genres_meant(track, values))
+        _credit(track, {role: values[key] for role, key in CREDIT_KEYS.items() if key in values})
     _save(track, values.get("tags"))
+
+
+def _genres_meant(track: Track, values: Values) -> list[Genre]:
+    """`genre` is the main one. Alone it leaves the others, unless it is null."""
+    if "genres" in values:
+        names = [values.get("genre"), *values["genres"]]
+    else:
+        names = [values["genre"], *track.genre_names[1:]] if values["genre"] else []
+    known = Genres()
+    return list({id(genre): genre for genre in map(known.named, filter(None, names))}.values())
+
+
+def _set_genres(track: Track, genres: Sequence[Genre]) -> None:
+    for genre in genres:
+        if genre.pk is None:
+            genre.save()
+    _set_fields(track, {"genre": genres[0] if genres else None})
+    others = OtherGenre.objects.filter(track=track)
+    if [genre.pk for genre in genres[1:]] != list(others.values_list("genre", flat=True)):
+        others.delete()
+        OtherGenre.objects.bulk_create(OtherGenre(track=track, genre=genre) for genre in genres[1:])
+        track.mark_edited(["other_genres"])
 
 
 def _credit(track: Track, names: Mapping[Role, Sequence[str]]) -> None:
     """Replace the track's credits in these roles."""
     known = Musicians() if any(names.values()) else None
     for role, in_role in names.items():
-        credits = track.credits.filter(role=role)
-        before = list(credits.values_list("musician", flat=True))
+        before = list(track.credits.filter(role=role).values_list("musician", flat=True))
         musicians = [known.named(name, before) for name in in_role] if known else []
-        if [musician.pk for musician in musicians] == before:
-            continue
-        credits.delete()
-        for musician in musicians:
-            musician.is_demo = False  # As in an import: it now outlives the demo.
-            musician.save()
-            Credit.objects.get_or_create(track=track, musician=musician, role=role)
-        track.mark_edited(["credits"])
+        if [musician.pk for musician in musicians] != before:
+            _set_credits(track, role, musicians)
+
+
+def _set_credits(track: Track, role: Role, musicians: Sequence[Musician]) -> None:
+    track.credits.filter(role=role).delete()
+    for musician in musicians:
+        musician.is_demo = False  # As in an import: it now outlives the demo.
+        musician.save()
+        Credit.objects.get_or_create(track=track, musician=musician, role=role)
+    track.mark_edited(["credits"])
 
 
 def _set_fields(item: Place | Track, values: Values) -> list[str]:

@@ -1,6 +1,6 @@
 """Importing a sheet of musicians."""
 
-from apps.catalog import cells
+from apps.catalog import cells, spellings
 from apps.catalog.models import Musician
 from apps.core.names import fold, tidy
 from apps.core.sheets import CellError, Layout, Problems, Row, Sheet, parse_sheet
@@ -14,7 +14,7 @@ from apps.imports.changes import (
     report,
     stage_updates,
 )
-from apps.imports.credits import Musicians
+from apps.imports.credits import LEARNT_FIELDS, Musicians
 from apps.imports.origins import Origin, compare_origins, origin_of
 from apps.jobs.progress import Progress
 
@@ -23,10 +23,18 @@ COLUMNS = {
     "name": ["musician", "artist"],
     "description": [],
     "iri": ["graph iri", "uri", "wikidata", "qid"],
+    "born": ["year of birth"],
+    "musicbrainz_id": ["mbid", "musicbrainz artist id"],
     stamps.COLUMN: [],
 }
 REQUIRED = [["name"]]
-READERS = {"name": tidy, "description": lambda text: text.replace("\r\n", "\n"), "iri": cells.iri}
+READERS = {
+    "name": tidy,
+    "description": lambda text: text.replace("\r\n", "\n"),
+    "iri": cells.iri,
+    "born": spellings.year,
+    "musicbrainz_id": spellings.musicbrainz_id,
+}
 
 
 def import_musicians(
@@ -89,7 +97,7 @@ def _merge(
 
 def _is_unstamped_export(sheet: Sheet, values: dict[str, str], musician: Musician) -> bool:
     """Many files number their own rows, so a bare id must agree with the musician it names."""
-    if set(sheet.columns) != COLUMNS.keys() - {stamps.COLUMN}:
+    if set(sheet.columns).difference(LEARNT_FIELDS) != {"id", "name", "description", "iri"}:
         return False
     same_surname = fold(values["name"]).split()[-1:] == fold(musician.name).split()[-1:]
     return same_surname or any(

@@ -21,7 +21,7 @@ COLUMN = "as_exported"
 KEYS: dict[type[Model], str] = {Place: "uuid", Track: "audio_hash", Musician: "id"}
 # No import writes these.
 READ_ONLY = {COLUMN, *KEYS.values(), "file", "duration_s", "profile"}
-READ_ONLY |= {"suggested_sensitivity", "suggested_voice"}
+READ_ONLY |= {"suggested_sensitivity", "suggested_voice", "claimed_licence"}
 
 _NUMBER = re.compile(r"-?\d{1,9}(?:[.,]\d+)?")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")

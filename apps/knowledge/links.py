@@ -104,17 +104,18 @@ class Linker:
         stored = _stored(Link.objects.filter(musician__in=ids), "musician")
         genres, composers = defaultdict(set), set()
         credits = Credit.objects.filter(musician__in=ids).order_by().distinct()
-        for musician_id, role, genre in credits.values_list(
-            "musician", "role", "track__genre__name"
+        for musician_id, role, *names in credits.values_list(
+            "musician", "role", "track__genre__name", "track__other_genres__genre__name"
         ):
-            genres[musician_id].add(genre)
+            genres[musician_id].update(names)
             if role == Role.COMPOSER:
                 composers.add(musician_id)
 
         musicians = Musician.objects.filter(pk__in=ids)
-        for pk, name, iri, mbid in [*musicians.values_list("pk", "name", "iri", "musicbrainz_id")]:
+        columns = ("pk", "name", "iri", "musicbrainz_id", "born")
+        for pk, name, iri, mbid, born in list(musicians.values_list(*columns)):
             its_genres = tuple(sorted(filter(None, genres[pk])))
-            credited = Credited(name, its_genres, pk in composers, mbid)
+            credited = Credited(name, its_genres, pk in composers, mbid, born)
             before = stored[pk, Subject.MUSICIAN]
             if (stamp := self._stamp([credited, iri], before)) != before["stamp"]:
                 link = Link(subject=Subject.MUSICIAN, musician_id=pk, name=name, stamp=stamp)

@@ -16,6 +16,7 @@ from pyoxigraph import NamedNode
 from rdflib import OWL, RDF, RDFS, SDO, XSD, Graph, Literal, Namespace, URIRef
 
 from apps.catalog.models import Credit, Musician, Place, Role, Track
+from apps.catalog.queries import genres_of
 from apps.core.formats.workbooks import NOT_IN_XML
 from apps.knowledge.models import AddedFact, Link, Subject
 from apps.knowledge.rdf import vocabulary
@@ -102,12 +103,13 @@ def _tracks() -> Iterator[tuple[URIRef, Said]]:
     for pk, role, musician_id in Credit.objects.values_list("track", "role", "musician").iterator():
         predicate = DBO.composer if role == Role.COMPOSER else DBO.artist
         credited[pk].append((predicate, OURS[f"musician:{musician_id}"]))
-    tracks = Track.objects.values_list("pk", "audio_hash", "title", "genre__name", "licence")
-    for pk, audio_hash, title, genre, licence in tracks.iterator():
+    for pk, genre in genres_of(Track.objects.all()):
+        credited[pk].append((SDO.genre, genre))
+    tracks = Track.objects.values_list("pk", "audio_hash", "title", "licence")
+    for pk, audio_hash, title, licence in tracks.iterator():
         said: Said = [
             (RDF.type, DBO.MusicalWork),
             (RDFS.label, title),
-            (SDO.genre, genre),
             (SDO.license, licence),
         ]
         yield OURS[f"track:{audio_hash}"], said + credited.pop(pk, [])

@@ -77,6 +77,7 @@ shared_tracks = SharedArrays(
     build=lambda: to_arrays(Tracks.read()),
     load=partial(from_arrays, Tracks),
     is_large=is_large,
+    layout=2,
 )
 shared_places = SharedArrays(
     "ranked-places",

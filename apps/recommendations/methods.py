@@ -183,7 +183,7 @@ class PlaceRanker:
             order = leaning(best_first(scores * self.tracks.in_genres(options.genres)), order)
         names = {genre.pk: genre.name for genre in options.genres}
         for row in order:
-            genre = names.get(self.tracks.columns.genre_ids.item(row), "")
+            genre = next((names[pk] for pk in self.tracks.genres_of(row) if pk in names), "")
             yield self.tracks.ids.item(row), float(scores[row]), [(Kind.RANDOM, genre)]
 
     @cached_property

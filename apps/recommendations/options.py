@@ -41,7 +41,7 @@ class RankingOptions:
         )
 
     def names_genre_of(self, track: Card) -> bool:
-        return any(genre.pk == track.genre_id for genre in self.genres)
+        return any(genre.pk in track.genres for genre in self.genres)
 
 
 DEFAULT_OPTIONS = RankingOptions()

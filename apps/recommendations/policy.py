@@ -97,7 +97,7 @@ class Policy(Restraint):
             return False
         if not self.is_sensitive or track.pk in self.rules.chosen_ids:
             return True
-        is_popular = manner_of(track.genre) is Manner.POPULAR
+        is_popular = Manner.POPULAR in map(manner_of, track.genres.values())
         if is_approved:
             return not (is_popular and self.sensitivity == Sensitivity.WORSHIP)
         is_sung = track.voice_in_force == Voice.VOICE

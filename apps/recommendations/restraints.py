@@ -1,6 +1,6 @@
 """Which tracks are fit for a place of worship, and which for one of remembrance."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,10 +28,16 @@ class Fitness(NamedTuple):
     for_remembrance: Flags
 
 
-def fitness(traits: Sequence[Any], tags: Sequence[Tag], strengths: Floats) -> Fitness:
-    """Take each track's TRAITS, and (track, tag) log-odds that are positive for its tags.
+def fitness(
+    traits: Mapping[int, Any],
+    other_genres: Iterable[tuple[int, int]],
+    tags: Sequence[Tag],
+    strengths: Floats,
+) -> Fitness:
+    """Take TRAITS by track id, and (track, tag) log-odds that are positive for a track's tags.
 
-    A track of which nothing is known is fit for no sensitive place.
+    A track of which nothing is known is fit for no sensitive place. Of several genres, the one
+    that comes first in `Manner` counts.
     """
     words = [tag.word for tag in tags]
 
@@ -39,8 +45,11 @@ def fitness(traits: Sequence[Any], tags: Sequence[Tag], strengths: Floats) -> Fi
         return (strengths[:, [word in some for word in words]] > least).any(axis=1)
 
     known = {pk: manner_of(name) for pk, name in Genre.objects.values_list("pk", "name")}
-    manners = np.array([known.get(row[0]) or known.get(row[1]) for row in traits], object)
-    voices = np.array([row[2] or row[3] for row in traits], object)
+    stated = {pk: known.get(row[0]) for pk, row in traits.items()}
+    for pk, genre_id in other_genres:
+        stated[pk] = next((m for m in Manner if m in (stated[pk], known.get(genre_id))), None)
+    manners = np.array([stated[pk] or known.get(row[1]) for pk, row in traits.items()], object)
+    voices = np.array([row[2] or row[3] for row in traits.values()], object)
 
     is_still = ~has(LIVELY, NEARLY) & (manners != Manner.POPULAR)
     # A site that has retired all the quiet words cannot be asked for them.

@@ -94,7 +94,8 @@ class Restraint(Governed):
 def _traits(tracks: Collection[Card], asked: Iterable[Target]) -> dict[int, set[Target]]:
     """Return what a rule may name each track by. Tags are read only if they are asked about."""
     traits = {
-        track.pk: {("track", track.pk), ("genre", track.genre_id or 0)}
+        track.pk: {("track", track.pk)}
+        | {("genre", genre_id) for genre_id in track.genres}
         | {("musician", musician_id) for musician_id in track.musicians}
         for track in tracks
     }

@@ -11,7 +11,7 @@ import numpy as np
 from django.utils import timezone
 from numpy.typing import NDArray
 
-from apps.catalog.models import Credit, Genre, Track
+from apps.catalog.models import Credit, Genre, OtherGenre, Track
 from apps.catalog.policies import Sensitivity
 from apps.core.array_tables import Directory, Ids, RowIndex, from_arrays, to_arrays
 from apps.core.lookups import Among
@@ -79,6 +79,7 @@ class Part(NamedTuple):
     columns: Columns
     titles: Directory
     credits: Ids  # The ids of a track and a musician in each row, also for what is not music.
+    other_genres: Ids  # A row of tracks' ids, in order, above a row of genres' ids.
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,7 @@ class Tracks:
 
     columns: Columns
     credit_ids: Ids
+    other_genres: Ids
     words: list[Word]
     threshold: float  # The tagger's.
     moods: MoodSpace
@@ -115,6 +117,7 @@ class Tracks:
             self.columns,
             old.texts.titles.directory.without(track_ids),
             self.credit_ids[~np.isin(self.credit_ids[:, 0], changed)],
+            self.other_genres[:, ~np.isin(self.other_genres[0], changed)],
         )
         fresh = _read(track_ids, self.tags, self.threshold)
         whole = _joined([kept, fresh], without=self.row_of.among(track_ids))
@@ -141,6 +144,7 @@ class Tracks:
         return cls(
             columns,
             whole.credits,
+            whole.other_genres,
             _words(tags),
             threshold,
             MoodSpace.of(columns.strengths, columns.best, opposed),
@@ -172,12 +176,18 @@ class Tracks:
         on_them = np.isin(self.credit_ids[:, 0], list(track_ids))
         return set(self.credit_ids[on_them, 1].tolist())
 
+    def genres_of(self, row: int) -> list[int]:
+        """Return the ids of a track's genres, the main one first."""
+        pk = self.ids.item(row)
+        others = self.other_genres[1, slice(*self.other_genres[0].searchsorted([pk, pk + 1]))]
+        return list(filter(None, [self.columns.genre_ids.item(row), *others.tolist()]))
+
     def targets_of(self, row: int) -> list[Target]:
         """Return all by which a rule may name this track."""
         musicians = self.relatedness.roster.ids[list(self.credits.on(row))].tolist()
         return [
             ("track", self.ids.item(row)),
-            ("genre", self.columns.genre_ids.item(row)),
+            *(("genre", pk) for pk in self.genres_of(row)),
             *(("musician", pk) for pk in musicians),
             *(("tag", self.words[n].pk) for n in np.flatnonzero(self.columns.best[row])),
         ]
@@ -211,7 +221,13 @@ class Tracks:
         return fit & self.columns.is_instrumental if policy.is_instrumental else fit
 
     def in_genres(self, genres: Sequence[Genre]) -> Flags:
-        return np.isin(self.columns.genre_ids, [genre.pk for genre in genres], kind="sort")
+        return self._in_genres([genre.pk for genre in genres])
+
+    def _in_genres(self, genre_ids: list[int]) -> Flags:
+        found = np.isin(self.columns.genre_ids, genre_ids, kind="sort")
+        track_ids = self.other_genres[0, np.isin(self.other_genres[1], genre_ids, kind="sort")]
+        found[self.row_of.find(track_ids)] = True
+        return found
 
     def meeting(self, options: RankingOptions) -> Flags:
         columns, allowed = self.columns, np.full(len(self.ids), options.among is None)
@@ -238,7 +254,7 @@ class Tracks:
             case "musician", musician_id:
                 return self.credits.tracks_of(self.relatedness.roster.index.among([musician_id]))[0]
             case "genre", genre_id:
-                return np.flatnonzero(self.columns.genre_ids == genre_id)
+                return np.flatnonzero(self._in_genres([genre_id]))
         return np.flatnonzero(self.columns.best[:, [word.pk == target[1] for word in self.words]])
 
     @cached_property
@@ -286,6 +302,7 @@ def _read(track_ids: Collection[int], tags: Sequence[Tag], threshold: float) -> 
     ids, titles, hashes, genre_ids, durations_s = ([row[n] for row in rows] for n in range(5))
     ends = tracks.cleared().values_list("pk", "rights_until")
     cleared_until = {pk: (last_day or date.max).toordinal() for pk, last_day in ends}
+    others = list(OtherGenre.objects.filter(Among("track", ids)).values_list("track", "genre"))
 
     evidence = load_profiles("track", ids, tags).evidence
     probabilities = load_probabilities("track", ids, tags)
@@ -302,12 +319,13 @@ def _read(track_ids: Collection[int], tags: Sequence[Tag], threshold: float) -> 
         evidence.best,
         strengths,
         threshold_bounds(probabilities, evidence.predicted),
-        *fitness([row[5:] for row in rows], tags, strengths),
+        *fitness({row[0]: row[5:] for row in rows}, others, tags, strengths),
     )
     credits = Credit.objects.filter(Among("track", track_ids)).order_by("track_id", "role", "pk")
     pairs = dict.fromkeys(credits.values_list("track", "musician"))  # One may have both roles.
     filed = TitleIndex.of(dict(zip(ids, titles, strict=True))).directory
-    return Part(columns, filed, np.array(list(pairs), np.int64).reshape(-1, 2))
+    credited, genres = (np.array(list(some), np.int64).reshape(-1, 2) for some in (pairs, others))
+    return Part(columns, filed, credited, genres.T)
 
 
 def _joined(parts: Sequence[Part], without: Indices | None = None) -> Part:
@@ -316,8 +334,10 @@ def _joined(parts: Sequence[Part], without: Indices | None = None) -> Part:
     if without is not None:
         order = order[~np.isin(order, without)]
     columns = zip(*(part.columns for part in parts), strict=True)
+    genres = np.concatenate([part.other_genres for part in parts], axis=1)
     return Part(
         Columns._make(np.concatenate(column).take(order, axis=0) for column in columns),
         Directory.joined([part.titles for part in parts]),
         np.concatenate([part.credits for part in parts]),
+        genres.take(genres[0].argsort(kind="stable"), axis=1),
     )

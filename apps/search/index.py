@@ -13,7 +13,8 @@ import numpy as np
 from django.db.models import OuterRef, Subquery
 from numpy.typing import NDArray
 
-from apps.catalog.models import Credit, Musician, Sound, Track
+from apps.catalog.models import Alias, Credit, Musician, Sound, Track
+from apps.catalog.queries import genres_of
 from apps.core.arrays import Arrays, Texts, part, prefixed
 from apps.core.names import fold
 from apps.core.versioned_cache import SharedArrays
@@ -55,10 +56,14 @@ class Names:
 
         # A track that was added after the list was read waits for the next index.
         credits = Credit.objects.order_by().values_list("track", "musician__name")
-        genres = Track.objects.exclude(genre=None).order_by().values_list("pk", "genre__name")
-        names = chain(credits.iterator(), genres.iterator())
+        merged = Alias.objects.order_by()
+        former = merged.values_list("musician__credits__track", "name")
+        names = chain(credits.iterator(), former.iterator(), genres_of(Track.objects.all()))
         index = NameIndex.pack(titles, ((row_of[pk], name) for pk, name in names if pk in row_of))
-        musicians = list(Musician.objects.values_list("pk", "name"))
+        musicians = dict(Musician.objects.values_list("pk", "name"))
+        for pk, name in merged.values_list("musician", "name"):
+            if pk in musicians:
+                musicians[pk] += f" {name}"
         return {
             "ids": ids,
             "sorted_ids": np.sort(ids),
@@ -66,8 +71,8 @@ class Names:
             "is_music": np.array(is_music, bool),
             "ids_by_title": np.fromiter(Track.objects.values_list("pk", flat=True), np.int64),
             **prefixed("index", index),
-            "musician_ids": np.array([pk for pk, _ in musicians], np.int64),
-            **prefixed("musicians", Texts.pack(f"{fold(name)}\n" for _, name in musicians)),
+            "musician_ids": np.fromiter(musicians, np.int64),
+            **prefixed("musicians", Texts.pack(f"{fold(name)}\n" for name in musicians.values())),
         }
 
     def place(self, ids: NDArray[np.int64]) -> Placement:

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import connection
 from django.dispatch import receiver
 
-from apps.catalog.models import Credit, Genre, Musician, Track
+from apps.catalog.models import Credit, Genre, Musician, OtherGenre, Track
 from apps.core.changes import Change, Write, rows_changed
 from apps.core.models import ArrayFile
 from apps.core.versioned_cache import renew
@@ -24,6 +24,7 @@ DELAYS_S = {IndexPart.NAMES: SOON_S, IndexPart.WORDS: 60, IndexPart.VECTORS: 600
 @receiver(rows_changed, sender=Credit)
 @receiver(rows_changed, sender=Genre)
 @receiver(rows_changed, sender=Musician)
+@receiver(rows_changed, sender=OtherGenre)
 @receiver(rows_changed, sender=Track)
 def index_names(sender: type, change: Change, **details: Any) -> None:
     if change.fields & NAME_FIELDS:

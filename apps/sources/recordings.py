@@ -5,7 +5,6 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
@@ -171,7 +170,7 @@ def _downloaded(client: Client, recording: commons.Recording) -> Iterator[AudioF
             if hashlib.file_digest(file, "sha1").hexdigest() != recording["sha1"]:
                 raise ServiceError("It was cut short, or has changed since it was found.")
         try:
-            yield replace(probe(path, content_hash(path)), name=recording["file_name"])
+            yield probe(path, content_hash(path), recording["file_name"])
         except UnreadableAudioError as error:
             raise ServiceError(f"It does not play: {error}.") from error
 
@@ -183,7 +182,8 @@ def _musician(name: str, iri: str) -> Musician:
     linked = dict(links.values_list("musician", "keys"))
     doubted = set(links.exclude(decision="", candidates=[]).values_list("musician", flat=True))
     everyone = list(Musician.objects.defer("description"))
-    namesakes = [m for m in everyone if fold(name) in (fold(m.name), m.imported_as)]
+    namesake_ids = Musicians().ids_of(name)
+    namesakes = [m for m in everyone if m.pk in namesake_ids]
     found = (
         [m for m in everyone if key_of(m.iri.strip()) in keys]
         or [m for m in everyone if keys.intersection(linked.get(m.pk, ()))]

@@ -46,6 +46,8 @@ RULES = [
     ("/tracks/{track}/", ANYONE, NOBODY),
     ("/audio/{track}/", ANYONE, NOBODY),
     ("/audio/{track}/download/", ANYONE, NOBODY),
+    ("/audio/{track}/cover/", ANYONE, NOBODY),
+    ("/audio/{uncleared}/cover/", ROLES, NOBODY),
     ("/audio/{uncleared}/", ROLES, NOBODY),
     ("/audio/{uncleared}/download/", NOBODY, NOBODY),
     # Taggers and players

@@ -79,7 +79,7 @@ def _catalogue():
     )
     Genre.objects.create(name=MARKUP)
     Tag.objects.create(name=MARKUP)
-    audio = dict.fromkeys(["audio", "playable_audio"], _stored("audio/a.mp3"))
+    audio = dict.fromkeys(["audio", "playable_audio", "cover"], _stored("audio/a.mp3"))
     track = make_track(MARKUP, MARKUP, tags="Calm", genre=MARKUP, attribution=MARKUP, **audio)
     return {
         "place": place,

@@ -134,5 +134,5 @@ def test_a_list_takes_a_fixed_number_of_queries(api, django_assert_max_num_queri
     for number in range(15):
         make_track(f"T{number}", f"M{number}", tags="Calm", genre="Jazz")
         make_place(f"P{number}", tags="Calm")
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(11):
         assert api.get(f"/api/v1/{path}").json()["count"] == 15

@@ -40,7 +40,9 @@ def other_values(field, value):
     elif isinstance(field, models.TextField):
         yield "Their first line.\n\nTheir second. "
     else:
-        yield from ["theirs", "de", "them@example.org", "http://example.org/theirs", "none"]
+        texts = ["theirs", "de", "them@example.org", "http://example.org/theirs", "none"]
+        texts += ["GBAYE6900531", "8b882575-08a5-4452-a7a7-cbb8a1531f9e"]
+        yield from (text for text in texts if len(text) <= (field.max_length or 100))
 
 
 def stored(row, field):

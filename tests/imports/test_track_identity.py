@@ -51,7 +51,11 @@ def stored_as_of_old(path, settings, **fields):
 
 
 def stored_files(settings):
-    return [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+    """Return the audio, having checked that each stored cover is some track's."""
+    files = [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+    covers = {Path(track.cover.path) for track in Track.objects.exclude(cover="")}
+    assert {path for path in files if path.suffix == ".jpg"} == covers
+    return [path for path in files if path not in covers]
 
 
 @pytest.fixture

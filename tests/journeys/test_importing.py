@@ -21,7 +21,8 @@ def test_a_curator_brings_a_large_sheet_and_every_kind_of_audio(site, page, samp
     formats = sample_data / "audio-formats"
     manifest = list(csv.DictReader((formats / "manifest.csv").read_text().splitlines()))
     packed = {path.name: path.read_bytes() for path in (formats / "tinytag").iterdir()}
-    (tmp_path / "more.zip").write_bytes(zipped(packed))
+    (tmp_path / "chosen/inner").mkdir(parents=True)
+    (tmp_path / "chosen/inner/more.zip").write_bytes(zipped(packed))
 
     with site.serving() as server:
         log_in(page, server)
@@ -48,7 +49,10 @@ def test_a_curator_brings_a_large_sheet_and_every_kind_of_audio(site, page, samp
                 "Input.dispatchDragEvent", {"type": step, "x": 700, "y": 300, "data": drag}
             )
         expect(page.get_by_role("button", name="Remove full.ape")).to_be_visible()
-        page.get_by_label("Audio files").set_input_files(tmp_path / "more.zip")
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Choose a folder").click()
+        chooser.value.set_files(tmp_path / "chosen")
+        expect(page.get_by_role("button", name="Remove more.zip")).to_be_visible()
         expect(page.get_by_label("Licence")).to_be_empty()
         page.get_by_role("button", name="Upload", exact=True).click()
 

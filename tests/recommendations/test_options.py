@@ -6,7 +6,7 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from apps.catalog import lookup
-from apps.catalog.models import Place, Rights, Track
+from apps.catalog.models import Genre, Place, Rights, Track
 from apps.jobs.progress import Progress
 from apps.knowledge.sources import import_file
 from apps.recommendations import listings
@@ -166,3 +166,23 @@ def test_a_card_says_what_its_track_says():
             getattr(t, name) for t in tracks
         ]
     assert [one.gain_db for one in tracks] == [-9, None, 6]
+
+
+def test_each_of_a_tracks_genres_is_asked_for_banned_and_judged():
+    folk, rock = Genre.objects.filter(name__in=["Folk", "Rock"])
+    both, plain = (make_track(title, tags="Calm", genre="Jazz") for title in ("Both", "Plain"))
+    park = make_place("Park", tags="Calm")
+    chapel = make_place("Chapel", tags="Calm", sensitivity="worship")
+    call_command("rank", "--all")
+
+    def played(place, method=Method.CURATED, **options):
+        call_command("rank")
+        answer = recommend(place, method, options=RankingOptions(**options))
+        return {result.track.pk for result in answer.results}
+
+    both.other_genres.create(genre=folk)
+    assert played(park, genres=[folk]) == played(park, Method.GENRE, genres=[folk]) == {both.pk}
+    assert played(chapel) == {both.pk, plain.pk}
+    both.other_genres.create(genre=rock)
+    Rule.objects.create(kind=Rule.Kind.BAN, place=park, genre=folk)
+    assert played(chapel) == played(park) == {plain.pk}

@@ -10,6 +10,7 @@ from apps.catalog.models import Credit, Genre, Musician, Role, Track
 from apps.tagging.models import Tag
 
 MAX_CREDITS = 50
+MAX_GENRES = 20
 
 VOICE = "`voice`, `instrumental`, or null if not known."
 GAIN = "Evens out loudness. Null until analysed."
@@ -26,7 +27,9 @@ class CreditSerializer(serializers.Serializer[Credit]):
 class TrackSerializer(serializers.ModelSerializer[Track]):
     musicians = StringsField(source="musician_names")
     credits = CreditSerializer(many=True)
-    genre = serializers.CharField(allow_null=True)
+    genre = serializers.CharField(allow_null=True, help_text="The main one.")
+    genres = StringsField(source="genre_names", help_text="All of them, the main one first.")
+    cover_url = PathField(source="public_cover_path", allow_null=True, help_text=AUDIO_URL)
     tags = tags_field()
     gain_db = serializers.FloatField(allow_null=True, help_text=GAIN)
     voice = serializers.CharField(source="voice_in_force", allow_null=True, help_text=VOICE)
@@ -38,7 +41,8 @@ class TrackSerializer(serializers.ModelSerializer[Track]):
         fields = read_only_fields = [
             *("id", "title", "musicians", "credits", "genre", "tags", "duration_s"),
             *("loudness_lufs", "gain_db", "is_synthesised", "voice", "licence"),
-            *("audio_url", "attribution"),
+            *("audio_url", "attribution", "genres", "album", "year", "isrc", "musicbrainz_id"),
+            *("cover_url", "claimed_licence"),
         ]
 
 
@@ -52,6 +56,10 @@ class TrackBody(TaggedBody, serializers.ModelSerializer[Track]):
     title = LineField(max_length=500, required=False)
     composers, performers = _names(), _names()
     genre = LineField(max_length=100, required=False, allow_null=True)
+    genres = serializers.ListField(
+        child=LineField(max_length=100), max_length=MAX_GENRES, required=False
+    )
+    album = optional_line(500)
     licence = optional_line(300, help_text="Public domain, CC0, CC BY and CC BY-SA clear a track.")
 
     class Meta:
@@ -59,6 +67,7 @@ class TrackBody(TaggedBody, serializers.ModelSerializer[Track]):
         fields = [
             *("title", "composers", "performers", "genre", "tags", "is_synthesised"),
             *("licence", "rights", "rights_until", "attribution", "voice"),
+            *("genres", "album", "year", "isrc", "musicbrainz_id"),
         ]
         extra_kwargs = {"attribution": {"max_length": MAX_PROSE}}
 

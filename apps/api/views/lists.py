@@ -1,5 +1,7 @@
 """What an app needs to offer its user a choice."""
 
+from collections import Counter
+
 from django.db.models import Count, Prefetch, prefetch_related_objects
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import ListAPIView, RetrieveAPIView
@@ -10,7 +12,7 @@ from apps.api.filters import MusicianFilterSet
 from apps.api.serializers.tracks import GenresSerializer, MusicianSerializer, TagListSerializer
 from apps.api.tag_words import Wording
 from apps.api.views.base import ApiView
-from apps.catalog.models import Genre, Musician, Track
+from apps.catalog.models import Genre, Musician, OtherGenre, Track
 from apps.core.names import fold
 from apps.tagging.models import Tag
 
@@ -58,7 +60,9 @@ class GenreList(ApiView):
     @extend_schema(operation_id="genres_list")
     def get(self, request: Request) -> Response:
         """What the option `genres` may name."""
-        counts = dict(Track.objects.order_by().values_list("genre").annotate(Count("pk")))
+        counts = Counter[int]()
+        for rows in (Track.objects.all(), OtherGenre.objects.additional()):
+            counts.update(dict(rows.order_by().values_list("genre").annotate(Count("pk"))))
         genres = Genre.objects.values("id", "name")
         return self.respond(
             {"results": [{**one, "track_count": counts.get(one["id"], 0)} for one in genres]}

@@ -1,7 +1,6 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +67,6 @@ def _probed(upload: "UploadedFile[Any]") -> Iterator[AudioFile]:
         with path.open("wb") as file:
             file.writelines(upload.chunks())
         try:
-            yield replace(probe(path, content_hash(path)), name=tidy(upload.name or ""))
+            yield probe(path, content_hash(path), tidy(upload.name or ""))
         except UnreadableAudioError as error:
             raise ValidationError({"audio": [f"The file cannot be used: {error}."]}) from None

@@ -2,14 +2,17 @@
 
 from copy import copy
 from pathlib import Path
+from uuid import uuid4
 
 import av
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.db import transaction
 
 from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
 from apps.catalog.audio.metadata import AudioFile
 from apps.catalog.audio.packets import Signal
+from apps.catalog.audio.tags import read_cover
 from apps.catalog.models import Sound, Track
 from apps.catalog.signals import audio_completed
 from apps.core.storage import media
@@ -23,24 +26,34 @@ SOUND_FIELDS = ["sound_hash", "opening_hash", "duration_s", "sound"]
 def new_track(file: AudioFile, *, store: bool = True) -> Track:
     """Store the audio, unless this is a dry run, and return an unsaved track for it."""
     stem = f"audio/{file.hash[:2]}/{file.hash}"
-    original = playable = stem + file.suffix
-    if store:
-        if not file.plays_in_browsers:
-            playable = _store_playable_copy(file.path, f"{stem}.playable.flac")
-        try:
-            with file.path.open("rb") as content:
-                media.put(original, content)
-        except StorageError:
-            if playable != original:
-                media.delete(playable)
-            raise
+    original, tags = stem + file.suffix, file.tags
     track = Track(
-        title=file.tags.get("title", Path(file.name).stem)[:500],
+        title=tags.title,
+        album=tags.album,
+        year=tags.year,
+        isrc=tags.isrc,
+        musicbrainz_id=tags.musicbrainz_id,
+        claimed_licence=tags.licence,
         audio=original,
-        playable_audio=playable,
+        playable_audio=original,
         audio_hash=file.hash,
         file_name=file.name,
     )
+    if store:
+        stored = []
+        try:
+            if not file.plays_in_browsers:
+                stored.append(_store_playable_copy(file.path, f"{stem}.playable.flac"))
+                track.playable_audio = stored[-1]
+            if tags.has_cover and (cover := read_cover(file.path)):
+                stored.append(media.save(f"pictures/covers/{uuid4().hex}.jpg", ContentFile(cover)))
+                track.cover = stored[-1]
+            with file.path.open("rb") as content:
+                media.put(original, content)
+        except StorageError:
+            for name in stored:
+                media.delete(name)
+            raise
     describe_sound(track, file.signal)
     return track
 
@@ -76,12 +89,13 @@ def mend(track: Track, file: AudioFile, stored: Track) -> None:
         return
     track, before = track_now, copy(track_now)
     track.audio, track.playable_audio = stored.audio.name, stored.playable_audio.name
+    track.cover = stored.cover.name or track.cover.name
     if track.sound_hash not in {"", file.signal.hash}:
         track.sound = Sound.MUSIC
         track.edited = [name for name in track.edited if name != "sound"]
         audio_completed.send(Track, track=track)
     describe_sound(track, file.signal)
-    track.save(update_fields=["audio", "playable_audio", "edited", *SOUND_FIELDS])
+    track.save(update_fields=["audio", "playable_audio", "cover", "edited", *SOUND_FIELDS])
     transaction.on_commit(before.discard_audio)
 
 

@@ -5,11 +5,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from av.container import InputContainer
-from tinytag import TinyTag, TinyTagException
-
 from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
 from apps.catalog.audio.packets import Signal, demuxer_of, lacks_its_index, read_signal
+from apps.catalog.audio.tags import Tags, read_tags
 from apps.core.names import tidy
 
 MAX_BYTES = 4 * 2**30
@@ -24,7 +22,6 @@ PLAYABLE = {
     ("wav", "pcm_s16le"): ".wav",
     ("wav", "pcm_s24le"): ".wav",
 }
-_HOLD_LISTS = {"flac", "mov", "mp3", "ogg"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class AudioFile:
     signal: Signal
     suffix: str  # From the content, whatever the name says.
     plays_in_browsers: bool
-    tags: dict[str, str]  # Those of title, artist, composer and genre that it carries.
+    tags: Tags
 
 
 def content_hash(path: Path) -> str:
@@ -53,17 +50,20 @@ def display_name(path: Path) -> str:
     return tidy(os.fsencode(path.name).decode(errors="replace"))
 
 
-def probe(path: Path, audio_hash: str) -> AudioFile:
-    """Describe a file that plays. Raises UnreadableAudioError for one that does not."""
+def probe(path: Path, audio_hash: str, name: str = "") -> AudioFile:
+    """Describe a file that plays. Raises UnreadableAudioError for one that does not.
+
+    `name` is what it was called, if it was saved under another.
+    """
     try:
-        return _probe(path, audio_hash)
+        return _probe(path, audio_hash, name or display_name(path))
     except UnreadableAudioError:
         if lacks_its_index(path):
             raise UnreadableAudioError("it is cut short, and does not play") from None
         raise
 
 
-def _probe(path: Path, audio_hash: str) -> AudioFile:
+def _probe(path: Path, audio_hash: str, name: str) -> AudioFile:
     with open_audio(path) as container:
         stream = container.streams.audio[0]
         if next(frames(container), None) is None:
@@ -72,36 +72,13 @@ def _probe(path: Path, audio_hash: str) -> AudioFile:
         suffix = PLAYABLE.get((demuxer, stream.codec.canonical_name))
         return AudioFile(
             path=path,
-            name=display_name(path),
+            name=name,
             hash=audio_hash,
             signal=read_signal(path),
             suffix=suffix or {"mov": ".m4a", "matroska": ".mka"}.get(demuxer, f".{demuxer}"),
             plays_in_browsers=suffix is not None,
-            tags=_tags(container) | (_lists(path) if demuxer in _HOLD_LISTS else {}),
+            tags=read_tags(container, path, name),
         )
-
-
-def _tags(container: InputContainer) -> dict[str, str]:
-    # Ogg keeps its tags on the stream, and the other formats on the container.
-    found = {**container.streams.audio[0].metadata, **container.metadata}
-    tags = {key.lower(): tidy(value) for key, value in found.items()}
-    return {key: tags[key] for key in ("title", "artist", "composer", "genre") if tags.get(key)}
-
-
-def _lists(path: Path) -> dict[str, str]:
-    """Read the tags that have several values. Of those in MP3 and M4A, FFmpeg gives only one."""
-    try:
-        with path.open("rb") as file:
-            found = TinyTag.get(file_obj=file, duration=False).as_dict()
-    except TinyTagException:
-        return {}
-    lists = {}
-    for key in ("artist", "composer"):
-        if isinstance(values := found.get(key), list) and len(values) > 1:
-            names = [*dict.fromkeys(filter(None, map(tidy, values)))]
-            # Taggers store a line for display, such as "A feat. B", beside the names in it.
-            lists[key] = "; ".join(n for n in names if sum(other in n for other in names) < 3)
-    return lists
 
 
 # Only to pass over covers, playlists and notes: what a file really holds is read from its content.

@@ -21,4 +21,5 @@ def percentage(fraction: float) -> str:
 @register.filter
 def byline(track: Track) -> str:
     musicians = ", ".join(track.musician_names) or "Unknown musician"
-    return f"{musicians} · {track.genre}" if track.genre else musicians
+    genres = ", ".join(track.genre_names)
+    return f"{musicians} · {genres}" if genres else musicians

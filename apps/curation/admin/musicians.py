@@ -3,17 +3,24 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models.expressions import Combinable
 from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
 
-from apps.catalog.models import Genre, Musician, Track
+from apps.catalog.models import Genre, Musician, OtherGenre, Track
 from apps.core.admin import ModelAdmin
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import ItemAdmin
 from apps.curation.attention import AttentionFilter
 from apps.curation.merges.musicians import merge_musicians
+
+
+def _count(rows: QuerySet[Any]) -> Subquery:
+    """Unlike a join, a subquery is run only for the rows on the page."""
+    count = Func(F("pk"), template="COUNT(DISTINCT %(expressions)s)", output_field=IntegerField())
+    return Subquery(rows.order_by().values_list(count))
 
 
 class WithTracks(ModelAdmin):
@@ -22,14 +29,10 @@ class WithTracks(ModelAdmin):
     track_lookup: str
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        # Unlike a join, a subquery is run only for the rows on the page.
-        tracks = Track.objects.filter(**{self.track_lookup: OuterRef("pk")}).order_by()
-        count = Func(
-            F("pk"), template="COUNT(DISTINCT %(expressions)s)", output_field=IntegerField()
-        )
-        return (
-            super().get_queryset(request).annotate(track_count=Subquery(tracks.values_list(count)))
-        )
+        return super().get_queryset(request).annotate(track_count=self.count_tracks())
+
+    def count_tracks(self) -> Combinable:
+        return _count(Track.objects.filter(**{self.track_lookup: OuterRef("pk")}))
 
     @admin.display(description="Tracks", ordering="track_count")
     def track_link(self, item: Any) -> str:
@@ -41,13 +44,13 @@ class WithTracks(ModelAdmin):
 class MusicianAdmin(WithTracks, MergingAdmin, ItemAdmin):
     list_display = ["name", "track_link", "iri"]
     list_filter = [AttentionFilter, "is_demo"]
-    search_fields = ["name"]
+    search_fields = ["name", "aliases__name"]
     readonly_fields = ["also_known_as"]
     list_per_page = 25
     track_lookup = "musicians"
     merge_help = (
         "It takes over the others’ credits, graph links, facts and rules. "
-        "Imports may go on using any of the names."
+        "Imports and searches find it by any of the names."
     )
 
     def merge(self, survivor: Musician, others: Sequence[Musician], author: Any) -> None:
@@ -67,3 +70,7 @@ class GenreAdmin(WithTracks):
     list_display = ["name", "track_link"]
     search_fields = ["name"]
     track_lookup = "genre__id__exact"
+
+    def count_tracks(self) -> Combinable:
+        others = OtherGenre.objects.additional().filter(genre=OuterRef("pk"))
+        return super().count_tracks() + _count(others)

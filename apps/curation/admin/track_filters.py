@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 
 from apps.catalog.models import Track
@@ -21,6 +21,27 @@ class ClearedFilter(admin.SimpleListFilter):
         if self.value() == "no":
             return queryset.not_cleared()
         return queryset.cleared() if self.value() else queryset
+
+
+class ClaimFilter(admin.SimpleListFilter):
+    title, parameter_name = "licence in the file", "claim"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("unconfirmed", "To confirm"), ("different", "Not the track’s licence")]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet[Track]:
+        if self.value() == "different":
+            return queryset.exclude(claimed_licence__in=["", F("licence")]).exclude(licence="")
+        return queryset.with_unconfirmed_licence() if self.value() else queryset
+
+
+class GenreFilter(admin.RelatedFieldListFilter):
+    """Finds a track under its other genres too."""
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet[Track] | None:
+        if (ids := self.lookup_val) and all(pk.isdecimal() for pk in ids):
+            return queryset.of_genres(ids)
+        return super().queryset(request, queryset)
 
 
 class VoiceFilter(admin.SimpleListFilter):

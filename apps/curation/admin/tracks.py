@@ -2,7 +2,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.contrib import admin, messages
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextField
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
@@ -10,18 +10,24 @@ from django.urls import reverse
 from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from apps.catalog.models import Credit, Musician, Track
+from apps.catalog.models import Alias, Credit, Musician, OtherGenre, Track
 from apps.catalog.templatetags.tracks import clock
 from apps.core.admin import TabularInline
 from apps.curation.admin.actions import answers, ask
 from apps.curation.admin.changelists import ids_if_few
 from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.sound import SoundMixin
-from apps.curation.admin.track_filters import ClearedFilter, DuplicateFilter, VoiceFilter
+from apps.curation.admin.track_filters import (
+    ClaimFilter,
+    ClearedFilter,
+    DuplicateFilter,
+    GenreFilter,
+    VoiceFilter,
+)
 from apps.curation.attention import AttentionFilter
-from apps.curation.forms import RightsForm, VoiceForm
+from apps.curation.forms import ClaimsForm, RightsForm, VoiceForm
 from apps.curation.jobs.review import dismiss
-from apps.curation.jobs.track_edits import set_rights, set_voice
+from apps.curation.jobs.track_edits import confirm_licences, set_rights, set_voice
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import Progress
 
@@ -34,23 +40,56 @@ class CreditInline(TabularInline):
     autocomplete_fields = ["musician"]
 
 
+class OtherGenreInline(TabularInline):
+    model = OtherGenre
+    extra = 0
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True  # It is shown only on its track's page.
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("catalog.change_track")
+
+    has_add_permission = has_delete_permission = has_change_permission
+
+
 @admin.register(Track)
 class TrackAdmin(SoundMixin, TaggedAdmin):
-    list_display = ["title", "by", "genre", "tag_list", "cleared", "flag", "player"]
+    list_display = ["title", "by", "genre_list", "tag_list", "cleared", "flag", "player"]
     list_filter = [
-        *(AttentionFilter, ClearedFilter, DuplicateFilter, "genre", VoiceFilter, "sound", "is_demo")
+        *(AttentionFilter, ClearedFilter, ClaimFilter, DuplicateFilter, ("genre", GenreFilter)),
+        *(VoiceFilter, "sound", "is_demo"),
     ]
     list_select_related = ()
-    search_fields = ["title", "musicians__name", "file_name"]
-    actions = ["set_rights", "set_voice", "dismiss_duplicates"]
-    inlines = [CreditInline]
+    search_fields = ["title", "musicians__name", "file_name", "album", "isrc"]
+    actions = ["set_rights", "confirm_licences", "set_voice", "dismiss_duplicates"]
+    inlines = [CreditInline, OtherGenreInline]
     readonly_fields = [
         *("evidence", "cleared", "file_name", "length", "loudness", "suggested_genre"),
-        "found_voice",
+        *("found_voice", "claimed_licence"),
     ]
     fieldsets = [
-        ("Track", {"fields": ["title", ("genre", "suggested_genre"), "is_synthesised"]}),
-        ("Rights", {"fields": ["cleared", "rights", "licence", "rights_until", "attribution"]}),
+        (
+            "Track",
+            {
+                "fields": [
+                    *("title", ("genre", "suggested_genre"), ("album", "year")),
+                    *(("isrc", "musicbrainz_id"), "is_synthesised"),
+                ]
+            },
+        ),
+        (
+            "Rights",
+            {
+                "fields": [
+                    "cleared",
+                    "rights",
+                    ("licence", "claimed_licence"),
+                    "rights_until",
+                    "attribution",
+                ]
+            },
+        ),
         (
             "Audio",
             {"fields": [("file_name", "length"), ("sound", "loudness"), ("voice", "found_voice")]},
@@ -77,7 +116,11 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
         """Search `search_fields` without joining every track to its musicians."""
         for word in search_term.replace('"', " ").split():
             queryset = queryset.filter(
-                Q(title__icontains=word) | Q(file_name__icontains=word) | _credited_to(word)
+                Q(title__icontains=word)
+                | Q(file_name__icontains=word)
+                | Q(album__icontains=word)
+                | Q(isrc=word.replace("-", "").upper() or word)
+                | _credited_to(word)
             )
         return queryset, False
 
@@ -89,11 +132,40 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
             title = f"Set the rights of {count:,} track{pluralize(count)}"
             help_text = "What you leave empty stays as it is. A later import keeps what you set."
             return ask(self, request, form, title=title, help=help_text, button="Set rights")
-        count, is_done = _edit(request, tracks, set_rights, form.values())
+        count, is_done = _edit(request, tracks, set_rights, values=form.values())
         if is_done:
             messages.success(request, f"The rights of {count:,} track{pluralize(count)} are set.")
         else:
             messages.success(request, f"A job is setting the rights of these {count:,} tracks.")
+        return None
+
+    @admin.action(description="Confirm the licences that their files claim", permissions=["change"])
+    def confirm_licences(self, request: HttpRequest, tracks: Any) -> HttpResponse | None:
+        waiting = tracks.with_unconfirmed_licence().order_by("claimed_licence")
+        claims = dict(waiting.values_list("claimed_licence").annotate(Count("pk", distinct=True)))
+        if not claims:
+            messages.warning(request, "None of these has a claimed licence that waits for you.")
+            return None
+        form = ClaimsForm(claims, answers(request))
+        if not form.is_valid():
+            help_text = (
+                "Anyone can write a licence into a file, so confirm those that you have reason to "
+                "trust. A track that is withheld, or has a licence already, stays as it is."
+            )
+            return ask(
+                self, request, form, title="Confirm licences", help=help_text, button="Confirm"
+            )
+        count, is_done = _edit(
+            request,
+            waiting.filter(claimed_licence__in=form.cleaned_data["claims"]),
+            confirm_licences,
+        )
+        if is_done:
+            messages.success(
+                request, f"{count:,} licence{pluralize(count, ' is,s are')} confirmed."
+            )
+        else:
+            messages.success(request, f"A job is confirming these {count:,} licences.")
         return None
 
     @admin.action(description="Mark as voice or instrumental", permissions=["change"])
@@ -104,7 +176,7 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
             title = f"Mark {count:,} track{pluralize(count)} as voice or instrumental"
             help_text = "Your choice outranks the analysis. A later import keeps it."
             return ask(self, request, form, title=title, help=help_text, button="Mark")
-        count, is_done = _edit(request, tracks, set_voice, form.cleaned_data)
+        count, is_done = _edit(request, tracks, set_voice, values=form.cleaned_data)
         if is_done:
             messages.success(request, f"{count:,} track{pluralize(count, ' is,s are')} marked.")
         else:
@@ -130,6 +202,10 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
     def by(self, track: Track) -> str:
         return ", ".join(track.musician_names)
 
+    @admin.display(description="Genre", ordering="genre")
+    def genre_list(self, track: Track) -> str:
+        return ", ".join(track.genre_names) or "-"
+
     @admin.display(boolean=True)
     def cleared(self, track: Track) -> bool:
         return track.is_cleared
@@ -152,16 +228,11 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
 
 
 def _edit(
-    request: HttpRequest, tracks: QuerySet[Track], job: JobKind, values: dict[str, Any]
+    request: HttpRequest, tracks: QuerySet[Track], job: JobKind, **edit: Any
 ) -> tuple[int, bool]:
     """Edit a few tracks now, and many by the job. Return their number, and whether it is done."""
     ids = list(tracks.values_list("pk", flat=True))
-    edit: dict[str, Any] = {
-        "track_ids": ids,
-        "values": values,
-        "author_id": request.user.pk,
-        "batch": uuid4().hex,
-    }
+    edit |= {"track_ids": ids, "author_id": request.user.pk, "batch": uuid4().hex}
     if are_few := len(ids) <= EDITED_AT_ONCE:
         job.function(Progress(), **edit)
     else:
@@ -171,6 +242,9 @@ def _edit(
 
 def _credited_to(word: str) -> Q:
     """Start from the musicians if few have this word in their name, and else from each track."""
-    if (ids := ids_if_few(Musician.objects.filter(name__icontains=word))) is not None:
+    merged = Alias.objects.filter(name__icontains=word).values("musician")
+    named = Musician.objects.filter(Q(name__icontains=word) | Q(pk__in=merged))
+    if (ids := ids_if_few(named)) is not None:
         return Q(pk__in=Credit.objects.filter(musician__in=ids).values("track"))
-    return Q(Exists(Credit.objects.filter(track=OuterRef("pk"), musician__name__icontains=word)))
+    credits = Credit.objects.filter(track=OuterRef("pk"))
+    return Q(Exists(credits.filter(Q(musician__name__icontains=word) | Q(musician__in=merged))))

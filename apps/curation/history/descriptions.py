@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Model
 from django.utils.text import capfirst
 
-from apps.catalog.models import Musician, Track
+from apps.catalog.models import Genre, Musician, Track
 from apps.curation.history.snapshots import editable_fields, tag_id_of
 from apps.curation.models import Tracked
 from apps.tagging.models import Tag
@@ -36,7 +36,8 @@ class Describer:
     def _label(self, key: str) -> str:
         if tag_id := tag_id_of(key):
             return f"Tag {self._name(Tag, tag_id)}"
-        return str(capfirst(self._fields[key].verbose_name if key in self._fields else key))
+        field = self._fields.get(key)
+        return str(capfirst(field.verbose_name if field else key.replace("_", " ")))
 
     def _text(self, key: str, value: Any) -> str:
         if value is None or isinstance(value, bool):
@@ -44,6 +45,8 @@ class Describer:
         match key:
             case "credits":
                 return "; ".join(f"{self._name(Musician, pk)} ({role})" for pk, role in value)
+            case "other_genres":
+                return "; ".join(self._name(Genre, pk) for (pk,) in value)
             case "opposites":
                 return ", ".join(self._name(Tag, pk) for (pk,) in value)
             case "translations":

@@ -1,7 +1,7 @@
 """All that a curator can edit of an item, as one flat dictionary of JSON values.
 
-Its keys are the editable fields, the lists that belong to the item (credits, opposites and
-translations), and "tag 7" for each tag that a curator has decided.
+Its keys are the editable fields, the lists that belong to the item (credits, other genres,
+opposites and translations), and "tag 7" for each tag that a curator has decided.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import Field, Model, QuerySet
 
-from apps.catalog.models import Credit, Musician, Place, Track
+from apps.catalog.models import Credit, Genre, Musician, OtherGenre, Place, Track
 from apps.curation.models import Tracked
 from apps.recommendations import listings
 from apps.recommendations.models import Listing, Rule
@@ -32,6 +32,7 @@ RULE_FIELDS = {"id", "author", "created_at"}
 APPROVAL_FIELDS = {"approved", "approved_by", "approved_at"}
 # Half of one position and half of another is nobody's position.
 POSITION = {"latitude", "longitude"}
+GENRES = {"genre", "other_genres"}  # A sheet has them in one cell.
 # The relations that an item's name is made of.
 NAMED_AFTER: dict[type[Model], list[str]] = {
     Rule: ["place", *Rule.TARGETS],
@@ -52,7 +53,7 @@ def marks_of(keys: Iterable[str]) -> set[str]:
 def with_partners(keys: Iterable[str]) -> set[str]:
     """Add the keys that change together with these, or not at all."""
     found = set(keys)
-    return found.union(*(group for group in (POSITION, APPROVAL_FIELDS) if group & found))
+    return found.union(*(group for group in (POSITION, GENRES, APPROVAL_FIELDS) if group & found))
 
 
 @cache
@@ -87,6 +88,7 @@ def take(model: type[Tracked], items: Collection[Tracked]) -> dict[int, Snapshot
 
     if model is Track:
         add_list("credits", Credit.objects.all(), "track", "musician", "role")
+        add_list("other_genres", OtherGenre.objects.all(), "track", "genre")
     if model is Tag:
         add_list(
             "opposites", Tag.opposites.through.objects.order_by("to_tag_id"), "from_tag", "to_tag"
@@ -116,6 +118,10 @@ def restore(item: Tracked, values: Mapping[str, Any]) -> None:
         Credit.objects.bulk_create(
             Credit(track=item, musician_id=pk, role=role) for pk, role in values["credits"]
         )
+    if isinstance(item, Track) and "other_genres" in values:
+        _require(Genre, genre_ids := [pk for (pk,) in values["other_genres"]])
+        item.other_genres.all().delete()
+        OtherGenre.objects.bulk_create(OtherGenre(track=item, genre_id=pk) for pk in genre_ids)
     if isinstance(item, Tag) and "opposites" in values:
         _require(Tag, opposite_ids := {pk for (pk,) in values["opposites"]})
         item.opposites.set(opposite_ids)

@@ -34,5 +34,6 @@ def _absorb(survivor: Musician, other: Musician) -> None:
         survivor.iri = other.iri
         survivor.mark_edited({"iri"}.intersection(other.edited))
     survivor.musicbrainz_id = survivor.musicbrainz_id or other.musicbrainz_id
+    survivor.born = survivor.born or other.born
     survivor.is_demo &= other.is_demo
     other.delete()

@@ -12,14 +12,13 @@ from apps.catalog.audio.files import can_mend, is_intact, mend, new_track
 from apps.catalog.audio.identity import CUT_SHORT, identify, track_of, unidentified
 from apps.catalog.audio.metadata import AudioFile, content_hash, probe
 from apps.catalog.audio.packets import begins_with
-from apps.catalog.models import Genre, Sound, Track
+from apps.catalog.models import Sound, Track
 from apps.core.exceptions import ExpectedError
 from apps.core.names import some_of
-from apps.core.sheets import CellError, split_list
+from apps.core.sheets import CellError
 from apps.core.storage.integrity import checksum_in
-from apps.imports.changes import check_length
-from apps.imports.credits import Musicians
-from apps.imports.tracks.rows import CREDIT_COLUMNS, TrackRow
+from apps.imports.credits import Genres, Musicians
+from apps.imports.tracks.rows import TrackRow
 from apps.jobs.progress import Progress
 
 T = TypeVar("T")
@@ -141,21 +140,27 @@ def _store(recordings: list[Recording], progress: Progress, *, dry_run: bool) ->
 
 def _take_tags(recordings: list[Recording], progress: Progress) -> None:
     """A new track's own tags fill what its sheet leaves empty. A faulty one stops nothing."""
-    musicians = Musicians()
+    musicians, genres = Musicians(), Genres()
+    checks: dict[str, Callable[[str], object]] = {
+        "artist": musicians.credited,
+        "composer": musicians.credited,
+        "genre": genres.listed,
+    }
     for found in recordings:
-        tags = {}
-        for name, text in found.file.tags.items():
+        tags, first = {}, found.rows[0]
+        for name, check in checks.items():
             try:
-                if name == "genre":
-                    check_length(Genre, "name", text)
-                elif name in CREDIT_COLUMNS.values():
-                    for musician in split_list(text):
-                        musicians.named(musician)
-                tags[name] = text
+                if text := getattr(found.file.tags, name):
+                    check(text)
+                    tags[name] = text
             except CellError as error:
-                if name not in found.rows[0].texts:
-                    progress.error(f"{found.rows[0].where}: its {name} is left out, as {error}")
+                if name not in first.texts:
+                    progress.error(f"{first.where}: its {name} is left out, as {error}")
+        if found.file.tags.is_artist_guessed and "composer" in first.texts:
+            tags.pop("artist", None)
         for row in found.rows:
+            if "artist" not in row.texts:
+                row.artist_ids = found.file.tags.artist_ids
             row.texts = tags | row.texts
 
 

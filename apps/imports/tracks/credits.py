@@ -16,8 +16,9 @@ from apps.imports.tracks.rows import CREDIT_COLUMNS, TrackRow
 class CreditChanges:
     """A filled artist or composer cell replaces the track's credits in that role."""
 
-    def __init__(self) -> None:
+    def __init__(self, rows: Iterable[TrackRow]) -> None:
         self.musicians = Musicians()
+        self.musicians.expect(row.credit_cell(role) for row in rows for role in Role)
         self.stored: dict[tuple[int, str], dict[int, int]] = defaultdict(dict)
         fields = ("pk", "track", "role", "musician")
         for credit_id, track_id, role, musician_id in Credit.objects.values_list(*fields):
@@ -51,8 +52,10 @@ class CreditChanges:
         """Yield each musician in whose stead an export's editor wrote a name that nobody has."""
         for role, column in CREDIT_COLUMNS.items():
             if track and row.origin.has_edited(column) and column not in row.origin.colliding:
-                named = {name: self.musicians.ids_of(name) for name in row.names(role)}
-                gone = set(self.stored.get((track.pk, role), ())).difference(*named.values())
+                stored = self.stored.get((track.pk, role), {})
+                names = self.musicians.names_in(row.credit_cell(role), stored)
+                named = {name: self.musicians.ids_of(name) for name in names}
+                gone = set(stored).difference(*named.values())
                 unknown = [name for name, ids in named.items() if not ids]
                 if len(gone) == len(unknown) == 1:
                     yield gone.pop(), unknown[0]
@@ -60,12 +63,12 @@ class CreditChanges:
     def merge(self, track: Track, row: TrackRow, change: Change[Track]) -> None:
         for role in Role:
             stored = self.stored.get((track.pk, role), {})
-            named = (self.musicians.named(name, stored) for name in row.names(role))
-            musicians = list({id(musician): musician for musician in named}.values())
-            may_write = change.allows if musicians else change.empties
-            if [m.pk for m in musicians] != [*stored] and may_write(
-                "credits", CREDIT_COLUMNS[role]
-            ):
+            column, ids = CREDIT_COLUMNS[role], row.artist_ids if role == Role.PERFORMER else ()
+            musicians = self.musicians.credited(row.credit_cell(role), stored, ids)
+            # "Unknown" in a source takes nobody's credit away. Typed into an export, it does.
+            is_meant = musicians or (column in row.texts and row.origin.has_edited(column))
+            may_write = change.allows if is_meant else change.empties
+            if [m.pk for m in musicians] != [*stored] and may_write("credits", column):
                 self.replaced |= {(track.pk, role)} if track.pk else set()
                 self.removed += [Credit(pk=pk, track_id=track.pk) for pk in stored.values()]
                 self.added += [Credit(track=track, musician=m, role=role) for m in musicians]

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -10,17 +10,20 @@ from typing import Any
 
 from apps.catalog import licences, lookup
 from apps.catalog.audio.metadata import SUFFIXES
-from apps.catalog.models import Genre, Musician, Rights, Track
+from apps.catalog.models import Musician, Rights, Track
 from apps.core.batches import batches
 from apps.core.exceptions import ExpectedError
+from apps.core.names import some_of
 from apps.core.sheets import CellError, Layout, Problems, read_file
 from apps.curation.history.staged_imports import StagedImport, import_whole
 from apps.imports.audio_batches import Fault, open_bundle
-from apps.imports.changes import Change, check_length, report, stage_updates
+from apps.imports.changes import Change, report, stage_updates
+from apps.imports.credits import LEARNT_FIELDS
 from apps.imports.origins import compare_origins
 from apps.imports.restrictions import superseded
 from apps.imports.tracks.audio import read_audio
 from apps.imports.tracks.credits import CreditChanges
+from apps.imports.tracks.genres import GenreChanges
 from apps.imports.tracks.rows import TrackRow, rows_of_folder, rows_of_sheet
 from apps.jobs.progress import Progress
 
@@ -199,8 +202,7 @@ def _save(
         compare_origins((row.origin for row in rows), Track, author_id)
         hashes = [row.audio_hash for row in rows]
         stored = Track.objects.select_related("genre").in_bulk(hashes, field_name="audio_hash")
-        genre_named = _planned_genres()
-        credits = CreditChanges()
+        credits, genres = CreditChanges(rows), GenreChanges()
         renamings = credits.rename_musicians(rows, stored)
         newer = superseded(record, Track, ((r.audio_hash, r.values, r.origin) for r in rows))
         for row in rows:
@@ -214,23 +216,35 @@ def _save(
                 if _repeats_commons(row, track):
                     del values["licence"], values["attribution"]
                     change.guarded.append("licence")
-                if genre := row.texts.get("genre"):
-                    values["genre"] = genre_named(genre)
-                change.merge(values)
+                change.merge(values | genres.merge(track, row, change))
                 track.licence_is_open = licences.is_open(track.licence)
                 credits.merge(track, row, change)
                 changes.append(change)
         problems.raise_any()
         if not dry_run:
-            _stage(record, changes, renamings, credits)
+            _stage(record, changes, renamings, credits, genres)
         return changes, renamings
 
     changes, renamings = import_whole(name, progress, author_id, stage, dry_run=dry_run)
     report(changes, progress)
+    _note_claims([change.item for change in changes if change.is_new], progress)
     progress.count("musicians renamed", len(renamings))
     for renaming in renamings:
         progress.note(f"The musician “{renaming.before['name']}” is renamed “{renaming.item}”.")
     return changes
+
+
+def _note_claims(tracks: list[Track], progress: Progress) -> None:
+    claiming = [track for track in tracks if track.claimed_licence]
+    if waiting := [track for track in claiming if not track.licence]:
+        progress.note(f"These files claim a licence, which you can confirm: {some_of(waiting)}.")
+        progress.link("Licences to confirm", "admin:catalog_track_changelist", claim="unconfirmed")
+    if doubtful := [
+        f"{track} ({track.claimed_licence})"
+        for track in claiming
+        if track.is_cleared and not licences.is_open(track.claimed_licence)
+    ]:
+        progress.note(f"Cleared as you said, but their files claim less: {some_of(doubtful)}.")
 
 
 def _follow_latecomers(rows: list[TrackRow]) -> None:
@@ -247,29 +261,25 @@ def _follow_latecomers(rows: list[TrackRow]) -> None:
             row.new_track.discard_audio()
 
 
-def _planned_genres() -> Callable[[str], Genre]:
-    """Find genres, and leave a new one unsaved until a track has taken it."""
-    known = {genre.key: genre for genre in Genre.objects.all()}
-
-    def named(name: str) -> Genre:
-        check_length(Genre, "name", name)
-        return known.setdefault((genre := Genre(name=name)).key, genre)
-
-    return named
-
-
 def _stage(
     record: StagedImport,
     changes: list[Change[Track]],
     renamings: list[Change[Musician]],
     credits: CreditChanges,
+    genres: GenreChanges,
 ) -> None:
-    genres = [(c.item, c.item.genre) for c in changes if "genre" in c.before and c.item.genre]
-    record.add([*{genre.key: genre for _, genre in genres if genre.pk is None}.values()])
-    for track, genre in genres:
+    main = [(c.item, c.item.genre) for c in changes if "genre" in c.before and c.item.genre]
+    taken = [*(genre for _, genre in main), *(other.genre for other in genres.added)]
+    record.add([*{genre.key: genre for genre in taken if genre.pk is None}.values()])
+    for track, genre in main:
         track.genre = genre  # A new one has only just got its id.
     record.add(credits.new_musicians())
     record.add([change.item for change in changes if change.is_new])
-    stage_updates(record, changes, credits.snapshots(), derived=["licence_is_open"])
+    parts = credits.snapshots()
+    for track_id, part in genres.snapshots().items():
+        parts[track_id] = parts.get(track_id, {}) | part
+    stage_updates(record, changes, parts, derived=["licence_is_open"])
+    record.update(list(credits.musicians.learnt), LEARNT_FIELDS)
     stage_updates(record, renamings)
     credits.stage(record.staging)
+    genres.stage(record.staging)

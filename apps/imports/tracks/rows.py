@@ -6,16 +6,16 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from apps.catalog import cells
+from apps.catalog import cells, spellings
 from apps.catalog.audio.metadata import audio_files, display_name
-from apps.catalog.models import Credit, Genre, Rights, Role, Track
+from apps.catalog.models import Credit, Rights, Role, Track
 from apps.catalog.playback import Voice
 from apps.core.exceptions import ExpectedError
-from apps.core.names import fold, tidy
-from apps.core.sheets import CellError, Layout, Problems, parse_sheet, split_list
+from apps.core.names import fold, some_of, tidy
+from apps.core.sheets import CellError, Layout, Problems, parse_sheet
 from apps.imports import stamps
-from apps.imports.changes import check_length, note_ignored, read_values
-from apps.imports.credits import Musicians
+from apps.imports.changes import note_ignored, read_values
+from apps.imports.credits import Genres, Musicians
 from apps.imports.origins import Origin, origin_of, restore_keys
 from apps.jobs.progress import Progress
 
@@ -24,7 +24,11 @@ COLUMNS = {
     "title": ["name"],
     "artist": ["artists", "performer", "performers"],
     "composer": ["composers"],
-    "genre": [],
+    "genre": ["genres"],
+    "album": ["album title", "release"],
+    "year": ["release year"],
+    "isrc": [],
+    "musicbrainz_id": ["mbid", "musicbrainz recording id", "musicbrainz trackid"],
     "licence": ["license"],
     "rights": ["cleared"],
     "rights_until": ["rights expire", "expires"],
@@ -33,9 +37,10 @@ COLUMNS = {
     "voice": [],
     "audio_hash": [],
     "id": [],
-    "duration_s": [],  # Exports carry this and the next two, for reading only.
+    "duration_s": [],  # Exports carry this and the next three, for reading only.
     "profile": [],
     "suggested_voice": [],
+    "claimed_licence": [],
     stamps.COLUMN: [],
 }
 REQUIRED = [["file", "audio_hash"]]
@@ -55,8 +60,14 @@ def _rights(cell: str) -> str:
         ) from None
 
 
+# A fault in one of these only leaves its field as it is.
+DESCRIPTIVE = {"album", "year", "isrc", "musicbrainz_id"}
 READERS: dict[str, Callable[[str], Any]] = {
     "title": tidy,
+    "album": tidy,
+    "year": spellings.year,
+    "isrc": spellings.isrc,
+    "musicbrainz_id": spellings.musicbrainz_id,
     "licence": tidy,
     "rights": _rights,
     "rights_until": cells.day,
@@ -76,14 +87,14 @@ class TrackRow:
     audio_hash: str = ""
     values: dict[str, Any] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)  # Artist, composer and genre.
+    artist_ids: tuple[str, ...] = ()  # At MusicBrainz, if the artists are from the file's tags.
     origin: Origin = field(default_factory=Origin)
     blanket: dict[str, Any] = field(default_factory=dict)  # What was stated for all rows.
     new_track: Track | None = None  # Set once its audio is stored, if it was unknown.
     is_mended: bool = False  # Its file restored or completed a stored track's audio.
 
-    def names(self, role: Role) -> list[str]:
-        """Only a semicolon separates musicians, so AC/DC and Earth, Wind & Fire stay whole."""
-        return split_list(self.texts.get(CREDIT_COLUMNS[role], ""))
+    def credit_cell(self, role: Role) -> str:
+        return self.texts.get(CREDIT_COLUMNS[role], "")
 
 
 def rows_of_folder(folder: Path) -> list[TrackRow]:
@@ -105,8 +116,8 @@ def rows_of_sheet(
     note_ignored(sheet, progress)
     restore_keys(sheet, Track)
     known = set(Track.objects.values_list("audio_hash", flat=True))
-    musicians = cache(Musicians)
-    rows = []
+    musicians, genres = cache(Musicians), cache(Genres)
+    rows, unread = [], []
     for row in sheet.rows:
         audio_hash, file = row.cells.get("audio_hash", "").lower(), row.cells.get("file")
         entry = TrackRow(row.number, f"{name}, row {row.number}: {file or audio_hash}")
@@ -122,9 +133,14 @@ def rows_of_sheet(
                 entry.audio_hash = found
         for column in filter(row.cells.__contains__, READERS):
             with problems.at(row.number):
-                entry.values |= read_values(row, Track, {column: READERS[column]})
+                try:
+                    entry.values |= read_values(row, Track, {column: READERS[column]})
+                except CellError as error:
+                    if column not in DESCRIPTIVE:
+                        raise
+                    unread.append(f"row {row.number}: {error}")
         with problems.at(row.number):
-            check_length(Genre, "name", entry.texts.get("genre", ""))
+            genres().listed(entry.texts.get("genre", ""))
         with problems.at(row.number):
             if entry.path:
                 _check_credits(entry, entry.path, musicians())
@@ -134,12 +150,14 @@ def rows_of_sheet(
             entry.origin = origin_of(row, sheet, Track)
         rows.append(entry)
     problems.raise_any()
+    if unread:
+        progress.note(f"{name}: these cells are not used: {some_of(unread)}")
     return rows
 
 
 def _check_credits(row: TrackRow, path: Path, musicians: Musicians) -> None:
     """Find now what would stop the import only once all of its audio is stored."""
-    for name in (name for role in Role for name in row.names(role)):
+    for name in (name for role in Role for name in musicians.names_in(row.credit_cell(role))):
         try:
             musicians.named(name)
         except CellError:  # A stored track tells namesakes apart.

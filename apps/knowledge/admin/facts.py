@@ -18,7 +18,7 @@ class AddedFactAdmin(ModelAdmin):
     list_display = ["musician", "relation", "place", "city", "public_note", "note"]
     list_filter = ["relation"]
     list_select_related = autocomplete_fields = ["musician", "place"]
-    search_fields = ["musician__name", "place__name", "city"]
+    search_fields = ["musician__name", "musician__aliases__name", "place__name", "city"]
 
     def save_model(self, request: HttpRequest, obj: AddedFact, form: Any, change: bool) -> None:
         obj.is_imported &= not form.has_changed()
@@ -41,7 +41,7 @@ class RejectedTieAdmin(ModelAdmin):
     """Ties are rejected, and taken back, with the buttons on a place's page."""
 
     list_display = list_select_related = ["place", "musician", "track"]
-    search_fields = ["place__name", "musician__name", "track__title"]
+    search_fields = ["place__name", "musician__name", "musician__aliases__name", "track__title"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -38,11 +38,12 @@ class Credited(NamedTuple):
     genres: tuple[str, ...] = ()
     composes: bool = False
     musicbrainz_id: str = ""
+    year_of_birth: int | None = None
 
     @property
     def born(self) -> int | None:
         """As in "Johann Strauss (1825-1899)"."""
-        return int(dates[1]) if (dates := _DATES.search(self.name)) else None
+        return int(dates[1]) if (dates := _DATES.search(self.name)) else self.year_of_birth
 
 
 def match_identifier(graph: Graph, credited: Credited) -> Match:

@@ -121,6 +121,7 @@ class Rule(TrackedModel):
 
             covering |= models.Q(musician__in=track.musicians.all())
             covering |= models.Q(genre__in=[track.genre_id])
+            covering |= models.Q(genre__in=track.other_genres.values("genre"))
             covering |= models.Q(tag__in=[entry.tag for entry in profile_of(track)])
         return Rule.objects.filter(covering, kind=self.Kind.BAN).throughout(self.scope)
 
@@ -131,6 +132,7 @@ class Rule(TrackedModel):
         covered = models.Q(**self._targets)
         covered |= models.Q(track__musicians__in=[self.musician_id])
         covered |= models.Q(track__genre__in=[self.genre_id])
+        covered |= models.Q(track__other_genres__genre__in=[self.genre_id])
         pins = Rule.objects.filter(covered, kind=self.Kind.PIN).distinct()
         return [pin for pin in pins.select_related("place") if self.scope.contains(pin.scope)]
 

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from apps.catalog.models import Genre, Place
+from apps.catalog.queries import genres_of
 from apps.core.exceptions import ExpectedError
 from apps.evaluation.models import Stimulus, Study
 from apps.evaluation.models.studies import MAX_STIMULI
@@ -76,9 +77,7 @@ def draw(study: Study, random: Random, progress: Progress) -> Drawn:
 def _genres(random: Random) -> list[dict[str, Any]]:
     """Return each genre with a sample of its tracks, and the number that they stand for."""
     by_genre = defaultdict(list)
-    for pk, genre in (
-        playable_tracks().exclude(genre=None).order_by("pk").values_list("pk", "genre")
-    ):
+    for pk, genre in genres_of(playable_tracks(), "id"):
         by_genre[genre].append(pk)
     if not by_genre:
         raise ExpectedError(

@@ -1,8 +1,9 @@
-// Gathers the files and folders dropped on the page, and shows how far their upload has come.
+// Gathers the files and folders dropped on the page or chosen, and shows how far their upload has come.
 const form = document.getElementById("upload");
 const input = form.elements.audio;
 const [submit, bar, status] = form.querySelector(".pm-progress").children;
 const list = form.querySelector(".pm-list");
+const folderButton = document.getElementById("choose-folder");
 const maxFiles = Number(form.dataset.maxFiles);
 
 let files = [];
@@ -66,7 +67,7 @@ function showSent({ loaded, total }) {
 }
 
 function setSending(now) {
-  sending = submit.disabled = input.disabled = now;
+  sending = submit.disabled = input.disabled = folderButton.disabled = now;
   bar.hidden = !now;
   for (const button of list.querySelectorAll("button")) button.disabled = now;
 }
@@ -93,6 +94,14 @@ function send() {
 }
 
 input.addEventListener("change", () => choose([...files, ...input.files]));
+// It stays outside the form, whose one input holds all that is sent.
+const folderInput = element("input", { type: "file", webkitdirectory: true });
+folderButton.addEventListener("click", () => folderInput.click());
+folderInput.addEventListener("change", () => {
+  const isHidden = (file) => file.webkitRelativePath.includes("/.");
+  choose([...files, ...[...folderInput.files].filter((file) => !isHidden(file))]);
+  folderInput.value = "";
+});
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   send();
