@@ -9,9 +9,10 @@ from typing import NamedTuple
 # Started afresh, because a child's peak memory begins at that of the process that forked it.
 REPORTER = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+sys.exit(done.returncode)
 """
 
 
@@ -23,11 +24,11 @@ class Cost(NamedTuple):
         return f"{self.cpu_s:.1f} CPU-s, {self.peak_mb:.0f} MB"
 
 
-def cost_of(site, *arguments):
+def cost_of(site, *arguments, is_refused=False):
     """Run one of the site's commands, start-up included."""
     command = [sys.executable, "-c", REPORTER, *site.program, *map(str, arguments)]
     done = subprocess.run(command, env=site.env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == is_refused, done.stderr
     return Cost(*map(float, done.stdout.split()))
 
 

@@ -65,6 +65,14 @@ UNFOLD = {
                         ),
                     },
                     {
+                        "title": "Fetch pictures",
+                        "icon": "add_photo_alternate",
+                        "link": reverse_lazy("live-pictures"),
+                        "permission": lambda request: request.user.has_perms(
+                            ["catalog.view_place", "catalog.add_picture"]
+                        ),
+                    },
+                    {
                         "title": "Find on Wikidata",
                         "icon": "travel_explore",
                         "link": reverse_lazy("live-search"),

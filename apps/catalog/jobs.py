@@ -1,7 +1,7 @@
 """The catalogue's jobs. Each imports its work when it runs."""
 
 from apps.catalog.models import Picture, Sound, Track
-from apps.catalog.pictures import LACKS_COPY, public_copy
+from apps.catalog.pictures import LACKS_COPY, MAX_PIXELS, public_copy
 from apps.core.changes import report
 from apps.jobs.kinds import Stores, job
 from apps.jobs.models import Queue
@@ -35,4 +35,7 @@ def scale_pictures(progress: Progress) -> None:
         if public_copy(picture):
             progress.count("scaled")
         elif Picture.objects.filter(pk=picture.pk, image=picture.image.name).exists():
-            progress.error(f"Picture {picture.pk}, of {picture.place}, cannot be read. Replace it.")
+            progress.error(
+                f"Picture {picture.pk}, of {picture.place}, cannot be read, or has over "
+                f"{MAX_PIXELS // 10**6} megapixels. Replace it."
+            )

@@ -7,26 +7,66 @@ import io
 import math
 import uuid
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from django.core.files.base import ContentFile
 from django.db.models import F, Q
 
 from apps.catalog.models import Picture
+from apps.core.exceptions import ExpectedError
 from apps.core.storage import media
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 LONGEST_SIDE_PX = 1600
+MAX_PIXELS = 40_000_000  # Decoding and scaling a WebP takes 20 bytes for each.
+MAX_JPEG_PIXELS = 170_000_000  # Unless it is progressive, it is decoded straight to a smaller size.
+SUFFIXES = {"AVIF": ".avif", "GIF": ".gif", "JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png"}
+SUFFIXES |= {"WEBP": ".webp"}
 MAX_ANIMATION_PIXELS = 50_000_000  # Of all its frames together, which are in memory at once.
 LIGHT_BYTES = 200_000  # A smaller file keeps its size, and nearly all of its quality.
+LIGHT_SIDE_PX = 4000  # Up to this, since a plain surface is light at any size.
 LIGHT_QUALITY, QUALITY = 90, 80
 # What a light picture becomes, if not WebP.
 LIGHT_FORMATS = {"GIF": "png", "JPEG": "jpg", "MPO": "jpg", "PNG": "png"}
 
 # Before 0.3.0, a light picture was its own copy.
 LACKS_COPY = Q(scaled_image="") | Q(scaled_image=F("image"))
+
+
+class PictureError(ExpectedError):
+    """The file is no picture that the site can take."""
+
+
+def suffix_of(file: IO[bytes]) -> str:
+    """Return the suffix that the content calls for, or refuse it, without decoding it."""
+    from PIL import Image
+
+    try:
+        with Image.open(file) as image:
+            _check_size(image)
+            suffix = SUFFIXES.get(str(image.format))
+    except Image.DecompressionBombError:
+        raise _too_large() from None
+    except (OSError, EOFError, SyntaxError, ValueError):
+        suffix = None
+    if suffix is None:
+        raise PictureError("it is damaged, or is no JPEG, PNG, WebP, AVIF or GIF.")
+    return suffix
+
+
+def _check_size(image: "Image") -> None:
+    is_plain_jpeg = image.format in {"JPEG", "MPO"} and not image.info.get("progressive")
+    if image.width * image.height > (MAX_JPEG_PIXELS if is_plain_jpeg else MAX_PIXELS):
+        raise _too_large()
+
+
+def _too_large() -> PictureError:
+    return PictureError(
+        f"a picture may have at most {MAX_PIXELS // 10**6} megapixels, and an ordinary JPEG "
+        f"{MAX_JPEG_PIXELS // 10**6}. Scale it down."
+    )
 
 
 def public_copy(picture: Picture) -> str:
@@ -55,6 +95,7 @@ def _copy_of(path: Path) -> tuple[bytes, str] | None:
     ImageFile.LOAD_TRUNCATED_IMAGES = True  # As a browser does.
     try:
         with Image.open(path) as image:
+            _check_size(image)
             is_light = path.stat().st_size <= LIGHT_BYTES
             # A camera's JPEG (MPO) may hold further frames, which browsers do not show.
             moves = getattr(image, "is_animated", False) and image.format not in {"MPO", "TIFF"}
@@ -63,14 +104,17 @@ def _copy_of(path: Path) -> tuple[bytes, str] | None:
         # Binary data may be a damaged picture, with its metadata whole. Anything else has none.
         content = path.read_bytes()
         return None if b"\0" in content else (content, path.suffix)
-    except (OSError, EOFError, SyntaxError, ValueError, Image.DecompressionBombError):
+    except (OSError, EOFError, SyntaxError, ValueError, Image.DecompressionBombError, PictureError):
         return None
 
 
 def _still(image: "Image", is_light: bool) -> tuple[bytes, str]:
     kind = LIGHT_FORMATS.get(str(image.format), "webp") if is_light else "webp"
-    side = max(image.size) if kind != "webp" else LONGEST_SIDE_PX
-    image.draft(None, (side, side))  # A JPEG is decoded smaller.
+    side = min(max(image.size), LIGHT_SIDE_PX) if kind != "webp" else LONGEST_SIDE_PX
+    scale = side / max(image.size)
+    image.draft(
+        None, (math.ceil(image.width * scale), math.ceil(image.height * scale))
+    )  # A JPEG is decoded smaller.
     return _encoded(image, [_bare(image, side)], kind, is_light)
 
 
@@ -96,6 +140,7 @@ def _bare(frame: "Image", side: int) -> "Image":
     """Return its pixels alone, upright and no larger than `side`."""
     from PIL import ExifTags, ImageOps
 
+    _check_size(frame)  # A later frame may be larger than the first.
     frame.load()
     orientation = frame.getexif().get(ExifTags.Base.Orientation)
     if frame.mode.startswith("I"):  # Converting 16-bit grey would clip it.

@@ -87,6 +87,8 @@ def read_year(cell: str) -> int:
         number = 100 * (int(match[1]) if match[1].isdecimal() else _roman(match[1])) - 50
     elif match := _HUNDREDS.fullmatch(text):  # The Nordic "1200-talet".
         number = 100 * int(match[1]) + 50
+    elif re.fullmatch(r"\d[.,]\d+e\+0*\d", text):  # As a spreadsheet may show any number.
+        number = round(float(text.replace(",", ".")))
     elif not is_century and (match := _YEAR.fullmatch(text)):
         number = int(re.sub("[,. ]", "", match["year"]))
     else:

@@ -19,6 +19,8 @@ ItemT = TypeVar("ItemT", bound=Item)
 DISPOSABLE = {
     "catalog.Credit.track": Q(),  # Changing a track's credits marks the track as edited.
     "catalog.OtherGenre.track": Q(),
+    "catalog.Picture": Q(imported__isnull=False),
+    "imports.ImportedPicture": Q(),
     "sources.Fetch": Q(),
     "curation.Fingerprint": Q(),
     "curation.Question": Q(),

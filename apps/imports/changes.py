@@ -37,7 +37,7 @@ REMARKS = {
 }
 
 
-@dataclass
+@dataclass(slots=True)
 class Change(Generic[ItemT]):
     """What one row does to one item."""
 
@@ -55,6 +55,9 @@ class Change(Generic[ItemT]):
     guarded: list[str] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
+
+    is_new: bool = field(init=False)
+    _edited: tuple[str, ...] = field(init=False)
 
     def __post_init__(self) -> None:
         self.is_new = self.item.pk is None

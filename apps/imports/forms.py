@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from unfold import widgets
 
 from apps.core import sheets
@@ -13,6 +14,7 @@ from apps.core.sheets import Columns, Layout
 from apps.imports import uploads
 from apps.imports.audio_batches import Fault
 from apps.imports.doubts import NEW, OTHERS, SAME, SKIP, Doubt
+from apps.imports.places.pictures import count_pictures
 from apps.imports.previews import Column, Preview
 
 LABELS = {
@@ -114,34 +116,6 @@ class DoubtsForm(forms.Form):
         return answers
 
 
-class SheetForm(forms.Form):
-    """Every field but the file is an option of the importer."""
-
-    file = forms.FileField(widget=widgets.UnfoldAdminFileFieldWidget)
-
-    def clean_file(self) -> Any:
-        if (file := self.cleaned_data["file"]).size > sheets.MAX_BYTES:
-            raise forms.ValidationError(f"It may be at most {sheets.MAX_BYTES // 2**20} MB.")
-        return file
-
-
-class ItemSheetForm(SheetForm):
-    overwrite = switch("Overwrite edits", "Also replace what a curator has edited here since.")
-
-
-class PlaceSheetForm(ItemSheetForm):
-    draft = switch("Add as drafts", "New places stay out of the API and the survey.")
-
-
-class JudgementSheetForm(SheetForm):
-    offered = forms.CharField(
-        label="Words offered",
-        required=False,
-        widget=widgets.UnfoldAdminTextInputWidget,
-        help_text="With commas between. Leave it empty if they are just the words in the file.",
-    )
-
-
 class ManyFilesInput(forms.FileInput):
     allow_multiple_selected = True
 
@@ -152,6 +126,55 @@ class ManyFilesField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
         clean_one = super().clean
         return [clean_one(file, initial) for file in data or [None]]
+
+
+class SheetForm(forms.Form):
+    """Every field but the file is an option of the importer."""
+
+    file = forms.FileField(widget=widgets.UnfoldAdminFileFieldWidget)
+
+    def clean_file(self) -> list[UploadedFile]:
+        """Return the sheet, and then whatever goes beside it."""
+        sheet, *beside = self.chosen_files()
+        if (sheet.size or 0) > sheets.MAX_BYTES:
+            raise forms.ValidationError(f"It may be at most {sheets.MAX_BYTES // 2**20} MB.")
+        return [sheet, *beside]
+
+    def chosen_files(self) -> list[UploadedFile]:
+        return [self.cleaned_data["file"]]
+
+
+class ItemSheetForm(SheetForm):
+    overwrite = switch("Overwrite edits", "Also replace what a curator has edited here since.")
+
+
+class PlaceSheetForm(ItemSheetForm):
+    file = ManyFilesField(help_text="To add pictures, choose a zip of them together with it.")
+    draft = switch("Add as drafts", "New places stay out of the API and the survey.")
+    credit = forms.CharField(
+        label="Credit for the zip’s pictures",
+        required=False,
+        max_length=200,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="Who made them, and under which licence. A picture_credit column goes first.",
+    )
+
+    def chosen_files(self) -> list[UploadedFile]:
+        """A workbook is a zip too, and so is a shapefile."""
+        files = self.cleaned_data["file"]
+        files.sort(key=lambda file: file.name.lower().endswith(".zip") and count_pictures(file))
+        if len(files) > 2 or (files[1:] and not files[1].name.lower().endswith(".zip")):
+            raise forms.ValidationError("Choose one sheet, and at most one zip of pictures.")
+        return files
+
+
+class JudgementSheetForm(SheetForm):
+    offered = forms.CharField(
+        label="Words offered",
+        required=False,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="With commas between. Leave it empty if they are just the words in the file.",
+    )
 
 
 class UploadForm(forms.Form):

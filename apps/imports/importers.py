@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from apps.core.formats.tables import MAX_ROWS
 from apps.core.sheets import Columns, Required
 from apps.imports import judgements, musicians, ties
 from apps.imports.changes import Change
@@ -19,6 +20,7 @@ class Importer:
     columns: Columns
     required: Required
     app_label: str = "catalog"
+    max_rows: int = MAX_ROWS
 
 
 IMPORTERS = {
@@ -26,7 +28,11 @@ IMPORTERS = {
     "track": Importer(tracks.update_tracks, track_rows.COLUMNS, track_rows.REQUIRED),
     "musician": Importer(musicians.import_musicians, musicians.COLUMNS, musicians.REQUIRED),
     "judgement": Importer(
-        judgements.import_judgements, judgements.COLUMNS, judgements.REQUIRED, "tagging"
+        judgements.import_judgements,
+        judgements.COLUMNS,
+        judgements.REQUIRED,
+        "tagging",
+        judgements.MAX_ROWS,
     ),
     "addedfact": Importer(ties.import_ties, ties.COLUMNS, ties.REQUIRED, "knowledge"),
 }

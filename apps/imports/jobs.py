@@ -15,8 +15,9 @@ from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 
 
-@job("import_places", "Import places", Queue.IMPORTS)
-def import_places(progress: Progress, path: str, **options: Any) -> None:
+@job("import_places", "Import places", Queue.IMPORTS, stores=Stores.FILES)
+def import_places(progress: Progress, path: str, pictures: str = "", **options: Any) -> None:
+    options["pictures"] = Path(pictures) if pictures else None
     places.import_places(Path(path).name, read_file(Path(path)), progress, **options)
 
 
@@ -44,10 +45,10 @@ def preview_uploaded_sheet(progress: Progress, **arguments: Any) -> None:
     progress.link("Open the preview", page, upload=arguments["upload"])
 
 
-@job("import_uploaded_sheet", "Import an uploaded sheet", Queue.IMPORTS)
+@job("import_uploaded_sheet", "Import an uploaded sheet", Queue.IMPORTS, stores=Stores.FILES)
 def import_uploaded_sheet(progress: Progress, model: str, upload: str, **options: Any) -> None:
-    with uploads.files(upload) as (path,):
-        IMPORTERS[model].run(path.name, read_file(path), progress, **options)
+    with uploads.sheet(upload) as (path, beside):
+        IMPORTERS[model].run(path.name, read_file(path), progress, **beside, **options)
     uploads.discard(upload)
 
 

@@ -22,6 +22,7 @@ COLUMNS = {
     "tag": ["tags", "word"],
 }
 REQUIRED = [["track", "place"], ["tagger"], ["tag"]]
+MAX_ROWS = 500_000  # A row is one word, and costs far less memory than a place.
 
 Key = tuple[int | None, int | None, str]  # Place, track and tagger.
 
@@ -40,7 +41,7 @@ def import_judgements(
 
     A tagger's new answer for an item replaces their old one on the words offered this time.
     """
-    sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
+    sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout, max_rows=MAX_ROWS)
     note_ignored(sheet, progress)
 
     def stage(record: StagedImport) -> None:

@@ -6,6 +6,7 @@ cells that they changed, as a curator's edit, and knows nothing of what happened
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from apps.catalog.models import Item
 from apps.core.batches import batches
@@ -45,9 +46,15 @@ def restore_keys(sheet: Sheet, model: type[Item]) -> None:
                 cells[column] = key
 
 
+@lru_cache(1024)
+def _shared(columns: tuple[str, ...]) -> tuple[str, ...]:
+    """Most rows leave the same cells empty, and one tuple serves them all."""
+    return columns
+
+
 def origin_of(row: Row, sheet: Sheet, model: type[Item]) -> Origin:
     cells = row.cells
-    origin = Origin([column for column in sheet.columns if column not in cells])
+    origin = Origin(_shared(tuple(column for column in sheet.columns if column not in cells)))
     if key := cells.get(stamps.KEYS[model]):
         origin.key, origin.item_id = key.lower(), cells.get("id", "")
         if stamps.COLUMN in cells:

@@ -21,7 +21,7 @@ from apps.core.storage import UPLOADS, media
 from apps.imports import uploads
 from apps.imports.changes import Change
 from apps.imports.doubts import MOST_NAMED, Doubt, PlaceChanges, notes_on
-from apps.imports.importers import IMPORTERS
+from apps.imports.importers import IMPORTERS, Importer
 from apps.jobs.progress import Progress
 from apps.tagging.models import Judgement
 
@@ -66,8 +66,8 @@ class Preview:
 
 
 def is_quick(upload: str) -> bool:
-    (file,) = uploads.listing(upload)
-    if file.size > QUICK_BYTES or _stored_items() > QUICK_ITEMS:
+    file, *others = uploads.listing(upload)
+    if others or file.size > QUICK_BYTES or _stored_items() > QUICK_ITEMS:
         return False
     with media.local_path(file.name) as path:
         if not zipfile.is_zipfile(path):
@@ -80,19 +80,18 @@ def make(
     progress: Progress, model: str, upload: str, layout: sheets.Layout | None = None, **options: Any
 ) -> Preview:
     """Run the import dry. It takes the arguments that the import itself will."""
-    with uploads.files(upload) as (path,):
-        importer, data, preview = IMPORTERS[model], sheets.read_file(path), Preview(path.name)
-    progress.begin("Reading the file")
-    try:
-        table, positions = sheets.open_table(
-            path.name, data, importer.columns, importer.required, layout
-        )
-        preview.unit, preview.header_row = table.unit, table.header_row
-        preview.columns = _columns(table, positions)
-        changes = importer.run(path.name, data, progress, layout=layout, dry_run=True, **options)
-    except ExpectedError as error:
-        preview.problems = str(error).splitlines()
-        return preview
+    importer = IMPORTERS[model]
+    with uploads.sheet(upload) as (path, beside):
+        data, preview = sheets.read_file(path), Preview(path.name)
+        progress.begin("Reading the file")
+        try:
+            _show_columns(preview, importer, data, layout)
+            changes = importer.run(
+                path.name, data, progress, layout=layout, dry_run=True, **beside, **options
+            )
+        except ExpectedError as error:
+            preview.problems = str(error).splitlines()
+            return preview
     # What a stored item loses needs a look sooner than what a new one brings.
     shown = [c for c in changes or () if c.is_new or c.changed or c.kept]
     shown.sort(key=lambda change: change.is_new)
@@ -126,6 +125,17 @@ def _stored_items() -> int:
 def _name(arguments: Mapping[str, Any]) -> str:
     digest = hashlib.sha256(json.dumps(arguments, sort_keys=True).encode()).hexdigest()
     return f"{UPLOADS}/{arguments['upload']}/{digest}.json"
+
+
+def _show_columns(
+    preview: Preview, importer: Importer, data: bytes, layout: sheets.Layout | None
+) -> None:
+    """A function of its own, so that the table is freed before the import reads it again."""
+    table, positions = sheets.open_table(
+        preview.file_name, data, importer.columns, importer.required, layout, importer.max_rows
+    )
+    preview.unit, preview.header_row = table.unit, table.header_row
+    preview.columns = _columns(table, positions)
 
 
 def _columns(table: Table, positions: Mapping[str, int]) -> list[Column]:

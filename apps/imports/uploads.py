@@ -60,6 +60,13 @@ def files(upload: str) -> Iterator[list[Path]]:
         yield paths
 
 
+@contextmanager
+def sheet(upload: str) -> Iterator[tuple[Path, dict[str, Path]]]:
+    """Lend a sheet, and what came beside it, as options of its importer."""
+    with files(upload) as (path, *others):
+        yield path, {"pictures": others[0]} if others else {}
+
+
 def keep_unfinished(upload: str, state: Unfinished) -> None:
     media.put(f"{UPLOADS}/{upload}/unfinished.json", io.BytesIO(msgspec.json.encode(state)))
 

@@ -6,6 +6,7 @@ so the query services never get two of ours at once.
 
 import math
 import time
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
@@ -15,7 +16,7 @@ from django.utils import timezone
 from apps.catalog.models import Place
 from apps.core.exceptions import ExpectedError
 from apps.core.transactions import locked
-from apps.jobs.kinds import Stores, job
+from apps.jobs.kinds import JobKind, Stores, job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 from apps.sources.exceptions import OutOfTimeError, PausedError, ServiceError
@@ -80,8 +81,7 @@ def _enqueue(fetch: Fetch, delay_s: float = 0) -> None:
 @locked("fetches")
 def ask_for_facts(*, afresh: bool = False) -> bool:
     """Start the catalogue's fetch, and say so, unless it is under way."""
-    jobs = Job.objects.filter(kind=fetch_facts.name, status__in=[Status.QUEUED, Status.RUNNING])
-    if jobs.exists():
+    if _is_under_way(fetch_facts):
         return False
     if afresh:
         Answer.objects.all().delete()
@@ -89,19 +89,60 @@ def ask_for_facts(*, afresh: bool = False) -> bool:
     return True
 
 
+@locked("fetches")
+def ask_for_pictures(*, from_graph: bool) -> bool:
+    if _is_under_way(fetch_pictures):
+        return False
+    fetch_pictures.enqueue(from_graph=from_graph)
+    return True
+
+
 @job("fetch_facts", "Fetch facts from Wikidata", Queue.IMPORTS)
 def fetch_facts(progress: Progress, pauses: int = 0, in_one_go: bool = False) -> None:
-    """In a worker it is a chain of short jobs. `pauses` counts those that got nowhere in a row."""
     from apps.sources import catalogue_facts
 
+    if _in_turns(fetch_facts, catalogue_facts.fetch_facts, progress, pauses, in_one_go):
+        progress.link("See what was linked", "live-facts")
+
+
+@job("fetch_pictures", "Fetch pictures from Wikimedia Commons", Queue.IMPORTS, stores=Stores.FILES)
+def fetch_pictures(
+    progress: Progress, from_graph: bool | None = None, pauses: int = 0, in_one_go: bool = False
+) -> None:
+    """Only the first job of a chain is told whether to take pictures `from_graph`."""
+    from apps.sources import pictures
+
+    if from_graph is not None:
+        pictures.prepare(progress, from_graph=from_graph)
+    is_done = _in_turns(fetch_pictures, pictures.fetch_pictures, progress, pauses, in_one_go)
+    progress.link("See the pictures’ state", "live-pictures")
+    if is_done and progress.errors and not pictures.has_fetched_any():
+        raise ExpectedError("No picture could be fetched.")
+
+
+def _is_under_way(kind: JobKind) -> bool:
+    return Job.objects.filter(kind=kind.name, status__in=[Status.QUEUED, Status.RUNNING]).exists()
+
+
+def _in_turns(
+    kind: JobKind,
+    work: Callable[[Progress, float], None],
+    progress: Progress,
+    pauses: int,
+    in_one_go: bool,
+) -> bool:
+    """Do long work, which in a worker is a chain of short jobs, and return whether it is done.
+
+    `pauses` counts the turns in a row that got nowhere.
+    """
     while True:
-        before, delay_s = progress.counts["requests"], 0.0
+        before, delay_s = progress.counts.total(), 0.0
         try:
-            catalogue_facts.fetch_facts(progress, math.inf if in_one_go else TURN_S)
+            work(progress, math.inf if in_one_go else TURN_S)
         except OutOfTimeError:
             pauses = 0
         except PausedError as pause:
-            pauses = pauses + 1 if progress.counts["requests"] == before else 1
+            pauses = pauses + 1 if progress.counts.total() == before else 1
             if pauses > MAX_POSTPONEMENTS:
                 raise ExpectedError(f"{pause} It has done so too often. {RESUMES}") from pause
             delay_s = (pause.until - timezone.now()).total_seconds()
@@ -109,11 +150,10 @@ def fetch_facts(progress: Progress, pauses: int = 0, in_one_go: bool = False) ->
         except ServiceError as error:
             raise ExpectedError(f"{error} {RESUMES}") from error
         else:
-            progress.link("See what was linked", "live-facts")
-            return
+            return True
         if not in_one_go:
-            fetch_facts.enqueue(pauses=pauses, delay_s=delay_s)
+            kind.enqueue(pauses=pauses, delay_s=delay_s)
             progress.note("A later job carries on from here.")
-            return
+            return False
         for _ in progress.over("Waiting", range(math.ceil(delay_s))):
             time.sleep(1)

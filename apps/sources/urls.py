@@ -8,6 +8,7 @@ urlpatterns = [
     for route, view, name in [
         ("", views.search, "live-search"),
         ("facts/", views.facts, "live-facts"),
+        ("pictures/", views.pictures, "live-pictures"),
         ("searches/<int:fetch_id>/", views.candidates, "live-candidates"),
         ("picks/<int:fetch_id>/", views.picked, "live-picked"),
         ("errands/<int:fetch_id>/", views.status, "live-status"),

@@ -6,13 +6,15 @@ from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
+from django.core.paginator import Paginator
 from django.db.models import Count, F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from apps.catalog import licences
-from apps.catalog.models import Place, Track
+from apps.catalog.models import Picture, Place, Track
+from apps.imports.models import ImportedPicture
 from apps.jobs.models import Job
 from apps.knowledge.models import Link, Outcome, Source, Subject
 from apps.sources import jobs
@@ -42,13 +44,8 @@ class Watched(NamedTuple):
 @permission_required(FETCHING, raise_exception=True)
 def facts(request: HttpRequest) -> HttpResponse:
     """The one button that fetches the facts of the whole catalogue."""
-    is_posted, form = request.method == "POST", None
-    if not settings.CONTACT:
-        initial = {"address": Contact.current()}
-        form = ContactForm(request.POST if is_posted else None, initial=initial)
-    if is_posted and (form is None or form.is_valid()):
-        if form:
-            Contact.objects.update_or_create(pk=1, defaults=form.cleaned_data)
+    form, is_asked = _contact_form(request)
+    if is_asked:
         if not jobs.ask_for_facts(afresh="afresh" in request.POST):
             messages.info(request, "The facts are already being fetched.")
         return redirect("live-facts")
@@ -59,6 +56,27 @@ def facts(request: HttpRequest) -> HttpResponse:
     source = Source.objects.live().filter(name=CATALOGUE_SOURCE).first()
     tallies = _tallies() if job is None or job.is_finished else []
     return _page(request, "facts", "Fetch facts", form=form, job=job, source=source, rows=tallies)
+
+
+@permission_required([*VIEWING, "catalog.add_picture"], raise_exception=True)
+def pictures(request: HttpRequest) -> HttpResponse:
+    form, is_asked = _contact_form(request)
+    if is_asked:
+        if not jobs.ask_for_pictures(from_graph="sheets_only" not in request.POST):
+            messages.info(request, "The pictures are already being fetched.")
+        return redirect("live-pictures")
+
+    job = Job.objects.filter(kind=jobs.fetch_pictures.name).first()
+    if "HX-Request" in request.headers and (job is None or job.is_finished):
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    failed = ImportedPicture.objects.filter(status=ImportedPicture.Status.FAILED)
+    context = {
+        "places": Place.objects.count(),
+        "pictured": Picture.objects.order_by().values("place").distinct().count(),
+        "waiting": ImportedPicture.objects.filter(status=ImportedPicture.Status.WAITING).count(),
+        "failed": Paginator(failed.select_related("place"), 50).get_page(request.GET.get("page")),
+    }
+    return _page(request, "pictures", "Fetch pictures", form=form, job=job, **context)
 
 
 @permission_required(ADDING_PLACES, raise_exception=True)
@@ -157,6 +175,17 @@ def status(request: HttpRequest, fetch_id: int) -> HttpResponse:
     if fetch and (watched := _watch(fetch)).job and not watched.job.is_finished:
         return render(request, "sources/status.html", {"watched": watched})
     return HttpResponse(headers={"HX-Refresh": "true"})
+
+
+def _contact_form(request: HttpRequest) -> tuple[ContactForm | None, bool]:
+    """Return the form, unless the operator set the contact, and whether a fetch may start now."""
+    is_posted = request.method == "POST"
+    if settings.CONTACT:
+        return None, is_posted
+    form = ContactForm(request.POST if is_posted else None, initial={"address": Contact.current()})
+    if form.is_valid():
+        Contact.objects.update_or_create(pk=1, defaults=form.cleaned_data)
+    return form, form.is_valid()
 
 
 def _tallies() -> list[dict[str, Any]]:

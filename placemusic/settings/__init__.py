@@ -74,7 +74,9 @@ WIKIDATA_API_URL = env.str("WIKIDATA_API_URL", "https://www.wikidata.org/w/api.p
 WIKIDATA_SPARQL_URL = env.str("WIKIDATA_SPARQL_URL", "https://query.wikidata.org/sparql")
 DBPEDIA_SPARQL_URL = env.str("DBPEDIA_SPARQL_URL", "https://dbpedia.org/sparql")
 COMMONS_API_URL = env.str("COMMONS_API_URL", "https://commons.wikimedia.org/w/api.php")
-COMMONS_FILE_HOSTS = env.list("COMMONS_FILE_HOSTS", default=["https://upload.wikimedia.org"])
+COMMONS_FILE_HOSTS = env.list(
+    "COMMONS_FILE_HOSTS", default=["https://upload.wikimedia.org", "https://thumb.wikimedia.org"]
+)
 MAX_DOWNLOAD_MB = env.int("MAX_DOWNLOAD_MB", 100)
 
 LANGUAGE_CODE = "en-gb"

@@ -119,6 +119,7 @@ RULES = [
     ("/admin/home/review/tracks/", REVIEWERS, REVIEWERS),
     ("/admin/home/live/", CURATORS, CURATORS),
     ("/admin/home/live/facts/", CURATORS, CURATORS),
+    ("/admin/home/live/pictures/", CURATORS, CURATORS),
     ("/admin/home/live/searches/{search}/", CURATORS, CURATORS),
     ("/admin/home/live/picks/{pick}/", CURATORS, CURATORS),
     ("/admin/home/live/errands/{search}/", ROLES, ROLES),

@@ -3,11 +3,13 @@
 import io
 import json
 import zipfile
+import zlib
 
 import odfdo
 import shapefile
 import xlwt
 from openpyxl import Workbook
+from PIL import Image
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -64,6 +66,23 @@ def shapefile_parts(shapes, stem="sights", encoding="utf-8", **others):
             writer.record(name)
     contents = {suffix: part.getvalue() for suffix, part in parts.items()} | others
     return {f"{stem}.{suffix}": content for suffix, content in contents.items()}
+
+
+def picture(colour="red", kind="JPEG"):
+    Image.new("RGB", (16, 12), colour).save(output := io.BytesIO(), kind)
+    return output.getvalue()
+
+
+def blank_png(width, height):
+    """One bit a pixel, so that a huge one is written in a moment."""
+
+    def chunk(kind, data):
+        return len(data).to_bytes(4) + kind + data + zlib.crc32(kind + data).to_bytes(4)
+
+    header = width.to_bytes(4) + height.to_bytes(4) + bytes([1, 0, 0, 0, 0])
+    pixels = zlib.compress(bytes(height * (1 + -(-width // 8))), 1)
+    chunks = chunk(b"IHDR", header) + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + chunks
 
 
 def feature(coordinates=(12.4, 51.3), shape="Point", **properties):

@@ -11,6 +11,7 @@ from apps.catalog.models import Picture
 from apps.core.storage import media
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
+from tests.catalog.files import blank_png
 from tests.factories import make_place, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -140,6 +141,19 @@ def test_of_two_copies_made_at_once_one_is_kept():
     one, other = Picture.objects.get(), Picture.objects.get()
     assert pictures.public_copy(one) == pictures.public_copy(other)
     assert {file.name for file in media.walk()} == {one.image.name, one.scaled_image.name}
+
+
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("side", [6400, 13_300, 20_000])
+def test_a_picture_of_too_many_pixels_is_never_decoded(admin_client, side):
+    content, place = blank_png(side, side), make_place()
+    form = {"name": "Dom", "pictures-TOTAL_FORMS": 1, "pictures-INITIAL_FORMS": 0}
+    form |= {"pictures-0-credit": "Us", "pictures-0-image": ContentFile(content, "a.png")}
+    page = admin_client.post(f"/admin/catalog/place/{place.pk}/change/", form)
+    assert "at most 40 megapixels" in page.text
+
+    assert not add_picture(content).scaled_image  # As an earlier release may have stored it.
+    assert "40 megapixels" in Job.objects.filter(kind=scale_pictures.name).first().errors[0]
 
 
 def test_the_copy_goes_with_its_picture(photo, django_capture_on_commit_callbacks):

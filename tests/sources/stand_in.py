@@ -97,7 +97,7 @@ class StandIn:
         self.url = url
         self.graphs = {"/wikidata/sparql": Store(), "/dbpedia/sparql": Store()}
         self.entities, self.files, self.pages, self.requests = {}, {}, [], []
-        self.parsed = {}
+        self.parsed, self.moved = {}, {}
         self.tamper = lambda request, reply: reply
 
     @property
@@ -154,11 +154,23 @@ class StandIn:
                 return json_reply({"entities": {asked["ids"]: entity}})
             case "parse":
                 return json_reply({"parse": self.parsed[asked["page"]]})
+            case "query" if "titles" in asked:
+                return json_reply({"query": self._files_named(asked["titles"].split("|"))})
             case "query":
                 phrase = asked["gsrsearch"].split('"')[1]
                 pages = [page for page in self.pages if phrase in page["title"]]
                 return json_reply({"query": {"pages": pages}} if pages else {"batchcomplete": True})
         return Reply(status=404)
+
+    def _files_named(self, titles):
+        assert len(titles) <= 50
+        moves = [
+            {"from": title, "to": self.moved[title]} for title in titles if title in self.moved
+        ]
+        pages = {page["title"]: page for page in self.pages}
+        titles = (self.moved.get(title, title) for title in titles)
+        found = [pages.get(title, {"ns": 6, "title": title, "missing": True}) for title in titles]
+        return {"redirects": moves, "pages": found}
 
     def _items_named(self, start):
         for item_id, entity in self.entities.items():

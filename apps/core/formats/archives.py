@@ -25,13 +25,26 @@ _ENCRYPTED, _NAMED_IN_UTF_8 = 0x1, 0x800
 
 @contextmanager
 def open_archive(name: str, file: Path | IO[bytes], max_bytes: int) -> Iterator[zipfile.ZipFile]:
+    """Lend a checked archive, and report as damage whatever goes wrong in reading it."""
+    with _reporting_damage(name), checked_archive(name, file, max_bytes) as archive:
+        yield archive
+
+
+def checked_archive(name: str, file: Path | IO[bytes], max_bytes: int) -> zipfile.ZipFile:
     """Open an archive that unpacks to at most `max_bytes`, or refuse it unread."""
+    with _reporting_damage(name):
+        archive = zipfile.ZipFile(file)
+    if refusal := _refusal(archive.infolist(), max_bytes):
+        archive.close()
+        raise ExpectedError(f"{name}: {refusal}")
+    _read_names_as_utf_8(archive)
+    return archive
+
+
+@contextmanager
+def _reporting_damage(name: str) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(file) as archive:
-            if refusal := _refusal(archive.infolist(), max_bytes):
-                raise ExpectedError(f"{name}: {refusal}")
-            _read_names_as_utf_8(archive)
-            yield archive
+        yield
     except DAMAGE as error:
         raise ExpectedError(f"{name}: it is damaged, or not what its name says.") from error
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -11,12 +12,13 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
-from django.utils.text import get_text_list
+from django.utils.text import capfirst, get_text_list
 from unfold import widgets
 from unfold.admin import ModelAdmin
 
 from apps.catalog.map_clusters import bounds_of, markers_response, tiles
 from apps.catalog.models import Picture, Place
+from apps.catalog.pictures import PictureError, suffix_of
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.core.admin import TabularInline
 from apps.core.storage.base import StorageError
@@ -68,6 +70,17 @@ class PictureInput(widgets.UnfoldAdminFileFieldWidget):
         return False  # A stored file has no address of its own to link to.
 
 
+class PictureField(forms.ImageField):
+    def to_python(self, data: Any) -> Any:
+        if getattr(data, "size", 0):
+            try:
+                suffix_of(data)
+            except PictureError as error:
+                raise forms.ValidationError(capfirst(str(error))) from error
+            data.seek(0)
+        return super().to_python(data)
+
+
 class PictureInline(TabularInline):
     model = Picture
     extra = 0
@@ -76,7 +89,7 @@ class PictureInline(TabularInline):
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "image":
-            kwargs["widget"] = PictureInput
+            kwargs |= {"widget": PictureInput, "form_class": PictureField}
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     @admin.display(description="")

@@ -29,6 +29,7 @@ from apps.tagging.models import Tag
 SURVIVORS_ROW_STAYS = {
     "curation.Question",
     "evaluation.Study_places",
+    "imports.ImportedPicture",
     "knowledge.AddedFact",
     "knowledge.RejectedTie",
     "tagging.Judgement",

@@ -84,7 +84,7 @@ class ImportingAdmin(ModelAdmin):
     def _upload(self, request: HttpRequest) -> HttpResponse:
         form = self.import_form_class(request.POST or None, request.FILES or None)
         if form.is_valid():
-            upload = uploads.keep([form.cleaned_data.pop("file")])
+            upload = uploads.keep(form.cleaned_data.pop("file"))
             arguments = {"model": self.opts.model_name, "upload": upload, **form.cleaned_data}
             arguments["author_id"] = request.user.pk
             return self._start_preview(request, arguments)

@@ -3,7 +3,10 @@
 import re
 
 from apps.catalog import countries
+from apps.core.names import tidy
 from apps.knowledge.graph import gazetteer
+
+LONGEST_PART = 100  # A longer one is a remark.
 
 _POSTCODE = r"(?:[A-Z]{1,2}-)?(?:\d{4}-\d{3}|\d\d-\d{3}|\d{3} \d\d|\d{4} [A-Z]{2}|\d{4,6})"
 # "5020 Salzburg", or with the province's letters, as in "00184 Roma RM".
@@ -13,7 +16,9 @@ _CODES = re.compile(r"\S*\d\S*")
 
 def whereabouts(address: str, country: str = "") -> tuple[str, str]:
     """Return the city and the country's code. `country` is that of the row, if it has one."""
-    parts = [part for part in map(str.strip, re.split("[,\n]", address)) if part]
+    parts = [
+        part for part in map(tidy, re.split("[,\n]", address)) if 0 < len(part) <= LONGEST_PART
+    ]
     if not parts:
         return "", country
     if country in ("", "US") and (city := _american_city(parts)):

@@ -91,6 +91,19 @@ COLUMNS = {
         "опис, περιγραφή, 説明, 概要",
         qualified=_LANGUAGES,
     ),
+    "picture": _headers(
+        "pictures, image, images, photo, photos, image url, photo url, picture url, bild, bilder",
+        "bild url, bilddatei, foto, foto url, immagine, imagen, imagem, afbeelding, zdjęcie",
+        "obrázek, fotografia, фото, 画像, 写真, wikimedia commons, commons",
+    ),
+    "picture_credit": _headers(
+        "image credit, photo credit, credit, photographer, bildnachweis, bildrechte, fotograf",
+        "crédit photo, photographe, fotografo, fotograaf, autor zdjęcia",
+    ),
+    "picture_licence": _headers(
+        "picture license, image licence, image license, photo licence, photo license, bildlizenz"
+    ),
+    "picture_caption": _headers("caption, bildunterschrift, légende, didascalia, pie de foto"),
     "tags": [],
     "iri": _headers("graph iri, uri, wikidata, qid"),
     "is_published": _headers(

@@ -1,6 +1,7 @@
 """Importing places, from a sheet or a map file."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from apps.catalog.models import Place, PlaceAlias
 from apps.core.sheets import Layout, parse_sheet
@@ -11,6 +12,7 @@ from apps.imports.doubts import SKIP, PlaceChanges, notes_on
 from apps.imports.origins import compare_origins
 from apps.imports.places.headers import COLUMNS, REQUIRED
 from apps.imports.places.matches import PlaceMatcher
+from apps.imports.places.pictures import SheetPictures, open_pictures
 from apps.imports.places.rows import PlaceRow, read_rows
 from apps.imports.restrictions import superseded
 from apps.jobs.progress import Progress
@@ -29,8 +31,13 @@ def import_places(
     dry_run: bool = False,
     author_id: int | None = None,
     answers: Mapping[str, str] | None = None,
+    pictures: Path | None = None,
+    credit: str = "",
 ) -> PlaceChanges:
-    """Add or update every place in the sheet, or none. `answers` settle rows in doubt."""
+    """Add or update every place in the sheet, or none. `answers` settle rows in doubt.
+
+    `pictures` is a zip, and `credit` is for those of its pictures whose rows give none.
+    """
     sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
     note_ignored(sheet, progress)
 
@@ -58,8 +65,13 @@ def import_places(
             _stage(record, changes, decisions, matcher.aliases)
         return changes
 
-    changes = import_whole(name, progress, author_id, stage, dry_run=dry_run)
-    report(changes, progress)
+    with open_pictures(pictures, name, data) as archive:
+        changes = import_whole(name, progress, author_id, stage, dry_run=dry_run)
+        report(changes, progress)
+        if archive or "picture" in sheet.columns:
+            cells = {row.number: row.cells for row in sheet.rows}
+            rows = [(change.item, cells[change.row_number]) for change in changes]
+            SheetPictures(name, archive, credit, progress, dry_run).take(rows)
     progress.count("left out", sum(doubt.default == SKIP for doubt in changes.doubts))
     for note in notes_on(changes.doubts, name, sheet.unit):
         progress.note(note)

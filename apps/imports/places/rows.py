@@ -59,7 +59,7 @@ DESCRIPTIVE: dict[str, Callable[[str], Any]] = {
     "iri": cells.iri,
 }
 IN_DEGREES = {"", "4326", "EPSG:4326", "WGS84", "WGS 84"}
-MAY_HOLD_HTML = ["name", "city", "style", "kind", "description"]
+MAY_HOLD_HTML = ["name", "city", "style", "kind", "description", "address"]
 LOCATING = {"latitude", "longitude", "coordinates", "address"}
 FAULTS_NAMED = 50
 NO_TAGS: frozenset[int] = frozenset()

@@ -1,4 +1,5 @@
 from argparse import ArgumentTypeError
+from pathlib import Path
 from typing import Any
 
 from apps.core.exceptions import ExpectedError
@@ -15,11 +16,13 @@ def rows(text: str) -> list[str]:
 
 
 class Command(ImportCommand):
-    help = "Adds or updates places from a CSV, XLSX, GeoJSON, KML, KMZ or GPX file."
+    help = "Adds or updates places from a sheet or a map file."
     job = jobs.import_places
     options = {
         "draft": {"action": "store_true", "help": "add new places as drafts"},
         "overwrite": OVERWRITE,
+        "pictures": {"metavar": "ZIP", "type": Path, "help": "add the places' pictures from it"},
+        "credit": {"default": "", "help": "for the zip's pictures whose rows give none"},
         **{
             answer: {"metavar": "ROWS", "type": rows, "action": "extend", "help": help_text}
             for answer, help_text in [
@@ -31,6 +34,7 @@ class Command(ImportCommand):
 
     def job_options(self, given: dict[str, Any]) -> dict[str, Any]:
         options = super().job_options(given)
+        options["pictures"] = str(options["pictures"].absolute()) if options["pictures"] else ""
         same, new = options.pop(SAME) or [], options.pop(NEW) or []
         if both := sorted({*same} & {*new}):
             raise ExpectedError(f"--same and --new both name {', '.join(both)}.")
