@@ -4,9 +4,10 @@ A player keeps its connection open for as long as it plays, which must not hold 
 """
 
 import logging
+from typing import Any
 from urllib.parse import quote, unquote
 
-from django.db.models.fields.files import FieldFile
+from django.core.files import File
 from django.http import Http404, HttpResponse
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -31,7 +32,7 @@ SAFETY = {
 }
 
 
-def sendfile(file: FieldFile, content_type: str) -> HttpResponse:
+def sendfile(file: "File[Any]", content_type: str) -> HttpResponse:
     if not file.name or (isinstance(media, FolderStorage) and not media.exists(file.name)):
         raise Http404
     return HttpResponse(content_type=content_type, headers={HEADER: quote(file.name), **SAFETY})

@@ -1,9 +1,11 @@
 """The sheets that the admin and the commands export. Each imports again unchanged."""
 
+import csv
+import io
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from operator import attrgetter
 from typing import Any
 
@@ -12,12 +14,19 @@ from import_export import fields, resources
 
 from apps.catalog.models import Credit, Item, Musician, Place, Role, Track
 from apps.catalog.queries import genres_of
+from apps.core.batches import batches
 from apps.core.formats.workbooks import write_workbook
 from apps.core.sheets import escape
 from apps.imports import stamps
 from apps.tagging.agreement import Basis
 from apps.tagging.models.evidence import Kind
 from apps.tagging.profiles import load_profiles
+
+READ_AT_ONCE = 2000
+FORMATS = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 
 class Export(resources.ModelResource):
@@ -42,10 +51,16 @@ class Export(resources.ModelResource):
             for field in self.get_export_fields()
         }
 
-    def workbook(self, queryset: QuerySet[Any] | None = None) -> bytes:
-        dataset = self.export(queryset=queryset)
-        title = self._meta.model._meta.verbose_name_plural
-        return write_workbook(title.capitalize(), [dataset.headers, *dataset])
+    def sheet(self, suffix: str, queryset: QuerySet[Any] | None = None) -> bytes:
+        return self.write(suffix, self.export(queryset=queryset))
+
+    def write(self, suffix: str, rows: Iterable[Sequence[object]]) -> bytes:
+        """Return a file in one of the `FORMATS`, with the headers and these exported rows."""
+        table = chain([self.get_export_headers()], rows)
+        if suffix == "xlsx":
+            return write_workbook(self._meta.model._meta.verbose_name_plural.capitalize(), table)
+        csv.writer(text := io.StringIO()).writerows(table)
+        return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles every accent.
 
 
 class TaggedExport(Export):
@@ -123,14 +138,24 @@ class MusicianExport(Export):
         fields = ("id", "name", "description", "iri", "born", "musicbrainz_id")
 
 
+EXPORTS: dict[type[Item], type[Export]] = {
+    Place: PlaceExport,
+    Track: TrackExport,
+    Musician: MusicianExport,
+}
+
+
+def rows_of(model: type[Item], ids: Iterable[int]) -> Iterator[Sequence[object]]:
+    """Yield the rows of the items that are still there, in this order."""
+    for batch in batches(ids, READ_AT_ONCE):
+        dataset = EXPORTS[model]().export(queryset=model._default_manager.filter(pk__in=batch))
+        rows = dict(zip(dataset["id"], dataset, strict=True))
+        yield from (rows[pk] for pk in batch if pk in rows)
+
+
 def stored_digests(model: type[Item], ids: Collection[int]) -> dict[int, stamps.Digests]:
     """Return the digests of the cells that these items would be exported with now."""
-    exports: dict[type[Item], type[Export]] = {
-        Place: PlaceExport,
-        Track: TrackExport,
-        Musician: MusicianExport,
-    }
-    dataset = exports[model]().export(queryset=model._default_manager.filter(pk__in=ids))
+    dataset = EXPORTS[model]().export(queryset=model._default_manager.filter(pk__in=ids))
     return {cells["id"]: stamps.digests(cells) for cells in dataset.dict}
 
 

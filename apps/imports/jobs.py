@@ -1,11 +1,15 @@
-"""Imports as jobs, so that the admin shows their progress and keeps their reports."""
+"""Imports and exports as jobs, so that the admin shows their progress and keeps their reports."""
 
+import io
 from pathlib import Path
 from typing import Any
+
+from django.apps import apps
 
 from apps.core.exceptions import ExpectedError
 from apps.core.names import some_of
 from apps.core.sheets import read_file
+from apps.core.storage import media
 from apps.imports import judgements, previews, ties, uploads
 from apps.imports.importers import IMPORTERS
 from apps.imports.places import importer as places
@@ -67,3 +71,19 @@ def import_uploaded_audio(
             f"{uploads.KEPT_FOR.days} days: the audio need not be uploaded again."
         )
     uploads.discard(upload)
+
+
+@job("export_sheet", "Export a sheet", Queue.IMPORTS)
+def export_sheet(
+    progress: Progress, model: str, item_ids: list[int], suffix: str, upload: str, author_id: int
+) -> None:
+    """`author_id` says who may fetch the file."""
+    from apps.imports.exports import EXPORTS, rows_of  # Here, to keep tablib out of start-up.
+
+    uploads.discard_expired()
+    exported = apps.get_model("catalog", model)
+    rows = rows_of(exported, progress.over("Writing rows", item_ids))
+    file = io.BytesIO(EXPORTS[exported]().write(suffix, rows))
+    media.put(uploads.export_name(upload, suffix), file)
+    page = f"admin:catalog_{model}_{'export' if suffix == 'csv' else suffix}"
+    progress.link("Fetch the file, if you asked for it", page, export=upload)

@@ -94,6 +94,11 @@ def mended_files(mended: Mapping[str, str]) -> Iterator[dict[int, Path | None]]:
         yield {int(number): path if name else None for (number, name), path in pairs}
 
 
+def export_name(upload: str, suffix: str) -> str:
+    """An exported file waits for its curator among the uploads, and expires as they do."""
+    return f"{UPLOADS}/{upload}/export.{suffix}"
+
+
 def discard(upload: str) -> None:
     media.delete_folder(f"{UPLOADS}/{upload}")
 

@@ -131,6 +131,10 @@ def job_arguments(ids):
         survivor_id, other_id = two_tags()
         return by_curator(kind="tag", survivor_id=survivor_id, other_ids=[other_id])
 
+    def workbook():
+        upload = uuid4().hex
+        return by_curator(model="track", item_ids=list(track_ids), suffix="xlsx", upload=upload)
+
     def now():
         return timezone.now().isoformat()
 
@@ -156,6 +160,7 @@ def job_arguments(ids):
         "set_rights": (True, rights),
         "revert_edits": (False, edits),
         "scale_pictures": (False, picture),
+        "export_sheet": (True, workbook),
         "tag_places": (True, tags),
         "edit_places": (True, drafts),
         "merge_items": (True, merge),

@@ -1,8 +1,6 @@
 """Curation's admins, registered again with Import, Export and the upload of audio."""
 
 from django.contrib import admin
-from import_export.admin import ExportMixin
-from import_export.formats.base_formats import CSV
 
 from apps.catalog.models import Musician, Place, Track
 from apps.curation.admin.judgements import JudgementAdmin
@@ -10,6 +8,7 @@ from apps.curation.admin.musicians import MusicianAdmin
 from apps.curation.admin.places import PlaceAdmin
 from apps.curation.admin.tracks import TrackAdmin
 from apps.imports.admin.audio import UploadMixin
+from apps.imports.admin.exports import ExportingAdmin
 from apps.imports.admin.sheets import ImportingAdmin
 from apps.imports.exports import MusicianExport, PlaceExport, TrackExport
 from apps.imports.forms import JudgementSheetForm, PlaceSheetForm
@@ -20,11 +19,8 @@ from apps.tagging.models import Judgement
 admin.site.unregister([AddedFact, Judgement, Musician, Place, Track])
 
 
-class SheetAdmin(ExportMixin, ImportingAdmin):
+class SheetAdmin(ExportingAdmin, ImportingAdmin):
     import_export_change_list_template = ImportingAdmin.change_list_template
-    export_formats = [CSV]
-    skip_export_form = True
-    to_encoding = "utf-8-sig"  # Without the mark, Excel garbles every accent.
 
 
 @admin.register(Place)

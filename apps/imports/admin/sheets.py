@@ -1,18 +1,14 @@
 """Sheets in the admin: upload, preview, and then the same import that the commands run."""
 
-import io
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.admin.options import IncorrectLookupParameters
 from django.core import signing
-from django.core.exceptions import BadRequest, PermissionDenied
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
-from django.utils import timezone
 from django.utils.http import urlencode
-from import_export.admin import ExportMixin
 from unfold.admin import ModelAdmin
 
 from apps.core.exceptions import ExpectedError
@@ -32,10 +28,8 @@ class ImportingAdmin(ModelAdmin):
 
     def get_urls(self) -> list[URLPattern]:
         name, guard = f"{self.opts.app_label}_{self.opts.model_name}", self.admin_site.admin_view
-        urls = [path("import/", guard(self.import_view), name=f"{name}_import")]
-        if isinstance(self, ExportMixin):
-            urls.append(path("export/xlsx/", guard(self.workbook_view), name=f"{name}_xlsx"))
-        return [*urls, *super().get_urls()]
+        url = path("import/", guard(self.import_view), name=f"{name}_import")
+        return [url, *super().get_urls()]
 
     def has_import_permission(self, request: HttpRequest) -> bool:
         app, model = self.opts.app_label, self.opts.model_name
@@ -44,18 +38,6 @@ class ImportingAdmin(ModelAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         context = {**(extra_context or {}), "may_import": self.has_import_permission(request)}
         return super().changelist_view(request, context)
-
-    def workbook_view(self, request: HttpRequest) -> FileResponse:
-        """Export what the list shows, with its search and its filters."""
-        if not self.has_export_permission(request):
-            raise PermissionDenied
-        try:
-            items = self.get_export_queryset(request)
-        except IncorrectLookupParameters as error:
-            raise BadRequest from error
-        workbook = io.BytesIO(self.resource_classes[0]().workbook(items))
-        name = f"{self.opts.verbose_name_plural}-{timezone.localdate()}.xlsx"
-        return FileResponse(workbook, as_attachment=True, filename=name)
 
     def import_view(self, request: HttpRequest) -> HttpResponse:
         """Each step after the upload carries the import's arguments, signed for this user."""

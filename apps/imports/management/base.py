@@ -42,7 +42,7 @@ class ExportCommand(BaseCommand):
             self.stdout.write(text, ending="")
             return
         try:
-            xlsx.write_bytes(self.resource().workbook())
+            xlsx.write_bytes(self.resource().sheet("xlsx"))
         except OSError as error:
             raise ExpectedError(f"{xlsx}: {error.strerror}.") from error
 
