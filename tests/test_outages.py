@@ -17,6 +17,8 @@ from apps.catalog.models import Picture, Place, Track
 from apps.core.models import Revision
 from apps.core.outages import DISK_IS_FULL
 from apps.core.storage import media
+from apps.guides.models import Bundle
+from apps.jobs.models import Job
 from placemusic.uploads import NamelessFileHandler
 from tests.api.clients import client_with_key, refusal
 from tests.factories import make_place, make_track, write_tune
@@ -71,14 +73,17 @@ def fill_the_disk(execute, sql, *arguments):
     return execute(sql, *arguments)
 
 
-def test_with_a_full_disk_pages_are_read_and_an_answer_is_refused(client):
-    place, track = make_place(latitude=48, longitude=16), make_track()
+def test_with_a_full_disk_pages_are_read_and_an_answer_is_refused(client, admin_client):
+    place, track = make_place(latitude=48, longitude=16, city="Wien"), make_track()
+    Bundle.objects.create(city="Wien")
+    Job.objects.all().delete()
     Revision.objects.all().delete()  # As after an upgrade that brings new subjects.
     client.raise_request_exception = False
     client.session.save()
     with connection.execute_wrapper(fill_the_disk):
         for url in ["/?search=a", place.get_absolute_url(), f"/tracks/{track.pk}/", "/tag/"]:
             assert client.get(url).status_code == 200, url
+        assert admin_client.get("/admin/guides/bundle/").status_code == 200
         assert client.post("/play/enrol/").status_code == 507
 
 

@@ -4,10 +4,12 @@ import hashlib
 from datetime import date, timedelta
 
 from django.core.files import File
+from django.db import DatabaseError
 from django.db.models import Sum
 from django.utils import timezone
 
 from apps.core.exceptions import ExpectedError
+from apps.core.outages import disk_is_full
 from apps.core.storage import media
 from apps.core.storage.base import StorageError
 from apps.core.storage.scratch import scratch_folder
@@ -38,7 +40,11 @@ def hurry() -> None:
     """Somebody is waiting for a bundle. After a failure, their polling must not repeat it hotly."""
     last = Job.objects.filter(kind=update_bundles.name).exclude(finished_at=None).first()
     has_failed = last and last.status in {Status.FAILED, Status.CRASHED}
-    update_bundles.enqueue(delay_s=GATHER_S if has_failed else 0)
+    try:
+        update_bundles.enqueue(delay_s=GATHER_S if has_failed else 0)
+    except DatabaseError as error:
+        if not disk_is_full(error):  # A page that only shows a bundle must outlast a full disk.
+            raise
 
 
 @job("update_bundles", "Update offline bundles", Queue.IMPORTS)

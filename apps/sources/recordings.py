@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +16,7 @@ from apps.catalog.models import Credit, Musician, Place, Role, Sound, Track
 from apps.core.exceptions import ExpectedError
 from apps.core.names import fold
 from apps.core.sheets import CellError
+from apps.core.storage.scratch import scratch_folder
 from apps.curation.history.imports import importing
 from apps.imports.changes import Change
 from apps.imports.credits import Musicians
@@ -163,7 +163,7 @@ def _credit(change: Change[Track], offer: Offer, performer: str) -> None:
 
 @contextmanager
 def _downloaded(client: Client, recording: commons.Recording) -> Iterator[AudioFile]:
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         path = Path(folder, "recording")
         client.download(commons.NAME, recording["url"], path)
         with path.open("rb") as file:

@@ -1,4 +1,3 @@
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +19,7 @@ from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.catalog.audio.metadata import AudioFile, content_hash, probe
 from apps.catalog.models import Track
 from apps.core.names import tidy
+from apps.core.storage.scratch import scratch_folder
 from apps.imports.item_edits import add_track, change_track
 
 
@@ -62,7 +62,7 @@ class TrackDetail(RetrieveModelMixin, TrackView):
 
 @contextmanager
 def _probed(upload: "UploadedFile[Any]") -> Iterator[AudioFile]:
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         path = Path(folder, "upload")
         with path.open("wb") as file:
             file.writelines(upload.chunks())

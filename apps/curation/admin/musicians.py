@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin
@@ -14,7 +13,6 @@ from apps.core.admin import ModelAdmin
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import ItemAdmin
 from apps.curation.attention import AttentionFilter
-from apps.curation.merges.musicians import merge_musicians
 
 
 def _count(rows: QuerySet[Any]) -> Subquery:
@@ -52,9 +50,6 @@ class MusicianAdmin(WithTracks, MergingAdmin, ItemAdmin):
         "It takes over the others’ credits, graph links, facts and rules. "
         "Imports and searches find it by any of the names."
     )
-
-    def merge(self, survivor: Musician, others: Sequence[Musician], author: Any) -> None:
-        merge_musicians(survivor, others, author)
 
     def merge_label(self, item: Any) -> str:
         tracks = f"{item.track_count:,} track{pluralize(item.track_count)}"

@@ -27,7 +27,7 @@ from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.place_actions import UNDECIDED, PlaceActionsAdmin
 from apps.curation.admin.place_filters import PLACE_FILTERS
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
-from apps.curation.merges.places import disagreements, facts_of, merge_places
+from apps.curation.merges.places import disagreements, facts_of
 
 
 class PlaceMapAdmin(ModelAdmin):
@@ -54,9 +54,6 @@ class PlaceMergingAdmin(MergingAdmin):
         "It keeps its own name and details, and takes over the others’ pictures, votes, rules, "
         "stops and all else. Their signs, ids and rows in sheets lead to it."
     )
-
-    def merge(self, survivor: Place, others: Sequence[Place], author: Any) -> list[str]:
-        return merge_places(survivor, others, author)
 
     def disagreements(self, survivor: Place, others: Sequence[Place]) -> list[str]:
         return disagreements(survivor, others)
