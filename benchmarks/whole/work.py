@@ -44,9 +44,9 @@ ELSEWHERE = {
     **dict.fromkeys(["autotag", "compare_with_paper"], "autotag.py: training takes minutes"),
     "suggest_place_tags": "place_tags.py: reading 10,000 descriptions takes a minute",
     "load_demo": "nowhere: it only runs on an empty site",
-    **dict.fromkeys(["run_fetch", "fetch_facts"], "nowhere: they wait for an outside service"),
+    **dict.fromkeys(["run_fetch", "fetch_facts", "fetch_pictures"], "nowhere: they call a service"),
     "check_tracks": "nowhere: it only runs after an upgrade",
-    "set_voice": "set_rights, which does the same",
+    **dict.fromkeys(["set_voice", "confirm_licences"], "set_rights, which saves as they do"),
 }
 
 
