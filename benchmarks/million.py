@@ -3,7 +3,7 @@
     python -m benchmarks.million [PLACES TRACKS]
 
 A tenth of the lumpy catalogue is made and linked. Its tracks and musicians are then copied nine
-times in the database, with their credits, links and tags. It takes about 4 GB of disk.
+times in the database, with their credits, links and tags. It takes about 3 GB of disk.
 """
 
 import sys
@@ -51,6 +51,7 @@ def multiply():
 
 
 def first_requests(site):
+    from apps.api.models import ApiKey
     from apps.catalog.models import Place, Track
 
     place_ids = list(Place.objects.filter(is_published=True).values_list("pk", flat=True)[:42])
@@ -61,6 +62,7 @@ def first_requests(site):
     lists = [f"/api/v1/places/{pk}/recommendations/" for pk in place_ids]
     with site.serving("--web-only") as server, httpx.Client(base_url=server.url) as client:
         web = psutil.Process(server.process.pid)
+        client.headers["Authorization"] = f"Api-Key {ApiKey.objects.create_key(name='apps')[1]}"
 
         def cpu_ms(path):
             before = cpu_ms_of(web)
@@ -69,7 +71,8 @@ def first_requests(site):
 
         wait_for(lambda: web.cpu_percent(interval=3) < 1, timeout_s=600)
         print(f"  starting a web process: {cpu_ms_of(web) / 1000:.1f} CPU-s")
-        cpu_ms("/tracks/")  # A page that neither searches nor ranks.
+        for path in "/tracks/", "/api/v1/tags/":  # These neither search nor rank.
+            cpu_ms(path)
         for title, paths in [
             ("computed list", [f"{path}?limit=20" for path in lists[::2]]),
             ("search", [f"/tracks/?search={word}" for word in words]),
