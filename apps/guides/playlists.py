@@ -112,7 +112,7 @@ def kept_playlist_for(walk: Walk) -> Playlist:
     return _kept(walk, plan, translation.get_language(), timezone.localdate())  # Licences end.
 
 
-@versioned("places", "tracks", "lists", "ranked tracks", maxsize=WALKS_KEPT)
+@versioned("places", "tracks", "track tags", "lists", "ranked tracks", maxsize=WALKS_KEPT)
 def _kept(walk: Walk, *circumstances: Hashable) -> Playlist:
     return playlist_for(walk)
 

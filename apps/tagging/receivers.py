@@ -67,9 +67,12 @@ def on_opposites(action: str, pk_set: set[int] | None, **details: Any) -> None:
 
 
 @receiver([labels_changed, predictions_changed])
-def renew_places(place_ids: list[int] | None, **details: Any) -> None:
+def renew_tags(place_ids: list[int] | None, track_ids: list[int] | None, **details: Any) -> None:
+    """Tracks' tags are a subject of their own, as every game changes them and few readers ask."""
     if place_ids != []:
         renew("places")
+    if track_ids != []:
+        renew("track tags")
 
 
 @receiver(tracks_changed)

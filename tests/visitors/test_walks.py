@@ -7,7 +7,8 @@ from apps.catalog.models import Place, Rights, Track
 from apps.core.versioned_cache import renew
 from apps.guides.models import Walk
 from apps.recommendations.models import Rule
-from tests.factories import make_track
+from apps.tagging.decisions import decide
+from tests.factories import make_track, tag_ids
 from tests.visitors.conftest import make_walk
 
 pytestmark = pytest.mark.django_db
@@ -41,6 +42,14 @@ def test_visitors_share_a_playlist_until_anything_changes(client, town, monkeypa
         assert f">{gone}<" in page().text
         change()
         assert f">{gone}<" not in page().text
+
+
+def test_a_track_that_gains_a_banned_tag_leaves_a_shared_playlist_at_once(client, town):
+    url, banned = town.walk.get_absolute_url(), tag_ids("Strong")
+    Rule.objects.create(kind="ban", tag_id=banned[0], reason="Too loud")
+    assert ">Galop<" in client.get(url).text
+    decide(town.tracks["Galop"], set(banned), set())
+    assert ">Galop<" not in client.get(url).text
 
 
 def test_a_draft_walk_is_only_previewed(client, admin_client, town):

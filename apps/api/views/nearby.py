@@ -52,7 +52,7 @@ class Entry(NamedTuple):
     members: dict[str, Any]
 
 
-@versioned("places", "tracks", "lists")
+@versioned("places", "tracks", "lists", "ranked tracks")
 def _kept(day: date) -> tuple[Atlas, dict[Hashable, Any]]:
     """Licences end with a day, and every other change renews one of these subjects."""
     return Atlas(), {}
@@ -95,7 +95,7 @@ class AnswerCache:
             self.entries[self.variant, pk] = place and self._entry(place)
 
     def _with_distinct_openers(self, spots: Sequence[Spot]) -> list[Entry]:
-        """These lists depend on each other, so they are kept together."""
+        """These lists depend on each other, so they are kept together. Some may be computed."""
         key = self.variant, *(spot.pk for spot in spots), "together"
         if not (together := self.entries.get(key)):
             places = with_music(spots, Method.CURATED, self.limit, self.options)
