@@ -17,7 +17,8 @@ from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 
-LONGEST_WAIT_S = 3600
+# Each look lists the whole storage, so the waits between them grow quickly.
+SHORTEST_WAIT_S, GROWTH, LONGEST_WAIT_S = 10, 3, 3600
 
 
 @job("clear_up", "Clear up after an interrupted job", Queue.IMPORTS)
@@ -29,7 +30,8 @@ def clear_up(progress: Progress, since: str, until: str) -> None:
     progress.count("files deleted", len(deleted))
     if len(deleted) < len(suspects):  # Other work may yet claim them.
         waited_s = (timezone.now() - datetime.fromisoformat(until)).total_seconds()
-        clear_up.enqueue(delay_s=min(waited_s / 2, LONGEST_WAIT_S), since=since, until=until)
+        delay_s = min(max(GROWTH * waited_s, SHORTEST_WAIT_S), LONGEST_WAIT_S)
+        clear_up.enqueue(delay_s=delay_s, since=since, until=until)
 
 
 def awaiting_clearing_up(files: Iterable[StoredFile]) -> set[StoredFile]:

@@ -134,6 +134,8 @@ def test_clearing_up_waits_for_a_job_that_runs_again(tmp_path):
     runner.release(Job.objects.all(), crashed=True)
     runner.run_queued(Job.objects.get(kind=clear_up.name).pk)
     assert media.exists(left)
+    again = Job.objects.get(kind=clear_up.name, status="queued")
+    assert again.due_at - again.created_at > timedelta(seconds=9)
     runner.cancel(Job.objects.filter(pk=job.pk))
     Job.objects.update(finished_at=timezone.now() - timedelta(minutes=1))
     run_jobs(clear_up)
