@@ -4,14 +4,13 @@ import hashlib
 import uuid
 from contextlib import contextmanager
 from datetime import timedelta
-from unittest import mock
 
 import numpy as np
 import soundfile
 from django.utils import timezone
 
 from apps.catalog.models import Credit, Genre, Musician, Place, Rights, Role, Track
-from apps.core.changes import rows_changed
+from apps.core import changes
 from apps.core.versioned_cache import renew
 from apps.guides.jobs import update_bundles
 from apps.jobs.models import Job, Status
@@ -23,9 +22,15 @@ from apps.tagging.profiles import kind_of
 
 @contextmanager
 def as_if_settled():
-    """Write a test's starting point without the marks and jobs that an edit would leave."""
-    with mock.patch.object(rows_changed, "send"):
+    """Write a test's starting point without the marks and jobs that an edit would leave.
+
+    The changes are gathered and never reported. Unlike a patch, that concerns only this thread.
+    """
+    token = changes._gathered.set({})
+    try:
         yield
+    finally:
+        changes._gathered.reset(token)
 
 
 def tag_ids(words):
