@@ -16,7 +16,7 @@ from apps.tagging.models import Decision, Judgement
 ItemT = TypeVar("ItemT", bound=Item)
 
 # By model, or by model and field: the rows that are nobody's work, and go with their item.
-DISPOSABLE = {
+GOES_WITH_DEMO = {
     "catalog.Credit.track": Q(),  # Changing a track's credits marks the track as edited.
     "catalog.OtherGenre.track": Q(),
     "catalog.Picture": Q(imported__isnull=False),
@@ -45,11 +45,25 @@ DISPOSABLE = {
     "tagging.SensitivityCheck": Q(),
 }
 
+# The demo may take visitors' trials and bans with it. The user's own items may not.
+PEOPLES_WORK = {
+    "game.Round",
+    "game.TrackWord",
+    "recommendations.Feedback",
+    "recommendations.Rule.track",
+    "tagging.Judgement",
+}
+# A sheet's tags are a decision too. One that a person made has marked its item as edited.
+GOES_WITH_IMPORT = {
+    **{table: rows for table, rows in GOES_WITH_DEMO.items() if table not in PEOPLES_WORK},
+    "tagging.Decision": Q(),
+}
+
 
 def untouched(model: type[ItemT]) -> QuerySet[ItemT]:
     """Return the demo's items that nobody has made their own."""
     items = model._default_manager.filter(is_demo=True, edited=[])
-    for field, rows in work_on(model, DISPOSABLE):
+    for field, rows in work_on(model, GOES_WITH_DEMO):
         items = items.exclude(Exists(rows.filter(**{field: OuterRef("pk")})))
     return items
 

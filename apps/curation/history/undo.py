@@ -8,7 +8,7 @@ from uuid import uuid4
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Model, Q
+from django.db.models import Model
 
 from apps.catalog.models import Item
 from apps.core.batches import batches
@@ -26,20 +26,6 @@ from apps.jobs.progress import Progress
 
 UNDONE_AT_ONCE = 200  # Few enough that no other writer waits long.
 MOST_NAMED = 200
-
-# The demo may take visitors' trials and bans with it. The user's own items may not.
-PEOPLES_WORK = {
-    "game.Round",
-    "game.TrackWord",
-    "recommendations.Feedback",
-    "recommendations.Rule.track",
-    "tagging.Judgement",
-}
-# A sheet's tags are a decision too. One that a person made has marked its item as edited.
-DISPOSABLE = {
-    **{table: rows for table, rows in retention.DISPOSABLE.items() if table not in PEOPLES_WORK},
-    "tagging.Decision": Q(),
-}
 
 
 def may_undo(user: Any, entry: Edit) -> bool:
@@ -158,7 +144,7 @@ def _claims(model: type[Model], ids: Collection[int]) -> dict[int, list[str]]:
         marks = model._default_manager.filter(pk__in=ids).values_list("pk", "edited")
         changed.update(pk for pk, edited in marks if edited)
     claims = defaultdict(list, {pk: ["it was changed since"] for pk in changed})
-    for field, rows in retention.work_on(model, DISPOSABLE):
+    for field, rows in retention.work_on(model, retention.GOES_WITH_IMPORT):
         users = rows.filter(**{f"{field}__in": ids}).order_by().values_list(field, flat=True)
         for pk in set(users) - changed:
             claims[pk].append(f"it is named in {rows.model._meta.verbose_name_plural}")
