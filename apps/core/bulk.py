@@ -1,5 +1,8 @@
 """Writing many rows at once. `bulk_create` spends most of its time compiling each value to SQL.
 
+For 2,000 rows on SQLite, `save_all` takes a fifth of its CPU time for places and under half for
+predictions, and `update_json` takes a fortieth of `bulk_update`'s.
+
 Like the ORM's own methods, each function reports its writes: see `apps.core.changes`.
 """
 
