@@ -74,6 +74,7 @@ class Migration(migrations.Migration):
                 ("worker", models.CharField(blank=True, max_length=300)),
                 ("started_at", models.DateTimeField(blank=True, null=True)),
                 ("report", models.JSONField(blank=True, default=dict)),
+                ("result", models.BinaryField(default=bytes)),
                 (
                     "job",
                     models.ForeignKey(
