@@ -22,6 +22,8 @@ from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
 from apps.core.changes import TrackedModel, TrackedQuerySet
 from apps.core.names import fold, slug_of
 
+MAX_GENRES = 20  # Of one track.
+
 
 class Item(models.Model):
     """What places, tracks and musicians share: where they came from, and what a curator changed."""

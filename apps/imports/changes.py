@@ -184,6 +184,27 @@ def read_values(
     return values
 
 
+def read_leniently(
+    row: Row,
+    model: type[models.Model],
+    readers: Mapping[str, Callable[[str], Any]],
+    faults: list[str],
+) -> dict[str, Any]:
+    """Read descriptive cells. A faulty one says nothing, and is added to `faults`."""
+    values: dict[str, Any] = {}
+    for name in filter(row.cells.__contains__, readers):
+        try:
+            values |= read_values(row, model, {name: readers[name]})
+        except CellError as error:
+            faults.append(f"row {row.number}: {str(error).rstrip('.')}")
+    return values
+
+
+def note_unread(sheet: Sheet, faults: Sequence[str], progress: Progress) -> None:
+    if faults:
+        progress.note(f"{sheet.name}: these cells are not used: {some_of(faults)}.")
+
+
 def check_length(model: type[models.Model], name: str, text: str) -> None:
     if (limit := _max_length(model, name)) and len(text) > limit:
         raise CellError(f"the {name} “{text[:30]}…” is longer than {limit} characters.")

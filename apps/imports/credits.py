@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from apps.catalog import spellings
-from apps.catalog.models import Alias, Genre, Musician
+from apps.catalog.models import MAX_GENRES, Alias, Genre, Musician
 from apps.core.names import fold
 from apps.core.sheets import CellError, split_list
 from apps.imports.changes import check_length
@@ -159,4 +159,6 @@ class Genres:
                 [part] if part.casefold() in self._as_written else spellings.genres_in(part)
             )
         )
-        return list({id(genre): genre for genre in genres}.values())
+        if len(found := list({id(genre): genre for genre in genres}.values())) > MAX_GENRES:
+            raise CellError(f"a track may have at most {MAX_GENRES} genres.")
+        return found

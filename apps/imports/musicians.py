@@ -1,5 +1,7 @@
 """Importing a sheet of musicians."""
 
+from typing import Any
+
 from apps.catalog import cells, spellings
 from apps.catalog.models import Musician
 from apps.core.names import fold, tidy
@@ -10,11 +12,13 @@ from apps.imports.changes import (
     Change,
     note_gone,
     note_ignored,
+    note_unread,
+    read_leniently,
     read_values,
     report,
     stage_updates,
 )
-from apps.imports.credits import LEARNT_FIELDS, Musicians
+from apps.imports.credits import Musicians
 from apps.imports.origins import Origin, compare_origins, origin_of
 from apps.jobs.progress import Progress
 
@@ -28,13 +32,8 @@ COLUMNS = {
     stamps.COLUMN: [],
 }
 REQUIRED = [["name"]]
-READERS = {
-    "name": tidy,
-    "description": lambda text: text.replace("\r\n", "\n"),
-    "iri": cells.iri,
-    "born": spellings.year,
-    "musicbrainz_id": spellings.musicbrainz_id,
-}
+READERS = {"name": tidy, "description": lambda text: text.replace("\r\n", "\n"), "iri": cells.iri}
+DESCRIPTIVE = {"born": spellings.year, "musicbrainz_id": spellings.musicbrainz_id}
 
 
 def import_musicians(
@@ -50,6 +49,9 @@ def import_musicians(
     """Add or update musicians. An export finds them by id, and so may rename them."""
     sheet = parse_sheet(name, data, COLUMNS, REQUIRED, layout=layout)
     note_ignored(sheet, progress)
+    unread: list[str] = []
+    details = {row.number: read_leniently(row, Musician, DESCRIPTIVE, unread) for row in sheet.rows}
+    note_unread(sheet, unread, progress)
 
     def stage(record: StagedImport) -> list[Change[Musician]]:
         problems, musicians, gone = Problems(name), Musicians(), []
@@ -63,7 +65,10 @@ def import_musicians(
                 if origins[row.number].is_gone and not overwrite:
                     gone.append(row.cells["name"])
                     continue
-                change = _merge(row, sheet, origins[row.number], musicians, overwrite=overwrite)
+                values = read_values(row, Musician, READERS) | details[row.number]
+                change = _merge(
+                    row, values, sheet, origins[row.number], musicians, overwrite=overwrite
+                )
                 if (earlier := changes.setdefault(id(change.item), change)) is not change:
                     raise CellError(f"“{change.item}” is also in row {earlier.row_number}.")
         problems.raise_any()
@@ -79,9 +84,14 @@ def import_musicians(
 
 
 def _merge(
-    row: Row, sheet: Sheet, origin: Origin, musicians: Musicians, *, overwrite: bool
+    row: Row,
+    values: dict[str, Any],
+    sheet: Sheet,
+    origin: Origin,
+    musicians: Musicians,
+    *,
+    overwrite: bool,
 ) -> Change[Musician]:
-    values = read_values(row, Musician, READERS)
     numbered = musicians.by_id.get(int(origin.key)) if origin.key.isdecimal() else None
     if numbered and (origin.seen is not None or _is_unstamped_export(sheet, values, numbered)):
         change = Change(row.number, numbered, overwrite, origin)
@@ -97,7 +107,7 @@ def _merge(
 
 def _is_unstamped_export(sheet: Sheet, values: dict[str, str], musician: Musician) -> bool:
     """Many files number their own rows, so a bare id must agree with the musician it names."""
-    if set(sheet.columns).difference(LEARNT_FIELDS) != {"id", "name", "description", "iri"}:
+    if set(sheet.columns).difference(DESCRIPTIVE) != {"id", *READERS}:
         return False
     same_surname = fold(values["name"]).split()[-1:] == fold(musician.name).split()[-1:]
     return same_surname or any(

@@ -252,3 +252,14 @@ def test_a_zip_from_a_mac_keeps_its_names(tmp_path):
     (tmp_path / "mac.zip").write_bytes(unflagged)
     bring(tmp_path / "mac.zip")
     assert described(title="Humoreska")[0] == ["Dvořák"]
+
+
+def test_a_sheet_of_musicians_carries_births_and_ids():
+    sheet = f'name,born,mbid\n"Bach, Johann Sebastian",1685-03-31,{IDS[0]}\nAnn,Eisenach,'
+    assert "“Eisenach” is not a year" in load(Musician, sheet).report
+    rows = export(Musician)
+    assert [(r["name"], r["born"], r["musicbrainz_id"]) for r in rows] == [
+        ("Ann", "", ""),
+        (BACH, "1685", IDS[0]),
+    ]
+    assert load(Musician, rows).counts["unchanged"] == 2

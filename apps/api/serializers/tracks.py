@@ -6,11 +6,10 @@ from rest_framework import serializers
 
 from apps.api.fields import LineField, PathField, StringsField
 from apps.api.serializers.base import MAX_PROSE, TaggedBody, optional_line, tags_field
-from apps.catalog.models import Credit, Genre, Musician, Role, Track
+from apps.catalog.models import MAX_GENRES, Credit, Genre, Musician, Role, Track
 from apps.tagging.models import Tag
 
 MAX_CREDITS = 50
-MAX_GENRES = 20
 
 VOICE = "`voice`, `instrumental`, or null if not known."
 GAIN = "Evens out loudness. Null until analysed."

@@ -11,10 +11,10 @@ from apps.catalog.audio.metadata import audio_files, display_name
 from apps.catalog.models import Credit, Rights, Role, Track
 from apps.catalog.playback import Voice
 from apps.core.exceptions import ExpectedError
-from apps.core.names import fold, some_of, tidy
+from apps.core.names import fold, tidy
 from apps.core.sheets import CellError, Layout, Problems, parse_sheet
 from apps.imports import stamps
-from apps.imports.changes import note_ignored, read_values
+from apps.imports.changes import note_ignored, note_unread, read_leniently, read_values
 from apps.imports.credits import Genres, Musicians
 from apps.imports.origins import Origin, origin_of, restore_keys
 from apps.jobs.progress import Progress
@@ -25,7 +25,7 @@ COLUMNS = {
     "artist": ["artists", "performer", "performers"],
     "composer": ["composers"],
     "genre": ["genres"],
-    "album": ["album title", "release"],
+    "album": ["album title"],
     "year": ["release year"],
     "isrc": [],
     "musicbrainz_id": ["mbid", "musicbrainz recording id", "musicbrainz trackid"],
@@ -61,13 +61,14 @@ def _rights(cell: str) -> str:
 
 
 # A fault in one of these only leaves its field as it is.
-DESCRIPTIVE = {"album", "year", "isrc", "musicbrainz_id"}
-READERS: dict[str, Callable[[str], Any]] = {
-    "title": tidy,
+DESCRIPTIVE: dict[str, Callable[[str], Any]] = {
     "album": tidy,
     "year": spellings.year,
     "isrc": spellings.isrc,
     "musicbrainz_id": spellings.musicbrainz_id,
+}
+READERS: dict[str, Callable[[str], Any]] = {
+    "title": tidy,
     "licence": tidy,
     "rights": _rights,
     "rights_until": cells.day,
@@ -117,7 +118,8 @@ def rows_of_sheet(
     restore_keys(sheet, Track)
     known = set(Track.objects.values_list("audio_hash", flat=True))
     musicians, genres = cache(Musicians), cache(Genres)
-    rows, unread = [], []
+    rows = []
+    unread: list[str] = []
     for row in sheet.rows:
         audio_hash, file = row.cells.get("audio_hash", "").lower(), row.cells.get("file")
         entry = TrackRow(row.number, f"{name}, row {row.number}: {file or audio_hash}")
@@ -133,12 +135,8 @@ def rows_of_sheet(
                 entry.audio_hash = found
         for column in filter(row.cells.__contains__, READERS):
             with problems.at(row.number):
-                try:
-                    entry.values |= read_values(row, Track, {column: READERS[column]})
-                except CellError as error:
-                    if column not in DESCRIPTIVE:
-                        raise
-                    unread.append(f"row {row.number}: {error}")
+                entry.values |= read_values(row, Track, {column: READERS[column]})
+        entry.values |= read_leniently(row, Track, DESCRIPTIVE, unread)
         with problems.at(row.number):
             genres().listed(entry.texts.get("genre", ""))
         with problems.at(row.number):
@@ -150,8 +148,7 @@ def rows_of_sheet(
             entry.origin = origin_of(row, sheet, Track)
         rows.append(entry)
     problems.raise_any()
-    if unread:
-        progress.note(f"{name}: these cells are not used: {some_of(unread)}")
+    note_unread(sheet, unread, progress)
     return rows
 
 
