@@ -27,7 +27,7 @@ def places(count, description_length):
         yield [f"s{n}", f"Château {n}", *position, f"Town {n // 50}", "FR", 1500, "castle", text]
 
 
-def sheet(count=ROWS, description_length=760):
+def sheet(count=ROWS, description_length=330):
     rows = (HEADER, *places(count, description_length))
     return "\n".join(",".join(map(str, row)) for row in rows).encode()
 
@@ -39,7 +39,7 @@ def geojson():
             "geometry": {"type": "Point", "coordinates": [row[3], row[2]]},
             "properties": dict(zip(HEADER, row, strict=True)),
         }
-        for row in places(ROWS, 560)
+        for row in places(ROWS, 330)
     ]
     return json.dumps({"type": "FeatureCollection", "features": features}).encode()
 
@@ -57,7 +57,7 @@ def workbook(count=ROWS):
 
     rows = "".join(
         f'<row r="{number}">{"".join(cell(i, number, v) for i, v in enumerate(row))}</row>'
-        for number, row in enumerate((HEADER, *places(count, 760)), start=1)
+        for number, row in enumerate((HEADER, *places(count, 330)), start=1)
     )
     book = Workbook()
     book.active["A1"] = "rows"
@@ -125,7 +125,7 @@ def main(names):
             assert path.stat().st_size <= BYTES
             site = Site(place, database=start.data_dir / "db.sqlite3")
             site.command()
-            command = "import_judgements" if name.startswith("judgements") else "import_places"
+            command = "import_tags" if name.startswith("judgements") else "import_places"
             cost = cost_of(site, command, path, is_refused=name.startswith("too"))
             print(f"{name}, {path.stat().st_size / 2**20:.0f} MB: {cost}", flush=True)
             if name == "full.csv":

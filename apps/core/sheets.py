@@ -21,6 +21,7 @@ from apps.core.names import fold, some_of
 
 MAX_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 300 * 2**20
+MAX_CHARACTERS = 50_000_000
 SHARED_TEXTS = 20_000
 
 _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -106,7 +107,7 @@ def parse_sheet(
         keys = [title_key(title) for title in table.titles]
         for title in (table.titles[i] for i in positions.values() if keys.count(keys[i]) > 1):
             problems.add(table.header_row or 0, f"there are two columns named “{title}”.")
-    rows = list(_sharing_texts(islice(table.rows(positions, problems), max_rows + 1)))
+    rows = list(_held(name, islice(table.rows(positions, problems), max_rows + 1)))
     if len(rows) > max_rows:
         raise TooManyRowsError(name, max_rows, table.unit)
     if not gathered:
@@ -158,12 +159,17 @@ def _is_total(row: Row) -> bool:
     return len(words) == 1 and words[0] in _TOTALS
 
 
-def _sharing_texts(rows: Iterable[Row]) -> Iterator[Row]:
-    """Most columns repeat a few values, which need be in memory only once."""
-    shared = lru_cache(SHARED_TEXTS)(str)
+def _held(name: str, rows: Iterable[Row]) -> Iterator[Row]:
+    """Limit the text in memory. Most columns repeat a few values, which are held only once."""
+    shared, characters = lru_cache(SHARED_TEXTS)(str), 0
     for row in rows:
         for column, cell in row.cells.items():
             row.cells[column] = shared(cell)
+        if (characters := characters + sum(map(len, row.cells.values()))) > MAX_CHARACTERS:
+            raise ExpectedError(
+                f"{name}: the columns that are used may hold at most {MAX_CHARACTERS:,} "
+                "characters. Split it up."
+            )
         yield row
 
 

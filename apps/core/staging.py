@@ -15,7 +15,7 @@ from django.db.models import Model
 from django.db.models.expressions import RawSQL
 
 from apps.core.bulk import insert_into
-from apps.core.changes import Write, gathered, report
+from apps.core.changes import TrackedModel, Write, gathered, report
 from apps.core.transactions import lock_rows
 
 MOST_NAMED = 2000
@@ -37,7 +37,7 @@ class Step:
     subject: Subject | None
     writes: Write
     names: list[str]
-    items: Sequence[Model] | None  # None if they are too many to name.
+    items: Sequence[Model] | None  # None if they are too many to name, or nobody asks.
     updates: int = 0  # How many stored rows it must find.
 
 
@@ -96,7 +96,11 @@ class Staging:
         return unsaved
 
     def apply(self) -> None:
-        with _large_cache(), gathered(), connection.cursor() as cursor:
+        with (
+            sqlite_setting("cache_size", -SQLITE_CACHE_KB),
+            gathered(),
+            connection.cursor() as cursor,
+        ):
             for step in self.steps:
                 if step.updates and connection.features.has_select_for_update:
                     # In the order of their ids, as every other writer of many rows locks them.
@@ -127,7 +131,7 @@ class Staging:
         with connection.cursor() as cursor:
             cursor.execute(f"CREATE TEMP TABLE {staged} AS SELECT {columns} FROM {target} LIMIT 0")
         statement = statement.format(target=target, staged=staged, columns=columns, changes=changes)
-        named = items if len(items) <= MOST_NAMED else None
+        named = items if len(items) <= MOST_NAMED and issubclass(model, TrackedModel) else None
         self.steps.append(step := Step(model, staged, statement, subject, writes, names, named))
         insert_into(staged, fields, items)
         return step
@@ -151,14 +155,14 @@ def reserve_ids(model: type[Model], number: int) -> Sequence[int]:
 
 
 @contextmanager
-def _large_cache() -> Iterator[None]:
+def sqlite_setting(name: str, value: int) -> Iterator[None]:
     if connection.vendor != "sqlite":
         yield
         return
     with connection.cursor() as cursor:
-        (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
-        cursor.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KB}")
+        (usual,) = cursor.execute(f"PRAGMA {name}").fetchone()
+        cursor.execute(f"PRAGMA {name} = {value}")
         try:
             yield
         finally:
-            cursor.execute(f"PRAGMA cache_size = {usual}")
+            cursor.execute(f"PRAGMA {name} = {usual}")

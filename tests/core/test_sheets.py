@@ -72,6 +72,9 @@ def test_a_faulty_sheet_is_refused_with_its_row_and_cause(data, message):
 def test_a_sheet_past_a_limit_is_refused(monkeypatch):
     with pytest.raises(ExpectedError, match="at most 1 rows"):
         sheets.parse_sheet("in.csv", CLEAN.encode(), COLUMNS, [["name"]], max_rows=1)
+    monkeypatch.setattr(sheets, "MAX_CHARACTERS", 20)
+    with pytest.raises(ExpectedError, match="at most 20 characters"):
+        parse(CLEAN)
     monkeypatch.setattr(sheets, "MAX_BYTES", 1)
     for data in (CLEAN, zipped({"in.csv": CLEAN})):
         with pytest.raises(ExpectedError, match=r"at most .*MB"):

@@ -22,7 +22,7 @@ from apps.core.batches import batches
 from apps.core.changes import written_by
 from apps.core.names import fold
 from apps.core.outages import is_contention
-from apps.core.staging import RowsGoneError, Staging, reserve_ids
+from apps.core.staging import RowsGoneError, Staging, reserve_ids, sqlite_setting
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history import snapshots
 from apps.curation.history.descriptions import Describer
@@ -55,6 +55,7 @@ class OvertakenError(Exception):
 
 
 @written_by("import")
+@sqlite_setting("mmap_size", 0)  # Each page that it reads once would stay in its memory.
 def import_whole(
     name: str,
     progress: Progress,
