@@ -183,7 +183,8 @@ def _match_loosely(graph: Graph, credited: Credited, name: str) -> Match:
     def is_sure(entity: Entity) -> bool:
         theirs = families_in(genres_of(graph, entity))
         is_person = any(entity[relation] for relation in _OF_A_LIFE)
-        if entity.is_fetched and (len(given) < 2 or not credited.composes):
+        is_composer = credited.composes or (CLASSICAL in theirs and entity.sitelinks >= FAMOUS)
+        if entity.is_fetched and (len(given) < 2 or not is_composer):
             return False  # Others of this surname were never fetched.
         if not given:
             return is_person and not theirs & POPULAR

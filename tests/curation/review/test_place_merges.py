@@ -200,7 +200,7 @@ def test_a_second_merge_of_the_same_places_changes_nothing(curator, twins):
 def test_a_curator_answers_the_previews_questions_and_then_merges(admin_client, tmp_path, request):
     load(sheet([("Old Mill", 0), ("Harbour", 300)]))
     Place.objects.filter(name="Harbour").update(music_policy="silence")
-    (tmp_path / "new.csv").write_text(sheet([("<b>Gallery</b>", 0), ("Harbour", 1200)]))
+    (tmp_path / "new.csv").write_text(sheet([("<Gallery>", 0), ("Harbour", 1200)]))
     sign = Place.objects.get(name="Harbour").get_absolute_url()
     address = request.getfixturevalue("served")
     page = request.getfixturevalue("page")  # Its event loop bars the ORM from this thread.
@@ -210,7 +210,7 @@ def test_a_curator_answers_the_previews_questions_and_then_merges(admin_client, 
     page.goto(f"{address}/admin/catalog/place/import/")
     page.locator("[type=file]").set_input_files(tmp_path / "new.csv")
     page.get_by_role("button", name="Preview").click()
-    gallery, harbour = (page.get_by_role("group", name=n) for n in ["<b>Gallery</b>", "Harbour"])
+    gallery, harbour = (page.get_by_role("group", name=n) for n in ["<Gallery>", "Harbour"])
     expect(gallery.get_by_label("Leave it out")).to_be_checked()
     gallery.get_by_label("The same place as “Old Mill”").check()
     harbour.get_by_label("A new place").check()
@@ -218,7 +218,7 @@ def test_a_curator_answers_the_previews_questions_and_then_merges(admin_client, 
     expect(page.get_by_text("The import has started")).to_be_visible()
     with ThreadPoolExecutor(1) as worker:
         places = worker.submit(import_as_a_worker).result()
-    assert places == [("<b>Gallery</b>", 0), ("Harbour", 300), ("Harbour", 1200)]
+    assert places == [("<Gallery>", 0), ("Harbour", 300), ("Harbour", 1200)]
 
     page.goto(f"{address}/admin/catalog/place/?q=Harbour")
     page.locator("#action-toggle").check()
