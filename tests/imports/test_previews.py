@@ -40,12 +40,12 @@ def confirm(client, page, url=URL):
 
 def test_a_preview_shows_the_columns_and_each_change(admin_client):
     make_place("Dom", year=1200)
-    page = upload(admin_client, "Title,Built,<i>Note</i>\n<b>Burg</b>,,old\nDom,1248,")
+    page = upload(admin_client, "Title,Built,<i>Note</i>\n<Burg>,,old\nDom,1248,")
     columns = [(c.title, c.meaning) for c in page.context["preview"].columns]
     assert columns == [("Title", "name"), ("Built", "year"), ("<i>Note</i>", "")]
     assert "1 added, 1 updated" in page.text
     assert "year: 1200 → 1248" in page.text
-    assert "<b>Burg" not in page.text
+    assert "<Burg" not in page.text
     assert "<i>Note" not in page.text
     assert Place.objects.get().year == 1200
 
