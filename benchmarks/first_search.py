@@ -34,7 +34,7 @@ def add_tracks(count, dice, words):
     from apps.core.changes import gathered
     from apps.game.models import TrackWord
     from apps.tagging.models import StoredAnalysis
-    from apps.tagging.taggers.listener.features import NAMES
+    from apps.tagging.taggers.listener_vector import NAMES
 
     def name(most_words):
         return " ".join(dice.choices(words, k=dice.randint(1, most_words))).title()

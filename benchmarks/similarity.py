@@ -47,7 +47,7 @@ def grow_catalogue(count):
     from apps.game.models import TrackWord
     from apps.game.word_match import key
     from apps.tagging.models import StoredAnalysis
-    from apps.tagging.taggers.listener.features import NAMES
+    from apps.tagging.taggers.listener_vector import NAMES
 
     songs, dice, noise = read_cal500(), random.Random(count), np.random.default_rng(count)
     title_words = [word for title, _, _ in songs for word in title]

@@ -12,8 +12,8 @@ from tests.services import missing
 
 
 class RememberingEncoder(Encoder):
-    def __init__(self, model_dir):
-        super().__init__(model_dir)
+    def __init__(self, model_dir, **options):
+        super().__init__(model_dir, **options)
         self.known = {}
 
     def encode(self, texts):

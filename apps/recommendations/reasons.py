@@ -16,6 +16,7 @@ class Kind(StrEnum):
     MOOD = "mood"  # The names of tags that it shares with the place, the most telling first.
     TITLE = "title"  # The city that its title names, or "" for the place itself.
     RANDOM = "random"  # Its genre, if one was asked for.
+    SOUND = "sound"  # The qualities that a description asked for.
     BRIDGE = "bridge"
     LISTED = "listed"
     APPROVED = "approved"

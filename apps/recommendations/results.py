@@ -18,6 +18,7 @@ from apps.recommendations.options import DEFAULT_OPTIONS, RankingOptions
 from apps.recommendations.policy import Hold, Policy
 from apps.recommendations.reasons import Entry, Kind, Reason
 from apps.recommendations.rules import Rules, rules_for
+from apps.search.results import search_by_sound
 from apps.tagging.models import Tag
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ NOTHING_APPROVED_IS_LEFT = (
 )
 NOTHING_APPROVED_IS_CLEARED = "No track on this place's approved list is cleared for playing."
 NOTHING_APPROVED_IS_WANTED = "No track on this place's approved list meets these wishes."
+NOT_UNDERSTOOD = "No word of the text was understood. Name a mood, a genre or an instrument."
 CATALOGUE_CHANGED = "The catalogue has just changed. Ask again in a few minutes."
 
 # Entries come as text, since reasons are read as tuples.
@@ -110,6 +112,18 @@ def match(
     from apps.recommendations.methods import ranker_for_tags
 
     return _compute(ranker_for_tags(current_library(), tags), Method.CURATED, limit, options)
+
+
+def match_text(
+    text: str, *, limit: int = DEFAULT_LIMIT, options: RankingOptions = DEFAULT_OPTIONS
+) -> TrackList:
+    """Give the music that sounds like a description, such as "calm piano"."""
+    from apps.recommendations.text_ranker import TextRanker
+
+    if not (described := search_by_sound(text)).qualities:
+        return TrackList(Method.CURATED, [], NOT_UNDERSTOOD)
+    found = _compute(TextRanker.of(described), Method.CURATED, limit, options)
+    return replace(found, fit=None)  # There is no place's mood to fit.
 
 
 def lists_for(

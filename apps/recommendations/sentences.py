@@ -75,6 +75,7 @@ SENTENCES: dict[str | int, tuple[str, str]] = {
         gettext_noop("Picked at random from %(detail)s."),
         gettext_noop("Picked at random from all genres."),
     ),
+    Kind.SOUND: (gettext_noop("Its sound fits this description: %(detail)s."), ""),
     Kind.PIN: ("", gettext_noop("Chosen by a curator.")),
     Kind.APPROVED: ("", gettext_noop("Approved for this place by a curator.")),
     Kind.BRIDGE: ("", gettext_noop("It eases the change of mood from the stop before.")),
@@ -142,7 +143,7 @@ MOODS = [
 ]
 # A curator's own tag may be a noun, a name or of another language, so it is quoted as it stands.
 OWN_MOOD = gettext_noop("Music and place have this in common: “%(tag)s”.")
-_SAID_FIRST = {Kind.PIN, Kind.BRIDGE, Kind.LISTED, Kind.RANDOM}
+_SAID_FIRST = {Kind.PIN, Kind.BRIDGE, Kind.LISTED, Kind.RANDOM, Kind.SOUND}
 
 
 class Narrator:

@@ -1,6 +1,6 @@
 """Everything that search and similarity need to know of the catalogue, as shared arrays.
 
-It has three parts, so that a new title does not rewrite every vector. Each knows its tracks by
+It has four parts, so that a new title does not rewrite every vector. Each knows its tracks by
 their ids, so the parts fit together even while one is older than another.
 """
 
@@ -21,12 +21,13 @@ from apps.core.versioned_cache import SharedArrays
 from apps.game.categories import Category
 from apps.game.models import TrackWord
 from apps.game.word_match import Glossary, key
-from apps.search.evidence import descriptions, embeddings
+from apps.search.evidence import descriptions, embeddings, read_qualities
 from apps.search.models import IndexPart
 from apps.search.scoring.audio import AudioIndex
 from apps.search.scoring.blend import Evidence, best_rows, totals
 from apps.search.scoring.names import NameIndex
 from apps.search.scoring.postings import Placement, Postings
+from apps.search.scoring.sounds import SoundIndex
 from apps.search.scoring.weights import Weights
 from apps.search.scoring.words import Term, WordIndex
 
@@ -133,7 +134,10 @@ def _shared(
 names: SharedArrays[Names] = _shared(IndexPart.NAMES, Names.build, Names)
 words: SharedArrays[Words] = _shared(IndexPart.WORDS, Words.build, Words)
 vectors: SharedArrays[AudioIndex] = _shared(IndexPart.VECTORS, _build_vectors, AudioIndex)
-PARTS: dict[str, SharedArrays[Any]] = {shared.name: shared for shared in (names, words, vectors)}
+qualities: SharedArrays[SoundIndex] = _shared(IndexPart.QUALITIES, read_qualities, SoundIndex)
+PARTS: dict[str, SharedArrays[Any]] = {
+    shared.name: shared for shared in (names, words, vectors, qualities)
+}
 
 
 def open_index() -> None:

@@ -67,6 +67,7 @@ class IndexPart(models.TextChoices):
     NAMES = "search-names", "titles and names"
     WORDS = "search-words", "the game’s words"
     VECTORS = "search-vectors", "the tracks’ sound"
+    QUALITIES = "search-qualities", "what is heard in the tracks"
 
     def is_large(self) -> bool:
         """Would a request notice the time that reading it takes?"""

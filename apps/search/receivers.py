@@ -13,12 +13,17 @@ from apps.game.models import TrackWord
 from apps.search.jobs import request_index
 from apps.search.models import IndexPart
 from apps.tagging.models import StoredAnalysis
-from apps.tagging.signals import predictions_changed
+from apps.tagging.signals import labels_changed, predictions_changed
 
 NAME_FIELDS = {"title", "sound", "genre", "audio_hash", "name", "track", "musician"}
 SOON_S = 2
-# Games and analysis change their parts many times a minute, for hours.
-DELAYS_S = {IndexPart.NAMES: SOON_S, IndexPart.WORDS: 60, IndexPart.VECTORS: 600}
+# Games, votes and analysis change their parts many times a minute, for hours.
+DELAYS_S = {
+    IndexPart.NAMES: SOON_S,
+    IndexPart.WORDS: 60,
+    IndexPart.VECTORS: 600,
+    IndexPart.QUALITIES: 600,
+}
 
 
 @receiver(rows_changed, sender=Credit)
@@ -31,6 +36,8 @@ def index_names(sender: type, change: Change, **details: Any) -> None:
         _outdate(IndexPart.NAMES)
     if sender is Track and change.writes & (Write.ADD | Write.LOAD):
         _outdate(IndexPart.VECTORS)  # Its audio may have been analysed for an earlier track.
+    if sender is Track and change.fields & {"sound", "voice", "audio_hash"}:
+        _outdate(IndexPart.QUALITIES)
 
 
 @receiver(rows_changed, sender=TrackWord)
@@ -41,6 +48,13 @@ def index_words(**details: Any) -> None:
 @receiver(rows_changed, sender=StoredAnalysis)
 def index_vectors(**details: Any) -> None:
     _outdate(IndexPart.VECTORS)
+    _outdate(IndexPart.QUALITIES)
+
+
+@receiver([labels_changed, predictions_changed])
+def index_tags(track_ids: list[int] | None, **details: Any) -> None:
+    if track_ids != []:
+        _outdate(IndexPart.QUALITIES)
 
 
 @receiver(predictions_changed)
@@ -48,6 +62,7 @@ def hurry_vectors(track_ids: list[int] | None, **details: Any) -> None:
     """Predictions come when the analysis is over."""
     if track_ids != []:
         request_index(IndexPart.VECTORS, SOON_S)
+        request_index(IndexPart.QUALITIES, SOON_S)
 
 
 def after_migrations(**details: Any) -> None:

@@ -12,6 +12,9 @@ from apps.search.models import CategoryWeights, Measure
 DEFAULT_LIMIT = 10
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from apps.search.scoring.blend import Evidence, Similarity
 
 MAX_QUERY_WORDS = 12
@@ -22,6 +25,14 @@ MAX_QUERY_CHARACTERS = 300
 class Found:
     track_ids: list[int]  # Best first.
     words: set[tuple[str, str]]  # The category and key of each game word that the query names.
+
+
+@dataclass(frozen=True)
+class Described:
+    track_ids: "NDArray[np.int64]"  # Best first.
+    scores: "NDArray[np.float32]"
+    qualities: list[str]  # What the text was taken to mean.
+    other_words: list[str]
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,34 @@ def search(text: str) -> Found:
     if not (words := fold(text[:MAX_QUERY_CHARACTERS]).split()[:MAX_QUERY_WORDS]):
         return Found([], set())
     return Found(*find(words, load_glossary()))
+
+
+def search_by_sound(text: str, *, with_model: bool = True) -> Described:
+    """Find the music that has every quality in a description, such as "calm piano"."""
+    import numpy as np
+
+    from apps.search.descriptions import read_description
+    from apps.search.index import qualities
+
+    reading = read_description(text[:MAX_QUERY_CHARACTERS], with_model=with_model)
+    if not reading.qualities:
+        return Described(np.zeros(0, np.int64), np.zeros(0, np.float32), [], reading.other_words)
+    track_ids, scores = qualities.get().best(reading.qualities)
+    return Described(track_ids, scores, list(map(str, reading.qualities)), reading.other_words)
+
+
+def search_beside_names(text: str, *, names_fit: bool) -> tuple[list[int], list[str]]:
+    """Return the tracks that a search box finds by their sound, and the qualities that it heard.
+
+    Other words must be names, as in "Bach harpsichord". If the whole text fits some track's names,
+    the model is not asked, or "Mozart" would find all classical music.
+    """
+    described = search_by_sound(text, with_model=not names_fit)
+    track_ids = described.track_ids.tolist()
+    if track_ids and described.other_words:
+        named = set(search(" ".join(described.other_words)).track_ids)
+        track_ids = [pk for pk in track_ids if pk in named]
+    return track_ids, described.qualities
 
 
 def search_musicians(text: str) -> list[int]:

@@ -12,7 +12,7 @@ from apps.core.names import tidy
 from apps.game.categories import Category
 from apps.game.models import TrackWord
 from apps.search.models import Measure
-from apps.search.results import search, similar_tracks, tracks_in_order
+from apps.search.results import search, search_beside_names, similar_tracks, tracks_in_order
 
 PAGE_SIZE = 20
 WORDS_SHOWN = 8  # In each category.
@@ -22,14 +22,19 @@ WORDS_SHOWN = 8  # In each category.
 def track_list(request: HttpRequest) -> HttpResponse:
     text = tidy(request.GET.get("search", ""))
     found = search(text)
-    track_ids = found.track_ids if text else Track.objects.values_list("pk", flat=True)
+    heard_ids, qualities = (
+        search_beside_names(text, names_fit=bool(found.track_ids)) if text else ([], [])
+    )
+    fitting = list(dict.fromkeys([*found.track_ids, *heard_ids]))
+    track_ids = fitting if text else Track.objects.values_list("pk", flat=True)
     page: Page[Any] = Paginator(track_ids, PAGE_SIZE).get_page(request.GET.get("page"))
     tracks = tracks_in_order(list(page))
-    labels = _labels_among(tracks, found.words)
+    labels, heard = _labels_among(tracks, found.words), set(heard_ids)
     context = {
         "text": text,
         "page": page,
-        "results": [(track, labels[track.pk]) for track in tracks],
+        "qualities": qualities,
+        "results": [(track, labels[track.pk], track.pk in heard) for track in tracks],
         "is_empty": not tracks and not Track.objects.exists(),
     }
     return render(request, "search/tracks.html", context)

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from apps.tagging.jobs import autotag
-from apps.tagging.taggers.listener.features import NAMES, pack
+from apps.tagging.taggers.listener_vector import NAMES, pack
 from tests.backups.sites import release_0_2_site
 from tests.backups.test_upgraded_rights import add_copy
 

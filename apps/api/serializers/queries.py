@@ -19,6 +19,7 @@ from apps.recommendations.models import Method
 from apps.recommendations.options import EVEN, RankingOptions
 from apps.recommendations.results import DEFAULT_LIMIT
 from apps.search.models import Measure
+from apps.search.results import MAX_QUERY_CHARACTERS
 
 MAX_LIMIT = 100
 MAX_DURATION_S = 1_000_000
@@ -27,6 +28,7 @@ MAX_RADIUS_M = 50_000_000  # More than the way round the globe.
 PLAYABLE = "Only tracks with an `audio_url`."
 INSTRUMENTAL = "Only tracks that are known to have no voice."
 TAGS = "Tags in any of their languages, with commas between."
+TEXT = "In place of `tags`: moods, genres and instruments in free words, such as `calm piano`."
 
 _RANKING_OPTIONS = [field.name for field in fields(RankingOptions)]
 
@@ -90,7 +92,13 @@ class NearbyQuery(RecommendationQuery):
 
 
 class MatchQuery(RankingQuery):
-    tags = ListOption(help_text=TAGS)
+    tags = ListOption(required=False, help_text=TAGS)
+    text = serializers.CharField(required=False, max_length=MAX_QUERY_CHARACTERS, help_text=TEXT)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("tags" in attrs) == ("text" in attrs):
+            raise serializers.ValidationError({"tags": "Give either `tags` or `text`."})
+        return super().validate(attrs)
 
 
 class LimitQuery(Query):

@@ -17,7 +17,7 @@ from apps.api.tag_words import Wording
 from apps.api.views.base import ApiView
 from apps.api.views.places import published_place
 from apps.catalog.models import Track
-from apps.recommendations.results import match, recommend
+from apps.recommendations.results import match, match_text, recommend
 from apps.recommendations.track_places import places_for
 from apps.search.results import similar_tracks
 
@@ -36,8 +36,10 @@ class Match(ApiView):
 
     @extend_schema(parameters=[MatchQuery])
     def get(self, request: Request) -> Response:
-        """The music for a list of tags, best first."""
+        """The music for a list of tags or for a description, best first."""
         asked = MatchQuery.of(request)
+        if "text" in asked:
+            return self.respond(match_text(**asked))
         return self.respond(match(Wording(request).read(asked.pop("tags")), **asked))
 
 

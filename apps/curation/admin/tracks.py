@@ -13,6 +13,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from apps.catalog.models import Alias, Credit, Musician, OtherGenre, Track
 from apps.catalog.templatetags.tracks import clock
 from apps.core.admin import TabularInline
+from apps.core.lookups import Among
 from apps.curation.admin.actions import answers, ask
 from apps.curation.admin.changelists import ids_if_few
 from apps.curation.admin.items import TaggedAdmin
@@ -30,8 +31,10 @@ from apps.curation.jobs.review import dismiss
 from apps.curation.jobs.track_edits import confirm_licences, set_rights, set_voice
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import Progress
+from apps.search.results import search_beside_names
 
 EDITED_AT_ONCE = 2000
+QUALITIES = "placemusic.qualities"  # What a request's search was taken to describe.
 
 
 class CreditInline(TabularInline):
@@ -61,6 +64,7 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
         *(VoiceFilter, "sound", "is_demo"),
     ]
     list_select_related = ()
+    search_help_text = "A name, or a sound: calm piano"
     search_fields = ["title", "musicians__name", "file_name", "album", "isrc"]
     actions = ["set_rights", "confirm_licences", "set_voice", "dismiss_duplicates"]
     inlines = [CreditInline, OtherGenreInline]
@@ -113,16 +117,30 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Track], search_term: str
     ) -> tuple[QuerySet[Track], bool]:
-        """Search `search_fields` without joining every track to its musicians."""
+        """Search `search_fields` without joining every track to its musicians, or else by sound.
+
+        Never both: an action on all that a name finds must not reach tracks that only sound so.
+        """
+        named = Q()
         for word in search_term.replace('"', " ").split():
-            queryset = queryset.filter(
+            named &= (
                 Q(title__icontains=word)
                 | Q(file_name__icontains=word)
                 | Q(album__icontains=word)
                 | Q(isrc=word.replace("-", "").upper() or word)
                 | _credited_to(word)
             )
-        return queryset, False
+        if not named or Track.objects.filter(named).exists():
+            return queryset.filter(named), False
+        track_ids, qualities = search_beside_names(search_term, names_fit=False)
+        request.META[QUALITIES] = ", ".join(qualities)
+        return queryset.filter(Among("pk", track_ids)), False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        response = super().changelist_view(request, extra_context)
+        if request.method == "GET" and (qualities := request.META.get(QUALITIES)):
+            messages.info(request, f"No name fits, so we went by the sound: {qualities}.")
+        return response
 
     @admin.action(description="Set rights, licence or expiry", permissions=["change"])
     def set_rights(self, request: HttpRequest, tracks: QuerySet[Track]) -> HttpResponse | None:

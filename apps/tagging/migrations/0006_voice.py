@@ -11,8 +11,8 @@ def find_voices(apps, schema_editor):
     import numpy as np
 
     from apps.tagging.taggers.listener.embedding import Embedder
-    from apps.tagging.taggers.listener.features import unpack
     from apps.tagging.taggers.listener.labels import suggest_voice
+    from apps.tagging.taggers.listener_vector import unpack
 
     analyses.filter(sound="speech").update(voice="voice")
     music = analyses.filter(extractor=Embedder.VERSION, sound="music")

@@ -1,7 +1,7 @@
 """Turning texts into vectors, with paraphrase-multilingual-MiniLM-L12-v2 (Apache-2.0)."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from apps.core.batches import batches
 from apps.core.exceptions import Cancelled, ExpectedError
 from apps.jobs.progress import Progress
+from apps.tagging.places.mapped_network import MappedNetwork
 
 FOLDER = "paraphrase-multilingual-MiniLM-L12-v2"
 REPOSITORY = f"sentence-transformers/{FOLDER}"
@@ -51,15 +52,21 @@ def fetch(model_dir: Path, progress: Progress) -> None:
         ) from error
 
 
-class Encoder:
-    def __init__(self, model_dir: Path) -> None:
-        from sentencepiece import SentencePieceProcessor
+def _built(weights: Path) -> Callable[[NDArray[np.integer]], NDArray[np.float32]]:
+    from apps.tagging.places.network import Network  # Here, since ONNX Runtime is large.
 
-        from apps.tagging.places.network import Network
+    return Network(weights)
+
+
+class Encoder:
+    """The mapped network gives nearly the same vectors, more slowly and in far less memory."""
+
+    def __init__(self, model_dir: Path, *, is_mapped: bool = False) -> None:
+        from sentencepiece import SentencePieceProcessor
 
         folder = model_dir / FOLDER
         try:
-            self._network = Network(folder / WEIGHTS)
+            self._network = (MappedNetwork if is_mapped else _built)(folder / WEIGHTS)
             self._pieces = SentencePieceProcessor(str(folder / TOKENIZER))
         except Exception as error:  # These libraries raise plain exceptions.
             raise ExpectedError(

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-LAYERS, HEADS, WIDTH = 12, 12, 384
-EPSILON = 1e-12
+from apps.tagging.places.mapped_network import EPSILON, HEADS, LAYERS, WIDTH
+
 CONTRIB = "com.microsoft"  # ONNX Runtime's own operators.
 STEP = np.array(1 / 127, np.float32)  # Between two 8-bit values, as a share of the largest.
 ZERO = np.array(128, np.uint8)

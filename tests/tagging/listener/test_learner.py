@@ -14,10 +14,10 @@ from apps.tagging.taggers.base import Labels
 from apps.tagging.taggers.listener import regression
 from apps.tagging.taggers.listener.calibration import DEFAULT_CURVE, fit_curve
 from apps.tagging.taggers.listener.corrections import ALIKE
-from apps.tagging.taggers.listener.features import NAMES
 from apps.tagging.taggers.listener.learner import ListenerModel, learn
 from apps.tagging.taggers.listener.prior import RECIPES
 from apps.tagging.taggers.listener.regression import REACH, Regression
+from apps.tagging.taggers.listener_vector import NAMES
 
 seeds = st.integers(0, 2**32)
 WORDS = ["Calm", "Sad", "Festive"]

@@ -11,9 +11,9 @@ from apps.jobs.progress import Progress
 from apps.tagging.taggers.listener import network, spectrogram
 from apps.tagging.taggers.listener.checkpoint import Checkpoint
 from apps.tagging.taggers.listener.convolutions import TemporalFilters, TimbralFilters
-from apps.tagging.taggers.listener.features import MSD_LABELS
 from apps.tagging.taggers.listener.network import PATCH_FRAMES, Network
 from apps.tagging.taggers.listener.weights import obtain_checkpoints
+from apps.tagging.taggers.listener_vector import MSD_LABELS
 
 seeds = st.integers(0, 2**32)
 

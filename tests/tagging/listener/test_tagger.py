@@ -8,8 +8,8 @@ import soundfile
 
 from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.catalog.audio.samples import read_excerpt
-from apps.tagging.taggers.listener.features import NAMES
 from apps.tagging.taggers.listener.spectrogram import RATE
+from apps.tagging.taggers.listener_vector import NAMES
 from tests.tagging.listener.sounds import MAJOR, chords, sine
 
 

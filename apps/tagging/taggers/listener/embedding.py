@@ -12,10 +12,10 @@ from apps.tagging.taggers.listener.descriptors import (
     describe_rhythm,
     describe_texture,
 )
-from apps.tagging.taggers.listener.features import LOGITS, pack
 from apps.tagging.taggers.listener.loudness import Levelled
 from apps.tagging.taggers.listener.network import PATCH_FRAMES, Network
 from apps.tagging.taggers.listener.spectrogram import compress, mel_spectrogram
+from apps.tagging.taggers.listener_vector import LOGITS, pack
 
 # The networks cost more than all the rest, so they hear only eight snippets of half a patch each.
 # These are their places, as fractions of the excerpt, two to a patch. Each network hears every

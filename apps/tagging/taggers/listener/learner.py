@@ -18,10 +18,10 @@ from apps.tagging.taggers.listener.calibration import (
     shifted_default,
 )
 from apps.tagging.taggers.listener.corrections import beliefs, nearby_shifts
-from apps.tagging.taggers.listener.features import NAMES
 from apps.tagging.taggers.listener.pooled_votes import chance_levels, with_related_words
 from apps.tagging.taggers.listener.prior import RECIPES, prior_shares
 from apps.tagging.taggers.listener.regression import Regression, Solution, similarities
+from apps.tagging.taggers.listener_vector import NAMES
 
 # With this many taggers, a share's sampling noise equals what no model can hear in the audio.
 BREAK_EVEN_TAGGERS = 45

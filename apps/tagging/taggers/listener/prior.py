@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from apps.tagging.taggers.base import Floats
-from apps.tagging.taggers.listener.features import weighted_sum
+from apps.tagging.taggers.listener_vector import weighted_sum
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from apps.catalog.audio.samples import read_excerpt
 from apps.jobs.progress import Progress
 from apps.tagging.taggers.base import Analysis, Floats, Labels
 from apps.tagging.taggers.listener.embedding import Embedder
-from apps.tagging.taggers.listener.features import unpack
 from apps.tagging.taggers.listener.labels import is_speech, suggest_genre, suggest_voice
 from apps.tagging.taggers.listener.learner import ListenerModel, learn
 from apps.tagging.taggers.listener.loudness import level, loudness_lufs, without_gaps
 from apps.tagging.taggers.listener.spectrogram import RATE
 from apps.tagging.taggers.listener.weights import obtain_checkpoints
+from apps.tagging.taggers.listener_vector import unpack
 
 
 class ListenerTagger:
