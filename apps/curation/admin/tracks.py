@@ -168,7 +168,7 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
         if not form.is_valid():
             help_text = (
                 "Anyone can write a licence into a file, so confirm those that you have reason to "
-                "trust. A track that is withheld, or has a licence already, stays as it is."
+                "trust. A withheld track stays withheld, and a licence that is there already stays."
             )
             return ask(
                 self, request, form, title="Confirm licences", help=help_text, button="Confirm"
