@@ -16,7 +16,7 @@ from PIL import Image
 from benchmarks.measuring import cost_of
 from tests.sites import Site
 
-ROWS, JUDGEMENTS, BYTES = 120_000, 500_000, 100 * 2**20
+ROWS, JUDGEMENTS, BYTES = 100_000, 500_000, 100 * 2**20
 HEADER = ["source_id", "name", "lat", "lon", "city", "country", "year", "kind", "description"]
 
 
@@ -27,7 +27,7 @@ def places(count, description_length):
         yield [f"s{n}", f"Château {n}", *position, f"Town {n // 50}", "FR", 1500, "castle", text]
 
 
-def sheet(count=ROWS, description_length=330):
+def sheet(count=ROWS, description_length=400):
     rows = (HEADER, *places(count, description_length))
     return "\n".join(",".join(map(str, row)) for row in rows).encode()
 
@@ -39,7 +39,7 @@ def geojson():
             "geometry": {"type": "Point", "coordinates": [row[3], row[2]]},
             "properties": dict(zip(HEADER, row, strict=True)),
         }
-        for row in places(ROWS, 330)
+        for row in places(ROWS, 400)
     ]
     return json.dumps({"type": "FeatureCollection", "features": features}).encode()
 
@@ -57,7 +57,7 @@ def workbook(count=ROWS):
 
     rows = "".join(
         f'<row r="{number}">{"".join(cell(i, number, v) for i, v in enumerate(row))}</row>'
-        for number, row in enumerate((HEADER, *places(count, 330)), start=1)
+        for number, row in enumerate((HEADER, *places(count, 400)), start=1)
     )
     book = Workbook()
     book.active["A1"] = "rows"

@@ -9,7 +9,7 @@ from apps.core.exceptions import ExpectedError
 from apps.core.names import fold
 
 MAX_PROBLEMS_SHOWN = 20
-MAX_ROWS = 120_000  # An import holds each row, its item and its change in memory.
+MAX_ROWS = 100_000  # An import holds each row, its item and its change in memory.
 
 
 class CellError(ValueError):
