@@ -4,8 +4,9 @@ All times are seconds on one clock, which starts when the walk does. All points 
 longitude), and longitudes count on past 180°, so that a map can draw them as they are.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from django.utils import timezone, translation
 
@@ -109,12 +110,13 @@ def playlist_for(walk: Walk, options: RankingOptions = DEFAULT_OPTIONS) -> Playl
 def kept_playlist_for(walk: Walk) -> Playlist:
     """A long walk's takes a second, so visitors share it until any of its inputs changes."""
     plan = repr([list(walk.stops.values_list("place", "visit_s")), walk.route, walk.speed_km_h])
-    return _kept(walk, plan, translation.get_language(), timezone.localdate())  # Licences end.
+    return _kept(walk, plan, translation.get_language(), timezone.localdate())()  # Licences end.
 
 
 @versioned("places", "tracks", "track tags", "lists", "ranked tracks", maxsize=WALKS_KEPT)
-def _kept(walk: Walk, *circumstances: Hashable) -> Playlist:
-    return playlist_for(walk)
+def _kept(walk: Walk, *circumstances: Hashable) -> Callable[[], Playlist]:
+    """The work is left to the caller, or one walk's would hold up the pages of all others."""
+    return cache(partial(playlist_for, walk))
 
 
 def public_itinerary(walk: Walk) -> Itinerary:

@@ -1,6 +1,7 @@
 """A lumpy site with an object behind every URL, and the files that its commands are given."""
 
 import json
+from itertools import cycle
 
 import numpy as np
 
@@ -47,6 +48,7 @@ def build(folder, places, tracks):
 
 
 def _write_inputs(folder, places, tracks, random):
+    from apps.catalog.models import Musician, Place
     from tests.factories import write_tune
 
     for first_seed, kind in [(0, "tunes"), (TUNES, "uploads")]:
@@ -62,7 +64,8 @@ def _write_inputs(folder, places, tracks, random):
     judged = enumerate(lumps.skewed(random, tracks, tracks))
     votes = (f"{row}.mp3,listener {n // 3},{['Calm', 'Sad', 'Dark'][n % 3]}" for n, row in judged)
     (folder / "tags.csv").write_text("\n".join(["track,tagger,tag", *votes]))
-    ties = (f"Musician {n % 10},lived,Place {n}" for n in range(places))
+    musicians = cycle(Musician.objects.values_list("pk", flat=True))
+    ties = (f"{next(musicians)},lived,{pk}" for pk in Place.objects.values_list("pk", flat=True))
     (folder / "ties.csv").write_text("\n".join(["musician,tie,place", *ties]))
     graph = lumps.graph(lumps.names(random, tracks // 5), places, random)
     (folder / "other.ttl").write_text("\n".join(graph))
