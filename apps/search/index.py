@@ -1,9 +1,10 @@
 """Everything that search and similarity need to know of the catalogue, as shared arrays.
 
-It has four parts, so that a new title does not rewrite every vector. Each knows its tracks by
+It has several parts, so that a new title does not rewrite every vector. Each knows its tracks by
 their ids, so the parts fit together even while one is older than another.
 """
 
+import zlib
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain
@@ -13,10 +14,10 @@ import numpy as np
 from django.db.models import OuterRef, Subquery
 from numpy.typing import NDArray
 
-from apps.catalog.models import Alias, Credit, Musician, Sound, Track
+from apps.catalog.models import Alias, Credit, Musician, Place, PlaceAlias, Sound, Track
 from apps.catalog.queries import genres_of
 from apps.core.arrays import Arrays, Texts, part, prefixed
-from apps.core.names import fold
+from apps.core.names import fold, slug_of
 from apps.core.versioned_cache import SharedArrays
 from apps.game.categories import Category
 from apps.game.models import TrackWord
@@ -119,6 +120,33 @@ class Words:
                     yield category, word
 
 
+class Slugs:
+    """The ids of places, merged ones too, in the order of a checksum of their slug less its id."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._checksums, self._ids = arrays["checksums"], arrays["ids"]
+
+    @staticmethod
+    def build() -> Arrays:
+        merged = PlaceAlias.objects.exclude(former_id=None)
+        named = [
+            *Place.objects.order_by().values_list("pk", "name"),
+            *((alias.former_id or 0, str(alias)) for alias in merged.iterator()),
+        ]
+        bare = (slug_of(name, pk).rpartition("-")[0] for pk, name in named)
+        checksums = np.fromiter(map(_checksum, bare), np.int64)
+        ids, order = np.array([pk for pk, _ in named], np.int64), checksums.argsort()
+        return {"checksums": checksums[order], "ids": ids[order]}
+
+    def ids_for(self, bare_slug: str) -> list[int]:
+        checksum = _checksum(bare_slug)
+        return self._ids[slice(*self._checksums.searchsorted([checksum, checksum + 1]))].tolist()
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
 def _build_vectors() -> Arrays:
     track_id = Subquery(Track.objects.filter(audio_hash=OuterRef("audio_hash")).values("pk")[:1])
     rows = embeddings().annotate(track_id=track_id).values_list("track_id", "vector").iterator()
@@ -135,8 +163,9 @@ names: SharedArrays[Names] = _shared(IndexPart.NAMES, Names.build, Names)
 words: SharedArrays[Words] = _shared(IndexPart.WORDS, Words.build, Words)
 vectors: SharedArrays[AudioIndex] = _shared(IndexPart.VECTORS, _build_vectors, AudioIndex)
 qualities: SharedArrays[SoundIndex] = _shared(IndexPart.QUALITIES, read_qualities, SoundIndex)
+slugs: SharedArrays[Slugs] = _shared(IndexPart.SLUGS, Slugs.build, Slugs)
 PARTS: dict[str, SharedArrays[Any]] = {
-    shared.name: shared for shared in (names, words, vectors, qualities)
+    shared.name: shared for shared in (names, words, vectors, qualities, slugs)
 }
 
 

@@ -3,11 +3,12 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from apps.catalog.models import Track
+from apps.catalog.models import Place, Track
 from apps.game.models import TrackWord
 from apps.search.scoring.weights import PAPER_WEIGHTS
 
 TRACKS_READ_AT_ONCE, WORDS_READ_AT_ONCE = 5000, 30_000
+PLACES_READ_AT_ONCE = 5000
 
 
 class Measure(models.TextChoices):
@@ -68,9 +69,12 @@ class IndexPart(models.TextChoices):
     WORDS = "search-words", "the game’s words"
     VECTORS = "search-vectors", "the tracks’ sound"
     QUALITIES = "search-qualities", "what is heard in the tracks"
+    SLUGS = "search-slugs", "the places’ addresses"
 
     def is_large(self) -> bool:
         """Would a request notice the time that reading it takes?"""
+        if self == self.SLUGS:
+            return Place.objects.order_by()[PLACES_READ_AT_ONCE:].exists()
         rows = TrackWord.objects.all() if self == self.WORDS else Track.objects.all()
         most = WORDS_READ_AT_ONCE if self == self.WORDS else TRACKS_READ_AT_ONCE
         return rows.order_by()[most:].exists()

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import connection
 from django.dispatch import receiver
 
-from apps.catalog.models import Credit, Genre, Musician, OtherGenre, Track
+from apps.catalog.models import Credit, Genre, Musician, OtherGenre, Place, Track
 from apps.core.changes import Change, Write, rows_changed
 from apps.core.models import ArrayFile
 from apps.core.versioned_cache import renew
@@ -23,6 +23,7 @@ DELAYS_S = {
     IndexPart.WORDS: 60,
     IndexPart.VECTORS: 600,
     IndexPart.QUALITIES: 600,
+    IndexPart.SLUGS: SOON_S,
 }
 
 
@@ -38,6 +39,12 @@ def index_names(sender: type, change: Change, **details: Any) -> None:
         _outdate(IndexPart.VECTORS)  # Its audio may have been analysed for an earlier track.
     if sender is Track and change.fields & {"sound", "voice", "audio_hash"}:
         _outdate(IndexPart.QUALITIES)
+
+
+@receiver(rows_changed, sender=Place)
+def index_slugs(change: Change, **details: Any) -> None:
+    if "name" in change.fields:
+        _outdate(IndexPart.SLUGS)
 
 
 @receiver(rows_changed, sender=TrackWord)

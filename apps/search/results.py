@@ -92,6 +92,13 @@ def search_musicians(text: str) -> list[int]:
     return names.get().musicians_with(fold(text[:MAX_QUERY_CHARACTERS]).split()[:MAX_QUERY_WORDS])
 
 
+def places_that_may_be_named(bare_slug: str) -> list[int]:
+    """Return the ids, also of merged places, that may complete this slug. Check their names."""
+    from apps.search.index import slugs
+
+    return slugs.get().ids_for(bare_slug)
+
+
 def tracks_by_title() -> list[int]:
     from apps.search.index import names
 

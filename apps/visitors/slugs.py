@@ -5,14 +5,16 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from apps.catalog.models import Place, PlaceAlias
 from apps.catalog.permissions import may_preview
+from apps.core.lookups import Among
 from apps.core.names import slug_of
 from apps.guides.models import Walk
+from apps.search.results import places_that_may_be_named
 
 View = Callable[..., HttpResponse]
 
@@ -32,7 +34,11 @@ def by_slug(model: type[Place | Walk]) -> Callable[[View], View]:
             if item and item.slug == slug:
                 return view(request, item)
             # A name comes before an id: "pier-39" is Pier 39, and not the 39th place.
-            merged = _merged_into(visible)
+            merged: list[PlaceAlias] = []
+            if model is Place:  # They are too many to read every name.
+                ids = places_that_may_be_named(slug.lower())
+                published = published.filter(Among("pk", ids))
+                merged = _merged_into(visible, [*ids, int(trailing[1])] if trailing else ids)
             fitting = (
                 [alias.place.slug for alias in merged if _slug(alias) == slug]
                 or _slugs_named(published, slug.lower())
@@ -50,11 +56,10 @@ def by_slug(model: type[Place | Walk]) -> Callable[[View], View]:
     return decorate
 
 
-def _merged_into(items: QuerySet[Any]) -> list[PlaceAlias]:
+def _merged_into(places: QuerySet[Place], former_ids: list[int]) -> list[PlaceAlias]:
     """The signs of a place that was merged lead to the one that was kept."""
-    if items.model is not Place:
-        return []
-    merged = PlaceAlias.objects.exclude(former_id=None).filter(place__in=items)
+    is_visible = Exists(places.filter(pk=OuterRef("place")))
+    merged = PlaceAlias.objects.filter(Among("former_id", former_ids), is_visible)
     return list(merged.select_related("place"))
 
 

@@ -5,11 +5,15 @@ from django.contrib.auth.models import Permission
 from django.test import Client
 
 from apps.catalog.models import Picture, Place, Rights, Track
+from apps.core.names import slug_of
+from apps.curation.merges.places import merge_places
 from apps.recommendations import listings
 from apps.recommendations.models import Feedback, Rule
 from apps.recommendations.results import DEFAULT_LIMIT, recommend
-from apps.visitors import verdicts
-from tests.factories import make_place, make_track
+from apps.search import index
+from apps.search.jobs import store_index
+from apps.visitors import slugs, verdicts
+from tests.factories import make_place, make_track, run_jobs
 from tests.visitors.conftest import rank_all
 
 pytestmark = pytest.mark.django_db
@@ -124,6 +128,24 @@ def test_a_name_that_ends_in_a_number_is_not_taken_for_an_id(client):
     other = make_place("Museum")
     pier = make_place(f"Pier {other.pk}")
     assert client.get(f"/places/pier-{other.pk}/").url == pier.get_absolute_url()
+
+
+def test_on_a_large_site_no_request_reads_every_name(client, admin_user, monkeypatch):
+    monkeypatch.setattr("apps.search.models.PLACES_READ_AT_ONCE", 0)
+    dom, mill, twin, _ = (make_place(name) for name in ["Dom", "Mill", "Old Mill", "Bridge"])
+    old_addresses = {dom.slug: dom, twin.slug: mill, "old-mill": mill, "minster": dom}
+    dom.name = "Minster"
+    dom.save()
+    merge_places(mill, [twin], admin_user)
+    run_jobs(store_index)
+
+    read = []
+    for module in (index, slugs):
+        monkeypatch.setattr(module, "slug_of", lambda *key: read.append(key[0]) or slug_of(*key))
+    for slug, place in old_addresses.items():
+        assert client.get(f"/places/{slug}/").url == place.get_absolute_url()
+    assert client.get("/places/nowhere/").status_code == 404
+    assert set(read) == {"Minster", "Old Mill"}
 
 
 def test_a_name_in_another_script_has_an_address(client):
