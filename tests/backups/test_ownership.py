@@ -71,7 +71,7 @@ def test_a_backup_made_by_0_2_is_replaced_by_its_own_site_alone(site, tmp_path_f
 @pytest.mark.django_db
 def test_a_site_with_another_history_keeps_off_a_backup_however_many_ids_it_gave_out(monkeypatch):
     with opened(RELEASE_0_2 / "site.zip") as backup:
-        monkeypatch.setattr(ownership.sequences, "last_ids", lambda: backup.manifest.last_ids)
+        monkeypatch.setattr(ownership.schema, "last_ids", lambda: backup.manifest.last_ids)
         assert not ownership.is_own_backup(backup)
 
 

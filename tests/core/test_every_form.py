@@ -14,7 +14,7 @@ from django.utils import timezone
 from apps.api.models import ApiKey
 from apps.catalog.models import Genre, Musician
 from apps.evaluation.models import Study
-from apps.knowledge.models import Link, Weighting
+from apps.knowledge.models import AddedFact, Link, Weighting
 from apps.recommendations.models import Rule
 from apps.tagging.models import Tag
 from tests.access import world
@@ -98,7 +98,9 @@ def test_no_stale_save_undoes_any_field(admin_client):
     ApiKey.objects.update(can_read=True, can_give_feedback=True)
     for target, model in {"musician": Musician, "genre": Genre, "tag": Tag}.items():
         Rule.objects.create(kind="ban", reason="Ours", **{target: model.objects.last()})
+    AddedFact.objects.create(musician=Musician.objects.first(), city="Graz")
     examples = {
+        AddedFact: AddedFact.objects.all(),  # Each has a place or a city.
         Rule: Rule.objects.all(),  # Each has only one of the targets.
         Study: Study.objects.filter(slug="unopened"),
         User: [User.objects.create_user("other")],

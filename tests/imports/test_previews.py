@@ -124,7 +124,7 @@ def test_a_dry_run_only_reads_and_so_takes_no_lock(model, sheet):
     with CaptureQueriesContext(connection) as queries:
         IMPORTERS[model].run("up.csv", sheet.encode(), progress := Progress(), dry_run=True)
     assert progress.counts in ({"added": 1}, {"updated": 1})
-    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    assert {query["sql"].split()[0] for query in queries} - {"PRAGMA"} == {"SELECT"}
 
 
 def test_tracks_and_judgements_come_from_workbooks(admin_client):

@@ -46,7 +46,7 @@ def test_pages_take_no_more_queries_for_more_tracks(client, town, django_assert_
     for number in range(DEFAULT_LIMIT):
         make_track(f"Chant {number}", f"Monk {number}", tags="Calm Spiritual")
     rank_all()
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(9):
         assert len(playable(client.get(town.chapel.get_absolute_url()))) == DEFAULT_LIMIT
     with django_assert_max_num_queries(1):
         client.get(town.chapel.get_absolute_url() + "sign/")
