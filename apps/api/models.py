@@ -35,7 +35,7 @@ class ApiKey(AbstractAPIKey, TrackedModel):
         help_text="For all of an app's users together.",
     )
 
-    objects = ApiKeyManager()
+    objects = ApiKeyManager()  # type: ignore[misc]
 
     def clean(self) -> None:
         super().clean()

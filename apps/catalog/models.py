@@ -163,7 +163,7 @@ class Place(Governed, Item, TrackedModel):
 
     untracked_fields = {"edited", "imported_as", "import_batch", "sensitivity_cues"}
 
-    objects = PlaceQuerySet.as_manager()
+    objects = PlaceQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         ordering = ["name", "pk"]
@@ -441,7 +441,7 @@ class Track(Playable, Item, TrackedModel):
 
     untracked_fields = {"edited", "sound_hash", "opening_hash"}
 
-    objects = TrackQuerySet.as_manager()
+    objects = TrackQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         ordering = ["title", "pk"]
@@ -496,7 +496,7 @@ class OtherGenre(TrackedModel):
 
     change_keys = ("track_id",)
 
-    objects = OtherGenreQuerySet.as_manager()
+    objects = OtherGenreQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         default_permissions = ()  # Whoever may change the track may change these.

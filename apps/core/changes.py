@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Flag, auto
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from django.db import models, transaction
 from django.dispatch import Signal
@@ -158,13 +158,18 @@ class TrackedQuerySet(models.QuerySet[M]):
     delete.queryset_only = True  # type: ignore[attr-defined]
 
 
+class TrackedManager(models.Manager[M]):
+    def get_queryset(self) -> TrackedQuerySet[M]:
+        return TrackedQuerySet(self.model, using=self._db)
+
+
 class TrackedModel(models.Model):
     """Rows that go in a cascade are not reported: the change of their owner stands for them."""
 
     change_keys: ClassVar[tuple[str, ...]] = ("id",)  # The columns that say what a change is about.
     untracked_fields: ClassVar[Collection[str]] = ()  # Nothing is derived from these.
 
-    objects = TrackedQuerySet.as_manager()
+    objects: ClassVar[models.Manager[Self]] = TrackedManager()
 
     class Meta:
         abstract = True

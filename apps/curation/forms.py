@@ -109,8 +109,8 @@ class ClaimsForm(forms.Form):
         error_messages={"required": "Tick at least one licence."},
     )
 
-    def __init__(self, counts: Mapping[str, int], *args: Any) -> None:
-        super().__init__(*args, initial={"claims": list(counts)})
+    def __init__(self, counts: Mapping[str, int], data: Any = None) -> None:
+        super().__init__(data, initial={"claims": list(counts)})
         self.fields["claims"].choices = [  # type: ignore[attr-defined]
             (claim, f"{claim}: {count:,} track{pluralize(count)}. {self._effect(claim)}")
             for claim, count in counts.items()

@@ -102,7 +102,8 @@ class Cutoffs:
 
     def _reached_by(self, tracks: Tracks, row: int) -> Flags:
         closeness = self._weights @ tracks.moods.values[:, row].astype(np.float32)
-        scorer, city = tracks.relatedness.roster.scorer, np.zeros(len(closeness))
+        scorer = tracks.relatedness.roster.scorer
+        city = np.zeros(len(closeness), np.float32)
         for musician in tracks.credits.on(row):
             np.maximum(city, self._ties.of(scorer, musician), out=city)
         draws = draw(tracks.columns.seeds[row : row + 1], self._seeds)

@@ -42,7 +42,7 @@ def fitness(
     words = [tag.word for tag in tags]
 
     def has(some: Collection[str], least: float = 0) -> Flags:
-        return (strengths[:, [word in some for word in words]] > least).any(axis=1)
+        return (strengths[:, [word in some for word in words]] > least).sum(axis=1) > 0
 
     known = {pk: manner_of(name) for pk, name in Genre.objects.values_list("pk", "name")}
     stated = {pk: known.get(row[0]) for pk, row in traits.items()}

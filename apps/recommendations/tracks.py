@@ -278,7 +278,7 @@ class PartReader(ChunkedWork):
         self._parts[items[0]] = _read(items, self._tags, self._threshold)
 
     def hand_over(self) -> bytes:
-        np.savez(file := BytesIO(), **to_arrays(self._parts))
+        np.savez(file := BytesIO(), allow_pickle=False, **to_arrays(self._parts))
         self._parts = {}
         return file.getvalue()
 

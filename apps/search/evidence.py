@@ -91,4 +91,5 @@ def _tagged(ids: Sequence[int], tags: Sequence[Tag]) -> Floats:
     evidence = load_profiles("track", ids, tags).evidence
     guessed = np.nan_to_num(load_probabilities("track", ids, tags), nan=0.5)
     shares = (evidence.chosen + guessed) / (evidence.offered + 1)
-    return evidence.best * np.where(evidence.curator > 0, 1, shares.clip(HEARD_FROM))
+    strengths = np.where(evidence.curator > 0, 1, shares.clip(HEARD_FROM))
+    return (evidence.best * strengths).astype(np.float32)

@@ -150,7 +150,7 @@ def _checksum(text: str) -> int:
 def _build_vectors() -> Arrays:
     track_id = Subquery(Track.objects.filter(audio_hash=OuterRef("audio_hash")).values("pk")[:1])
     rows = embeddings().annotate(track_id=track_id).values_list("track_id", "vector").iterator()
-    return AudioIndex.pack((pk, np.frombuffer(vector, "<f4")) for pk, vector in rows if pk)
+    return AudioIndex.pack((pk, np.frombuffer(data, "<f4")) for pk, data in rows if pk and data)
 
 
 def _shared(

@@ -56,7 +56,7 @@ def by_slug(model: type[Place | Walk]) -> Callable[[View], View]:
     return decorate
 
 
-def _merged_into(places: QuerySet[Place], former_ids: list[int]) -> list[PlaceAlias]:
+def _merged_into(places: QuerySet[Any], former_ids: list[int]) -> list[PlaceAlias]:
     """The signs of a place that was merged lead to the one that was kept."""
     is_visible = Exists(places.filter(pk=OuterRef("place")))
     merged = PlaceAlias.objects.filter(Among("former_id", former_ids), is_visible)

@@ -71,7 +71,7 @@ def commons_name(cell: str) -> str:
     return (initial + name[1:] if len(initial) == 1 else name) if is_possible else ""
 
 
-def list_pictures(names: Iterable[tuple[int, str]], origin: Origin) -> None:
+def list_pictures(names: Iterable[tuple[int, str]], origin: ImportedPicture.Origin) -> None:
     """Have these files on Commons, by their places' ids, wait for the next fetch."""
     for part in batches(dict.fromkeys(names)):
         with transaction.atomic():

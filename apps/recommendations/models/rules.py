@@ -73,7 +73,7 @@ class Rule(TrackedModel):
     change_keys = ("kind", "track_id", "place_id", "place_kind", "city", "country")
     untracked_fields = {"reason", "author"}
 
-    objects = RuleQuerySet.as_manager()
+    objects = RuleQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         ordering = ["position", "pk"]

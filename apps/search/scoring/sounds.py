@@ -87,7 +87,7 @@ class SoundIndex:
         return {
             "ids": np.array(ids, np.int64),
             "strengths": strengths,
-            "is_known": strengths.any(axis=0),
+            "is_known": np.asarray(strengths.any(axis=0)),
             **prefixed("keys", Texts.pack(keys)),
         }
 

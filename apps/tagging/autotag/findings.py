@@ -41,7 +41,7 @@ def record_findings() -> int:
         with gathered():
             ids = lock_rows(whole.filter(pk__in=dict(part)))
             chosen = dict(overruled.filter(pk__in=ids).values_list("pk", "sound"))  # As of now.
-            for pk, (sound, *rest) in part:
-                values = zip(FIELDS, [chosen.get(pk, sound), *rest], strict=True)
+            for pk, (heard, *rest) in part:
+                values = zip(FIELDS, [chosen.get(pk, heard), *rest], strict=True)
                 whole.filter(pk=pk).update(**dict(values))
     return len(changes)

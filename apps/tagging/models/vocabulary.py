@@ -40,7 +40,7 @@ class Tag(TrackedModel):
         "retired", default=False, help_text="No longer offered or used. Its votes are kept."
     )
 
-    objects = TagQuerySet.as_manager()
+    objects = TagQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         ordering = ["name"]
