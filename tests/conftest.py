@@ -9,6 +9,7 @@ from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from tests.buckets import bucket, s3_url  # noqa: F401
+from apps.core.versioned_cache import may_lag
 from tests.databases import _django_db_helper, django_db_setup, migrated_sqlite  # noqa: F401
 from tests.services import (  # noqa: F401
     missing,
@@ -68,6 +69,12 @@ def media_root(settings, tmp_path):
 @pytest.fixture(autouse=True)
 def fresh_rate_limits():
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def no_lag():
+    """Importing the ASGI application makes this a web process, but tests also run jobs in it."""
+    may_lag.clear()
 
 
 @pytest.fixture(scope="session")
