@@ -8,8 +8,8 @@ from django.core.cache import cache
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
-from tests.buckets import bucket, s3_url  # noqa: F401
 from apps.core.versioned_cache import may_lag
+from tests.buckets import bucket, s3_url  # noqa: F401
 from tests.databases import _django_db_helper, django_db_setup, migrated_sqlite  # noqa: F401
 from tests.services import (  # noqa: F401
     missing,
