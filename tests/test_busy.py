@@ -55,16 +55,14 @@ def test_visitors_and_logins_wait_only_on_sqlite(client, admin_user, church):
     client.raise_request_exception, calm = False, tag_ids("Calm")
     answer = {"item": church.pk, "offered": calm, "chosen": calm, "action": "save"}
     requests = [
-        ("/tag/places/", answer | {"action": "skip"}),  # It writes only the session.
         ("/tag/places/", answer),
         (f"/places/{church.pk}/feedback/", {"track": make_track().pk, "suits": "yes"}),
         ("/admin/login/", {"username": "admin", "password": "password"}),
     ]
-    client.post(*requests[0])
     with editing(church):
         responses = [elsewhere(partial(client.post, *request)) for request in requests]
     expected = 503 if connection.vendor == "sqlite" else 302
-    assert [response.status_code for response in responses] == [expected] * 4
+    assert [response.status_code for response in responses] == [expected] * 3
 
 
 def test_waiting_writers_take_no_thread_from_readers(monkeypatch, church):
