@@ -126,7 +126,8 @@ class Staging:
     ) -> Step:
         model, staged = type(items[0]), f"staged_{uuid4().hex}"
         fields = [f for f in model._meta.concrete_fields if {f.name, f.attname} & {*names}]
-        target, columns = model._meta.db_table, ", ".join(f'"{field.column}"' for field in fields)
+        target = f'"{model._meta.db_table}"'
+        columns = ", ".join(f'"{field.column}"' for field in fields)
         changes = ", ".join(f'"{f.column}" = s."{f.column}"' for f in fields if not f.primary_key)
         with connection.cursor() as cursor:
             cursor.execute(f"CREATE TEMP TABLE {staged} AS SELECT {columns} FROM {target} LIMIT 0")

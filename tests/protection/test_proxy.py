@@ -79,10 +79,9 @@ def public(site, tmp_path):
             yield server, nginx, browser
 
 
-def post(browser, path, data, **options):
-    return browser.post(
-        path, data=data, headers={"X-CSRFToken": browser.cookies["csrftoken"]}, **options
-    )
+def post(browser, path, data, files=None, **headers):
+    headers["X-CSRFToken"] = browser.cookies["csrftoken"]
+    return browser.post(path, data=data, files=files, headers=headers)
 
 
 def test_a_site_works_through_the_guides_proxy(site, public):
@@ -108,7 +107,9 @@ def test_a_site_works_through_the_guides_proxy(site, public):
     assert (part.status_code, part.content) == (206, browser.get("/audio/1/").content[2:10])
 
     album = {"audio": ("album.zip", bytes(4 * 2**20))}
-    assert post(browser, "/admin/catalog/track/add/", {}, files=album).status_code == 413
+    # nginx may drop a connection whose body was refused, so no later request must share it.
+    refused = post(browser, "/admin/catalog/track/add/", {}, files=album, Connection="close")
+    assert refused.status_code == 413
     login = post(browser, "/admin/login/", {"username": "admin", "password": server.password})
     assert login.status_code == 302
     assert all(cookie.secure for cookie in browser.cookies.jar)
