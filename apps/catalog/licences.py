@@ -39,13 +39,26 @@ _MENTION = "|".join(
 )
 _NAMED = f"({_MENTION})(( public)? (licen[cs]e|lizenz)| deed)?"
 # A licence may be named up to four times over: in words, in short and by its address.
-_OPEN = re.compile(f"((licen[cs]ed under( a| the)?|licen[cs]e|lizenz) )?{_NAMED}( {_NAMED}){{0,3}}")
+_UNDER = "(this (work|recording) is )?licen[cs]ed under( a| the)?|licen[cs]e|lizenz"
+_OPEN = re.compile(f"(({_UNDER}) )?{_NAMED}( {_NAMED}){{0,3}}")
 _ADDRESS = re.compile(
     r"(?P<address>creativecommons\.org/(?:licenses|publicdomain)/(?P<terms>[a-z-]+)"
-    r"(?:/(?P<version>\d\.\d))?(?:/(?P<port>[a-z]{2}|igo)\b)?[\w./-]*)(?:[?#][\w=&%.#-]*)?"
+    r"(?:/(?P<version>\d\.\d))?(?:/(?P<port>[a-z]{2}|igo)\b)?[\w./-]*)"
+    r"(?:\?(?:\w+=[\w=&%.-]*)?)?(?:#\w*)?"
 )
 _SPOKEN_OF = re.compile(r"(?i)\b(cc[ -]?(by|0|zero)|creative ?commons|public domain)\b")
-_NARROWED = re.compile(r"(?i)\b(n[cd]|not|no ?deriv\w+|(non-?)?commercial|only|except)\b")
+_RESERVED = re.compile(r"(?i)all rights reserved|alle rechte vorbehalten|tous droits réservés")
+_NARROWED = re.compile(
+    r"(?i)\b(n[cd]|not|nicht|no ?deriv\w+|(non-?)?commercial|only|except|reserved|cover|artwork)\b"
+)
+# A sign of copyright or a year, and then a name, whose words begin with no small letter.
+_HOLDER = re.compile(r"((?i:copyright|[©℗]|\([cp]\)|\d{4}),? ?){1,4}([^\Wa-z][\w'’-]*( |$)){0,4}")
+_LEAD_IN = re.compile(
+    r"(?i)[ .,;(-]*(some rights reserved\W*)?(this (work|track|recording) is )?"
+    r"((licen[cs]ed |released )?(to the public )?\bunder( an?| the)? |licen[cs]e:? )?"
+    r"(https?://)?(www\.)?$"
+)
+_PROOF = re.compile(r"(?i) verify at \S+$")  # As Creative Commons advised for ID3 tags.
 # All that may stand between a licence's words and mean nothing: spaces, dashes and plain marks.
 _SEPARATORS = re.compile(r"""[\s\u00ad\u200b\ufeff\u2010-\u2015\u2212_.,:;/()\[\]"'“”„‘’-]+""")
 
@@ -61,18 +74,37 @@ def is_open(licence: str) -> bool:
 
 
 def claimed(licence: str, notices: Sequence[str]) -> str:
-    """Return what a file's licence tag says, or else a notice of copyright that names a licence.
+    """Return what a file's licence tag says, with each notice that names a licence or denies one.
 
-    An address gives its short name. A text that may add a condition stays as it is.
+    A text that may add a condition stays as it is, and so does not clear.
     """
-    text = licence or next(filter(_SPOKEN_OF.search, notices), "")
-    names = {_short_name(address) for address in _ADDRESS.finditer(text.casefold())}
-    if len(names) == 1 and not (is_open(name := min(names)) and _NARROWED.search(text)):
-        return name
-    if (start := _SPOKEN_OF.search(text)) and not _NARROWED.search(text[: start.start()]):
-        name = text[start.start() :].rstrip(".")
-        text = name if is_open(name) and not is_open(text) else text
+    texts = [*filter(None, [licence]), *filter(_SPOKEN_OF.search, notices)]
+    if texts:
+        texts += filter(_RESERVED.search, notices)
+    names = [*dict.fromkeys(map(_named_in, texts))]
+    text = names[0] if names and all(map(is_open, names)) else "; ".join(names)
     return text if len(text) <= 300 else f"{text[:299]}…"
+
+
+def _named_in(notice: str) -> str:
+    """Give "© 2020 Ann, under" and an address as its short name, but never widen the terms."""
+    names = {_short_name(address) for address in _ADDRESS.finditer(notice.casefold())}
+    if len(names) == 1 and not is_open(min(names)):
+        return min(names)
+    terms = _PROOF.sub("", notice)
+    if not is_open(terms):
+        start = _SPOKEN_OF.search(terms)
+        if not start or not _is_preamble(terms[: start.start()]):
+            return notice
+        if not is_open(terms := terms[start.start() :].rstrip(".)")):
+            return notice
+    return min(names) if len(names) == 1 else terms
+
+
+def _is_preamble(text: str) -> bool:
+    """Does it only say who gives the licence? "Cover photo:" and "Nicht" say more."""
+    holder = _LEAD_IN.sub("", text)
+    return not holder or bool(_HOLDER.fullmatch(holder) and not _NARROWED.search(holder))
 
 
 def _short_name(address: re.Match[str]) -> str:

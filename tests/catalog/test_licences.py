@@ -19,6 +19,7 @@ from apps.catalog.licences import WORK_ONLY, claimed, is_open
         "CC0 1.0 Universal (CC0 1.0) Public Domain Dedication",
         "CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/)",
         "Licensed under Creative Commons: By Attribution 4.0 License",
+        "This work is licensed under CC BY 4.0.",
         "PDM 1.0",
         "gemeinfrei",
         "https://creativecommons.org/licenses/by/4.0/legalcode.en",
@@ -48,6 +49,7 @@ def test_a_licence_is_open_however_it_is_typed(text):
         "CC BY 4.0 https://example.org/terms",
         "https://creativecommons.org/licenses/by/4.0/?ref=x except in films",
         "https://example.org/?https://creativecommons.org/licenses/by/4.0/",
+        "https://creativecommons.org/licenses/by/4.0/#non-commercial-only",
         "Public domain?",
     ],
 )
@@ -80,3 +82,37 @@ def test_a_files_claim_gets_its_short_name(licence, notice, expected):
 )
 def test_a_claim_keeps_its_conditions(notice):
     assert claimed("", [notice]) == notice
+
+
+@pytest.mark.parametrize(
+    ("licence", "notices"),
+    [
+        ("", ["© 2020 Decca. Music: public domain"]),
+        ("", ["The composition is in the public domain."]),
+        ("", ["2020 Ann. Cover photo: https://creativecommons.org/licenses/by/4.0/"]),
+        ("", ["Contains a sample under CC BY 4.0"]),
+        ("", ["Kein CC BY 4.0"]),
+        ("", ["© 2020 Decca. All rights reserved.", "Public domain"]),
+        ("", ["CC BY 4.0", "https://creativecommons.org/licenses/by-nc/4.0/"]),
+        ("CC BY 4.0", ["Creative Commons Attribution-NoDerivatives 4.0"]),
+        ("https://creativecommons.org/licenses/by/4.0/ nicht kommerziell", []),
+        ("Pas de modification, https://creativecommons.org/licenses/by/4.0/", []),
+    ],
+)
+def test_no_claim_is_more_open_than_its_file(licence, notices):
+    claim = claimed(licence, notices)
+    assert claim
+    assert not is_open(claim)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "2009 Ann Lee. Licensed to the public under {} verify at http://example.org/1",
+        "Copyright (c) 2009 Ann Lee ({})",
+        "This work is licensed under {}",
+        "Creative Commons Attribution: {}",
+    ],
+)
+def test_a_usual_notice_gives_its_licence(form):
+    assert claimed("", [form.format("http://creativecommons.org/licenses/by/3.0/")]) == "CC BY 3.0"
