@@ -9,6 +9,7 @@ from apps.core.formats.tables import CellError
 from apps.core.names import unaccented
 
 FIRST, LAST = -100_000, 2200
+NOT_KNOWN = {0, -9999}  # What databases write for an empty number.
 
 
 def _words(*patterns: str) -> re.Pattern[str]:
@@ -59,7 +60,8 @@ _CENTURIES = re.compile(
 )
 _HUNDREDS = re.compile(r"(\d\d?)00-?(?:tal(?:l?et)?|luku|luvulla)")
 _YEAR = re.compile(
-    r"(?:\d\d?[./] ?\d\d?[./] ?(?=\d{4}))?(?P<year>\d{1,2}[,. ]\d{3}(?!\d)|\d{1,6}(?!\d))"
+    r"(?:(?:\d\d?[-./] ?\d\d?[-./]|(?:0?\d|1[0-2])[./]) ?(?=\d{4}))?"
+    r"(?P<year>\d{1,2}[,. ]\d{3}(?!\d)|\d{1,6}(?!\d))"
     r"(?:[.,]0+|er(?: jahre)?|-?tal(?:l?et)?|-\d\d-\d\d[t \d:.+z]*"
     r"|(?: ?(?:[-/,;]|to|bis|tot|a) ?\d{1,4})+|[-.])?"
 )
@@ -75,13 +77,18 @@ def read_year(cell: str) -> int:
     """
     text = unaccented(cell).translate(_SIGNS).strip()
     text = text.replace("世紀", " century").replace("世纪", " century").replace("紀元前", "bc ")
-    text = re.sub(r"^(mid|early|late|c|ca)-", r"\1 ", text)  # This hyphen is no minus.
-    text = re.sub(r"(?<=\d{3})'?s\b", "", text)  # The "s" of a decade is no "siglo".
+    # In "mid-1250", "? - 1250" and "?-1250", the hyphen is no minus.
+    has_minus = bool(re.match(r"(\w+\.? )?-\d", text)) and not cell.startswith("?")
+    text = re.sub(r"(?<=\d0)'?s\b", "", text)  # The "s" of a decade is no "siglo".
     text, is_bce = _BCE.subn(" ", text)
-    text = re.sub(r"(\d(?:st|nd|rd|th))[- ]*c\b\.?", r"\1 century", _CE.sub(" ", text))
+    text, is_ce = _CE.subn(" ", text)
+    text = re.sub(r"(\d(?:st|nd|rd|th))[- ]*c\b\.?", r"\1 century", text)
+    text = re.sub(r"\bc(\d\d)\b", r"\1 century", text)  # "C15", as British heritage lists write.
     text, is_century = _CENTURY.subn(" ", _VAGUE.sub(" ", _PART.sub(" ", text)))
     text = " ".join(text.split())
-    is_bce, text = is_bce or text.startswith("-"), text.removeprefix("-")
+    if not re.match("[-−–—] ", cell):  # "- 500" is a minus or an "until", and is refused.
+        text = text.lstrip("- ")
+    is_bce = is_bce or has_minus
 
     if (is_century or re.match("[ivx]{2}", text)) and (match := _CENTURIES.fullmatch(text)):
         number = 100 * (int(match[1]) if match[1].isdecimal() else _roman(match[1])) - 50
@@ -91,10 +98,15 @@ def read_year(cell: str) -> int:
         number = round(float(text.replace(",", ".")))
     elif not is_century and (match := _YEAR.fullmatch(text)):
         number = int(re.sub("[,. ]", "", match["year"]))
+        # "anni 60", "15c" and "31/01/90" are not of the first century.
+        if number < 100 and not (is_bce or is_ce or re.fullmatch(r"\d+([.,]0+)?", cell.strip())):
+            raise CellError(f"“{cell[:40]}” can mean several years. Write the year in full.")
     else:
         raise CellError(f"“{cell[:40]}” is not a year, such as 1250, c. 1250 or 12th century.")
     if not FIRST <= (number := -number if is_bce else number) <= LAST:
         raise CellError(f"the year {cell} is not between {-FIRST:,} BC and {LAST}.")
+    if number in NOT_KNOWN:
+        raise CellError(f"“{cell[:40]}” stands for a year that is not known.")
     return number
 
 

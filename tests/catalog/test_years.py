@@ -10,6 +10,7 @@ SPELLINGS = {
         *("1250", "1250.0", "1,250", "1.250", "１２５０", "1250?", "~1250", "1250s", "AD 1250"),
         *("c. 1250", "c1250", "ca. 1250", "um 1250", "vers 1250", "ok. 1250 r.", "hacia 1250"),
         *("intorno al 1250", "rond 1250", "kolem roku 1250", "около 1250 г.", "1250 körül"),
+        *("circa-1250", "?–1250", "? - 1250", "12/1250", "31-01-1250", "05.1250"),
         *("1250 n. Chr.", "1250 apr. J.-C.", "1250 d.C.", "1250年頃", "1250er Jahre"),
         *(
             "1250–1880",
@@ -36,9 +37,9 @@ SPELLINGS = {
         *("12e eeuw", "XII w.", "XII/XIII wiek", "I poł. XII w.", "12. století", "12. század"),
         *("XII век", "12ος αιώνας", "１２世紀", "1100-tallet", "12th–13th centuries"),
     ],
-    1350: ["XIV w.", "XIVe siècle"],
+    1350: ["XIV w.", "XIVe siècle", "C14", "late C14"],
     1850: ["XIXe siècle", "siglo XIX"],
-    50: ["Ier siècle", "1st century AD"],
+    50: ["Ier siècle", "1st century AD", "50", "c. 50 AD", "50-1200 AD"],
     -44: [
         *("-44", "−44", "44 BC", "44 B.C.E.", "c. 44 BC", "44 v. Chr.", "44 av. J.-C.", "44 a.C."),
         *("44 p.n.e.", "44 př. n. l.", "44 f.Kr.", "44 до н. э.", "44 π.Χ.", "紀元前44年"),
@@ -60,7 +61,11 @@ def test_a_year_is_read_in_any_language(year):
 
 @pytest.mark.parametrize(
     "cell",
-    ["Mittelalter", "vor 2000 Jahren", "x", "Jh.", "1250 Jh.", "19960", "Louis XIV", "3 million"],
+    [
+        *("Mittelalter", "vor 2000 Jahren", "x", "Jh.", "1250 Jh.", "19960", "Louis XIV"),
+        "- 500",
+        *("3 million", "anni 60", "60er Jahre", "20s", "15c", "31/01/90", "12-13", "0", "-9999"),
+    ],
 )
 def test_other_words_are_no_year(cell):
     with pytest.raises(CellError, match="year"):

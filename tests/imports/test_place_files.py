@@ -129,6 +129,9 @@ SAME_PLACE = {
     "full width.csv": lambda: "name,lat,lon\nDom,４７．８,１３．０４",
     "html.csv": lambda: CSV.replace("Dom", "<em>D</em>o<U>m</U>&nbsp;"),
     "list.json": lambda: json.dumps([{"title": "Dom", "location": {"lat": 47.8, "lng": 13.04}}]),
+    "database.json": lambda: json.dumps(
+        [{"name": "Dom", "location": {"type": "Point", "coordinates": [13.04, 47.8]}}]
+    ),
     "old takeout.json": lambda: geojson(feature((13.04, 47.8), Location={"Business Name": "Dom"})),
     "centre.json": lambda: overpass(type="way", center={"lat": 47.8, "lon": 13.04}),
     "outline.json": lambda: overpass(type="way", geometry=OUTLINE),
@@ -229,6 +232,11 @@ def test_a_missing_position_is_reported(name, data):
     assert_place(DOM | NOWHERE)
 
 
+def test_a_bare_pair_of_numbers_is_reported_with_the_order_taken():
+    assert "Dom is at latitude 47.8" in load("a.json", '[{"name": "Dom", "coords": [47.8, 13.04]}]')
+    assert_place(DOM)
+
+
 def test_the_equator_is_a_place_and_an_export_may_mean_zero():
     load("a.csv", "name,lat,lon\nMitad del Mundo,0,-78.45")
     Place.objects.create(name="Buoy", latitude=0, longitude=0)
@@ -283,6 +291,7 @@ def test_an_unreadable_cell_of_an_export_empties_nothing():
         ("a.csv", "name,lat,lon\nDom,north,13", "not a number"),
         ("a.csv", "name,WKT\nDom,POINT (13)", "do not make a point"),
         ("a.csv", "name,x,y\nDom,353000,5296000", "add a column “crs”"),
+        ("a.csv", "name,x,y,crs\nDom,5296000,353000,32633", "x and y swapped"),
         ("a.csv", "name,published\nDom,soon", "neither yes nor no"),
         ("a.csv", "name,music_policy\nDom,quiet", "is not automatic"),
         ("a.json", geojson(feature(name="Dom"), crs="EPSG:3857"), "look like degrees"),

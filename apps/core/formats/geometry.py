@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pyproj import Transformer
 
 DECIMALS = 7  # About a centimetre.
+BEYOND_AREA_DEGREES = 20  # A country may stretch one zone over all its land, as Norway does.
 
 # Shapely checks nothing first, so JSON of the wrong shape fails in any of these ways.
 MALFORMED = (
@@ -90,6 +91,11 @@ def _projected(x: float, y: float, projection: "Transformer") -> tuple[float, fl
     longitude, latitude = projection.transform(x, y)
     if not np.isfinite(longitude + latitude):
         raise CellError(f"its coordinates lie outside {system.name}.")
+    if system.is_projected and (area := system.area_of_use):
+        half_width = ((area.east - area.west) % 360 or 360) / 2
+        aside = abs((longitude - area.west - half_width + 180) % 360 - 180) - half_width
+        if max(aside, area.south - latitude, latitude - area.north) > BEYOND_AREA_DEGREES:
+            raise CellError(f"its coordinates lie far outside {system.name}. Are x and y swapped?")
     return longitude, latitude
 
 

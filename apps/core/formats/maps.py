@@ -195,8 +195,11 @@ def read_feature(feature: object, projection: "Transformer | None" = None) -> Pr
     properties = (feature.get("properties") or feature.get("attributes")) if has_own else feature
     if not isinstance(properties := properties or {}, dict):
         raise CellError("its properties are not an object.")
-    properties = _flattened(properties)
-    yield from _position(_as_geojson(feature.get("geometry")), projection)
+    # Databases put GeoJSON under any name. Flattened, its longitude would pass for the latitude.
+    shapes = {key: value for key, value in properties.items() if _is_shape(value)}
+    geometry = feature.get("geometry") or next(iter(shapes.values()), None)
+    properties = _flattened({key: value for key, value in properties.items() if key not in shapes})
+    yield from _position(_as_geojson(geometry), projection)
     # Other ids only number the file's features, and would claim the places of another file.
     if osm_id := _OSM_ID.fullmatch(str(properties.get("@id", feature.get("id")))):
         properties.pop("@id", None)
@@ -204,6 +207,12 @@ def read_feature(feature: object, projection: "Transformer | None" = None) -> Pr
         yield "OSM id", osm_id[0]
         yield "OSM kind", str(next(kinds, "")).replace("_", " ")
     yield from properties.items()
+
+
+def _is_shape(value: object) -> bool:
+    return isinstance(value, BaseGeometry) or (
+        isinstance(value, dict) and value.get("type") == "Point" and "coordinates" in value
+    )
 
 
 def _flattened(properties: dict[str, Any]) -> dict[str, Any]:

@@ -107,10 +107,12 @@ class _RowReader:
         self.unnamed_faults = 0
         self.unplaced: list[str] = []
         self.at_zero: list[str] = []
+        self.first_pair = ""
 
     def read(self, row: Row) -> PlaceRow:
         # In our own exports, HTML and a position of 0, 0 are what a curator typed.
         is_export = "uuid" in row.cells
+        pair = "" if "latitude" in row.cells else row.cells.get("coordinates", "")
         _prepare(row.cells, is_export)
         values = read_values(row, Place, ESSENTIAL)
         if not (name := values.get("name")):
@@ -126,6 +128,8 @@ class _RowReader:
             self.at_zero.append(name)
         elif not is_export and self.should_locate and "latitude" not in values:
             self.unplaced.append(name)
+        elif pair.startswith("[") or (self.sheet.is_map and ";" in pair):  # A list, in any order.
+            self.first_pair = self.first_pair or f"{name} is at latitude {values['latitude']}"
 
         for column, read in DESCRIPTIVE.items():
             if (value := self._described(row, column, read)) is not None:
@@ -163,6 +167,11 @@ class _RowReader:
             yield (
                 f"{name}: 0, 0 lies in the Gulf of Guinea, and is taken as no position: "
                 f"{some_of(self.at_zero)}."
+            )
+        if self.first_pair:
+            yield (
+                f"{name}: its coordinates are read with the latitude first, so {self.first_pair}. "
+                "If that is its longitude, swap them."
             )
         if self.unplaced:
             yield f"{name}: it gives no position for {some_of(self.unplaced)}."
