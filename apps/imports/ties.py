@@ -42,6 +42,7 @@ WORDS = {
     Relation.CAME_FROM: "came from, comes from, from, origin, hometown",
     Relation.NAMED_AFTER: "named after, named for, namesake, benannt nach",
 }
+FOUNDED = {"founded", "gegrundet", "fonde"}
 FILLERS = {"was", "is", "in", "at", "here", "there", "hier", "a", "ici"}
 _RELATIONS = {fold(word): tie for tie, words in WORDS.items() for word in words.split(", ")}
 
@@ -140,6 +141,11 @@ class Reader:
         relations = [_relation(words) for words in split_list(texts["tie"], ";,") or [texts["tie"]]]
         ends: list[dict[str, int | str]]
         if "place" in texts:
+            if founded := FOUNDED.intersection(map(fold, split_list(texts["tie"], ";,"))):
+                raise CellError(
+                    f"“{min(founded)}” can mean two things. Write “formed” if a band began here, "
+                    "or “worked” for the place’s founder."
+                )
             ends = [{"place_id": self._place(texts["place"], texts.get("city", ""))}]
         elif Relation.NAMED_AFTER in relations:
             raise CellError("only a place can be named after a musician.")
@@ -161,11 +167,15 @@ class Reader:
 
     def _place(self, name: str, city: str) -> int:
         """Beside a place, a city tells it from its namesakes."""
-        if city and len(namesakes := self._places.ids_by_name.get(fold(name), ())) > 1:
-            cities = self._spellings.get(_usual_key(city), ())
-            if len(there := [pk for pk in namesakes if self._city_of.get(pk) in cities]) == 1:
-                return there[0]
-        return _find(self._places, name)
+        cities = self._spellings.get(_usual_key(city), ()) if city else ()
+        namesakes = self._places.ids_by_name.get(fold(name), ())
+        there = [pk for pk in namesakes if self._city_of.get(pk) in cities]
+        if len(namesakes) > 1 and len(there) == 1:
+            return there[0]
+        pk = _find(self._places, name)
+        if city and pk in self._city_of and self._city_of[pk] not in cities:
+            raise CellError(f"the place “{name}” is in {self._city_of[pk]}, not in {city}.")
+        return pk
 
     def _cities(self, name: str, country: str) -> list[str]:
         """Return the city as our places spell it, which may be both Wien and Vienna."""

@@ -67,6 +67,8 @@ def test_every_faulty_row_is_named_and_nothing_is_imported(load):
         "Johan Sebastian Bach,born,Prater,,": f"Did you mean “{BACH}”",
         f"{BACH},sneezed,Prater,,": "“sneezed” is not a tie",
         f"{BACH},born,Old Church,,": "fits 2 places",
+        f"{BACH},founded,Prater,,": "can mean two things",
+        f"{BACH},buried,Prater,Leipzig,": "is in Vienna, not in Leipzig",
         f"{BACH},born,,,": "names no place or city",
         f"{BACH},born,,Vienna,": "Vienna in AT and in US",
         f"{BACH},named after,,Leipzig,": "only a place",
