@@ -46,6 +46,8 @@ NEGATIONS = {
     *("no", "not", "without", "ohne", "kein", "keine", "nicht", "sans", "pas", "sin", "senza"),
     *("non", "bez", "nie"),
 }
+# After "no vocals", they deny the next word too.
+ALTERNATIVES = ("or", "nor", "oder", "noch", "ou", "ni", "o", "né")
 # They say nothing of a track, and nor does a word that the model puts nearest to one of them.
 FILLERS = (
     *("music", "song", "songs", "melody", "sound", "something", "very"),
@@ -82,7 +84,7 @@ def read_description(text: str, *, with_model: bool = True) -> Reading:
     plain = {fold(w): Quality(name) for name, words in INSTRUMENTS.items() for w in words.split()}
     plain |= {fold(name): quality for name, quality in named.items()}
     phrases = list(_phrases(_WORD.findall(text.lower()), plain))
-    meanings: dict[str, Quality | None] = dict.fromkeys([*FILLERS, *PARTICLES])
+    meanings: dict[str, Quality | None] = dict.fromkeys([*FILLERS, *PARTICLES, *ALTERNATIVES])
     meanings |= {phrase: plain[fold(phrase)] for phrase in phrases if fold(phrase) in plain}
     unread = [word for word in phrases if word not in meanings and word not in NEGATIONS]
     if unread and with_model:
@@ -95,6 +97,8 @@ def read_description(text: str, *, with_model: bool = True) -> Reading:
             is_wanted = True
         elif phrase in NEGATIONS:
             is_wanted = False
+        elif phrase in ALTERNATIVES and qualities:
+            is_wanted = qualities[-1].is_wanted
         elif phrase not in meanings:
             others.append(phrase)
             is_wanted = True

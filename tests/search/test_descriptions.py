@@ -72,6 +72,11 @@ def test_plain_words_need_no_model(no_model):
     ]
 
 
+def test_a_denial_reaches_past_or(no_model):
+    for text in ["piano without vocals or drums", "Klavier ohne Gesang oder Schlagzeug"]:
+        assert [*map(str, read_description(text).qualities)] == ["piano", "no vocals", "no drums"]
+
+
 def test_a_curator_outranks_the_tagger(no_model):
     assert titles("calm vocals") == ["Reverie"]
     Track.objects.filter(title="Reverie").update(voice="instrumental")
