@@ -144,6 +144,18 @@ def test_covers_come_from_other_formats_and_a_damaged_one_stops_nothing(tmp_path
     assert [bool(track.cover) for track in Track.objects.all()] == [False, True, True]
 
 
+def test_a_removed_cover_stays_removed(tmp_path, admin_client, django_capture_on_commit_callbacks):
+    bring(tagged(tmp_path, "b.flac", cover=True).parent)
+    track = Track.objects.get()
+    assert "cannot be undone" in act(admin_client, "remove_covers", [track]).text
+    with django_capture_on_commit_callbacks(execute=True):
+        act(admin_client, "remove_covers", [track], asked="yes")
+    assert not track.cover.storage.exists(track.cover.name)
+    track.audio.storage.delete(track.audio.name)
+    assert "mend audio" in " ".join(bring(tmp_path).notes)
+    assert not Track.objects.get().cover
+
+
 def test_a_curator_confirms_claimed_licences_in_bulk(admin_client):
     claims = {"Open": "CC BY 4.0", "Closed": "CC BY-NC 4.0", "Doubted": "CC0 1.0"}
     tracks = [make_track(t, claimed_licence=c, rights="by licence") for t, c in claims.items()]

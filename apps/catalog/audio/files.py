@@ -1,6 +1,7 @@
 """Keeping audio, named by its hash, beside a copy that browsers can play."""
 
 from copy import copy
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -8,6 +9,7 @@ import av
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.db.models import QuerySet
 
 from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
 from apps.catalog.audio.metadata import AudioFile
@@ -89,7 +91,8 @@ def mend(track: Track, file: AudioFile, stored: Track) -> None:
         return
     track, before = track_now, copy(track_now)
     track.audio, track.playable_audio = stored.audio.name, stored.playable_audio.name
-    track.cover = stored.cover.name or track.cover.name
+    if track.cover and stored.cover:  # One that a curator removed does not come back.
+        track.cover = stored.cover.name
     if track.sound_hash not in {"", file.signal.hash}:
         track.sound = Sound.MUSIC
         track.edited = [name for name in track.edited if name != "sound"]
@@ -97,6 +100,16 @@ def mend(track: Track, file: AudioFile, stored: Track) -> None:
     describe_sound(track, file.signal)
     track.save(update_fields=["audio", "playable_audio", "cover", "edited", *SOUND_FIELDS])
     transaction.on_commit(before.discard_audio)
+    transaction.on_commit(stored.discard_audio)
+
+
+@transaction.atomic
+def remove_covers(tracks: QuerySet[Track]) -> int:
+    """Return how many had one."""
+    covered = Track.objects.filter(pk__in=tracks.values("pk")).exclude(cover="")
+    for name in covered.values_list("cover", flat=True):
+        transaction.on_commit(partial(media.delete, name))
+    return covered.update(cover="")
 
 
 def _store_playable_copy(source: Path, name: str) -> str:

@@ -1,6 +1,7 @@
 from typing import Any
 from uuid import uuid4
 
+from django import forms
 from django.contrib import admin, messages
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextField
 from django.http import HttpRequest, HttpResponse
@@ -66,7 +67,7 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
     list_select_related = ()
     search_help_text = "A name, or a sound: calm piano"
     search_fields = ["title", "musicians__name", "file_name", "album", "isrc"]
-    actions = ["set_rights", "confirm_licences", "set_voice", "dismiss_duplicates"]
+    actions = ["set_rights", "confirm_licences", "remove_covers", "set_voice", "dismiss_duplicates"]
     inlines = [CreditInline, OtherGenreInline]
     readonly_fields = [
         *("evidence", "cleared", "file_name", "length", "loudness", "suggested_genre"),
@@ -184,6 +185,20 @@ class TrackAdmin(SoundMixin, TaggedAdmin):
             )
         else:
             messages.success(request, f"A job is confirming these {count:,} licences.")
+        return None
+
+    @admin.action(description="Remove their covers", permissions=["change"])
+    def remove_covers(self, request: HttpRequest, tracks: QuerySet[Track]) -> HttpResponse | None:
+        from apps.catalog.audio import files  # It loads FFmpeg, which other pages do without.
+
+        if not (form := forms.Form(answers(request))).is_valid():
+            help_text = (
+                "A recording’s licence may not extend to its cover. This cannot be undone, and the "
+                "audio file keeps its own copy."
+            )
+            return ask(self, request, form, title="Remove covers", help=help_text, button="Remove")
+        count = files.remove_covers(tracks)
+        messages.success(request, f"{count:,} cover{pluralize(count, ' is,s are')} removed.")
         return None
 
     @admin.action(description="Mark as voice or instrumental", permissions=["change"])
