@@ -77,6 +77,8 @@ def _angle(cell: str, name: str, hemispheres: str) -> float:
             f"{name} “{cell}” points the wrong way. Are latitude and longitude swapped?"
         )
     degrees, minutes, seconds = (float(match[p] or 0) for p in ("degrees", "minutes", "seconds"))
+    if minutes and not degrees.is_integer():
+        raise CellError(f"{name} “{cell}” holds two numbers.")
     if max(minutes, seconds) >= 60:
         raise CellError(f"{name} “{cell}” has 60 or more minutes or seconds.")
     return (degrees + minutes / 60 + seconds / 3600) * (-1 if sign in "-SW" else 1) + 0.0

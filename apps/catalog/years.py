@@ -92,6 +92,8 @@ def read_year(cell: str) -> int:
 
     if (is_century or re.match("[ivx]{2}", text)) and (match := _CENTURIES.fullmatch(text)):
         number = 100 * (int(match[1]) if match[1].isdecimal() else _roman(match[1])) - 50
+        if number == 2050 and not is_bce:  # The middle of this century is yet to come.
+            number = 2010
     elif match := _HUNDREDS.fullmatch(text):  # The Nordic "1200-talet".
         number = 100 * int(match[1]) + 50
     elif re.fullmatch(r"\d[.,]\d+e\+0*\d", text):  # As a spreadsheet may show any number.

@@ -38,6 +38,7 @@ SPELLINGS = {
         *("XII век", "12ος αιώνας", "１２世紀", "1100-tallet", "12th–13th centuries"),
     ],
     1350: ["XIV w.", "XIVe siècle", "C14", "late C14"],
+    2010: ["21st century"],
     1850: ["XIXe siècle", "siglo XIX"],
     50: ["Ier siècle", "1st century AD", "50", "c. 50 AD", "50-1200 AD"],
     -44: [

@@ -292,6 +292,8 @@ def test_an_unreadable_cell_of_an_export_empties_nothing():
         ("a.csv", "name,WKT\nDom,POINT (13)", "do not make a point"),
         ("a.csv", "name,x,y\nDom,353000,5296000", "add a column “crs”"),
         ("a.csv", "name,x,y,crs\nDom,5296000,353000,32633", "x and y swapped"),
+        ("a.csv", "name,lat,lon\nDom,47.8 13.04,13", "two numbers"),
+        ("a.csv", "Name;Koordinaten;Länge;Breite\nDom;47.8, 13.04;99;45", "a width and a length"),
         ("a.csv", "name,published\nDom,soon", "neither yes nor no"),
         ("a.csv", "name,music_policy\nDom,quiet", "is not automatic"),
         ("a.json", geojson(feature(name="Dom"), crs="EPSG:3857"), "look like degrees"),

@@ -1,5 +1,6 @@
 """Reading what a sheet or a map file says about places."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -119,6 +120,11 @@ class _RowReader:
             raise CellError("the place has no name.")
         if ("latitude" in values) != ("longitude" in values):
             raise CellError("give both latitude and longitude, or neither.")
+        if "latitude" in values and _lies_elsewhere(row.cells.get("coordinates", ""), values):
+            raise CellError(
+                "its coordinates are far from its latitude and longitude. If those columns hold "
+                "something else, such as a width and a length, rename them."
+            )
         try:
             uuid = UUID(row.cells["uuid"]) if is_export else None
         except ValueError:
@@ -175,6 +181,15 @@ class _RowReader:
             )
         if self.unplaced:
             yield f"{name}: it gives no position for {some_of(self.unplaced)}."
+
+
+def _lies_elsewhere(pair: str, values: dict[str, Any]) -> bool:
+    """Are these two numbers, in either order, more than a degree from the row's position?"""
+    try:
+        given = sorted(map(cells.longitude, cells.position(pair))) if pair else None
+    except CellError:
+        return False
+    return bool(given and math.dist(given, sorted([values["latitude"], values["longitude"]])) > 1)
 
 
 def _prepare(given: dict[str, str], is_export: bool) -> None:
