@@ -5,15 +5,17 @@ BIN := .venv/bin
 # Tests never download, so the pretrained models are fetched into the checkout first.
 CHECKOUT_STATE := PLACEMUSIC_DATA_DIR=.cache/data PLACEMUSIC_MODEL_DIR=$${PLACEMUSIC_MODEL_DIR:-.cache/models}
 
-.PHONY: run install test lint bench requirements
+.PHONY: run install models test lint bench requirements
 
 run: install
 	@exec $(BIN)/python manage.py serve --demo $(ARGS)
 
 install: .venv/requirements.txt
 
-test: .venv/requirements-dev.txt
+models: .venv/requirements-dev.txt
 	-$(CHECKOUT_STATE) $(BIN)/python manage.py fetch_models
+
+test: models
 	PLACEMUSIC_TEST_DATABASE=$(DATABASE) $(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
 
 lint: .venv/requirements-dev.txt
@@ -23,8 +25,7 @@ lint: .venv/requirements-dev.txt
 	$(BIN)/lint-imports
 	$(CHECKOUT_STATE) $(BIN)/python manage.py makemigrations --check --dry-run
 
-bench: .venv/requirements-dev.txt
-	$(CHECKOUT_STATE) $(BIN)/python manage.py fetch_models
+bench: models
 	$(CHECKOUT_STATE) $(BIN)/python -m benchmarks $(ARGS)
 
 # Pins pyproject.toml's dependencies, for every platform. Needs uv.

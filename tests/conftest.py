@@ -33,6 +33,8 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(config, items):
     """The run on PostgreSQL repeats only the tests that a database can make a difference to."""
+    # The long ones first, so that no core is idle while the last of them runs.
+    items.sort(key=lambda item: item.path.parent.name != "journeys")
 
     def is_repeated(item):
         uses_database = "db" in item.fixturenames or item.get_closest_marker("django_db")

@@ -3,6 +3,9 @@
 A move is made on a copy of the state, and written only if the row still has the version that was
 copied. So no process owns a game, a move in a round is one statement, and nothing waits on a lock
 while the rules run.
+
+Saving and loading a state are plain SQL. Every guess queues behind them, and with the ORM building
+them, the 95th percentile of `benchmarks.game_load` is many times as long.
 """
 
 from collections.abc import Callable
@@ -10,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from apps.catalog.models import Track
 from apps.game import word_match
@@ -22,6 +25,9 @@ from apps.game.signals import round_recorded
 T = TypeVar("T")
 
 ABANDONED_AFTER_S = 90  # Past its deadline. Time enough for players to return after a restart.
+
+_SWAP = f"UPDATE {Game._meta.db_table} SET state = %s, version = %s WHERE id = %s AND version = %s"
+_LOAD = f"SELECT version, state FROM {Game._meta.db_table} WHERE id = %s"
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,11 @@ class Copy:
 
 
 def load(game_id: int) -> Copy:
-    return Copy(game_id, *Game.objects.values_list("version", "state").get(pk=game_id))
+    with connection.cursor() as cursor:
+        cursor.execute(_LOAD, [game_id])
+        if not (row := cursor.fetchone()):
+            raise Game.DoesNotExist
+    return Copy(game_id, *row)
 
 
 def rehearse(copy: Copy, move: Callable[[State], T]) -> tuple[Copy, T]:
@@ -95,8 +105,9 @@ def _save(old: Copy, new: Copy) -> bool:
 
 
 def _swap(new: Copy) -> bool:
-    unchanged = Game.objects.filter(pk=new.game_id, version=new.version - 1)
-    return unchanged.update(state=new.document, version=new.version) == 1
+    with connection.cursor() as cursor:
+        cursor.execute(_SWAP, [new.document, new.version, new.game_id, new.version - 1])
+        return cursor.rowcount == 1
 
 
 def _summary(state: State) -> tuple[Game.Status, bool, int]:

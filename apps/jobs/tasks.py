@@ -1,7 +1,7 @@
 """The only code that talks to Celery."""
 
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from celery import Task, shared_task
 from django.db import close_old_connections, transaction
@@ -14,6 +14,9 @@ from apps.jobs.runner import run_queued
 
 # A broker can lose a message. A second message does no harm, since only one claim succeeds.
 RESEND_AFTER = timedelta(seconds=20)
+
+_DUE_TIMES = Job.objects.filter(status=Status.QUEUED).order_by().values_list("due_at", flat=True)
+_WAITING_CHUNK = Chunk.objects.filter(status=Status.QUEUED).order_by().values("pk")[:1]
 
 
 @shared_task
@@ -31,12 +34,20 @@ def run_chunks(job_id: int) -> None:
 def dispatch(queues: Collection[str]) -> None:
     """Send the workers a message for each job that is due, and for each that could use help."""
     now = timezone.now()
-    unsent = Job.objects.filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER))
-    due = unsent.filter(queue__in=queues).ready(now)
-    for job_id, queue in list(due.order_by("due_at").values_list("pk", "queue")):
-        _send(run_job, due, job_id, queue)
+    # This runs in the web process ten times a second, and mostly finds nothing to do.
+    if any(due_at <= now for due_at in _DUE_TIMES.all()):
+        due = _unsent(now).filter(queue__in=queues).ready(now)
+        for job_id, queue in list(due.order_by("due_at").values_list("pk", "queue")):
+            _send(run_job, due, job_id, queue)
+    if _WAITING_CHUNK.all():
+        _call_helpers(_unsent(now).filter(status=Status.RUNNING), queues)
 
-    running = unsent.filter(status=Status.RUNNING)
+
+def _unsent(now: datetime) -> JobQuerySet:
+    return Job.objects.filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER))
+
+
+def _call_helpers(running: JobQuerySet, queues: Collection[str]) -> None:
     waiting = Chunk.objects.filter(job=OuterRef("pk"), status=Status.QUEUED)
     calling = running.annotate(chunks_queue=Subquery(waiting.values("queue")[:1]))
     for job_id, queue in list(calling.values_list("pk", "chunks_queue")):
