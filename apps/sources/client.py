@@ -52,7 +52,7 @@ class Client:
         if not (contact := Contact.current()):
             raise ExpectedError(NO_CONTACT)
         self.replies = replies
-        agent = f"placemusic/0.1 ({contact}) httpx/{httpx.__version__}"
+        agent = f"placemusic/0.3 ({contact}) httpx/{httpx.__version__}"
         self._http = httpx.Client(headers={b"User-Agent": agent.encode()}, timeout=TIMEOUT)
 
     def close(self) -> None:

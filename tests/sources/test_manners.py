@@ -28,7 +28,7 @@ def test_every_request_names_the_operator(services, palace):
     fetch(palace)
     agents = {request.headers["User-Agent"] for request in services.requests}
     assert [agent.split(" httpx")[0] for agent in agents] == [
-        "placemusic/0.1 (curator@example.org)"
+        "placemusic/0.3 (curator@example.org)"
     ]
 
 
