@@ -28,10 +28,12 @@ def walk_list(request: HttpRequest) -> HttpResponse:
 def walk_page(request: HttpRequest, walk: Walk) -> HttpResponse:
     playlist = kept_playlist_for(walk)
     onward = [*(stop.way for stop in playlist.stops[1:]), playlist.ending]
+    # A way has the music of the place that it leads to.
+    ahead = [stop.place for stop in playlist.stops[1:] + playlist.stops[-1:]]
     context = {
         "walk": walk,
         "playlist": playlist,
-        "stops": list(zip(playlist.stops, onward, strict=False)),
+        "stops": list(zip(playlist.stops, onward, ahead, strict=False)),
         "shape": {"line": playlist.line, "stops": [stop.point for stop in playlist.stops]},
         "tiles": tiles(),
         "is_curator": may_preview(request, Walk),

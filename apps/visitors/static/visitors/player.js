@@ -1,5 +1,7 @@
 // Plays through a list of tracks. One audio element plays them all: a phone that has let it start
 // on a tap lets it go on, and change track, without another.
+import { Hearing } from "./hearing.js";
+
 const RESTART_AFTER_S = 3;
 const FADE_MS = 1200;
 const FADE_STEPS = 12;
@@ -12,6 +14,7 @@ export const playableIn = (element) => [...element.querySelectorAll(".track[data
 export class Player {
   #dock;
   #audio;
+  #hearing;
   #queue = [];
   #repeats = false;
   #after;
@@ -25,6 +28,7 @@ export class Player {
   constructor(dock) {
     this.#dock = dock;
     const audio = (this.#audio = this.#part("audio"));
+    this.#hearing = new Hearing(audio);
     // A volume cannot pass 1, so the quietest track plays at 1 and the others below it.
     const gains = playableIn(document).map((row) => Number(row.dataset.gainDb));
     this.#headroomDb = Math.max(0, ...gains);
@@ -122,6 +126,7 @@ export class Player {
     this.#row = row;
     row.setAttribute("aria-current", "true");
     const { audio, gainDb, title, musicians } = row.dataset;
+    this.#hearing.turnTo(row);
     this.#audio.src = audio;
     this.#audio.volume = 10 ** ((gainDb - this.#headroomDb) / 20);
     this.#part(".title").textContent = title;
