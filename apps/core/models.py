@@ -1,7 +1,77 @@
 import uuid
 from datetime import timedelta
 
+from django.conf import settings
+from django.core.validators import RegexValidator
 from django.db import models
+from django.urls import reverse
+
+from apps.core.changes import TrackedModel
+from apps.core.storage.integrity import checksum_in
+
+
+def known_languages() -> list[tuple[str, str]]:
+    return list(settings.LANGUAGES)
+
+
+class SiteIdentity(TrackedModel):
+    """What the site calls itself and offers. With no row, the defaults hold: see identity.py."""
+
+    name = models.CharField(
+        max_length=60, default="placemusic", help_text="It heads every public page and sign."
+    )
+    logo = models.FileField(upload_to="identity", max_length=200, blank=True)
+    colour = models.CharField(
+        max_length=7,
+        blank=True,
+        validators=[RegexValidator(r"\A#[0-9a-f]{6}\Z", "Give a colour such as #c8102e.")],
+        help_text="Such as #c8102e. It is made darker or lighter where text needs that.",
+    )
+    main_language = models.CharField(
+        max_length=15,
+        choices=known_languages,
+        default="en",
+        help_text="For signs, and for visitors whose own language is not offered.",
+    )
+    languages = models.JSONField(default=list, blank=True)  # Codes. With none, all are offered.
+    imprint_url = models.URLField("imprint", max_length=500, blank=True)
+    privacy_url = models.URLField("privacy policy", max_length=500, blank=True)
+    accessibility_url = models.URLField("accessibility statement", max_length=500, blank=True)
+    has_game = models.BooleanField(
+        "game", default=True, help_text="Off, it also stops the studies in which people play."
+    )
+    has_survey = models.BooleanField("tagging survey", default=True)
+    has_song_search = models.BooleanField(
+        "song search", default=True, help_text="With each song’s own page."
+    )
+    embed_origins = models.TextField(
+        "websites that may embed the player",
+        blank=True,
+        help_text="One a line, such as https://www.example.org. With none, no website may.",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "site identity"
+        default_permissions = ("view", "change")
+        constraints = [
+            models.CheckConstraint(condition=models.Q(id=1), name="there_is_one_site_identity")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def offered_languages(self) -> list[str]:
+        """Return their codes, the main one first. One whose file has gone is left out."""
+        chosen = {self.main_language, *self.languages}
+        known = [code for code, _ in settings.LANGUAGES]
+        offered = [code for code in known if code in chosen or not self.languages] or known
+        return sorted(offered, key=lambda code: code != self.main_language)
+
+    @property
+    def logo_url(self) -> str:
+        """Another logo has another address, so browsers may keep it."""
+        return reverse("logo", args=[checksum_in(str(self.logo))]) if self.logo else ""
 
 
 class Submission(models.Model):

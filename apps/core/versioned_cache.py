@@ -37,7 +37,7 @@ logger = logging.getLogger(__name__)
 may_lag = threading.Event()
 
 _TOKENS = Revision.objects.values_list("subject", "pk")
-_reading: ContextVar[Iterable[tuple[str, "UUID"]]] = ContextVar("reading", default=())
+_reading: ContextVar[Iterable[tuple[str, "UUID"]] | None] = ContextVar("reading", default=None)
 
 
 def renew(*subjects: str) -> None:
@@ -50,6 +50,8 @@ def renew(*subjects: str) -> None:
         earlier = Revision.objects.select_for_update(skip_locked=True).filter(subject__in=subjects)
         Revision.objects.filter(pk__in=earlier.values("pk")).delete()
         Revision.objects.bulk_create(Revision(subject=subject) for subject in subjects)
+    if _reading.get() is not None:
+        _reading.set(_TOKENS.all())  # A request sees its own changes.
 
 
 def version(*subjects: str) -> str:
@@ -69,8 +71,9 @@ def version(*subjects: str) -> str:
 
 @contextmanager
 def one_reading() -> Iterator[None]:
-    """Read every version in one query, and keep to them. For a request that changes nothing."""
-    token = _reading.set(_TOKENS.all())
+    """Read every version in one query, when the first is needed, and keep to them."""
+    begun = _reading.get()
+    token = _reading.set(_TOKENS.all() if begun is None else begun)
     try:
         yield
     finally:

@@ -66,6 +66,7 @@ MAX_UPLOAD_BYTES = env.int("MAX_UPLOAD_MB", 50 * 1024) * 2**20
 MIDDLEWARE = [
     "placemusic.monitoring.middleware.probes",
     "placemusic.monitoring.middleware.observe_requests",
+    "apps.core.middleware.read_versions_once",
     "django.middleware.security.SecurityMiddleware",
     "placemusic.protection.content_policy.ContentPolicyMiddleware",
     "corsheaders.middleware.CorsMiddleware",
