@@ -1,17 +1,14 @@
 import uuid
 from datetime import timedelta
 
-from django.conf import settings
 from django.core.validators import RegexValidator
 from django.db import models
 from django.urls import reverse
 
 from apps.core.changes import TrackedModel
+from apps.core.languages import choices as language_choices
+from apps.core.languages import known as known_languages
 from apps.core.storage.integrity import checksum_in
-
-
-def known_languages() -> list[tuple[str, str]]:
-    return list(settings.LANGUAGES)
 
 
 class SiteIdentity(TrackedModel):
@@ -29,7 +26,7 @@ class SiteIdentity(TrackedModel):
     )
     main_language = models.CharField(
         max_length=15,
-        choices=known_languages,
+        choices=language_choices,
         default="en",
         help_text="For signs, and for visitors whose own language is not offered.",
     )
@@ -64,7 +61,7 @@ class SiteIdentity(TrackedModel):
     def offered_languages(self) -> list[str]:
         """Return their codes, the main one first. One whose file has gone is left out."""
         chosen = {self.main_language, *self.languages}
-        known = [code for code, _ in settings.LANGUAGES]
+        known = list(known_languages())
         offered = [code for code in known if code in chosen or not self.languages] or known
         return sorted(offered, key=lambda code: code != self.main_language)
 

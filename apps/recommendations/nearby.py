@@ -9,6 +9,7 @@ from typing import cast
 
 from apps.catalog import geo
 from apps.catalog.queries import published_places
+from apps.core import languages
 from apps.core.names import slug_of
 from apps.core.versioned_cache import versioned
 from apps.recommendations.models import Method
@@ -140,16 +141,9 @@ def _read_bands(numbers: Sequence[int]) -> dict[int, list[Row]]:
     return bands
 
 
-def show_distance(distance_m: float) -> str:
-    if distance_m < 999.5:
-        return f"{distance_m:.0f} m"
-    return f"{distance_m / 1000:,.{int(distance_m < 10_000)}f} km".replace(".0 ", " ")
-
-
 def _why_nothing(latitude: float, longitude: float, radius_m: float) -> str:
     for spot in nearest(latitude, longitude, math.inf, 1):
-        return (
-            f"No place is within {show_distance(radius_m)}. "
-            f"The nearest is {spot.name}, {show_distance(spot.distance_m)} away."
-        )
+        with languages.override(languages.ENGLISH):
+            radius, distance = map(languages.show_distance, (radius_m, spot.distance_m))
+        return f"No place is within {radius}. The nearest is {spot.name}, {distance} away."
     return "No published place has a position yet."

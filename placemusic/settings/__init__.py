@@ -3,6 +3,7 @@
 from placemusic.admin_site import UNFOLD  # noqa: F401
 from placemusic.settings.api import *  # noqa: F403
 from placemusic.settings.environment import DATA_DIR, MODEL_DIR, PACKAGE_DIR, env  # noqa: F401
+from placemusic.settings.languages import *  # noqa: F403
 from placemusic.settings.logs import *  # noqa: F403
 from placemusic.settings.security import *  # noqa: F403
 from placemusic.settings.services import *  # noqa: F403
@@ -80,7 +81,6 @@ COMMONS_FILE_HOSTS = env.list(
 )
 MAX_DOWNLOAD_MB = env.int("MAX_DOWNLOAD_MB", 100)
 
-LANGUAGE_CODE = "en-gb"
 TIME_ZONE = env.str("TIME_ZONE", "UTC")
 
 MAP_TILE_URL = env.str("MAP_TILE_URL", "https://tile.openstreetmap.org/{z}/{x}/{y}.png")

@@ -70,6 +70,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "placemusic.protection.content_policy.ContentPolicyMiddleware",
     "corsheaders.middleware.CorsMiddleware",
+    "apps.core.middleware.choose_language",
     "placemusic.outages.explain_outages",
     "placemusic.protection.bodies.BodyLimitMiddleware",
     "apps.api.middleware.ApiMiddleware",

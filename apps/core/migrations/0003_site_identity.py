@@ -1,7 +1,7 @@
 import django.core.validators
 from django.db import migrations, models
 
-import apps.core.models
+import apps.core.languages
 
 
 def give_first_version(registry, schema_editor):
@@ -49,7 +49,7 @@ class Migration(migrations.Migration):
                 (
                     "main_language",
                     models.CharField(
-                        choices=apps.core.models.known_languages,
+                        choices=apps.core.languages.choices,
                         default="en",
                         help_text="For signs, and for visitors whose own language is not offered.",
                         max_length=15,

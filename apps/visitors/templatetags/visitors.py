@@ -6,7 +6,6 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 
 from apps.catalog.models import Track
-from apps.recommendations.nearby import show_distance
 from apps.visitors.contours import contours
 from apps.visitors.queries import places_playing
 
@@ -36,21 +35,3 @@ def icon(name: str) -> str:
     return format_html(
         '<svg class="icon is-{1}" aria-hidden="true"><use href="{0}#{1}"/></svg>', sprite, name
     )
-
-
-@register.filter
-def distance(distance_m: float) -> str:
-    """Round to ten metres: neither a phone nor a place has a more exact position."""
-    return show_distance(max(round(distance_m, -1), 10))
-
-
-@register.filter
-def minutes(duration_s: float) -> str:
-    """Return "25 min", "2 h" or "2 h 5 min"."""
-    hours, rest = divmod(max(round(duration_s / 60), 1), 60)
-    return " ".join(f"{count} {unit}" for count, unit in [(hours, "h"), (rest, "min")] if count)
-
-
-@register.filter
-def era(year: int) -> str:
-    return f"{-year} BCE" if year < 0 else str(year)

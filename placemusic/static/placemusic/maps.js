@@ -1,4 +1,6 @@
 // What the admin's maps and the visitors' share. Leaflet and #map-tiles come from the page.
+import { gettext, interpolate, ngettext } from "./i18n.js";
+
 export const read = (id) => JSON.parse(document.getElementById(id).textContent);
 
 const CELL_PX = 48;
@@ -8,7 +10,9 @@ const MAX_CELLS_ACROSS = 16;
 
 /** Open a map. Its element has the class "is-bare" while there are no tiles to be had. */
 export function openMap(element, options = {}) {
-  const map = L.map(element, { scrollWheelZoom: false, maxZoom: 19, minZoom: 1, worldCopyJump: true, ...options });
+  const map = L.map(element, { scrollWheelZoom: false, maxZoom: 19, minZoom: 1, worldCopyJump: true, zoomControl: false, ...options });
+  L.control.zoom({ zoomInTitle: gettext("Zoom in"), zoomOutTitle: gettext("Zoom out") }).addTo(map);
+  map.attributionControl.setPrefix('<a href="https://leafletjs.com">Leaflet</a>'); // Its own has an English title.
   const { url, attribution } = read("map-tiles");
   element.classList.toggle("is-bare", !url);
   if (url) {
@@ -64,7 +68,7 @@ export function showClusters(map, bounds, { ask, choose }) {
       else choose(result);
     };
     const looks = count > 1
-      ? { title: `${name} and ${count - 1} more`, text: count }
+      ? { title: interpolate(ngettext("%(name)s and %(count)s more", "%(name)s and %(count)s more", count - 1), { name, count: count - 1 }), text: count }
       : { title: name, className: `pm-cluster is-single ${isCrowded ? "" : "has-room"}`, size: 24 };
     roundMarker(at, { ...looks, open }).addTo(layer);
   }

@@ -1,3 +1,4 @@
+import { gettext } from "../placemusic/i18n.js";
 import { read, showClusters } from "../placemusic/maps.js";
 import { INSECURE, dotOn, explain, openPageMap } from "./position.js";
 
@@ -27,15 +28,15 @@ async function list(fields) {
 }
 
 function apologise(error) {
-  const why = error instanceof GeolocationPositionError ? explain(error) : "The site could not be reached. Check your connection.";
-  status.textContent = `${why} The search and the list below work without it.`;
+  const why = error instanceof GeolocationPositionError ? explain(error) : gettext("The site could not be reached. Check your connection.");
+  status.textContent = [why, gettext("The search and the list below work without it.")].join(" ");
 }
 
 async function locate() {
-  if (!isSecureContext) return (status.textContent = `${INSECURE} Search for a place or a city instead.`);
+  if (!isSecureContext) return (status.textContent = [INSECURE, gettext("Search for a place or a city instead.")].join(" "));
   if (button.ariaDisabled === "true") return;
   button.ariaDisabled = "true";
-  status.textContent = "Finding where you are…";
+  status.textContent = gettext("Finding where you are…");
   try {
     const options = { enableHighAccuracy: true, timeout: 15_000 };
     const { coords } = await new Promise((...callbacks) => navigator.geolocation.getCurrentPosition(...callbacks, options));

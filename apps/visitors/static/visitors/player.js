@@ -185,7 +185,7 @@ export class Player {
     for (const button of document.querySelectorAll(".toggle, .track > button")) {
       const pauses = isPlaying && (button === own || button.matches(".toggle"));
       button.toggleAttribute("data-playing", pauses);
-      button.querySelector("[data-verb]").textContent = pauses ? "Pause" : "Play";
+      for (const verb of button.querySelectorAll("[data-verb]")) verb.textContent = pauses ? "Pause" : "Play";
     }
   }
 

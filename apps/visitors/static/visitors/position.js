@@ -1,12 +1,13 @@
 // The visitor's position: why there is none, and where it is on a map.
+import { gettext } from "../placemusic/i18n.js";
 import { beside, openMap } from "../placemusic/maps.js";
 
-export const INSECURE = "Browsers give a position only to secure (https) sites, and this one is not.";
+export const INSECURE = gettext("Browsers give a position only to secure (https) sites, and this one is not.");
 
 export function explain(error) {
   return error.code === error.PERMISSION_DENIED
-    ? "Your browser is not allowed to share your position. You can allow it in its settings for this site."
-    : "Your device could not find its position. Check that location is switched on.";
+    ? gettext("Your browser is not allowed to share your position. You can allow it in its settings for this site.")
+    : gettext("Your device could not find its position. Check that location is switched on.");
 }
 
 /** On a phone one finger scrolls the page, and two move the map. */
