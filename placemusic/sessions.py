@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from apps.core.outages import disk_is_full, is_contention
-from apps.core.throttles import address_hash_of, count_call
+from apps.core.throttles import PARTY, address_hash_of, count_call
 
-MAX_NEW_PER_HOUR = 500  # From one address: a classroom shares one.
+MAX_NEW_PER_HOUR = 12 * PARTY  # From one address. Some scanner apps forget cookies at each sign.
 TOO_MANY = "Too many new visitors have come from your network. Please come back in an hour."
 
 

@@ -20,6 +20,7 @@ from django.db import connection, connections
 from filelock import FileLock
 
 from apps.core.exceptions import ExpectedError
+from apps.core.identity import current_identity
 from apps.core.outages import patience_s
 from tests.sites import ROOT, Site
 
@@ -156,6 +157,8 @@ def django_db_setup(request):
 def _django_db_helper(django_db_setup, django_db_blocker):
     """Takes the place of pytest-django's fixture behind `db` and the `django_db` mark."""
     with django_db_blocker.unblock():
+        current_identity()  # So that no count of queries depends on which test ran before.
+        connection.close()
         yield
         connection.close()
     connection.queries_log.clear()

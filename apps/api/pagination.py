@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import urlsplit
 
 from rest_framework import serializers
 from rest_framework.pagination import PageNumberPagination
@@ -6,6 +7,7 @@ from rest_framework.request import Request
 
 from apps.api.fields import MAX_ID
 from apps.api.serializers.base import Query
+from apps.core.identity import public_url
 
 
 class Pagination(PageNumberPagination):
@@ -16,6 +18,17 @@ class Pagination(PageNumberPagination):
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
         PageQuery.of(request)  # DRF would pass over a bad size, and call a bad page missing.
         return super().paginate_queryset(queryset, request, view)
+
+    def get_next_link(self) -> str | None:
+        return self._public(super().get_next_link())
+
+    def get_previous_link(self) -> str | None:
+        return self._public(super().get_previous_link())
+
+    def _public(self, link: str | None) -> str | None:
+        assert self.request
+        path = link and urlsplit(link)._replace(scheme="", netloc="").geturl()
+        return path and public_url(self.request, path)
 
     def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:
         """DRF's own is for OpenAPI 3.0, and calls the links optional."""

@@ -10,6 +10,10 @@ from django.core.cache import cache
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
+# The people that one address may stand for: a coach party, a classroom, a museum's Wi-Fi. Each
+# limit on an address is a multiple of it.
+PARTY = 100
+
 
 def hash_address(address: str) -> str:
     """Hash an address with the site's secret. One IPv6 household has a whole /64 to itself."""
@@ -29,12 +33,12 @@ def browser_key(request: HttpRequest) -> str:
     return salted_hmac("browser", secret, algorithm="sha256").hexdigest()[:32]
 
 
-def count_call(bucket: str, limit: int, window_s: int) -> int:
+def count_call(bucket: str, limit: int, window_s: int, weight: int = 1) -> int:
     """Count a call, in the cache that all processes share. Return the seconds to wait, or 0."""
     window, elapsed_s = divmod(int(time.time()), window_s)
     key = f"calls:{bucket}:{window}"
     try:
-        calls = cache.incr(key)
+        calls = cache.incr(key, weight)
     except ValueError:  # The first call in this window.
-        calls = 1 if cache.add(key, 1, 2 * window_s) else cache.incr(key)
+        calls = weight if cache.add(key, weight, 2 * window_s) else cache.incr(key, weight)
     return window_s - elapsed_s if calls > limit else 0

@@ -7,12 +7,12 @@ from django.db import transaction
 from django.db.models import F
 
 from apps.core.exceptions import ExpectedError
-from apps.core.throttles import count_call
+from apps.core.throttles import PARTY, count_call
 from apps.evaluation.models import Participant, Study
 from apps.game.models import Player
 from apps.tagging.models import Judgement
 
-MAX_ENROLMENTS_PER_HOUR = 100  # From one address, in one study: a classroom shares one.
+MAX_ENROLMENTS_PER_HOUR = 3 * PARTY  # From one address, in one study.
 KEY_PATTERN = r"\A[0-9a-f]{40}\Z"
 
 

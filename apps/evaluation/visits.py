@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
+from apps.core.identity import public_url
 from apps.evaluation import enrolment
 from apps.evaluation.models import Participant, Study
 
@@ -36,7 +37,7 @@ class Visit:
 
     @property
     def is_running(self) -> bool:
-        return self.study.is_open or self.is_preview
+        return (self.study.is_open or self.is_preview) and not self.study.lacks_game
 
     @property
     def key(self) -> str:
@@ -59,7 +60,7 @@ class Visit:
     def private_link(self) -> str:
         # In the query, which logs leave out.
         path = reverse("study-resume", args=[self.study.slug], query={"key": self.key})
-        return self.request.build_absolute_uri(path)
+        return public_url(self.request, path)
 
     def remember(self, response: HttpResponse, key: str) -> HttpResponse:
         response.set_cookie(

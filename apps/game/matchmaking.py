@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.core.exceptions import ExpectedError
+from apps.core.identity import current_identity
 from apps.game import jobs, store
 from apps.game.engine import flow
 from apps.game.engine.state import Phase, Seat, State, Terms, encode
@@ -38,7 +39,7 @@ def join(player_id: int, lobby_id: int, address_hash: str, now: float, random: R
     lobby = Lobby.objects.select_for_update(no_key=True).filter(pk=lobby_id, is_open=True).first()
     if copy := game_in_play(player_id, lobby_id):
         return copy
-    if lobby is None:
+    if lobby is None or not current_identity().has_game:
         raise ExpectedError("This lobby has closed.")
     if (player := Player.objects.filter(pk=player_id).first()) is None:
         raise ExpectedError("Your games were erased. Reload the page.")

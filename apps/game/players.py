@@ -7,12 +7,13 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from apps.core.exceptions import ExpectedError
-from apps.core.throttles import address_hash_of
+from apps.core.identity import current_identity
+from apps.core.throttles import PARTY, address_hash_of
 from apps.game.models import Lobby, Player
 
 SESSION_KEY = "player"
 INVITATION_KEY = "invitation"
-MAX_NEW_PLAYERS_PER_HOUR = 300  # From one address: a classroom shares one.
+MAX_NEW_PLAYERS_PER_HOUR = 3 * PARTY  # From one address.
 
 
 def player_id_in(session: SessionBase, lobby: Lobby | None = None) -> int:
@@ -49,7 +50,9 @@ def enrol(request: HttpRequest, nickname: str) -> Player:
 
 
 def admit(session: SessionBase, slug: str) -> tuple[int, int] | None:
-    """Return the ids of a socket's player and lobby, if it has both."""
+    """Return the ids of a socket's player and lobby, if it has both and the game is on."""
+    if not current_identity().has_game:
+        return None
     lobby = Lobby.objects.filter(slug=slug).first()
     player = Player.objects.filter(pk=player_id_in(session, lobby)).first()
     return (player.pk, lobby.pk) if player and lobby else None

@@ -9,6 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.core.exceptions import ExpectedError
+from apps.core.identity import requires
 from apps.game import clips, matchmaking, players
 from apps.game.categories import Category
 from apps.game.engine.points import FORBIDDEN_AFTER
@@ -21,6 +22,7 @@ from apps.game.store import Copy
 from apps.game.word_match import MAX_WORD_LENGTH
 
 
+@requires("has_game")
 @never_cache
 @require_safe
 def play(request: HttpRequest, slug: str = PUBLIC_SLUG) -> HttpResponse:
@@ -43,6 +45,7 @@ def game_context(request: HttpRequest, lobby: Lobby | None) -> dict[str, Any]:
     }
 
 
+@requires("has_game")
 @require_POST
 def enrol(request: HttpRequest) -> HttpResponse:
     form = NicknameForm(request.POST)
@@ -55,6 +58,7 @@ def enrol(request: HttpRequest) -> HttpResponse:
     return HttpResponse(status=204)
 
 
+@requires("has_game")
 @require_safe
 def clip(request: HttpRequest, game_id: int, serial: int) -> HttpResponse:
     """Send a round's clip to one of its players, with nothing that tells it from any other."""
@@ -71,6 +75,7 @@ def clip(request: HttpRequest, game_id: int, serial: int) -> HttpResponse:
         return HttpResponse(file.read(), content_type="audio/mpeg", headers=headers)
 
 
+@requires("has_game")
 @never_cache
 @require_safe
 def leaderboard(request: HttpRequest) -> HttpResponse:

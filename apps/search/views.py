@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from apps.catalog.models import Track
+from apps.core.identity import requires
 from apps.core.names import tidy
 from apps.game.categories import Category
 from apps.game.models import TrackWord
@@ -18,6 +19,7 @@ PAGE_SIZE = 20
 WORDS_SHOWN = 8  # In each category.
 
 
+@requires("has_song_search")
 @require_safe
 def track_list(request: HttpRequest) -> HttpResponse:
     text = tidy(request.GET.get("search", ""))
@@ -40,6 +42,7 @@ def track_list(request: HttpRequest) -> HttpResponse:
     return render(request, "search/tracks.html", context)
 
 
+@requires("has_song_search")
 @require_safe
 def track_detail(request: HttpRequest, track_id: int) -> HttpResponse:
     track = get_object_or_404(Track.objects.with_credits(), pk=track_id)

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from apps.catalog.models import Place, PlaceAlias
 from apps.catalog.permissions import may_preview
@@ -49,7 +50,8 @@ def by_slug(model: type[Place | Walk]) -> Callable[[View], View]:
                 raise Http404
             assert request.resolver_match
             # Not permanent, or a name that is changed back would send browsers round in circles.
-            return redirect(request.resolver_match.view_name, slug=fitting[0])
+            name = request.resolver_match.view_name
+            return redirect(reverse(name, args=fitting, query=request.GET))
 
         return find
 

@@ -3,15 +3,19 @@
 from django.http import HttpRequest
 
 from apps.catalog.models import Place, Track
-from apps.core.throttles import address_hash_of, browser_key, count_call
+from apps.core.throttles import PARTY, address_hash_of, browser_key, count_call
 from apps.recommendations import feedback
 
-MAX_PER_HOUR = 120  # For one address, which a whole tour group may share.
+MAX_PER_HOUR = 120  # For one browser.
+MAX_PER_ADDRESS_PER_HOUR = 60 * PARTY
 MAX_REMEMBERED = 300
 
 
 def seconds_to_wait(request: HttpRequest) -> int:
-    return count_call(f"verdicts:{address_hash_of(request)}", MAX_PER_HOUR, 3600)
+    """The browser comes first, so that one that is refused uses up none of its party's share."""
+    return count_call(f"verdicts:{browser_key(request)}", MAX_PER_HOUR, 3600) or count_call(
+        f"verdicts:{address_hash_of(request)}", MAX_PER_ADDRESS_PER_HOUR, 3600
+    )
 
 
 def give(request: HttpRequest, place: Place, track: Track, *, suits: bool) -> None:

@@ -57,7 +57,7 @@ def test_the_leaderboard_has_each_teams_best_public_game(client, db, django_asse
     make_game(ada, bob, score=9000, variant="control")
     make_game(ada, make_player(is_retracted=True), score=9000)
     Block.objects.create(text="bob", kind="nickname")
-    with django_assert_max_num_queries(7):
+    with django_assert_max_num_queries(8):
         boards = client.get("/play/leaderboard/").context["boards"].values()
     shown = [[(entry.names, entry.score) for entry in board] for board in boards]
     assert shown == [[("Ada & Guest", 750)], [("Ada", 500)]]

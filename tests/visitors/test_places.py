@@ -211,12 +211,21 @@ class TestFeedback:
         assert self.counts() == [(0, 1, 1)]
 
     def test_an_address_is_limited_whatever_its_cookies(self, answer, monkeypatch):
-        monkeypatch.setattr(verdicts, "MAX_PER_HOUR", 1)
+        monkeypatch.setattr(verdicts, "MAX_PER_ADDRESS_PER_HOUR", 1)
         answer(Client())
         refusal = answer(Client())
         assert (refusal.status_code, refusal["Retry-After"].isdigit()) == (429, True)
         assert "too many" in answer(Client(), HTTP_ACCEPT="application/json").json()["message"]
         assert self.counts() == [(1, 0, 1)]
+
+    def test_a_coach_party_is_heard_though_one_of_its_browsers_floods(self, answer, monkeypatch):
+        monkeypatch.setattr(verdicts, "MAX_PER_HOUR", 3)
+        flooder, *party = browsers = [Client() for _ in range(61)]
+        for number, browser in enumerate(browsers):
+            browser.cookies["csrftoken"] = f"{number:032}"
+        assert [answer(flooder).status_code for _ in range(5)] == [302] * 3 + [429] * 2
+        assert {answer(browser).status_code for browser in party * 3} == {302}
+        assert self.counts() == [(61, 0, 1)]
 
     def test_a_forged_or_malformed_answer_and_one_for_a_draft_are_refused(self, client, answer):
         assert answer(Client(enforce_csrf_checks=True)).status_code == 403

@@ -4,6 +4,7 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.response import Response
 
 from apps.api.tag_words import Wording
+from apps.core.identity import public_url
 from apps.tagging.models.evidence import Kind
 
 
@@ -13,7 +14,7 @@ class ApiView(GenericAPIView[Any]):
     @property
     def origin(self) -> str:
         """Such as "https://music.example.org", to put before a path."""
-        return self.request.build_absolute_uri("/")[:-1]
+        return public_url(self.request)
 
     def get_serializer_context(self) -> dict[str, Any]:
         is_for_schema = getattr(self, "swagger_fake_view", False)

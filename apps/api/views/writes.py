@@ -13,6 +13,7 @@ from apps.api.authentication import key_of
 from apps.api.exceptions import Conflict, PreconditionFailed
 from apps.api.renderers import encode
 from apps.catalog.models import Place, Track
+from apps.core.identity import public_url
 from apps.core.transactions import CATALOGUE, locked
 from apps.imports.item_edits import AlreadyHereError, ApiClient
 from apps.tagging.profiles import kind_of
@@ -49,4 +50,4 @@ def unchanged(request: Request, read: Callable[[], Any]) -> Iterator[None]:
 
 
 def address_of(item: Place | Track, request: Request) -> str:
-    return request.build_absolute_uri(reverse(f"api-{kind_of(item)}", args=[item.pk]))
+    return public_url(request, reverse(f"api-{kind_of(item)}", args=[item.pk]))

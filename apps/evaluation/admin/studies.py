@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from unfold.decorators import display
 
+from apps.core.identity import public_url
 from apps.evaluation import jobs, kinds, lifecycle
 from apps.evaluation.admin.forms import StudyForm
 from apps.evaluation.admin.study_actions import RunningAdmin
@@ -77,7 +78,7 @@ class StudyAdmin(RunningAdmin):
             context["panel"] = {
                 "study": study,
                 "job": jobs.last_drawing(study.pk) if study.is_draft else None,
-                "link": request.build_absolute_uri(study.get_absolute_url()),
+                "link": public_url(request, study.get_absolute_url()),
                 "stimuli": stimuli,
                 "withdrawn": stimuli and stimuli - len(kinds.questions_of(study).playable(study)),
                 "people": participants(study).count(),

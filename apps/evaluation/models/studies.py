@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from apps.catalog.models import Place
+from apps.core.identity import current_identity
 from apps.game.models import Lobby
 from apps.recommendations.models import Method
 from apps.search.models import Measure
@@ -129,6 +130,11 @@ class Study(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state == self.State.OPEN
+
+    @property
+    def lacks_game(self) -> bool:
+        """Its participants play the game, and the site has switched that off."""
+        return self.kind == Kind.BLACKLIST and not current_identity().has_game
 
     @property
     def stimuli_wanted(self) -> int:

@@ -8,7 +8,9 @@ from urllib.parse import urlsplit
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest
 
-MAX_SOCKETS_PER_ADDRESS = 200  # In one process. A classroom shares an address.
+from apps.core.throttles import PARTY
+
+MAX_SOCKETS_PER_ADDRESS = 2 * PARTY  # In one process.
 MESSAGES_PER_S = 5
 MESSAGES_AT_ONCE = 40  # Enough to send a whole round's words again after a lost connection.
 

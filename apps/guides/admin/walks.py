@@ -12,6 +12,7 @@ from apps.catalog.map_clusters import markers_response
 from apps.catalog.models import Place
 from apps.catalog.queries import matching
 from apps.core.admin import ModelAdmin
+from apps.core.identity import public_url
 from apps.guides import exports
 from apps.guides.admin.walk_form import WalkForm, describe
 from apps.guides.documents import document_of
@@ -101,7 +102,7 @@ class WalkAdmin(ModelAdmin):
             raise Http404
         walk = get_object_or_404(Walk, pk=walk_id)
         document = document_of(
-            walk, playlist_for(walk), lambda track: request.build_absolute_uri(track.audio_path)
+            walk, playlist_for(walk), lambda track: public_url(request, track.audio_path)
         )
         return exports.download(document, suffix)
 
