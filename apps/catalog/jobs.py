@@ -7,13 +7,18 @@ from apps.jobs.kinds import Stores, job
 from apps.jobs.models import Queue
 from apps.jobs.progress import Progress
 
+LOST = "{}: its stored audio is lost or damaged. Import the file again."
+
 
 @job("check_tracks", "Check the tracks after an upgrade", Queue.ANALYSIS)
 def check_tracks(progress: Progress) -> None:
     """A migration asks for this, since it can neither read all audio nor report its changes."""
+    from apps.catalog.audio.files import served_as_ogg
     from apps.catalog.audio.identity import identify, unidentified
 
     report(Track)
+    if served_as_ogg().exists():
+        copy_audio.enqueue()
     waiting = unidentified().count()
     identify(unidentified(), progress)
     lost = list(unidentified().values_list("file_name", flat=True))
@@ -25,7 +30,21 @@ def check_tracks(progress: Progress) -> None:
             sound__exact=Sound.CUT_SHORT,
         )
     for name in lost:
-        progress.error(f"{name}: its stored audio is lost or damaged. Import the file again.")
+        progress.error(LOST.format(name))
+
+
+@job("copy_audio", "Copy Ogg tracks for older phones", Queue.ANALYSIS, stores=Stores.FILES)
+def copy_audio(progress: Progress) -> None:
+    from apps.catalog.audio.decoder import UnreadableAudioError
+    from apps.catalog.audio.files import add_playable_copy, served_as_ogg
+
+    for track in progress.over("Copying audio", list(served_as_ogg())):
+        try:
+            add_playable_copy(track)
+        except UnreadableAudioError:
+            progress.error(LOST.format(track.file_name))
+        else:
+            progress.count("copied")
 
 
 @job("scale_pictures", "Scale pictures", Queue.IMPORTS, stores=Stores.FILES)

@@ -1,34 +1,37 @@
 """Keeping audio, named by its hash, beside a copy that browsers can play."""
 
+from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import partial
-from pathlib import Path
+from itertools import groupby
+from pathlib import Path, PurePosixPath
 from uuid import uuid4
 
 import av
+from av.container import OutputContainer
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
-from apps.catalog.audio.metadata import AudioFile
+from apps.catalog.audio.metadata import AudioFile, content_hash
 from apps.catalog.audio.packets import Signal
 from apps.catalog.audio.tags import read_cover
 from apps.catalog.models import Sound, Track
 from apps.catalog.signals import audio_completed
 from apps.core.storage import media
 from apps.core.storage.base import StorageError
-from apps.core.storage.integrity import checksum_in, with_checksum
+from apps.core.storage.integrity import checksum_in, is_altered, with_checksum
 from apps.core.storage.scratch import scratch_folder
 
 SOUND_FIELDS = ["sound_hash", "opening_hash", "duration_s", "sound"]
+MP3_BIT_RATES = {"mono": 96_000, "stereo": 192_000}
 
 
 def new_track(file: AudioFile, *, store: bool = True) -> Track:
     """Store the audio, unless this is a dry run, and return an unsaved track for it."""
-    stem = f"audio/{file.hash[:2]}/{file.hash}"
-    original, tags = stem + file.suffix, file.tags
+    original, tags = f"audio/{file.hash[:2]}/{file.hash}{file.suffix}", file.tags
     track = Track(
         title=tags.title,
         album=tags.album,
@@ -45,7 +48,7 @@ def new_track(file: AudioFile, *, store: bool = True) -> Track:
         stored = []
         try:
             if not file.plays_in_browsers:
-                stored.append(_store_playable_copy(file.path, f"{stem}.playable.flac"))
+                stored.append(_store_playable_copy(file.path, original))
                 track.playable_audio = stored[-1]
             if tags.has_cover and (cover := read_cover(file.path)):
                 stored.append(media.save(f"pictures/covers/{uuid4().hex}.jpg", ContentFile(cover)))
@@ -112,27 +115,69 @@ def remove_covers(tracks: QuerySet[Track]) -> int:
     return covered.update(cover="")
 
 
-def _store_playable_copy(source: Path, name: str) -> str:
+def served_as_ogg() -> QuerySet[Track]:
+    """Up to 0.2.0, Ogg got no copy."""
+    return Track.objects.filter(playable_audio__endswith=".ogg")
+
+
+def add_playable_copy(track: Track) -> None:
+    """Raises `UnreadableAudioError` if its stored audio is lost or damaged."""
+    original = str(track.audio)
+    with media.local_path(original) as path:
+        if is_altered(original, content_hash(path)):
+            raise UnreadableAudioError("it is damaged")
+        track.playable_audio = _store_playable_copy(path, original)
+    still_waiting = served_as_ogg().filter(pk=track.pk, audio=original)
+    if not still_waiting.update(playable_audio=track.playable_audio.name):
+        track.discard_audio()  # It was deleted or mended meanwhile.
+
+
+def _store_playable_copy(source: Path, original: str) -> str:
     with scratch_folder() as folder:
-        _transcode(source, draft := folder / "copy.flac")
+        draft = _transcode(source, folder)
         with draft.open("rb") as content:
+            name = str(PurePosixPath(original).with_suffix(f".playable{draft.suffix}"))
             name = with_checksum(name, File(content).chunks())
             content.seek(0)
             media.put(name, content)
     return name
 
 
-def _transcode(source: Path, target: Path) -> None:
-    """FLAC loses nothing, and encodes several times faster than MP3 or AAC."""
-    with open_audio(source) as container, av.open(str(target), "w", format="flac") as output:
+def _transcode(source: Path, folder: Path) -> Path:
+    """Lossless audio becomes FLAC. Other audio would grow several times over, so it becomes MP3."""
+    with open_audio(source) as container:
         audio = container.streams.audio[0]
-        layout = "mono" if audio.channels == 1 else "stereo"
-        stream = output.add_stream("flac", rate=min(audio.rate, 48_000), layout=layout)
-        assert isinstance(stream, av.AudioStream)
-        try:
-            for frame in frames(container):
+        target = folder / ("copy.flac" if audio.codec.lossless else "copy.mp3")
+        with av.open(str(target), "w") as output:
+            stream = _encoder_for(audio, output)
+            for frame in _resampled(frames(container), stream):
                 frame.pts = None
                 output.mux(stream.encode(frame))
-        except ValueError as error:
-            raise UnreadableAudioError("its format changes midway") from error
-        output.mux(stream.encode(None))
+            output.mux(stream.encode(None))
+    return target
+
+
+def _encoder_for(audio: av.AudioStream, output: OutputContainer) -> av.AudioStream:
+    layout = "mono" if audio.channels == 1 else "stereo"
+    if audio.codec.lossless:
+        stream = output.add_stream("flac", rate=min(audio.rate, 48_000), layout=layout)
+    else:
+        stream = output.add_stream(
+            "libmp3lame",
+            rate=48_000 if audio.rate >= 48_000 else 44_100,
+            layout=layout,
+            bit_rate=MP3_BIT_RATES[layout],
+            options={"compression_level": "7"},  # The default is slower, for little gain.
+        )
+    assert isinstance(stream, av.AudioStream)
+    return stream
+
+
+def _resampled(decoded: Iterable[av.AudioFrame], stream: av.AudioStream) -> Iterator[av.AudioFrame]:
+    """A file may change its format midway, as joined Ogg files do. A resampler takes only one."""
+    for _, alike in groupby(decoded, lambda one: (one.format.name, one.layout.name, one.rate)):
+        resampler = av.AudioResampler(stream.format, stream.layout, stream.rate)
+        for frame in alike:
+            frame.pts = None
+            yield from resampler.resample(frame)
+        yield from resampler.resample(None)

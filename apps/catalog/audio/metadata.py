@@ -12,13 +12,12 @@ from apps.core.names import tidy
 
 MAX_BYTES = 4 * 2**30
 
-# (container, codec) pairs that every current browser plays, and the suffix that each is stored by.
+# (container, codec) pairs that every browser plays, and the suffix that each is stored by.
+# Ogg and WebM are not among them: an iPhone needs iOS 18.4 for Ogg.
 PLAYABLE = {
     ("flac", "flac"): ".flac",
     ("mov", "aac"): ".m4a",
     ("mp3", "mp3"): ".mp3",
-    ("ogg", "opus"): ".ogg",
-    ("ogg", "vorbis"): ".ogg",
     ("wav", "pcm_s16le"): ".wav",
     ("wav", "pcm_s24le"): ".wav",
 }
