@@ -29,6 +29,7 @@ GOES_WITH_DEMO = {
     "game.Recount": Q(),
     "game.Round": Q(),
     "game.TrackWord": Q(),
+    "guides.LostStop": Q(),
     "knowledge.Link": Q(decision=""),
     "recommendations.Feedback": Q(),
     # The demo approves one list itself, in nobody's name.

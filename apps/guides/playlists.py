@@ -120,8 +120,7 @@ def _kept(walk: Walk, *circumstances: Hashable) -> Callable[[], Playlist]:
 
 
 def public_itinerary(walk: Walk) -> Itinerary:
-    stops = [stop for stop in walk.stops.all() if stop.is_public]
-    return itinerary_of(stops, walk.route, walk.speed_km_h)
+    return itinerary_of(walk.public_stops(), walk.route, walk.speed_km_h)
 
 
 def playlist_along(itinerary: Itinerary, options: RankingOptions = DEFAULT_OPTIONS) -> Playlist:

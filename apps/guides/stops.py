@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from apps.catalog.models import Place
 from apps.catalog.queries import places_by_id
 from apps.core.exceptions import ExpectedError
+from apps.guides.lost_stops import note_lost
 from apps.guides.models import Stop, Walk
 
 
@@ -30,3 +31,4 @@ def save_walk(walk: Walk, stops: Iterable[Stop]) -> None:
     ]
     walk.stops.all().delete()
     Stop.objects.bulk_create(new)
+    note_lost((stop for stop in new if not stop.is_public), is_dismissed=True)  # Chosen as drafts.

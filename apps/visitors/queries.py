@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import BigIntegerField, Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from apps.catalog.models import Place, Track
 from apps.catalog.queries import published_places
@@ -15,10 +16,12 @@ from apps.recommendations.results import Recommendation, recommend
 
 def published_walks() -> QuerySet[Walk]:
     """Each has its `stop_count` and its first `city`. One with nowhere to stop is left out."""
-    stops = Stop.objects.filter(
-        walk=OuterRef("pk"), place__is_published=True, place__latitude__isnull=False
-    )
-    counts = stops.order_by().values("walk").annotate(count=Count("pk")).values("count")
+    stops = Stop.objects.public().filter(walk=OuterRef("pk"))
+    # As in `Walk.public_stops`, a place that follows itself counts once.
+    later = Stop.objects.public().filter(walk=OuterRef("walk"), position__gt=OuterRef("position"))
+    next_id = Coalesce(Subquery(later.values("place")[:1]), 0, output_field=BigIntegerField())
+    counted = stops.exclude(place=next_id).order_by()
+    counts = counted.values("walk").annotate(count=Count("pk")).values("count")
     return (
         Walk.objects.defer("route", "description")
         .annotate(stop_count=Subquery(counts), city=Subquery(stops.values("place__city")[:1]))

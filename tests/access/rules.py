@@ -128,6 +128,7 @@ RULES = [
     ("/admin/home/live/places/{place}/neighbourhood/", NOBODY, CURATORS),
     ("/admin/home/live/places/{place}/recordings/", NOBODY, CURATORS),
     ("/admin/home/live/places/{place}/tracks/", NOBODY, CURATORS),
+    ("/admin/guides/walk/dismiss/", NOBODY, CURATORS),
     ("/admin/catalog/place/map/", ROLES, ROLES),
     ("/admin/catalog/place/{place}/music/curated/", ROLES, ROLES),
     ("/admin/catalog/place/{place}/graph/", ROLES, ROLES),

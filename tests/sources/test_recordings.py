@@ -213,7 +213,8 @@ def test_each_bad_download_is_reported_and_the_rest_go_on(services, settings, of
     causes = ["cut short", "does not play", "limit of 1 MB", *["not a configured host"] * 2]
     assert [cause in error for cause, error in zip(causes, job.errors, strict=True)] == [True] * 5
     assert other.requests == []
-    assert len([path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]) == 1
+    stored = [path.suffix for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+    assert sorted(stored) == [".mp3", ".ogg"]
 
 
 def test_the_job_fails_if_every_download_does(services, offers):

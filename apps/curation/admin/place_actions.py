@@ -21,6 +21,7 @@ from apps.core.forms import switch
 from apps.curation.admin.actions import answers, ask
 from apps.curation.admin.listings import MAY_APPROVE
 from apps.curation.jobs import place_edits
+from apps.guides.models import Stop
 from apps.jobs.kinds import JobKind
 from apps.jobs.progress import Progress
 from apps.tagging.models import Tag
@@ -81,8 +82,20 @@ class PublishForm(BulkForm):
 class UnpublishForm(BulkForm):
     help = f"They become drafts, which are seen only in the admin. {KEPT}"
 
+    def count(self, places: PlaceQuerySet) -> Counted:
+        stops = Stop.objects.public().filter(walk__is_published=True, place__in=places.values("pk"))
+        names = stops.order_by("walk__name").values_list("walk__name", flat=True).distinct()
+        return super().count(places) | {"walks": list(names)}
+
+    def notes(self) -> list[str]:
+        walks = ", ".join(f"“{name}”" for name in self.counted["walks"])
+        losses = [f"These walks will lose stops, and need new signs: {walks}."] if walks else []
+        return [*losses, "Any printed sign of theirs will lead nowhere."]
+
     def arguments(self) -> dict[str, Any]:
-        return super().arguments() | {"values": {"is_published": False}}
+        arguments = super().arguments()
+        del arguments["walks"]
+        return arguments | {"values": {"is_published": False}}
 
 
 def _tags(label: str) -> "forms.ModelMultipleChoiceField[Tag]":

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django.contrib import admin, messages
@@ -7,16 +8,19 @@ from django.db.models.functions import Concat
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
+from django.utils.decorators import method_decorator
+from django.views.decorators.http import require_POST
 
 from apps.catalog.map_clusters import markers_response
 from apps.catalog.models import Place
 from apps.catalog.queries import matching
 from apps.core.admin import ModelAdmin
 from apps.core.identity import public_url
+from apps.core.lookups import Among
 from apps.guides import exports
 from apps.guides.admin.walk_form import WalkForm, describe
 from apps.guides.documents import document_of
-from apps.guides.models import Walk
+from apps.guides.models import LostStop, Walk
 from apps.guides.playlists import playlist_for
 from apps.guides.stops import save_walk
 
@@ -81,8 +85,18 @@ class WalkAdmin(ModelAdmin):
             path(
                 "<int:walk_id>/export.<suffix>", wrap(self.export_view), name="guides_walk_export"
             ),
+            path("dismiss/", wrap(self.dismiss_view), name="guides_walk_dismiss"),
             *super().get_urls(),
         ]
+
+    @method_decorator(require_POST)
+    def dismiss_view(self, request: HttpRequest) -> HttpResponse:
+        """Only the lost stops that the page showed: there may be more by now."""
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        ids = [pk for pk in request.POST.getlist("lost") if re.fullmatch("[0-9]{1,18}", pk)]
+        LostStop.objects.filter(Among("pk", [*map(int, ids)])).update(is_dismissed=True)
+        return redirect("admin:guides_walk_changelist")
 
     def places_view(self, request: HttpRequest) -> HttpResponse:
         """Give the editor the places in a map's box, or those that a search finds."""

@@ -1,4 +1,4 @@
 from apps.guides.models.bundles import Bundle
-from apps.guides.models.walks import Stop, Walk
+from apps.guides.models.walks import LostStop, Stop, Walk
 
-__all__ = ["Bundle", "Stop", "Walk"]
+__all__ = ["Bundle", "LostStop", "Stop", "Walk"]

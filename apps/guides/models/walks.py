@@ -1,3 +1,6 @@
+from itertools import groupby
+from operator import attrgetter
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
@@ -41,10 +44,24 @@ class Walk(Item):
     def slug(self) -> str:
         return slug_of(self.name, self.pk)
 
+    def public_stops(self) -> list["Stop"]:
+        """A place that would follow itself, as in A, B, A without B, is one stop."""
+        public = (stop for stop in self.stops.all() if stop.is_public)
+        runs = groupby(public, attrgetter("place_id"))
+        return [max(run, key=attrgetter("visit_s")) for _, run in runs]
+
 
 class StopManager(models.Manager["Stop"]):
+    IS_PUBLIC = models.Q(place__is_published=True, place__latitude__isnull=False)
+
     def get_queryset(self) -> models.QuerySet["Stop"]:
         return super().get_queryset().select_related("place")  # A stop is nothing without it.
+
+    def public(self) -> models.QuerySet["Stop"]:
+        return self.filter(self.IS_PUBLIC)
+
+    def hidden(self) -> models.QuerySet["Stop"]:
+        return self.exclude(self.IS_PUBLIC)
 
 
 class Stop(models.Model):
@@ -73,3 +90,22 @@ class Stop(models.Model):
     def is_public(self) -> bool:
         """A draft is left out of its walks, and so is a place that has lost its position."""
         return self.place.is_published and self.place.latitude is not None
+
+
+class LostStop(models.Model):
+    """A place that a walk has stopped passing. It may be gone, so this does not point at it."""
+
+    walk = models.ForeignKey(Walk, models.CASCADE, related_name="lost_stops")
+    place_id = models.BigIntegerField()
+    place_name = models.TextField()
+    is_dismissed = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["walk_id", "pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["walk", "place_id"], name="stop_is_lost_once"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.place_name}, once on the walk {self.walk}"

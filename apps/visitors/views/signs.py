@@ -51,7 +51,7 @@ def place_sign(request: HttpRequest, place: Place) -> HttpResponse:
 @require_safe
 @by_slug(Walk)
 def walk_signs(request: HttpRequest, walk: Walk) -> HttpResponse:
-    places = [stop.place for stop in walk.stops.select_related("place") if stop.is_public]
+    places = [stop.place for stop in walk.public_stops()]
     stops = [(place, f"{walk} · Stop {number}") for number, place in enumerate(places, 1)]
     return _sheets(request, walk, [(walk, "A walk with music"), *stops])
 
