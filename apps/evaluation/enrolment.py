@@ -5,6 +5,7 @@ import secrets
 
 from django.db import transaction
 from django.db.models import F
+from django.utils.translation import gettext as _
 
 from apps.core.exceptions import ExpectedError
 from apps.core.throttles import PARTY, count_call
@@ -29,7 +30,9 @@ def enrol(study: Study, key: str, address_hash: str, *, is_preview: bool) -> Par
     if participant := participant_with(study, key):
         return participant
     if count_call(f"study:{study.pk}:{address_hash}", MAX_ENROLMENTS_PER_HOUR, 3600):
-        raise ExpectedError("Too many people have joined from your network. Come back in an hour.")
+        raise ExpectedError(
+            _("Too many people have joined from your network. Come back in an hour.")
+        )
     defaults = {"address_hash": "" if study.is_supervised else address_hash}
     return study.participants.get_or_create(
         key_hash=_hashed(key), defaults=defaults | {"is_preview": is_preview}

@@ -1,13 +1,16 @@
 """The consent form, and what every step's form shares."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 
 from apps.evaluation import listening_time
 from apps.evaluation.enrolment import KEY_PATTERN
@@ -15,11 +18,12 @@ from apps.evaluation.models import Hearing, Step
 from apps.recommendations.cards import Card, cards_of
 
 MAX_COMMENT_CHARACTERS = 2000
+RELOAD = _("Please reload this page.")
 
 
 class ConsentForm(forms.Form):
-    key = forms.RegexField(KEY_PATTERN, error_messages={"invalid": "Please reload this page."})
-    agreed = forms.BooleanField(error_messages={"required": "Tick the box to take part."})
+    key = forms.RegexField(KEY_PATTERN, error_messages={"invalid": RELOAD, "required": RELOAD})
+    agreed = forms.BooleanField(error_messages={"required": _("Tick the box to take part.")})
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,34 @@ class StepForm(forms.Form):
             self.fields[_listened(hearing)] = forms.FloatField(
                 required=False, min_value=0, widget=forms.HiddenInput
             )
+        if step.is_answered:
+            self.initial |= self.saved_values()
+
+    def saved_values(self) -> dict[str, Any]:
+        """Return the stored answer as the fields' values: the inverse of `answer`."""
+        return self.step.answer
+
+    @cached_property
+    def why_final(self) -> str:
+        """Say why a step that has ended can no longer be answered, unless it can."""
+        if self.step.ended_at is None:
+            return ""
+        if self.step.status == Step.Status.WITHDRAWN or not self.may_be_shown():
+            return str(_("Something on this page is no longer available."))
+        return str(self.bar_to_correction())
+
+    def bar_to_correction(self) -> str | Promise:
+        if self.step.is_answered or self._answered().count() < self.stimuli_each():
+            return ""
+        return _("You skipped this one, and have answered another in its place.")
+
+    @property
+    def changes_answer(self) -> bool:
+        return bool(set(self.changed_data).difference(map(_listened, self.hearings)))
+
+    def outdates(self, waiting: Step) -> bool:
+        """Does this correction mean that the step which is open must be dealt again?"""
+        return waiting.task == self.step.task and self._answered().count() >= self.stimuli_each()
 
     @cached_property
     def cards(self) -> dict[int, Card]:
@@ -60,10 +92,12 @@ class StepForm(forms.Form):
         return [
             Audio(
                 h.position,
-                reverse("study-audio", args=[self.study.slug, self.step.pk, h.position]),
+                self.study.url_of(
+                    "study-audio", self.step.pk, h.position, is_preview=self.participant.is_preview
+                ),
                 self.cards[h.track_id].full_attribution,
                 self.cards[h.track_id].gain_db or 0,
-                h.required_s,
+                0 if self.step.is_answered else h.required_s,
                 self[_listened(h)],
             )
             for h in self.hearings
@@ -78,10 +112,12 @@ class StepForm(forms.Form):
         return {}
 
     def clean(self) -> dict[str, Any]:
-        claims_s = [self.cleaned_data.pop(_listened(h), None) or 0 for h in self.hearings]
+        claims_s = [
+            max(self.cleaned_data.pop(_listened(h), None) or 0, h.listened_s) for h in self.hearings
+        ]
         listening_time.believe(self.hearings, claims_s, timezone.now())
-        if not all(map(listening_time.is_enough, self.hearings)):
-            self.add_error(None, "Please listen a little longer before you answer.")
+        if not (self.step.is_answered or all(map(listening_time.is_enough, self.hearings))):
+            self.add_error(None, _("Please listen a little longer before you answer."))
         return self.cleaned_data
 
     def answer(self) -> dict[str, Any]:
@@ -90,13 +126,15 @@ class StepForm(forms.Form):
     def contribute(self) -> None:
         """Pass the answer on to the catalogue, if it is of a kind that counts there."""
 
-    def count_of_stimuli(self) -> str:
-        """Return "3 of 10"."""
-        done = self.participant.steps.filter(task=self.step.task, status=Step.Status.ANSWERED)
-        return f"{done.count() + 1} of {self.stimuli_each()}"
+    def position(self) -> int:
+        """Return which of their `stimuli_each` this is, from 1."""
+        return self._answered().filter(number__lt=self.step.number).count() + 1
 
     def stimuli_each(self) -> int:
         return min(self.study.stimuli_each, self.study.stimuli.count())
+
+    def _answered(self) -> QuerySet[Step]:
+        return self.participant.steps.filter(task=self.step.task, status=Step.Status.ANSWERED)
 
 
 class TickingForm(StepForm):
@@ -104,6 +142,7 @@ class TickingForm(StepForm):
 
     ticked = forms.TypedMultipleChoiceField(coerce=int, required=False)
     none = forms.BooleanField(required=False)
+    prompted: Sequence[int] = ()  # What came ticked, and so is not the participant's own tick.
 
     def offer(self, values: range) -> None:
         self.fields["ticked"].choices = [(value, value) for value in values]  # type: ignore[attr-defined]
@@ -115,8 +154,13 @@ class TickingForm(StepForm):
 
     def clean(self) -> dict[str, Any]:
         cleaned = super().clean()
-        if not cleaned.get("ticked") and not cleaned.get("none"):
-            self.add_error(None, "Tick at least one, or press the button for none.")
+        ticked, is_none = cleaned.get("ticked", []), cleaned.get("none")
+        if not ticked and not is_none:
+            self.add_error(None, _("Tick at least one, or press the button for none."))
+        elif is_none and set(ticked).difference(self.prompted):
+            self.add_error(
+                None, _("Press Continue to keep your ticks. To say none, untick them first.")
+            )
         return cleaned
 
     def answer(self) -> dict[str, Any]:
@@ -126,7 +170,7 @@ class TickingForm(StepForm):
 
 def comment_field() -> forms.CharField:
     return forms.CharField(
-        label="Comment (optional). Please give no names.",
+        label=_("Comment (optional). Please give no names."),
         required=False,
         max_length=MAX_COMMENT_CHARACTERS,
         widget=forms.Textarea({"rows": 3}),

@@ -1,5 +1,6 @@
 """Taking a participant from step to step. Each move is made under the study's lock."""
 
+import re
 from random import SystemRandom
 from typing import Any
 
@@ -18,9 +19,13 @@ from apps.recommendations.cards import cards_of
 random = SystemRandom()
 
 
-def open_form(participant: Participant, data: Any = None) -> StepForm | None:
-    step = participant.steps.filter(status=Step.Status.OPEN).select_related("stimulus").first()
-    return kinds.questions_of(participant.study).FORMS[step.task](step, data) if step else None
+def open_form(participant: Participant) -> StepForm | None:
+    return _form(participant, status=Step.Status.OPEN)
+
+
+def form_of(participant: Participant, step_id: int | None, data: Any = None) -> StepForm | None:
+    """Return the form of one of their steps, open or ended."""
+    return _form(participant, data, pk=step_id) if step_id else None
 
 
 def current_form(participant: Participant) -> StepForm | None:
@@ -40,21 +45,28 @@ def current_form(participant: Participant) -> StepForm | None:
 
 @transaction.atomic
 def submit(participant: Participant, data: Any) -> StepForm | None:
-    """Save an answer, or return its form with the errors. One for another step changes nothing."""
-    locked = lock(participant)
-    form = open_form(locked, data) if locked else None
-    if form is None or data.get("step") != str(form.step.pk):
+    """Save or correct the answer to the step that the page showed, or return the refused form."""
+    locked, step_id = lock(participant), data.get("step", "")
+    if locked is None or not re.fullmatch("[0-9]{1,18}", step_id):
         return None
+    if (form := form_of(locked, int(step_id), data)) is None:
+        return None
+    is_open = form.step.ended_at is None
+    if form.why_final:
+        return form if form.changes_answer else None
     if not form.may_be_shown():
         _end(form.step, Step.Status.WITHDRAWN)
     elif "skip" in data and form.can_be_skipped:
-        _end(form.step, Step.Status.SKIPPED)
+        if is_open:  # Skip on a page left open takes back no answer.
+            _end(form.step, Step.Status.SKIPPED)
     elif form.is_valid():
         form.step.answer = form.answer()
         _end(form.step, Step.Status.ANSWERED)
         Hearing.objects.bulk_update(form.hearings, ["listened_s"])
         if not participant.is_preview:
             form.contribute()
+        if not is_open and (waiting := open_form(locked)) and form.outdates(waiting.step):
+            waiting.step.delete()
     else:
         return form
     return None
@@ -63,6 +75,11 @@ def submit(participant: Participant, data: Any) -> StepForm | None:
 def follows_withdrawal(step: Step) -> bool:
     before = step.participant.steps.filter(number=step.number - 1)
     return before.filter(status=Step.Status.WITHDRAWN).exists()
+
+
+def _form(participant: Participant, data: Any = None, **lookup: Any) -> StepForm | None:
+    step = participant.steps.filter(**lookup).select_related("stimulus").first()
+    return kinds.questions_of(participant.study).FORMS[step.task](step, data) if step else None
 
 
 def _deal(participant: Participant) -> StepForm | None:
@@ -91,5 +108,5 @@ def _hearings(step: Step, deal: Deal) -> list[Hearing]:
 
 
 def _end(step: Step, status: Step.Status) -> None:
-    step.status, step.ended_at = status, timezone.now()
+    step.status, step.ended_at = status, step.ended_at or timezone.now()
     step.save(update_fields=["status", "ended_at", "answer"])

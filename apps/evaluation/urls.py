@@ -4,6 +4,7 @@ from apps.evaluation import views
 
 urlpatterns = [
     path("<slug:slug>/", views.study, name="study"),
+    path("<slug:slug>/step/<int:step_id>/", views.study, name="study-step"),
     path("<slug:slug>/resume/", views.resume, name="study-resume"),
     path("<slug:slug>/withdraw/", views.withdraw, name="study-withdraw"),
     path("<slug:slug>/leave/", views.leave, name="study-leave"),

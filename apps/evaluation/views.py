@@ -6,6 +6,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -16,9 +17,9 @@ from apps.core.throttles import address_hash_of
 from apps.evaluation import enrolment, kinds, steps
 from apps.evaluation.forms import ConsentForm, StepForm
 from apps.evaluation.kinds.blacklist.questions import PlayForm
-from apps.evaluation.models import Hearing, Step
+from apps.evaluation.models import Hearing
 from apps.evaluation.stimuli import playable_tracks
-from apps.evaluation.visits import PREVIEW_KEY, Visit
+from apps.evaluation.visits import Visit
 from apps.game.players import end_invitation
 
 get_or_post = require_http_methods(["GET", "HEAD", "POST"])
@@ -26,21 +27,24 @@ get_or_post = require_http_methods(["GET", "HEAD", "POST"])
 
 @never_cache
 @get_or_post
-def study(request: HttpRequest, slug: str) -> HttpResponse:
+def study(request: HttpRequest, slug: str, step_id: int | None = None) -> HttpResponse:
+    """Each step has an address of its own, so Back shows that step, with the answer given."""
     visit = Visit.to(request, slug)
-    participant = visit.participant
-    if not visit.is_running and not (participant and participant.finished_at):
+    participant, is_sent = visit.participant, request.method == "POST"
+    if not visit.is_running and (is_sent or not (participant and participant.finished_at)):
         return _page(visit, "closed")
     if participant is None:
         return _consent(visit)
-    if request.method == "POST":
+    if is_sent:
         refused = steps.submit(participant, request.POST)
-        return _step(visit, refused) if refused else redirect(visit.study)
+        return _step(visit, refused) if refused else redirect(visit.url)
+    if visit.is_running and (form := steps.form_of(participant, step_id)) and form.step.ended_at:
+        return _step(visit, form)
     end_invitation(request.session)
     if form := steps.current_form(participant):
         return _step(visit, form)
     finished = visit.holder_of(visit.key)
-    return _page(visit, "finished", finished=finished) if finished else redirect(visit.study)
+    return _page(visit, "finished", finished=finished) if finished else redirect(visit.url)
 
 
 @never_cache
@@ -50,7 +54,7 @@ def resume(request: HttpRequest, slug: str) -> HttpResponse:
     visit, key = Visit.to(request, slug), request.GET.get("key", "")
     holder = visit.holder_of(key)
     if holder and (request.method == "POST" or holder == visit.participant):
-        return visit.remember(redirect(visit.study), key)
+        return visit.remember(redirect(visit.url), key)
     return _page(visit, "resume", status=200 if holder else 404, holder=holder)
 
 
@@ -63,11 +67,11 @@ def withdraw(request: HttpRequest, slug: str) -> HttpResponse:
     if mark != visit.mark:
         return _page(visit, "outdated", status=409)
     if not is_sent:
-        return _page(visit, "withdraw") if visit.participant else redirect(visit.study)
+        return _page(visit, "withdraw") if visit.participant else redirect(visit.url)
     if visit.participant:
         enrolment.erase(visit.participant)
     elif not visit.key:  # Without their cookie, nothing was erased, and no page may say so.
-        return redirect(visit.study)
+        return redirect(visit.url)
     return visit.forget(render(request, "evaluation/erased.html", {"study": visit.study}))
 
 
@@ -77,28 +81,22 @@ def leave(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit.to(request, slug)
     if not visit.is_preview:
         is_theirs = request.POST.get("mark") == visit.mark
-        return visit.forget(redirect(visit.study)) if is_theirs else redirect(visit.study)
+        return visit.forget(redirect(visit.url)) if is_theirs else redirect(visit.url)
     if visit.participant:
         enrolment.erase(visit.participant)
-    del request.session[PREVIEW_KEY]
     return visit.forget(redirect("admin:evaluation_study_change", visit.study.pk))
 
 
 @require_safe
 def audio(request: HttpRequest, slug: str, step_id: int, position: int) -> HttpResponse:
-    """Send a track of the step that is open, and note when that was first done."""
+    """Send a track of a step that can be answered, and note when that was first done."""
     visit = Visit.to(request, slug)
     if visit.participant is None or not visit.is_running:
         raise Http404
-    hearings = Hearing.objects.filter(
-        step=step_id,
-        position=position,
-        step__participant=visit.participant,
-        step__status=Step.Status.OPEN,
-    )
-    hearing, form = get_object_or_404(hearings), steps.open_form(visit.participant)
-    if not (form and form.may_be_shown()):
+    form = steps.form_of(visit.participant, step_id)
+    if form is None or form.why_final or not form.may_be_shown():
         raise Http404
+    hearing = get_object_or_404(form.step.hearings.all(), position=position)
     file = get_object_or_404(playable_tracks(), pk=hearing.track_id).playable_audio
     if hearing.fetched_at is None:
         Hearing.objects.filter(pk=hearing.pk, fetched_at=None).update(fetched_at=timezone.now())
@@ -112,7 +110,7 @@ def game(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit.to(request, slug)
     form = steps.open_form(visit.participant) if visit.participant else None
     if not isinstance(form, PlayForm) or not visit.is_running:
-        return JsonResponse({"reason": "This game is over. Reload the page."}, status=409)
+        return JsonResponse({"reason": _("This game is over. Reload the page.")}, status=409)
     if request.method == "POST":
         form.invite(request)
     return JsonResponse(form.completion())
@@ -127,7 +125,7 @@ def _consent(visit: Visit) -> HttpResponse:
         key = form.cleaned_data["key"]
         try:
             enrolment.enrol(visit.study, key, address_hash_of(request), is_preview=visit.is_preview)
-            return visit.remember(redirect(visit.study), key)
+            return visit.remember(redirect(visit.url), key)
         except ExpectedError as error:
             form.add_error(None, str(error))
             status = 429
@@ -136,7 +134,9 @@ def _consent(visit: Visit) -> HttpResponse:
 
 
 def _step(visit: Visit, form: StepForm) -> HttpResponse:
-    context = form.context(visit.request)
+    if form.why_final:
+        return _page(visit, "final", reason=form.why_final)
+    context = form.context(visit.request) | {"address": visit.url_of("study-step", form.step.pk)}
     follows_withdrawal = steps.follows_withdrawal(form.step)
     return _page(visit, form.template, form=form, follows_withdrawal=follows_withdrawal, **context)
 

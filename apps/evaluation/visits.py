@@ -6,15 +6,14 @@ from functools import cached_property
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
 from apps.core.identity import public_url
 from apps.evaluation import enrolment
 from apps.evaluation.models import Participant, Study
+from apps.evaluation.models.studies import PREVIEW
 
 COOKIE_LASTS = timedelta(days=365)
-PREVIEW_KEY = "study in preview"
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,9 @@ class Visit:
 
     @cached_property
     def is_preview(self) -> bool:
-        is_asked = self.request.session.get(PREVIEW_KEY) == self.study.pk
-        may_view = is_asked and self.request.user.has_perm("evaluation.view_study")
+        may_view = PREVIEW in self.request.GET and self.request.user.has_perm(
+            "evaluation.view_study"
+        )
         return may_view and self.study.frozen_at is not None
 
     @property
@@ -56,11 +56,25 @@ class Visit:
         """Says whom a page was shown to. On a shared computer, it may outlast their turn."""
         return salted_hmac("study page", self.key, algorithm="sha256").hexdigest()[:16]
 
+    def url_of(self, name: str, *args: int, **query: str) -> str:
+        return self.study.url_of(name, *args, is_preview=self.is_preview, **query)
+
+    @property
+    def url(self) -> str:
+        return self.url_of("study")
+
+    @property
+    def leave_url(self) -> str:
+        return self.url_of("study-leave")
+
+    @property
+    def withdraw_url(self) -> str:
+        return self.url_of("study-withdraw", mark=self.mark)
+
     @property
     def private_link(self) -> str:
         # In the query, which logs leave out.
-        path = reverse("study-resume", args=[self.study.slug], query={"key": self.key})
-        return public_url(self.request, path)
+        return public_url(self.request, self.url_of("study-resume", key=self.key))
 
     def remember(self, response: HttpResponse, key: str) -> HttpResponse:
         response.set_cookie(

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
 
 from apps.tagging.models import Tag
 from apps.tagging.models.evidence import Kind
@@ -18,8 +19,10 @@ class AnswerForm(forms.Form):
         self.fields["item"] = forms.ModelChoiceField(open_to_taggers(kind))
 
     def clean(self) -> None:
-        action = self.cleaned_data.get("action")
-        if action == "none":
-            self.cleaned_data["chosen"] = []
-        elif action == "save" and not self.cleaned_data.get("chosen"):
-            self.add_error(None, "Tick at least one word, or say that none fits.")
+        action, chosen = self.cleaned_data.get("action"), self.cleaned_data.get("chosen")
+        if action == "none" and chosen:
+            self.add_error(
+                None, _("Save to keep your ticks. To say that none fits, untick them first.")
+            )
+        elif action == "save" and not chosen:
+            self.add_error(None, _("Tick at least one word, or say that none fits."))

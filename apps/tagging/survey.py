@@ -12,10 +12,11 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from apps.catalog.models import Place, Track
+from apps.core.throttles import PARTY
 from apps.tagging.models import Judgement
 from apps.tagging.models.evidence import Kind, about
 
-MAX_ANSWERS_PER_HOUR = 1000  # From one address: a classroom shares one.
+MAX_ANSWERS_PER_HOUR = 60 * PARTY  # From one address.
 PRIME = 1_000_003
 TURNS_TRIED, IDS_TRIED = 5000, 400
 

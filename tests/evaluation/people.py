@@ -44,17 +44,18 @@ def exported(study, name):
     return list(csv.DictReader(io.StringIO(sheet.csv())))
 
 
-def consent_form(client, study):
-    page = client.get(study.get_absolute_url()).text
+def consent_form(client, study, query=""):
+    page = client.get(study.get_absolute_url() + query).text
     return {"key": re.search(r'name="key" value="(\w+)"', page)[1], "agreed": "on"}
 
 
 class Person:
     """Someone who has consented, and is looking at their first step."""
 
-    def __init__(self, study, address="10.0.0.1", client=None):
-        self.client, self.url = client or Client(REMOTE_ADDR=address), study.get_absolute_url()
-        self.page = self.client.post(self.url, consent_form(self.client, study), follow=True)
+    def __init__(self, study, address="10.0.0.1", client=None, query=""):
+        self.client = client or Client(REMOTE_ADDR=address)
+        self.url = study.get_absolute_url() + query
+        self.page = self.client.post(self.url, consent_form(self.client, study, query), follow=True)
         self.participant = self.page.context["visit"].participant
 
     @property
@@ -71,6 +72,11 @@ class Person:
 
     def look(self):
         self.page = self.client.get(self.url)
+        return self.page.text
+
+    def go_back(self, number):
+        step = self.participant.steps.get(number=number)
+        self.page = self.client.get(f"{self.url}step/{step.pk}/")
         return self.page.text
 
     def answer(self, **data):

@@ -7,6 +7,7 @@ from base64 import b64decode
 import pytest
 from django.contrib.auth.models import Group
 from django.core.management import CommandError, call_command
+from django.test import Client
 
 from apps.catalog.models import Place
 from apps.evaluation import jobs
@@ -99,22 +100,22 @@ def test_a_preview_stores_nothing_that_counts(researcher):
     study = Study.objects.get()
     for button in ("preview", "open"):
         press(researcher, study, button)
-        assert "Nothing that you answer counts" in Person(study, client=researcher).answer(none="1")
+        previewer = Person(study, client=researcher, query="?preview=1")
+        assert "Nothing that you answer counts" in previewer.answer(none="1")
         assert not Judgement.objects.exists()
         assert exported(study, "participants") == exported(study, "answers") == []
-    researcher.post("/study/one/leave/")
+    assert "Preview" not in researcher.get("/study/one/").text  # The link to share.
+    assert "Preview" not in Client().get("/study/one/?preview=1").text
+    researcher.post("/study/one/leave/?preview=1")
     assert not Participant.objects.exists()
-    assert (Study.objects.get().erased, "Preview" in researcher.get("/study/one/").text) == (
-        0,
-        False,
-    )
+    assert Study.objects.get().erased == 0
 
 
 def test_a_preview_leaves_the_game_out(researcher):
     make_track()
     study = open_study("blacklist")
     press(researcher, study, "preview")
-    previewer = Person(study, client=researcher)
+    previewer = Person(study, client=researcher, query="?preview=1")
     previewer.answer()
     assert "A few last questions" in previewer.answer()
     assert not Player.objects.exists()

@@ -110,6 +110,30 @@ def test_both_games_and_the_questionnaire_are_reported_by_variant(study):
     assert len(exported(study, "words")) == 16
 
 
+def test_preferences_count_partners_as_one_circle(study):
+    def preference(circles):
+        for number, participant in enumerate(study.participants.all()):
+            team = [person.player_id for person in study.participants.all()][
+                number % circles :: circles
+            ]
+            played = {"team": team, "words": [], "played_s": 60}
+            participant.steps.filter(number=1).update(status="answered", answer=played)
+        return table(study, "Preferences")["Preferred the full game"]
+
+    grades = dict.fromkeys(
+        ["full", "control"], dict.fromkeys(["motivation", "usability", "fun"], 1)
+    )
+    for number in range(12):
+        preferred = ["full", "control"][number % 2]
+        opinion = {"grades": grades, "preferred": preferred, "influenced": False}
+        Person(study).participant.steps.create(
+            number=2, task="questionnaire", status="answered", answer=opinion
+        )
+    assert preference(circles=12) == [6, 12, "50% (25% to 75%)"]
+    assert preference(circles=4) == [6, 12, "50% (7% to 93%)"]
+    assert preference(circles=2) == [6, 12, "50%"]
+
+
 def test_someone_whose_partner_never_comes_can_go_on_after_a_wait(study):
     ada = Person(study)
     for number in (1, 2):

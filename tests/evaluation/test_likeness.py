@@ -14,6 +14,7 @@ from tests.evaluation.people import Person, exported, open_study, refusal, table
 from tests.evaluation.simulated import take_part
 from tests.factories import make_track
 from tests.game.factories import make_player, record_round
+from tests.pages import OpenPage
 from tests.search.evidence import analyse, describe
 
 pytestmark = pytest.mark.django_db
@@ -45,6 +46,19 @@ def rate_by(weights, study, people):
         return ratings | {"verdict": "satisfied", "none": "1"}
 
     take_part(study, people, answer)
+
+
+def test_a_rating_can_be_corrected_until_the_computers_figures_are_shown(songs):
+    ada = Person(open_study("likeness", measure="paper", size=16, size_each=2, seed=1))
+    ada.answer(genre=10, instrument=10, overall=10)
+    ada.go_back(1)
+    assert OpenPage(ada.client, ada.url, ada.page).values["overall"] == ["10"]
+    left_open = ada.page
+    ada.answer(genre=10, instrument=10, overall=90)
+    assert "<td>90%</td>" in ada.answer(genre=0, instrument=0, overall=0)
+    ada.page = left_open
+    assert "once you have seen" in ada.answer(genre=50, instrument=50, overall=50)
+    assert ada.participant.steps.first().answer["overall"] == 90
 
 
 def test_pairs_are_drawn_from_the_papers_four_sets(study):

@@ -62,7 +62,7 @@ def test_a_double_submit_counts_once_and_does_not_answer_the_next_step(study):
     ada = Person(study)
     sent = QueryDict(f"step={ada.step.pk}&ticked=1")
     at_once(lambda data: steps.submit(ada.participant, data), [sent] * 4)
-    ada.answer(ticked=[2])
+    ada.answer(ticked=[1])
     assert list(Step.objects.values_list("status", "answer")) == [
         ("answered", {"ticked": [1]}),
         ("open", {}),

@@ -74,11 +74,24 @@ def test_a_second_submit_replaces_the_first(client):
     assert Judgement.objects.get().chosen == tag_ids("Sad")
 
 
+def test_an_item_has_an_address_that_shows_the_answer_given(client):
+    first, second = make_place("A"), make_place("B")
+    assert answer(client, first).context["address"] == f"/tag/places/{second.pk}/"
+    back = client.get(f"/tag/places/{first.pk}/").context
+    assert (back["item"], back["ticked"]) == (first, tag_ids("Calm"))
+    assert Client().get(f"/tag/places/{first.pk}/").context["ticked"] == []
+    draft = make_place("Secret", is_published=False)
+    assert "Secret" not in client.get(f"/tag/places/{draft.pk}/", follow=True).text
+
+
 def test_no_word_counts_only_when_it_is_meant(client):
     track = make_track()
     assert "Tick at least one word" in answer(client, track, "").text
+    refused = answer(client, track, "Calm", action="none")
+    assert "untick them first" in refused.text
+    assert refused.context["ticked"] == tag_ids("Calm")
     assert not Judgement.objects.exists()
-    answer(client, track, "Calm", action="none")
+    answer(client, track, "", action="none")
     assert (Judgement.objects.get().chosen, len(Judgement.objects.get().offered)) == ([], 24)
 
 

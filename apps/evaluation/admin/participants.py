@@ -7,6 +7,7 @@ from unfold.admin import ModelAdmin
 
 from apps.evaluation import enrolment
 from apps.evaluation.models import Participant, Step
+from apps.evaluation.models.participants import GENRES
 
 
 @admin.register(Participant)
@@ -27,7 +28,8 @@ class ParticipantAdmin(ModelAdmin):
         return False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Participant]:
-        answered = Count("steps", filter=Q(steps__status=Step.Status.ANSWERED))
+        judged = Q(steps__status=Step.Status.ANSWERED) & ~Q(steps__task=GENRES)
+        answered = Count("steps", filter=judged)
         return super().get_queryset(request).filter(is_preview=False).annotate(answered=answered)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:

@@ -17,7 +17,6 @@ from apps.evaluation.admin.forms import WeightsForm
 from apps.evaluation.models import Study
 from apps.evaluation.reports import results
 from apps.evaluation.reports.results import report
-from apps.evaluation.visits import PREVIEW_KEY
 from apps.search.models import CategoryWeights
 
 VIEW, CHANGE = "evaluation.view_study", "evaluation.change_study"
@@ -63,8 +62,7 @@ class RunningAdmin(ModelAdmin):
         if study.frozen_at is None:
             messages.warning(request, "There is nothing to preview until its stimuli are drawn.")
             return redirect("admin:evaluation_study_change", study.pk)
-        request.session[PREVIEW_KEY] = study.pk
-        return redirect(study)
+        return redirect(study.url_of("study", is_preview=True))
 
     def adopt(self, request: HttpRequest, study: Study) -> HttpResponse:
         """Take the weights that the page showed, even if more ratings have come since."""

@@ -8,6 +8,8 @@ from importlib import import_module
 from random import Random
 from typing import TYPE_CHECKING, Protocol
 
+from django.utils.functional import Promise
+
 from apps.evaluation.models import Participant, Step, Stimulus, Study
 from apps.evaluation.models.studies import Kind
 from apps.jobs.progress import Progress
@@ -26,7 +28,7 @@ class Stimuli(Protocol):
 
 
 class Questions(Protocol):
-    INSTRUCTIONS: str
+    INSTRUCTIONS: Promise
     FORMS: Mapping[str, type["StepForm"]]  # By task.
 
     def playable(self, study: Study) -> list[Stimulus]:

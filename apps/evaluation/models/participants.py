@@ -9,6 +9,7 @@ from apps.evaluation.models.studies import Stimulus, Study
 from apps.game.models import Player
 
 UNMISTAKABLE = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+GENRES = "genres"  # The task that asks for favourites. It cannot be skipped, and judges nothing.
 
 
 def new_pseudonym() -> str:

@@ -8,6 +8,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
 from apps.catalog.models import Place
 from apps.core.identity import current_identity
@@ -16,8 +17,9 @@ from apps.recommendations.models import Method
 from apps.search.models import Measure
 
 MAX_STIMULI = 500
+PREVIEW = "preview"
 PAPER_METHODS = [Method.GENRE, Method.KNOWLEDGE, Method.TAG, Method.AUTO_TAG, Method.COMBINED]
-CONSENT = (
+CONSENT = gettext_noop(
     "We study how people hear music. Taking part is voluntary, and you may stop at any time. "
     "Your answers may be published as statistics, and may be used to improve this site’s music."
 )
@@ -119,9 +121,19 @@ class Study(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.slug])
 
+    def url_of(self, name: str, *args: int, is_preview: bool, **query: str) -> str:
+        """A preview has addresses of its own, so that the link to share always shows the study."""
+        query |= {PREVIEW: "1"} if is_preview else {}
+        return reverse(name, args=[self.slug, *args], query=query)
+
     def clean(self) -> None:
         if self.kind == Kind.SUITING and len(self.methods or ()) < 2:
             raise ValidationError("Choose at least two methods to compare.")
+
+    @property
+    def shown_consent(self) -> str:
+        """Our own text is translated. A researcher's is shown as they wrote it."""
+        return gettext(CONSENT) if self.consent == CONSENT else self.consent
 
     @property
     def is_draft(self) -> bool:

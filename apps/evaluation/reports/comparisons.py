@@ -130,10 +130,14 @@ def differences_section(
 
 
 def shares_section(
-    title: str, text: str, steps: Sequence[Step], of: Mapping[str, Callable[[Step], list[bool]]]
+    title: str,
+    text: str,
+    steps: Sequence[Step],
+    of: Mapping[str, Callable[[Step], list[bool]]],
+    circle_of: Mapping[int, int] | None = None,
 ) -> Section:
     """Show what share of the answers fall under each label."""
-    counts = {label: by_person(steps, is_one) for label, is_one in of.items()}
+    counts = {label: by_person(steps, is_one, circle_of) for label, is_one in of.items()}
     shares = {label: clustered_proportion(*counted) for label, counted in counts.items()}
     rows = [
         (label, int(sum(counts[label][0])), sum(counts[label][1]), figure(share, percent))

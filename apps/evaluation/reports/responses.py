@@ -1,7 +1,7 @@
 """Reading what counts of a study: no previews, and only the steps that were answered."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TypeVar
 
 from django.db.models import QuerySet
@@ -35,9 +35,16 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 
 def by_person(
-    steps: Iterable[Step], values: Callable[[Step], Iterable[float]]
+    steps: Iterable[Step],
+    values: Callable[[Step], Iterable[float]],
+    circle_of: Mapping[int, int] | None = None,
 ) -> tuple[list[float], list[int]]:
-    """Return the sum and the number of each participant's values, for those who have any."""
-    people = grouped(steps, lambda step: step.participant_id).values()
+    """Return the sum and the number of each participant's values, for those who have any.
+
+    Those whom `circle_of` gives one number, by their ids, count as one person.
+    """
+    people = grouped(
+        steps, lambda step: circle_of[step.participant_id] if circle_of else step.participant_id
+    ).values()
     lists = [[value for step in theirs for value in values(step)] for theirs in people]
     return [sum(found) for found in lists if found], [len(found) for found in lists if found]

@@ -8,6 +8,7 @@ from statistics import median
 
 from apps.evaluation import kinds
 from apps.evaluation.models import Hearing, Step, Study
+from apps.evaluation.models.participants import GENRES
 from apps.evaluation.reports.responses import participants, steps_of
 from apps.evaluation.reports.sections import Section, Table
 from apps.evaluation.reports.tidy import STEP, TRACK, Columns, Sheet
@@ -18,7 +19,7 @@ def report(study: Study, query: Mapping[str, str]) -> list[Section]:
 
 
 def _participation(study: Study) -> Section:
-    steps = Counter(steps_of(study).values_list("status", flat=True))
+    steps = Counter(steps_of(study).exclude(task=GENRES).values_list("status", flat=True))
     rows: list[tuple[str, str | int]] = [
         ("Participants", participants(study).count()),
         ("Of them, finished", participants(study).exclude(finished_at=None).count()),

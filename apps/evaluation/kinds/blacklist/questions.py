@@ -10,6 +10,9 @@ from django import forms
 from django.db.models import Exists, OuterRef, QuerySet, Sum
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.functional import Promise
+from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext_lazy as _
 
 from apps.evaluation.allocation import Deal, answered
 from apps.evaluation.forms import StepForm, comment_field
@@ -21,7 +24,7 @@ from apps.game.glossary import load_glossary
 from apps.game.models import Guess, Lobby, Player, Round, Variant
 from apps.game.views import game_context
 
-INSTRUCTIONS = (
+INSTRUCTIONS = _(
     "You will play two versions of a game in which you and another participant describe music, "
     "and then answer a few questions."
 )
@@ -29,9 +32,9 @@ PLAY, QUESTIONNAIRE = "play", "questionnaire"
 PATIENCE = timedelta(seconds=LONGEST_WAIT_S)
 ORDINALS = ["first", "second"]
 QUESTIONS = {
-    "motivation": "Motivation: how well did it keep you going?",
-    "usability": "Usability: how well did it work for you?",
-    "fun": "Fun: how good was it to play?",
+    "motivation": _("Motivation: how well did it keep you going?"),
+    "usability": _("Usability: how well did it work for you?"),
+    "fun": _("Fun: how good was it to play?"),
 }
 
 
@@ -58,12 +61,19 @@ class PlayForm(StepForm):
         # The last one in a lobby has nobody left to play with.
         is_overdue = self.open_for >= timedelta(minutes=self.study.play_minutes) + PATIENCE
         if is_done := self.played_s > 0 and (minutes <= 0 or is_overdue):
-            left = "You have played enough of this one."
+            left = gettext("You have played enough of this one.")
         elif minutes > 0:
-            left = f"Play for {minutes} more minute{'s' * (minutes > 1)}. Waiting does not count."
+            left = ngettext(
+                "Play for %(count)s more minute. Waiting does not count.",
+                "Play for %(count)s more minutes. Waiting does not count.",
+                minutes,
+            ) % {"count": minutes}
         else:
-            left = "Play one round."
+            left = gettext("Play one round.")
         return {"left": left, "is_done": is_done, "can_be_skipped": self.can_be_skipped}
+
+    def bar_to_correction(self) -> str | Promise:
+        return _("This game is over.")
 
     def invite(self, request: HttpRequest) -> None:
         if self.participant.player_id:
@@ -78,7 +88,7 @@ class PlayForm(StepForm):
 
     def clean(self) -> dict[str, Any]:
         if not self.participant.is_preview and not self.completion()["is_done"]:
-            self.add_error(None, "Please play a little longer.")
+            self.add_error(None, _("Please play a little longer."))
         return {}
 
     def answer(self) -> dict[str, Any]:
@@ -108,13 +118,13 @@ class QuestionnaireForm(StepForm):
     template = "steps/questionnaire"
     can_be_skipped = False
     preferred = forms.ChoiceField(
-        label="Which game did you prefer?",
-        choices=[("first", "The first"), ("second", "The second"), ("neither", "Neither")],
+        label=_("Which game did you prefer?"),
+        choices=[("first", _("The first")), ("second", _("The second")), ("neither", _("Neither"))],
         widget=forms.RadioSelect,
     )
     influenced = forms.ChoiceField(
-        label="One game had a blacklist. Did it change how you played?",
-        choices=[("yes", "Yes"), ("no", "No")],
+        label=_("One game had a blacklist. Did it change how you played?"),
+        choices=[("yes", _("Yes")), ("no", _("No"))],
         widget=forms.RadioSelect,
     )
     comment = comment_field()
@@ -128,16 +138,14 @@ class QuestionnaireForm(StepForm):
                     label=label, choices=grades, coerce=int, widget=forms.RadioSelect
                 )
         for field in self.fields.values():
-            field.error_messages["required"] = "Please answer every question."
+            field.error_messages["required"] = _("Please answer every question.")
 
     def context(self, request: HttpRequest) -> dict[str, Any]:
         return {"games": [(o, [self[f"{o}_{name}"] for name in QUESTIONS]) for o in ORDINALS]}
 
     def answer(self) -> dict[str, Any]:
         """Store it by variant, where the participant knew the games only by their order."""
-        said = self.cleaned_data
-        order = [step.dealt["variant"] for step in self.participant.steps.filter(task=PLAY)]
-        variant_of = dict(zip(ORDINALS, order, strict=True))
+        said, variant_of = self.cleaned_data, self._variants()
         grades = {
             v: {name: said[f"{o}_{name}"] for name in QUESTIONS} for o, v in variant_of.items()
         }
@@ -147,6 +155,24 @@ class QuestionnaireForm(StepForm):
             "influenced": said["influenced"] == "yes",
             "comment": said["comment"],
         }
+
+    def saved_values(self) -> dict[str, Any]:
+        saved = self.step.answer
+        ordinal_of = {variant: ordinal for ordinal, variant in self._variants().items()}
+        return {
+            **{
+                f"{ordinal}_{name}": grade
+                for variant, ordinal in ordinal_of.items()
+                for name, grade in saved["grades"][variant].items()
+            },
+            "preferred": ordinal_of.get(saved["preferred"], "neither"),
+            "influenced": "yes" if saved["influenced"] else "no",
+            "comment": saved["comment"],
+        }
+
+    def _variants(self) -> dict[str, str]:
+        order = [step.dealt["variant"] for step in self.participant.steps.filter(task=PLAY)]
+        return dict(zip(ORDINALS, order, strict=True))
 
 
 FORMS = {PLAY: PlayForm, QUESTIONNAIRE: QuestionnaireForm}

@@ -90,7 +90,7 @@ def sections(study: Study, query: Mapping[str, str]) -> list[Section]:
     return [
         *_compared("Words", on_words, words, played, decimal),
         *_compared("Grades", "From 1 (good) to 5 (bad), as in the paper.", grades, played, grade),
-        _preferences(opinions),
+        _preferences(opinions, played),
         _orders(games),
     ]
 
@@ -124,13 +124,14 @@ def _compared(
     ]
 
 
-def _preferences(opinions: Sequence[Step]) -> Section:
+def _preferences(opinions: Sequence[Step], played: Played) -> Section:
     answers = {
         "Preferred the full game": lambda s: [s.answer["preferred"] == Variant.FULL],
         "Preferred the control": lambda s: [s.answer["preferred"] == Variant.CONTROL],
         "The blacklist changed their play": lambda s: [s.answer["influenced"]],
     }
-    return shares_section("Preferences", "", opinions, answers)
+    text = "Partners tend to agree, so the intervals allow for circles, and need three of them."
+    return shares_section("Preferences", text, opinions, answers, played.circle_of)
 
 
 def _orders(games: Sequence[Step]) -> Section:

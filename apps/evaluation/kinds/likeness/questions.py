@@ -8,6 +8,8 @@ from typing import Any
 from django import forms
 from django.db import models
 from django.http import HttpRequest
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 
 from apps.evaluation.allocation import Deal, answered, least_dealt_first, unseen
 from apps.evaluation.forms import StepForm, TickingForm, comment_field
@@ -15,48 +17,53 @@ from apps.evaluation.kinds.likeness.sets import TOP_TEN
 from apps.evaluation.models import Participant, Step, Stimulus
 from apps.evaluation.stimuli import complete_stimuli
 
-INSTRUCTIONS = (
+INSTRUCTIONS = _(
     "You will hear some pairs of songs and say how alike they are. Then you will judge a "
     "computer’s figures for the same pairs, and one of its lists of similar songs."
 )
 RATING, VERDICT = "rating", "verdict"
-ASPECTS = ["genre", "instrument", "overall"]
+ASPECTS = {"genre": _("In genre"), "instrument": _("In instruments"), "overall": _("Overall")}
 
 
 class Verdict(models.TextChoices):
-    SATISFIED = "satisfied"
-    STILL_SATISFIED = "still satisfied", "Still satisfied"
-    DISSATISFIED = "dissatisfied"
+    SATISFIED = "satisfied", _("Satisfied")
+    STILL_SATISFIED = "still satisfied", _("Still satisfied")
+    DISSATISFIED = "dissatisfied", _("Dissatisfied")
 
 
-def scale(label: str) -> forms.TypedChoiceField:
+def scale(aspect: str) -> forms.TypedChoiceField:
     return forms.TypedChoiceField(
-        label=label,
+        label=ASPECTS[aspect],
         choices=[(percent, percent) for percent in range(0, 101, 10)],
         coerce=int,
         widget=forms.RadioSelect,
-        error_messages={"required": "Please give all three ratings."},
+        error_messages={"required": _("Please give all three ratings.")},
     )
 
 
 class RatingForm(StepForm):
     template = "steps/rating"
-    genre = scale("In genre")
-    instrument = scale("In instruments")
-    overall = scale("Overall")
+    genre = scale("genre")
+    instrument = scale("instrument")
+    overall = scale("overall")
 
     def stimuli_each(self) -> int:
         return min(self.study.stimuli_each, self.study.stimuli.exclude(group=TOP_TEN).count())
+
+    def bar_to_correction(self) -> str | Promise:
+        if self.participant.steps.exclude(task=RATING).exists():
+            return _("Ratings cannot be changed once you have seen the computer’s results.")
+        return super().bar_to_correction()
 
 
 class VerdictForm(StepForm):
     template = "steps/verdict"
     can_be_skipped = False
     verdict = forms.ChoiceField(
-        label="Are you satisfied with the computer’s figures?",
+        label=_("Are you satisfied with the computer’s figures?"),
         choices=Verdict.choices,
         widget=forms.RadioSelect,
-        error_messages={"required": "Please say whether you are satisfied."},
+        error_messages={"required": _("Please say whether you are satisfied.")},
     )
     comment = comment_field()
 
@@ -66,7 +73,8 @@ class VerdictForm(StepForm):
     def context(self, request: HttpRequest) -> dict[str, Any]:
         rating = self.participant.steps.get(task=RATING, stimulus=self.step.stimulus)
         system = system_figures(self.step.content)
-        return {"figures": [(name, rating.answer[name], system[name]) for name in ASPECTS]}
+        figures = [(label, rating.answer[name], system[name]) for name, label in ASPECTS.items()]
+        return {"figures": figures}
 
 
 class TopTenForm(TickingForm):
@@ -75,6 +83,9 @@ class TopTenForm(TickingForm):
     def __init__(self, step: Step, data: Any = None) -> None:
         super().__init__(step, data)
         self.offer(range(2, len(self.hearings) + 1))  # The first is the song itself.
+
+    def stimuli_each(self) -> int:
+        return 1
 
 
 FORMS = {RATING: RatingForm, VERDICT: VerdictForm, TOP_TEN: TopTenForm}

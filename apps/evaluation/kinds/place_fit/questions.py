@@ -6,25 +6,30 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Picture
 from apps.catalog.queries import place_by_id, places_by_id, published_places
 from apps.evaluation.allocation import Deal, answered, least_dealt_first, unseen
 from apps.evaluation.forms import StepForm, TickingForm
 from apps.evaluation.models import Participant, Step, Stimulus, Study
+from apps.evaluation.models.participants import GENRES
 from apps.evaluation.stimuli import is_closed, playable_among
 from apps.recommendations.cards import cards_of
 from apps.recommendations.models import Method
 from apps.recommendations.policy import Policy, policies_for, policy_of
 
-INSTRUCTIONS = "You will see some places, hear a few tracks for each, and tick those that suit it."
-GENRES, PLACE = "genres", "place"
+INSTRUCTIONS = _(
+    "You will see some places, hear a few tracks for each, and tick those that suit it."
+)
+PLACE = "place"
 
 
 class GenresForm(StepForm):
     template = "steps/genres"
     can_be_skipped = False
-    genres = forms.MultipleChoiceField(error_messages={"required": "Choose at least one genre."})
+    genres = forms.MultipleChoiceField(error_messages={"required": _("Choose at least one genre.")})
 
     def __init__(self, step: Step, data: Any = None) -> None:
         super().__init__(step, data)
@@ -38,6 +43,14 @@ class GenresForm(StepForm):
 
     def may_be_shown(self) -> bool:
         return bool(self.genre_names)
+
+    def bar_to_correction(self) -> str | Promise:
+        if answered(self.participant.steps.all(), PLACE):
+            return _("You have already judged music that was chosen by this answer.")
+        return ""
+
+    def outdates(self, waiting: Step) -> bool:
+        return self.changes_answer
 
 
 class PlaceForm(TickingForm):

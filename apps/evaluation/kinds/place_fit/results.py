@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from apps.evaluation.kinds.place_fit.questions import GENRES, PLACE
+from apps.evaluation.kinds.place_fit.questions import PLACE
 from apps.evaluation.models import Step, Study
+from apps.evaluation.models.participants import GENRES
 from apps.evaluation.reports.comparisons import Contest
 from apps.evaluation.reports.responses import answers_to, grouped
 from apps.evaluation.reports.sections import Link, Section, Table, figure, no_answers

@@ -5,6 +5,7 @@ from random import Random
 from typing import Any
 
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Track
 from apps.evaluation.allocation import Deal, answered, least_dealt_first, unseen
@@ -13,7 +14,7 @@ from apps.evaluation.models import Participant, Step
 from apps.evaluation.stimuli import complete_stimuli
 from apps.tagging.models import Judgement, Tag
 
-INSTRUCTIONS = "You will hear some tracks, and tick the words that fit each."
+INSTRUCTIONS = _("You will hear some tracks, and tick the words that fit each.")
 TAGS = "tags"
 PROMPTS_OF_EACH_KIND = 3
 
@@ -25,7 +26,8 @@ class TagsForm(TickingForm):
         super().__init__(step, data)
         self.vocabulary = self.study.frozen["tags"]
         self.offer(range(len(self.vocabulary)))
-        self.initial["ticked"] = sorted(n for tags in prompts_of(step).values() for n in tags)
+        self.prompted = sorted(n for tags in prompts_of(step).values() for n in tags)
+        self.initial.setdefault("ticked", self.prompted)
 
     def context(self, request: HttpRequest) -> dict[str, Any]:
         return {"tags": [tag | {"number": n} for n, tag in enumerate(self.vocabulary)]}
@@ -37,14 +39,16 @@ class TagsForm(TickingForm):
             return sorted({live_ids[number] for number in numbers if number in live_ids})
 
         for track in Track.objects.filter(pk=self.hearings[0].track_id):
-            Judgement.objects.create(
+            Judgement.objects.update_or_create(
                 track=track,
                 source=Judgement.Source.STUDY,
                 tagger=self.participant.tagger,
-                address_hash=self.participant.address_hash,
-                offered=tag_ids(live_ids),
-                chosen=tag_ids(self.step.answer["ticked"]),
-                prompted=tag_ids(self.initial["ticked"]),
+                defaults={
+                    "address_hash": self.participant.address_hash,
+                    "offered": tag_ids(live_ids),
+                    "chosen": tag_ids(self.step.answer["ticked"]),
+                    "prompted": tag_ids(self.prompted),
+                },
             )
 
     def _live_ids(self) -> dict[int, int]:
