@@ -16,7 +16,7 @@ from django.db import connections, models, router
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from apps.core.batches import batches
-from apps.core.changes import Write, gathered, report
+from apps.core.changes import Row, Write, gathered, report
 
 M = TypeVar("M", bound=models.Model)
 Fields = list["models.Field[Any, Any]"]
@@ -69,6 +69,15 @@ def update_json(model: type[M], names: Sequence[str], rows: Mapping[int, Sequenc
     report(model, None if rows else [], Write.UPDATE, names)
 
 
+@gathered()
+def insert_rows(model: type[M], names: Sequence[str], rows: Sequence[Row]) -> None:
+    """Insert values of these fields that need no conversion, at half the cost of making items."""
+    by_name = {field.name: field for field in model._meta.concrete_fields}
+    database = connections[router.db_for_write(model)]
+    _execute(database, model._meta.db_table, [by_name[name] for name in names], rows, "")
+    report(model, None if rows else [])
+
+
 def insert_into(table: str, fields: Fields, items: Sequence[models.Model]) -> None:
     """Insert these fields of the items into another table with the same columns."""
     _insert(type(items[0]), fields, items, "", table)
@@ -83,17 +92,25 @@ def _insert(
     model: type[M], fields: Fields, items: Sequence[M], ending: str, table: str = ""
 ) -> list[Any]:
     database = connections[router.db_for_write(model)]
+    rows = chain.from_iterable(
+        zip(*(_values(field, batch, database) for field in fields), strict=True)
+        for batch in batches(items, BATCH_ROWS)
+    )
+    return _execute(database, table or model._meta.db_table, fields, rows, ending)
+
+
+def _execute(
+    database: BaseDatabaseWrapper, table: str, fields: Fields, rows: Iterable[Row], ending: str
+) -> list[Any]:
     names = ", ".join(f'"{field.column}"' for field in fields)
     row = f"({', '.join(['%s'] * len(fields))})"
-    size = max(1, min(BATCH_ROWS, database.ops.bulk_batch_size(fields, items)))
+    size = max(1, min(BATCH_ROWS, database.ops.bulk_batch_size(fields, range(BATCH_ROWS))))
     returned = []
     with database.cursor() as cursor:
-        for batch in batches(items, size):
-            columns = [_values(field, batch, database) for field in fields]
-            rows = ", ".join([row] * len(batch))
+        for batch in batches(rows, size):
             cursor.execute(
-                f'INSERT INTO "{table or model._meta.db_table}" ({names}) VALUES {rows} {ending}',
-                list(chain.from_iterable(zip(*columns, strict=True))),
+                f'INSERT INTO "{table}" ({names}) VALUES {", ".join([row] * len(batch))} {ending}',
+                list(chain.from_iterable(batch)),
             )
             if cursor.description:
                 returned += cursor.fetchall()

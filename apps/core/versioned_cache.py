@@ -167,9 +167,10 @@ class SharedArrays(Generic[T]):
     def _write(self, arrays: "Arrays") -> str:
         from apps.core.arrays import write_arrays  # Here, to keep numpy out of start-up.
 
-        with scratch_folder() as folder, (folder / "arrays").open("w+b") as file:
-            write_arrays(file, arrays)
-            return media.save(f"arrays/{self.name}/{uuid4().hex}.npy", file)
+        with scratch_folder() as folder:
+            with (draft := folder / "arrays").open("wb") as file:
+                write_arrays(file, arrays)
+            return media.save_draft(f"arrays/{self.name}/{uuid4().hex}.npy", draft)
 
     def _stored(self) -> ArrayFile | None:
         return ArrayFile.objects.filter(name=self.name, layout=self.layout).first()

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Role
 from apps.core.bulk import upsert
+from apps.core.json_rows import json_rows
 from apps.core.lookups import Among
 from apps.core.transactions import lock_rows
 from apps.jobs.chunks import ChunkedWork, spread
@@ -49,7 +50,7 @@ class PlaceLinks(ChunkedWork):
         self._linker = Linker()
 
     def do(self, items: list[int], progress: Progress) -> None:
-        places = list(Place.objects.filter(pk__in=items).only(*PLACE_FIELDS, "graph_types"))
+        places = list(Place.objects.filter(Among("pk", items)).only(*PLACE_FIELDS, "graph_types"))
         fresh = [link for _, links in self._linker.stale_places(places) for link in links]
         own = (link for link in fresh if link.subject == Subject.PLACE)
         types_of = self._linker.graph.types
@@ -78,8 +79,8 @@ class Linker:
     def profiles(self, places: Sequence[Place]) -> list[PlaceProfile]:
         """Return the stored profiles, or fresh ones for places that changed since their linking."""
         fresh = {id(place): links[0].profile for place, links in self.stale_places(places)}
-        links = Link.objects.filter(place__in=[p.pk for p in places], subject=Subject.PLACE)
-        stored = dict(links.order_by().values_list("place_id", "profile"))
+        links = Link.objects.filter(Among("place", [p.pk for p in places]), subject=Subject.PLACE)
+        stored = dict(json_rows(links.order_by(), "place", "profile"))
         # A place that was deleted a moment ago is in neither.
         found = (
             fresh.get(id(p)) or stored.get(p.pk) or self.place_links(p)[0].profile for p in places
@@ -87,7 +88,7 @@ class Linker:
         return [PlaceProfile.from_json(profile) for profile in found]
 
     def stale_places(self, places: Sequence[Place]) -> Iterator[tuple[Place, list[Link]]]:
-        stored = _stored(Link.objects.filter(place__in=[place.pk for place in places]), "place")
+        stored = _stored("place", [place.pk for place in places])
         for place in places:
             own, city = stored[place.pk, Subject.PLACE], stored[place.pk, Subject.CITY]
             stamp = self._stamp([getattr(place, field) for field in PLACE_FIELDS], own, city)
@@ -96,14 +97,14 @@ class Linker:
 
     def place_links(self, place: Place) -> list[Link]:
         """Return how a place and its city link now, whatever is stored."""
-        stored = _stored(Link.objects.filter(place=place), "place")
+        stored = _stored("place", [place.pk])
         own, city = stored[place.pk, Subject.PLACE], stored[place.pk, Subject.CITY]
         return self._link_place(place, "", own, city)
 
     def stale_musicians(self, ids: Sequence[int]) -> Iterator[Link]:
-        stored = _stored(Link.objects.filter(musician__in=ids), "musician")
+        stored = _stored("musician", ids)
         genres, composers = defaultdict(set), set()
-        credits = Credit.objects.filter(musician__in=ids).order_by().distinct()
+        credits = Credit.objects.filter(Among("musician", ids)).order_by().distinct()
         for musician_id, role, *names in credits.values_list(
             "musician", "role", "track__genre__name", "track__other_genres__genre__name"
         ):
@@ -111,7 +112,7 @@ class Linker:
             if role == Role.COMPOSER:
                 composers.add(musician_id)
 
-        musicians = Musician.objects.filter(pk__in=ids)
+        musicians = Musician.objects.filter(Among("pk", ids))
         columns = ("pk", "name", "iri", "musicbrainz_id", "born")
         for pk, name, iri, mbid, born in list(musicians.values_list(*columns)):
             its_genres = tuple(sorted(filter(None, genres[pk])))
@@ -228,11 +229,12 @@ def _digest(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
 
-def _stored(links: QuerySet[Link], owner: str) -> dict[tuple[int, str], dict[str, str]]:
+def _stored(owner: str, ids: Sequence[int]) -> dict[tuple[int, str], dict[str, str]]:
     """Return each link's stamp and decision by its owner's id and its subject."""
     fields = ("stamp", "decision", "decided_name")
     found: dict[tuple[int, str], dict[str, str]] = defaultdict(lambda: dict.fromkeys(fields, ""))
-    for pk, subject, *values in links.order_by().values_list(owner, "subject", *fields):
+    links = Link.objects.filter(Among(owner, ids)).order_by()
+    for pk, subject, *values in links.values_list(owner, "subject", *fields):
         found[pk, subject] = dict(zip(fields, values, strict=True))
     return found
 

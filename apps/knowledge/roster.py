@@ -13,6 +13,8 @@ from django.db.models.functions import Cast
 
 from apps.core.array_tables import Directory, Ids, RowIndex
 from apps.core.batches import batches
+from apps.core.garbage import collection_paused
+from apps.core.lookups import Among
 from apps.knowledge.models import AddedFact, Era, Link, Weighting
 from apps.knowledge.rdf.names import name_key
 from apps.knowledge.spreading.eras import Eras, Period
@@ -70,14 +72,8 @@ class Roster:
     def read(
         cls, musician_ids: Sequence[int], weights: Weights | None = None, eras: Eras | None = None
     ) -> Self:
-        weights, eras, parts = weights or Weighting.current(), eras or current_eras(), []
-        for ids in list(batches(musician_ids, BATCH)) or [[]]:
-            members = list(_read(ids))
-            filed = Directory.of(
-                (pk, msgspec.json.encode(member), [*member.graph_keys, *member.site_keys])
-                for pk, member in zip(ids, members, strict=True)
-            )
-            parts.append((filed, Fans.of([member.profile for member in members], eras, weights)))
+        weights, eras = weights or Weighting.current(), eras or current_eras()
+        parts = [_part(ids, eras, weights) for ids in list(batches(musician_ids, BATCH)) or [[]]]
         directories, fans = zip(*parts, strict=True)
         indices = np.split(np.arange(len(musician_ids)), range(BATCH, len(musician_ids), BATCH))
         everyone = np.array(musician_ids, np.int64)
@@ -156,14 +152,24 @@ class _Profiles(Sequence[MusicianProfile]):
         return self.member(self.ids.item(index)).profile
 
 
+@collection_paused()
+def _part(musician_ids: Sequence[int], eras: Eras, weights: Weights) -> tuple[Directory, Fans]:
+    members = list(_read(musician_ids))
+    filed = Directory.of(
+        (pk, msgspec.json.encode(member), [*member.graph_keys, *member.site_keys])
+        for pk, member in zip(musician_ids, members, strict=True)
+    )
+    return filed, Fans.of([member.profile for member in members], eras, weights)
+
+
 def _read(musician_ids: Sequence[int]) -> Iterator[Member]:
     """Yield each one's profile from the graph, with the facts that curators added."""
-    links = Link.objects.filter(musician__in=musician_ids, profile__isnull=False).order_by()
+    links = Link.objects.filter(Among("musician", musician_ids), profile__isnull=False).order_by()
     texts = links.values_list("musician", Cast("profile", TextField()), Cast("keys", TextField()))
     linked = {pk: _decode(f"[{profile},{keys}]") for pk, profile, keys in texts}
     added = defaultdict(list)
-    facts = AddedFact.objects.filter(musician__in=musician_ids).select_related("musician", "place")
-    for fact in facts.order_by("relation", "pk"):
+    facts = AddedFact.objects.filter(Among("musician", musician_ids))
+    for fact in facts.select_related("musician", "place").order_by("relation", "pk"):
         added[fact.musician_id].append(fact)
     for pk in musician_ids:
         profile, keys = linked.get(pk, UNLINKED)

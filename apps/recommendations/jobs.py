@@ -11,6 +11,8 @@ from django.utils import timezone
 
 from apps.catalog.models import Place
 from apps.core.bulk import upsert
+from apps.core.garbage import collection_paused
+from apps.core.lookups import Among
 from apps.core.transactions import lock_rows
 from apps.core.versioned_cache import renew, version
 from apps.jobs.chunks import ChunkedWork, spread
@@ -115,19 +117,21 @@ class RankingWork(ChunkedWork):
 
         self._checker = Checker()
 
+    @collection_paused()
     def do(self, items: list[Any], progress: Progress) -> None:
         from apps.knowledge.links import link_catalogue
-        from apps.recommendations.rankings import compute_rankings
+        from apps.recommendations.rankings import RANKED_BY, compute_rankings
 
-        if not (marks := list(StaleMark.objects.filter(place_id__in=items))):
+        theirs = StaleMark.objects.filter(Among("place_id", items))
+        if not (marks := list(theirs.values_list("pk", "place_id", "is_edit"))):
             return
-        if edited_ids := {mark.place_id for mark in marks if mark.is_edit and mark.place_id}:
+        if edited_ids := {pk for _, pk, is_edit in marks if is_edit and pk}:
             link_catalogue(Progress(), sorted(edited_ids))
             renew("ranked places")
-        place_ids = {mark.place_id for mark in marks if mark.place_id}
+        place_ids = {pk for _, pk, _ in marks if pk}
         self._checker.check(place_ids, progress)
-        places = list(Place.objects.filter(pk__in=place_ids))
-        progress.count("ranked", _store(*compute_rankings(places), marks))
+        places = list(Place.objects.filter(Among("pk", place_ids)).only(*RANKED_BY))
+        progress.count("ranked", _store(*compute_rankings(places), [mark[0] for mark in marks]))
 
 
 @contextmanager
@@ -139,16 +143,14 @@ def _ranking_work() -> Iterator[RankingWork]:
 
 
 @transaction.atomic
-def _store(
-    rankings: list[Ranking], tagged_ids: set[int], whys: Whys, marks: list[StaleMark]
-) -> int:
-    """Store the rankings that are not outdated, and count them. `marks` were read before them.
+def _store(rankings: list[Ranking], tagged_ids: set[int], whys: Whys, mark_ids: list[int]) -> int:
+    """Store the rankings that are not outdated, and count them. The marks were read before them.
 
     Whoever began later has read these marks too. So if a place's are all gone, it has a ranking
     that is at least as new as this one.
     """
-    still_there = lock_rows(Place.objects.filter(pk__in={ranking.place_id for ranking in rankings}))
-    left = StaleMark.objects.filter(pk__in=[mark.pk for mark in marks])
+    still_there = lock_rows(Place.objects.filter(Among("pk", [one.place_id for one in rankings])))
+    left = StaleMark.objects.filter(Among("pk", mark_ids))
     due = still_there.intersection(left.values_list("place_id", flat=True))
     rankings = [ranking for ranking in rankings if ranking.place_id in due]
     fields = [field.name for field in Ranking._meta.fields if not field.unique]

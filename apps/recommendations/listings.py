@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from apps.catalog.models import Place, Track
 from apps.catalog.policies import MusicPolicy
-from apps.core.batches import batches
-from apps.core.bulk import save_all, upsert
+from apps.core.bulk import insert_rows, upsert
 from apps.core.exceptions import ExpectedError
+from apps.core.lookups import Among
 from apps.recommendations.models import Listing, Ranking
 from apps.recommendations.reasons import Reason
 from apps.recommendations.results import Recommendation, latest
@@ -42,7 +42,8 @@ def difference(old: Sequence[int], new: Sequence[int]) -> Difference:
 
 def follow(rankings: Sequence[Ranking], tagged_place_ids: Collection[int]) -> None:
     """Bring listings into step with new `curated` rankings, in the caller's transaction."""
-    stored = Listing.objects.select_for_update().in_bulk([r.place_id for r in rankings])
+    theirs = Listing.objects.filter(Among("place", [ranking.place_id for ranking in rankings]))
+    stored = theirs.select_for_update().in_bulk()
     listings, changed = [], []
     for ranking in rankings:
         listing = stored.get(ranking.place_id) or Listing(place_id=ranking.place_id)
@@ -137,9 +138,9 @@ def _take_latest(listing: Listing, entries: list[Any]) -> None:
 
 def _record_served(listings: Sequence[Listing]) -> None:
     served = Listing.tracks.through
-    served.objects.filter(listing__in=[row.pk for row in listings]).delete()
-    pairs = [(listing.pk, track_id) for listing in listings for track_id in listing.served_ids]
+    served.objects.filter(Among("listing", [row.pk for row in listings])).delete()
+    pairs = [(row.place_id, track_id) for row in listings for track_id in row.served_ids]
     # A track may have been deleted since the library was read.
-    tracks = Track.objects.order_by().values_list("pk", flat=True)
-    left = {pk for ids in batches({pk for _, pk in pairs}) for pk in tracks.filter(pk__in=ids)}
-    save_all(served, (served(listing_id=place, track_id=pk) for place, pk in pairs if pk in left))
+    tracks = Track.objects.filter(Among("pk", {pk for _, pk in pairs})).order_by()
+    left = set(tracks.values_list("pk", flat=True))
+    insert_rows(served, ["listing", "track"], [pair for pair in pairs if pair[1] in left])

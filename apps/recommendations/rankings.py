@@ -5,11 +5,19 @@ from itertools import islice
 from typing import NamedTuple
 
 from apps.catalog.models import Place
+from apps.core.lookups import Among
+from apps.knowledge.links import PLACE_FIELDS
 from apps.recommendations import cutoffs
 from apps.recommendations.library import current_library
 from apps.recommendations.methods import rankers
 from apps.recommendations.models import Fit, Listing, Method, Ranking
 from apps.recommendations.reasons import Reason
+
+# All that ranking reads of a place.
+RANKED_BY = (
+    *PLACE_FIELDS,
+    *("kind", "description", "balance", "sensitivity", "suggested_sensitivity", "music_policy"),
+)
 
 
 class Computed(NamedTuple):
@@ -19,7 +27,8 @@ class Computed(NamedTuple):
 
 
 def compute_rankings(places: Sequence[Place]) -> Computed:
-    approved = Listing.objects.filter(place__in=places, approved__isnull=False).in_bulk()
+    theirs = Listing.objects.filter(Among("place", [place.pk for place in places]))
+    approved = theirs.filter(approved__isnull=False).in_bulk()
     computed, library = Computed([], set(), {}), current_library()
     row_of = library.tracks.row_of
     places = sorted(places, key=lambda place: (place.country, place.city))  # They share work.

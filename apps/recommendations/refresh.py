@@ -7,7 +7,8 @@ from django.db import transaction
 
 from apps.catalog.models import Credit, Place
 from apps.core.array_tables import to_arrays
-from apps.core.bulk import save_all
+from apps.core.bulk import insert_rows
+from apps.core.garbage import collection_paused
 from apps.core.lookups import Among
 from apps.core.versioned_cache import renew
 from apps.jobs.progress import Progress
@@ -40,12 +41,13 @@ def refresh_library(progress: Progress) -> None:
     # Town by town, as a town's places share much of the work.
     if place_ids is None:
         place_ids = Place.objects.order_by("country", "city", "pk").values_list("pk", flat=True)
-    fresh = [StaleMark(place_id=pk) for pk in place_ids]
+    fresh = [(pk, False) for pk in place_ids]
     with transaction.atomic():
-        save_all(StaleMark, fresh)
+        insert_rows(StaleMark, ["place_id", "is_edit"], fresh)
         StaleMark.objects.filter(Among("pk", [guard.pk, *marks])).delete()
 
 
+@collection_paused()
 def _update(before: Tracks, track_ids: set[int], progress: Progress) -> Iterable[int] | None:
     """Store the library with these tracks as they are now. Return the places to rank, or None."""
     credited = Credit.objects.filter(Among("track", track_ids)).values_list("musician", flat=True)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from apps.catalog.models import Credit, Genre, OtherGenre, Track
 from apps.catalog.policies import Sensitivity
 from apps.core.array_tables import Directory, Ids, RowIndex, from_arrays, to_arrays
+from apps.core.garbage import collection_paused
 from apps.core.lookups import Among
 from apps.jobs.chunks import ChunkedWork, spread
 from apps.jobs.progress import Progress
@@ -295,6 +296,7 @@ def _words(tags: Sequence[Tag]) -> list[Word]:
     return [Word(tag.pk, tag.name, tag.installed_as) for tag in tags]
 
 
+@collection_paused()
 def _read(track_ids: Collection[int], tags: Sequence[Tag], threshold: float) -> Part:
     tracks = Track.objects.filter(Among("pk", track_ids)).order_by("pk")
     fields = "pk", "title", "audio_hash", "genre", "duration_s", *TRAITS

@@ -45,6 +45,11 @@ class MediaStorage(Storage, ABC):
         file = content if isinstance(content, File) else File(content, name)
         return super().save(with_checksum(name or str(file.name), file.chunks()), file, max_length)
 
+    def save_draft(self, name: str, draft: Path) -> str:
+        """Do as `save` with a file in a scratch folder, which is then of no more use."""
+        with draft.open("rb") as file:
+            return self.save(name, file)
+
     def _save(self, name: str, content: IO[bytes]) -> str:
         content.seek(0)
         self.put(name, content)

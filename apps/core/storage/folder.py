@@ -12,7 +12,7 @@ from django.core.files.storage import FileSystemStorage
 
 from apps.core.storage import scratch
 from apps.core.storage.base import CHUNK_BYTES, MediaStorage, StorageError, StoredFile
-from apps.core.storage.integrity import move_into_place
+from apps.core.storage.integrity import move_into_place, with_checksum
 from apps.core.storage.owners import MARK
 
 
@@ -21,18 +21,20 @@ class FolderStorage(MediaStorage, FileSystemStorage):
         return str(self.location)
 
     def put(self, name: str, content: IO[bytes]) -> None:
-        try:
-            with scratch.scratch_folder() as folder:
-                with (draft := folder / "draft").open("wb") as file:
-                    shutil.copyfileobj(content, file, CHUNK_BYTES)
-                move_into_place(draft, Path(self.path(name)))
-        except OSError as error:
-            raise StorageError(f"A file could not be stored: {error.strerror}.") from error
+        with _storing(), scratch.scratch_folder() as folder:
+            with (draft := folder / "draft").open("wb") as file:
+                shutil.copyfileobj(content, file, CHUNK_BYTES)
+            move_into_place(draft, Path(self.path(name)))
+
+    def save_draft(self, name: str, draft: Path) -> str:
+        """It is on the same disk, so it need not be copied."""
+        with _storing():
+            name = self.get_available_name(with_checksum(name, _chunks(draft)))
+            move_into_place(draft, Path(self.path(name)))
+        return name
 
     def chunks(self, name: str) -> Iterator[bytes]:
-        with Path(self.path(name)).open("rb") as file:
-            while chunk := file.read(CHUNK_BYTES):
-                yield chunk
+        yield from _chunks(Path(self.path(name)))
 
     def walk(self, folder: str = "") -> Iterator[StoredFile]:
         try:
@@ -60,3 +62,17 @@ class FolderStorage(MediaStorage, FileSystemStorage):
 
     def lasting_path(self, name: str) -> Path:
         return Path(self.path(name))
+
+
+@contextmanager
+def _storing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"A file could not be stored: {error.strerror}.") from error
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while chunk := file.read(CHUNK_BYTES):
+            yield chunk
