@@ -24,6 +24,7 @@ NEED_NO_DATABASE = {
     "makemigrations",
     "restore",
     "showmigrations",
+    "update_catalogues",
     "version",
 }
 # These, and every export, make no sense on a new site. Where there is none, a setting is missing.

@@ -10,6 +10,7 @@ from django.core.signals import got_request_exception
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.translation import gettext, gettext_noop
 
 from apps.api.middleware import ROOT as API_ROOT
 from apps.core.outages import DISK_IS_FULL, database_is_lost, disk_is_full, is_contention
@@ -17,11 +18,20 @@ from apps.core.storage.base import StorageError
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
-DATABASE_IS_LOST = "The site cannot reach its database just now. Try again in a moment."
-STORAGE_IS_LOST = "The site cannot reach its stored files just now. Try again in a moment."
+DATABASE_IS_LOST = gettext_noop(
+    "The site cannot reach its database just now. Try again in a moment."
+)
+STORAGE_IS_LOST = gettext_noop(
+    "The site cannot reach its stored files just now. Try again in a moment."
+)
+NO_ROOM = gettext_noop("The server’s disk is full, so this could not be saved. Try again later.")
 TRY_AGAIN_AFTER_S = 5
 KEY = "placemusic.outage"
-BUSY = 503, "busy", "The site is busy saving other changes. Send this again in a moment."
+BUSY = (
+    503,
+    "busy",
+    gettext_noop("The site is busy saving other changes. Send this again in a moment."),
+)
 
 is_turned_away = ContextVar("is_turned_away", default=False)  # It got no thread: see lanes.py.
 
@@ -38,7 +48,9 @@ def explain_outages(get_response: Handler) -> Handler:
         headers = {"Retry-After": TRY_AGAIN_AFTER_S} if status == 503 else None
         if request.path_info.startswith(API_ROOT):
             return JsonResponse({"code": code, "detail": detail}, status=status, headers=headers)
-        page = render_to_string("outage.html", {"detail": detail})
+        if code == "disk_full" and not request.path_info.startswith("/admin/"):
+            detail = NO_ROOM  # A visitor cannot make room.
+        page = render_to_string("outage.html", {"detail": gettext(detail)})
         return HttpResponse(page, status=status, headers=headers)
 
     return explain

@@ -80,6 +80,10 @@ def forms(text: str | list[str] | tuple[str, ...] | None) -> list[str]:
     return [text] if isinstance(text, str) else list(text or ())
 
 
+def is_translated(message: "Message") -> bool:
+    return bool(message.string) and all(forms(message.string)) and not message.fuzzy
+
+
 def _can_be_filled(message: "Message") -> bool:
     if "%" not in (original := " ".join(forms(message.id))):
         return not PLACEHOLDER.search(" ".join(forms(message.string)))
@@ -102,9 +106,7 @@ def _write(catalogue: "Catalog", code: str, folder: Path) -> None:
     texts = {
         "\x04".join(filter(None, [message.context, forms(message.id)[0]])): message.string
         for message in catalogue
-        if any(path.endswith(".js") for path, _ in message.locations)
-        and all(forms(message.string))
-        and not message.fuzzy
+        if is_translated(message) and any(path.endswith(".js") for path, _ in message.locations)
     }
     plural = gettext.c2py(catalogue.plural_expr)
     plurals = "".join(str(plural(count)) for count in range(PLURALS_LISTED))

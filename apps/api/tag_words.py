@@ -8,6 +8,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 
 from apps.catalog.lookup import Lookup
+from apps.core import vocabulary
 from apps.core.names import fold
 from apps.tagging.models import Tag
 from apps.tagging.models.evidence import Kind
@@ -20,8 +21,8 @@ class Wording:
     """The active tags, in the request's Accept-Language."""
 
     def __init__(self, request: Request) -> None:
-        languages = request.META.get("HTTP_ACCEPT_LANGUAGE")
-        self.names = tag_names(languages) if languages else {}
+        wanted = request.META.get("HTTP_ACCEPT_LANGUAGE")
+        self.names = tag_names(wanted) if wanted else {}
 
     @cached_property
     def tags(self) -> list[Tag]:
@@ -44,6 +45,8 @@ class Wording:
         spellings = [*translated, *Tag.objects.active().spellings(), *given]
         ids = {fold(word): pk for word, pk in spellings if pk in tags}
         for word in (words := list(words)):
+            if fold(word) not in ids and (pk := ids.get(fold(vocabulary.in_english("tag", word)))):
+                ids[fold(word)] = pk
             if fold(word) not in ids:
                 hint = Lookup("tag", ((pk, name) for name, pk in given)).hint(word[:50])
                 message = f"There is no tag “{word[:50]}”.{hint or ' tags/ lists them.'}"

@@ -3,6 +3,9 @@
 import gettext
 from functools import cache
 
+from django.utils.translation import pgettext, to_locale
+
+from apps.core import languages
 from apps.core.names import fold
 
 # Everyday names that the standard does not list.
@@ -46,6 +49,27 @@ def names() -> dict[str, str]:
 
     listed = {c.alpha_2: getattr(c, "common_name", c.name) for c in pycountry.countries}
     return dict(sorted({**listed, "XK": "Kosovo"}.items(), key=lambda item: fold(item[1])))
+
+
+def name_of(code: str) -> str:
+    """Return a country's name in the reader's language."""
+    if code == "XK":  # The standard lacks it.
+        return pgettext("country", "Kosovo")
+    name, language = names().get(code, code), languages.active()
+    return name if language == languages.ENGLISH else _catalogue(language).gettext(name)
+
+
+def whereabouts(city: str, country: str) -> str:
+    return ", ".join(filter(None, [city, country and name_of(country)]))
+
+
+@cache
+def _catalogue(language: str) -> gettext.NullTranslations:
+    import pycountry
+
+    locale = to_locale(languages.tag(language))
+    locale = {"zh_Hans": "zh_CN", "zh_Hant": "zh_TW"}.get(locale, locale)
+    return gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [locale], fallback=True)
 
 
 @cache

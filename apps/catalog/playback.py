@@ -4,6 +4,10 @@ from typing import Any
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
+
+from apps.catalog.licences import WORK_ONLY
+from apps.core import vocabulary
 
 TARGET_LUFS = -18  # ReplayGain's reference. Most music is louder, and any player can turn down.
 MAX_GAIN_DB = 6  # Peaks are not measured, so more could clip.
@@ -73,6 +77,9 @@ class Playable:
     def full_attribution(self) -> str:
         if self.attribution:
             return self.attribution
-        by = f" by {', '.join(names)}" if (names := self.musician_names) else ""
-        notes = ", ".join(filter(None, ["synthesised" * self.is_synthesised, self.licence]))
-        return f"“{self.title}”{by}" + (f" ({notes})" if notes else "")
+        names = ", ".join(self.musician_names)
+        work = gettext("“%(title)s” by %(musicians)s") if names else gettext("“%(title)s”")
+        work %= {"title": self.title, "musicians": names}
+        licence = gettext(WORK_ONLY) if self.licence == WORK_ONLY else self.licence
+        notes = [self.is_synthesised and gettext("synthesised"), vocabulary.licence(licence)]
+        return f"{work} ({', '.join(filter(None, notes))})" if any(notes) else work

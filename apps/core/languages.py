@@ -6,7 +6,7 @@ Django's own codes are called tags here, as in HTML: `de`, `zh-hans`.
 import json
 import re
 from collections.abc import Collection
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,8 @@ def active() -> str:
 
 
 def override(code: str) -> AbstractContextManager[None]:
-    return translation.override(tag(code))
+    is_active = translation.get_language() == tag(code)
+    return nullcontext() if is_active else translation.override(tag(code))
 
 
 def match(name: str) -> str | None:
@@ -56,12 +57,17 @@ def match(name: str) -> str | None:
     return _codes().get(nearest)
 
 
+def wishes(accept_language: str) -> list[str]:
+    """Return the names in a header, in lower case and the most wanted first."""
+    found = map(_WISH.fullmatch, accept_language[:LONGEST_HEADER].lower().split(","))
+    weighted = [(float(wish[2] or 1), wish[1]) for wish in found if wish]
+    return [name for weight, name in sorted(weighted, key=lambda wish: -wish[0]) if weight]
+
+
 def negotiate(accept_language: str, among: Collection[str]) -> str:
     """Return the language that a header prefers, or else the first that is on offer."""
-    wishes = map(_WISH.fullmatch, accept_language[:LONGEST_HEADER].split(","))
-    weighted = [(float(wish[2] or 1), wish[1]) for wish in wishes if wish]
-    for weight, name in sorted(weighted, key=lambda wish: -wish[0]):
-        if weight and (code := match(name)) and code in among:
+    for name in wishes(accept_language):
+        if (code := match(name)) and code in among:
             return code
     return next(iter(among), ENGLISH)
 
@@ -71,6 +77,10 @@ def show_distance(distance_m: float) -> str:
         return gettext("%(number)s m") % {"number": round(distance_m)}
     kilometres = round(distance_m / 1000, int(distance_m < 10_000))
     return gettext("%(number)s km") % {"number": floatformat(kilometres, "-1g")}
+
+
+def show_year(year: int) -> str:
+    return gettext("%(year)s BCE") % {"year": -year} if year < 0 else str(year)
 
 
 def script_texts(code: str) -> dict[str, Any]:

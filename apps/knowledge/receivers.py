@@ -6,7 +6,8 @@ from django.dispatch import receiver
 
 from apps.catalog.signals import places_changed
 from apps.core.changes import Change, rows_changed
-from apps.knowledge.models import AddedFact, Era, RejectedFact, RejectedTie, Weighting
+from apps.core.versioned_cache import renew
+from apps.knowledge.models import AddedFact, Era, RejectedFact, RejectedTie, Source, Weighting
 from apps.knowledge.signals import graph_changed
 
 
@@ -16,6 +17,12 @@ from apps.knowledge.signals import graph_changed
 @receiver(rows_changed, sender=Weighting)
 def on_graph_rows(sender: type, **details: Any) -> None:
     graph_changed.send(sender)
+
+
+@receiver(graph_changed, sender=RejectedFact)
+@receiver(graph_changed, sender=Source)
+def on_labels(**details: Any) -> None:
+    renew("places")  # Their cities may have other names now.
 
 
 @receiver(rows_changed, sender=RejectedTie)

@@ -4,10 +4,14 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from django.utils.text import capfirst, get_text_list
-from django.utils.translation import get_language, gettext, gettext_noop
+from django.utils.translation import get_language, gettext, gettext_noop, pgettext_lazy
 
+from apps.core import languages, vocabulary
+from apps.knowledge.labels import city_name
 from apps.knowledge.rdf.vocabulary import Bond, Relation
+from apps.knowledge.rdf.years import parse_year
 from apps.recommendations.reasons import Kind, Reason, is_tie
+from apps.tagging.words import local_name
 
 MAX_SENTENCES = 2
 REMEMBERED = 20_000  # Sentences.
@@ -83,34 +87,35 @@ SENTENCES: dict[str | int, tuple[str, str]] = {
 }
 # The installed tags in print. No host wants their place called cold, heavy or lightweight.
 ADJECTIVES = {
-    "Affectionate": gettext_noop("friendly"),
-    "Agitated": gettext_noop("restless"),
-    "Ancient": gettext_noop("age-old"),
-    "Animated": gettext_noop("lively"),
-    "Bouncy": gettext_noop("playful"),
-    "Bright": gettext_noop("bright"),
-    "Calm": gettext_noop("calm"),
-    "Cold": gettext_noop("austere"),
-    "Colorful": gettext_noop("colorful"),
-    "Dark": gettext_noop("dark"),
-    "Energetic": gettext_noop("energetic"),
-    "Heavy": gettext_noop("weighty"),
-    "Lightweight": gettext_noop("airy"),
-    "Melancholic": gettext_noop("pensive"),
-    "Modern": gettext_noop("modern"),
-    "Open": gettext_noop("spacious"),
-    "Sad": gettext_noop("solemn"),
-    "Sentimental": gettext_noop("heartfelt"),
-    "Serene": gettext_noop("serene"),
-    "Spiritual": gettext_noop("spiritual"),
-    "Strong": gettext_noop("powerful"),
-    "Tender": gettext_noop("gentle"),
-    "Thrilling": gettext_noop("stirring"),
-    "Warm": gettext_noop("warm"),
+    "Affectionate": pgettext_lazy("mood", "friendly"),
+    "Agitated": pgettext_lazy("mood", "restless"),
+    "Ancient": pgettext_lazy("mood", "age-old"),
+    "Animated": pgettext_lazy("mood", "lively"),
+    "Bouncy": pgettext_lazy("mood", "playful"),
+    "Bright": pgettext_lazy("mood", "bright"),
+    "Calm": pgettext_lazy("mood", "calm"),
+    "Cold": pgettext_lazy("mood", "austere"),
+    "Colorful": pgettext_lazy("mood", "colorful"),
+    "Dark": pgettext_lazy("mood", "dark"),
+    "Energetic": pgettext_lazy("mood", "energetic"),
+    "Heavy": pgettext_lazy("mood", "weighty"),
+    "Lightweight": pgettext_lazy("mood", "airy"),
+    "Melancholic": pgettext_lazy("mood", "pensive"),
+    "Modern": pgettext_lazy("mood", "modern"),
+    "Open": pgettext_lazy("mood", "spacious"),
+    "Sad": pgettext_lazy("mood", "solemn"),
+    "Sentimental": pgettext_lazy("mood", "heartfelt"),
+    "Serene": pgettext_lazy("mood", "serene"),
+    "Spiritual": pgettext_lazy("mood", "spiritual"),
+    "Strong": pgettext_lazy("mood", "powerful"),
+    "Tender": pgettext_lazy("mood", "gentle"),
+    "Thrilling": pgettext_lazy("mood", "stirring"),
+    "Warm": pgettext_lazy("mood", "warm"),
 }
 # One sentence would say the same thing twice with these.
 SYNONYMS = [{"Calm", "Serene"}, {"Animated", "Energetic"}]
 # A list goes through these in turn: for two words, and for one. After "born in Bonn", "it" is Bonn.
+# A language words them all so that one form of each adjective fits, such as the feminine.
 MOODS = [
     (
         gettext_noop("The music feels %(first)s and %(second)s, like the place itself."),
@@ -151,6 +156,7 @@ class Narrator:
 
     def __init__(self) -> None:
         self._language = get_language()
+        self._is_english = self._language == languages.tag(languages.ENGLISH)
         self._said: dict[object, int] = {}
         self._moods_told = 0
 
@@ -166,7 +172,7 @@ class Narrator:
             if kind == Kind.MOOD:
                 words = reason[1:]
             elif kind in _SAID_FIRST:
-                told = told or [_sentence(self._language, kind, "", *reason[1:])]
+                told = told or [self._sentence(kind, "", *reason[1:])]
             elif (
                 is_tie(reason)
                 and (kind == Kind.TITLE or reason[1] in musicians)
@@ -180,22 +186,27 @@ class Narrator:
             said[tie] = said.get(tie, 0) + 1
             name = "" if tie[0] == Kind.TITLE else musicians[int(tie[1])]
             notes = tie[2:-1] if said[tie] == 1 else ()
-            told.append(
-                " ".join([_sentence(self._language, tie[0], name, tie[-1]), *map(str, notes)])
-            )
+            told.append(" ".join([self._sentence(tie[0], name, tie[-1]), *map(str, notes)]))
         if words and len(told) < MAX_SENTENCES:
             told.append(self._mood(words))
         return told[:MAX_SENTENCES]
 
     def approval(self) -> list[str]:
         """For a track on an approved list, when nothing else speaks for it any longer."""
-        return [_sentence(self._language, Kind.APPROVED, "")]
+        return [self._sentence(Kind.APPROVED, "")]
+
+    def _sentence(self, kind: str | int, musician: str, detail: str | int = "") -> str:
+        if detail and not self._is_english:
+            detail = _translated(kind, str(detail))
+        return _sentence(self._language, kind, musician, detail)
 
     def _mood(self, words: Reason) -> str:
         said, turn = self._said, self._moods_told % len(MOODS)
         self._moods_told += 1
         first, *others = sorted(words, key=lambda word: said.get(word, 0))
         said[first] = said.get(first, 0) + 1
+        if first not in ADJECTIVES:
+            return gettext(OWN_MOOD) % {"tag": local_name(str(first))}
         others = [word for word in others if word in ADJECTIVES and {first, word} not in SYNONYMS]
         return _mood_sentence(self._language, turn, first, *others[:1])
 
@@ -216,6 +227,16 @@ def remarks(why: Sequence[Reason]) -> list[str]:
     return told
 
 
+def _translated(kind: str | int, detail: str) -> str:
+    """Details are stored in English."""
+    if kind == Bond.YEAR:
+        return languages.show_year(parse_year(detail) or 0)
+    if kind == Bond.ERA:
+        return vocabulary.era(detail)
+    translate = vocabulary.sound if kind in (Kind.RANDOM, Kind.SOUND) else city_name
+    return ", ".join(dict.fromkeys(map(translate, detail.split(", "))))
+
+
 @lru_cache(REMEMBERED)
 def _sentence(language: str, kind: str, musician: str, detail: str = "") -> str:
     template = SENTENCES[kind][not detail]
@@ -224,8 +245,6 @@ def _sentence(language: str, kind: str, musician: str, detail: str = "") -> str:
 
 @lru_cache(REMEMBERED)
 def _mood_sentence(language: str, turn: int, *tags: str) -> str:
-    if tags[0] not in ADJECTIVES:
-        return gettext(OWN_MOOD) % {"tag": tags[0]}
-    adjectives = (gettext(ADJECTIVES[tag]) for tag in tags)
+    adjectives = (str(ADJECTIVES[tag]) for tag in tags)
     words = dict(zip(("first", "second"), adjectives, strict=False))
     return capfirst(gettext(MOODS[turn][len(words) == 1]) % words)

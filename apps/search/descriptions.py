@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from django.conf import settings
 
+from apps.core import languages, vocabulary
 from apps.core.exceptions import ExpectedError
 from apps.core.names import fold
 from apps.search.scoring.sounds import SOUNDS, Floats, Quality
@@ -83,6 +84,7 @@ def read_description(text: str, *, with_model: bool = True) -> Reading:
     named = _vocabulary()
     plain = {fold(w): Quality(name) for name, words in INSTRUMENTS.items() for w in words.split()}
     plain |= {fold(name): quality for name, quality in named.items()}
+    plain = _in_readers_language(plain) | plain
     phrases = list(_phrases(_WORD.findall(text.lower()), plain))
     meanings: dict[str, Quality | None] = dict.fromkeys([*FILLERS, *PARTICLES, *ALTERNATIVES])
     meanings |= {phrase: plain[fold(phrase)] for phrase in phrases if fold(phrase) in plain}
@@ -116,6 +118,15 @@ def _vocabulary() -> dict[str, Quality]:
     ]
     named = {word: Quality(name) for name, words in SOUNDS.items() for word in words}
     return named | {word.lower(): of_tag[pk] for word, pk in spellings if pk in of_tag}
+
+
+def _in_readers_language(plain: Mapping[str, Quality]) -> dict[str, Quality]:
+    return {
+        word: plain[fold(english)]
+        for context in ("music", "tag")
+        for word, english in vocabulary.meanings(context, languages.active()).items()
+        if fold(english) in plain
+    }
 
 
 def _phrases(words: Sequence[str], plain: Mapping[str, Quality]) -> Iterator[str]:

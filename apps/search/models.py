@@ -2,6 +2,7 @@
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 from apps.catalog.models import Place, Track
 from apps.game.models import TrackWord
@@ -12,8 +13,8 @@ PLACES_READ_AT_ONCE = 5000
 
 
 class Measure(models.TextChoices):
-    BLENDED = "blended", "Words and audio"
-    PAPER = "paper", "Words only"
+    BLENDED = "blended", gettext_lazy("Words and audio")
+    PAPER = "paper", gettext_lazy("Words only")
 
 
 def weight_field(category: str) -> "models.FloatField[float, float]":

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from django.utils.translation import gettext
+
 from apps.catalog.models import Track
 from apps.core.names import fold
 from apps.game.glossary import load_glossary
@@ -135,9 +137,11 @@ def tracks_in_order(track_ids: Sequence[int]) -> list[Track]:
 
 def _missing(evidence: "Evidence", measure: Measure) -> str:
     if evidence.words:
-        return "No other song has been described with the words that count for this one."
+        return gettext("No other song has been described with the words that count for this one.")
     if measure == Measure.PAPER:
-        return "Players have not described this song yet."
+        return gettext("Players have not described this song yet.")
     if evidence.vector is None:
-        return "Players have not described this song yet, and there is no analysis of its music."
-    return "No other song’s music has been analysed yet."
+        return gettext(
+            "Players have not described this song yet, and there is no analysis of its music."
+        )
+    return gettext("No other song’s music has been analysed yet.")

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from apps.catalog.models import Track
+from apps.core import vocabulary
 from apps.core.identity import requires
 from apps.core.names import tidy
 from apps.game.categories import Category
@@ -35,7 +36,7 @@ def track_list(request: HttpRequest) -> HttpResponse:
     context = {
         "text": text,
         "page": page,
-        "qualities": qualities,
+        "qualities": list(map(vocabulary.sound, qualities)),
         "results": [(track, labels[track.pk], track.pk in heard) for track in tracks],
         "is_empty": not tracks and not Track.objects.exists(),
     }

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models.signals import m2m_changed
+from django.db.models.signals import m2m_changed, post_delete, post_save
 from django.dispatch import receiver
 
 from apps.catalog.models import Place, Track
@@ -29,6 +29,7 @@ from apps.tagging.models import (
     StoredAnalysis,
     Tag,
 )
+from apps.tagging.models.vocabulary import Translation
 from apps.tagging.places.records import records_of, uncheck_redescribed
 from apps.tagging.signals import labels_changed, predictions_changed
 
@@ -58,6 +59,11 @@ def on_predictions(change: Change, **details: Any) -> None:
 @receiver(rows_changed, sender=Tag)
 def on_vocabulary(**details: Any) -> None:
     labels_changed.send(Tag, place_ids=None, track_ids=None)
+
+
+@receiver([post_save, post_delete], sender=Translation)
+def on_translation(**details: Any) -> None:
+    renew("places")  # Their reasons may quote it.
 
 
 @receiver(m2m_changed, sender=Tag.opposites.through)

@@ -1,15 +1,14 @@
 """Reading tags from text, and writing them in a reader's language."""
 
-import re
+from collections.abc import Iterable, Mapping
 
-from django.conf import settings
+from django.utils.translation import get_language
 
 from apps.catalog.lookup import Lookup
+from apps.core import languages, vocabulary
 from apps.core.sheets import CellError, split_list
+from apps.core.versioned_cache import versioned
 from apps.tagging.models.vocabulary import Tag, Translation
-
-MAX_HEADER_LENGTH = 500
-LANGUAGE_RANGE = re.compile(r"(?:^|,)\s*([a-z][a-z0-9-]*)\s*(?:;\s*q=([01](?:\.\d*)?))?\s*(?=,|$)")
 
 
 class Vocabulary:
@@ -35,27 +34,42 @@ class Vocabulary:
 def tag_names(accept_language: str) -> dict[int, str]:
     """Return each tag's name by id, for a language code or a whole Accept-Language header.
 
-    Each tag takes the most wanted language that it has, "pt" standing in for "pt-BR". Its own
-    name counts as the site's language, and is the last resort.
+    Each tag takes the most wanted language that it has, "pt" standing in for "pt-BR", and a
+    curator's word before ours. Its own name counts as English, and is the last resort.
     """
-    languages = _in_order(accept_language)
-    names = dict(Tag.objects.values_list("pk", "name"))
-    translations = Translation.objects.filter(language__in=languages)
-    for translation in sorted(translations, key=lambda t: -languages.index(t.language)):
-        names[translation.tag_id] = translation.name
-    return names
+    codes, words = _in_order(accept_language), _curators_words()
+    return {pk: _first(name, codes, words) for pk, name in Tag.objects.values_list("pk", "name")}
+
+
+def local_name(name: str) -> str:
+    """Return a tag's name in the active language."""
+    if languages.active() == languages.ENGLISH:
+        return name
+    return _first(name, _in_order(get_language()), _curators_words())
+
+
+def _first(name: str, codes: Iterable[str], words: Mapping[tuple[str, str], str]) -> str:
+    for code in codes:
+        if word := words.get((name, code)):
+            return word
+        if code in languages.known() and name in vocabulary.LISTS["tag"]:
+            with languages.override(code):
+                return vocabulary.word(name)
+    return name
+
+
+@versioned("places")
+def _curators_words() -> dict[tuple[str, str], str]:
+    rows = Translation.objects.values_list("tag__name", "language", "name")
+    return {(name, code): word for name, code, word in rows}
 
 
 def _in_order(accept_language: str) -> list[str]:
-    """Return the codes to try, as far as the site's own language, which every tag has."""
-    own = settings.LANGUAGE_CODE.partition("-")[0]
-    languages = []
-    found = LANGUAGE_RANGE.findall(accept_language[:MAX_HEADER_LENGTH].lower())
-    wishes = [(code, float(quality or 1)) for code, quality in found]
-    for code, quality in sorted(wishes, key=lambda wish: -wish[1]):
-        parts = code.split("-")
-        if quality:
-            languages += ["-".join(parts[:end]) for end in range(len(parts), 0, -1)]
-        if own in languages:
+    """Return the codes to try, as far as English, which every tag has."""
+    codes: list[str] = []
+    for name in languages.wishes(accept_language):
+        parts = name.split("-")
+        codes += ["-".join(parts[:end]) for end in range(len(parts), 0, -1)]
+        if languages.ENGLISH in codes:
             break
-    return languages
+    return codes

@@ -5,9 +5,8 @@ from placemusic.settings.environment import DATA_DIR
 from placemusic.settings.security import SECURE_SSL_REDIRECT
 
 LANGUAGE_CODE = "en-gb"
-OWN_CATALOGUES = DATA_DIR / "languages"
 
-_sources = translations.sources(translations.SHIPPED, OWN_CATALOGUES)
+_sources = translations.sources(translations.SHIPPED, DATA_DIR / "languages")
 LANGUAGES = [(LANGUAGE_CODE, "English"), *dict(map(translations.language_of, _sources)).items()]
 LOCALE_PATHS = [translations.compiled(path, DATA_DIR / "compiled") for path in reversed(_sources)]
 

@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from apps.api.fields import LineField, StringsField
+from apps.api.languages import in_english
 from apps.api.tag_words import Wording
 
 MAX_TAGS = 200
@@ -17,7 +18,8 @@ MAX_PROSE = 20_000
 class Query(serializers.Serializer[Any]):
     @classmethod
     def of(cls, request: Request) -> dict[str, Any]:
-        return cls.shared().run_validation(request.query_params)
+        with in_english():
+            return cls.shared().run_validation(request.query_params)
 
     @classmethod
     @cache

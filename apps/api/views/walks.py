@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from apps.api.exceptions import TooLarge
 from apps.api.filters import WalkFilterSet
+from apps.api.languages import in_callers_language
 from apps.api.models import Scope
 from apps.api.parsers import JsonParser, UploadParser
 from apps.api.renderers import GeoJsonRenderer, JsonRenderer
@@ -88,8 +89,9 @@ class WalkView(ApiView):
         self, walk: Walk, itinerary: Itinerary, options: RankingOptions = DEFAULT_OPTIONS
     ) -> Any:
         origin = self.origin
-        playlist = playlist_along(itinerary, options)
-        document = document_of(walk, playlist, lambda track: origin + track.audio_path)
+        with in_callers_language(self.request):
+            playlist = playlist_along(itinerary, options)
+            document = document_of(walk, playlist, lambda track: origin + track.audio_path)
         suffix = self.request.accepted_renderer.format
         return Response(document) if suffix == "json" else exports.download(document, suffix)
 

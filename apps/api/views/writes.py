@@ -11,6 +11,7 @@ from rest_framework.request import Request
 
 from apps.api.authentication import key_of
 from apps.api.exceptions import Conflict, PreconditionFailed
+from apps.api.languages import in_callers_language
 from apps.api.renderers import encode
 from apps.catalog.models import Place, Track
 from apps.core.identity import public_url
@@ -42,7 +43,8 @@ def unchanged(request: Request, read: Callable[[], Any]) -> Iterator[None]:
     """Write in one transaction, provided that `read` still gives what `If-Match` names."""
     with locked(CATALOGUE):
         if "If-Match" in request.headers:
-            current = HttpResponse(encode(read().data))
+            with in_callers_language(request):
+                current = HttpResponse(encode(read().data))
             set_response_etag(current)
             if get_conditional_response(request, current["ETag"]):
                 raise PreconditionFailed

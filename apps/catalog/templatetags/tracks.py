@@ -1,6 +1,8 @@
 from django import template
+from django.utils.translation import gettext
 
 from apps.catalog.models import Track
+from apps.core import vocabulary
 
 register = template.Library()
 
@@ -20,6 +22,6 @@ def percentage(fraction: float) -> str:
 
 @register.filter
 def byline(track: Track) -> str:
-    musicians = ", ".join(track.musician_names) or "Unknown musician"
-    genres = ", ".join(track.genre_names)
+    musicians = ", ".join(track.musician_names) or gettext("Unknown musician")
+    genres = ", ".join(map(vocabulary.sound, track.genre_names))
     return f"{musicians} · {genres}" if genres else musicians

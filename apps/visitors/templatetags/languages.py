@@ -7,8 +7,14 @@ from django import template
 from django.utils.html import json_script
 from django.utils.translation import get_language, gettext
 
+from apps.catalog import countries
+from apps.catalog.models import Place
 from apps.core import languages, vocabulary
 from apps.core.identity import shown_identity
+from apps.game.categories import Category
+from apps.knowledge.labels import city_name_at
+from apps.recommendations.nearby import Spot
+from apps.tagging.words import local_name
 
 register = template.Library()
 
@@ -29,7 +35,7 @@ def _script_texts(code: str) -> str:
     return json_script(found, "script-texts") if found["texts"] else ""
 
 
-@register.inclusion_tag("core/language_switch.html", takes_context=True)
+@register.inclusion_tag("visitors/language_switch.html", takes_context=True)
 def language_switch(context: template.Context) -> dict[str, Any]:
     """Link to this page in each language. What answers a form has no address to link to."""
     request = context.get("request")
@@ -44,12 +50,40 @@ def language_switch(context: template.Context) -> dict[str, Any]:
 
 @register.filter
 def word(tag: object) -> str:
-    return vocabulary.word(str(tag))
+    return local_name(str(tag))
 
 
 @register.filter
 def term(text: str) -> str:
     return vocabulary.term(text)
+
+
+@register.filter
+def sound(text: str) -> str:
+    """Return a genre, or a quality that a search listened for."""
+    return vocabulary.sound(text)
+
+
+@register.filter
+def category(name: str) -> str:
+    return str(Category(name).label)
+
+
+@register.filter
+def licence(text: str) -> str:
+    return vocabulary.licence(text)
+
+
+@register.filter
+def city(place: Place | Spot) -> str:
+    if not place.city or place.latitude is None or place.longitude is None:
+        return place.city
+    return city_name_at(place.city, (place.latitude, place.longitude))
+
+
+@register.filter
+def whereabouts(place: Place) -> str:
+    return countries.whereabouts(city(place), place.country)
 
 
 @register.filter
@@ -71,4 +105,4 @@ def minutes(duration_s: float) -> str:
 
 @register.filter
 def era(year: int) -> str:
-    return gettext("%(year)s BCE") % {"year": -year} if year < 0 else str(year)
+    return languages.show_year(year)

@@ -1,0 +1,20 @@
+"""An answer is in the caller's Accept-Language. Errors, and all that is stored, are in English."""
+
+from contextlib import AbstractContextManager
+
+from rest_framework.request import Request
+
+from apps.core import languages
+
+
+def language_of(request: Request) -> str:
+    return languages.negotiate(request.META.get("HTTP_ACCEPT_LANGUAGE", ""), languages.known())
+
+
+def in_callers_language(request: Request) -> AbstractContextManager[None]:
+    return languages.override(language_of(request))
+
+
+def in_english() -> AbstractContextManager[None]:
+    """Django and DRF word their errors in whichever language is active."""
+    return languages.override(languages.ENGLISH)
