@@ -13,6 +13,7 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext, gettext_noop
 
 from apps.api.middleware import ROOT as API_ROOT
+from apps.core.identity import last_identity
 from apps.core.outages import DISK_IS_FULL, database_is_lost, disk_is_full, is_contention
 from apps.core.storage.base import StorageError
 
@@ -50,7 +51,9 @@ def explain_outages(get_response: Handler) -> Handler:
             return JsonResponse({"code": code, "detail": detail}, status=status, headers=headers)
         if code == "disk_full" and not request.path_info.startswith("/admin/"):
             detail = NO_ROOM  # A visitor cannot make room.
-        page = render_to_string("outage.html", {"detail": gettext(detail)})
+        page = render_to_string(
+            "outage.html", {"detail": gettext(detail), "identity": last_identity()}
+        )
         return HttpResponse(page, status=status, headers=headers)
 
     return explain

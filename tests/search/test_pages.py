@@ -16,7 +16,7 @@ def test_every_empty_page_says_what_to_do_next(client):
     assert "import some music" in client.get("/tracks/").text
     track = make_track()
     assert "browse every song" in client.get("/tracks/", {"search": "harp"}).text
-    assert "play the game" in client.get(f"/tracks/{track.pk}/").text
+    assert "Play the game" in client.get(f"/tracks/{track.pk}/").text
     assert "Compare by audio too" in client.get(f"/tracks/{track.pk}/?measure=paper").text
     assert client.get(f"/tracks/{10**30}/").status_code == 404
 

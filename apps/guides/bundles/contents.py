@@ -14,7 +14,9 @@ from django.utils import timezone
 
 from apps.catalog.models import Picture, Place, Track
 from apps.catalog.pictures import public_copy
+from apps.core import languages, vocabulary
 from apps.core.exceptions import ExpectedError
+from apps.core.identity import current_identity
 from apps.guides import exports
 from apps.guides.bundles.subjects import places_in
 from apps.guides.documents import WalkPlaylist, cleared_track, document_of
@@ -66,7 +68,14 @@ class Contents:
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(msgspec.json.encode([self.description, self.media])).hexdigest()
+        """It has what the other languages are made from, since making them takes far longer."""
+        items = [*self.music, *filter(None, [self.bundle.walk])]
+        texts = [
+            current_identity().offered_languages,
+            [getattr(item, "translations", 0) for item in items],
+        ]
+        described = [self.description, self.media, texts]
+        return hashlib.sha256(msgspec.json.encode(described, order="sorted")).hexdigest()
 
     @property
     def expires_on(self) -> date:
@@ -95,6 +104,17 @@ class Contents:
         if self._walk:
             yield "walk.m3u", exports.as_m3u(self._walk)
             yield "walk.geojson", exports.as_geojson(self._walk)
+        yield from self._translations()
+
+    def _translations(self) -> Iterator[tuple[str, bytes]]:
+        """One that differs in its music is left out: the change has asked for another build."""
+        for code in current_identity().offered_languages:
+            if code != languages.ENGLISH:
+                with languages.override(code):
+                    theirs = contents_of(self.bundle)
+                    description = theirs.description
+                if theirs.holdings == self.holdings:
+                    yield f"languages/{code}.json", msgspec.json.encode(description)
 
     @cached_property
     def _walk(self) -> WalkPlaylist | None:
@@ -128,7 +148,7 @@ class Contents:
                 {
                     "url": self._picture_path(picture),
                     "caption": picture.caption,
-                    "credit": picture.credit,
+                    "credit": vocabulary.licence(picture.credit),
                 }
                 for picture in place.pictures.all()
             ],
