@@ -147,6 +147,8 @@ UNFOLD = {
             ),
             _models(
                 "Site",
+                ("Site identity", "palette", "core.siteidentity"),
+                ("Scans and plays", "bar_chart", "plays.dailycount"),
                 ("API keys", "key", "api.apikey"),
                 ("Jobs", "manufacturing", "jobs.job"),
                 ("History", "history", "curation.edit"),

@@ -23,6 +23,8 @@ READ_BY_POST = ("/api/v1/walks/playlist/", "/map/markers/", "/map/near/")
 WRITTEN_BY_GET = ("/study/", "/play/")  # They deal a step, or make a player.
 # On PostgreSQL these may wait for the catalogue's lock, and no other request does.
 EDITED = ("/admin/", "/api/v1/places/", "/api/v1/tracks/", "/api/v1/walks/")
+# Nobody waits for these, and they are sent again if they fail. So they may not hold up the others.
+COUNTS = ("/counts/", "/api/v1/plays/")
 LOGINS = ("/admin/login/", "/admin/logout/")
 
 
@@ -35,6 +37,7 @@ class Lanes:
         # An upload holds its thread for as long as it takes to arrive, so its queue has no limit.
         self.uploads = WSGIMiddleware(app, WRITER_THREADS)
         self.editors, self.visitors = Lane(app, self.readers), Lane(app, self.readers)
+        self.counts = Lane(app, self.readers, threads=1)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         token = patience_s.set(WAIT_FOR_LOCK_S)
@@ -50,15 +53,17 @@ class Lanes:
         length = int(dict(scope["headers"]).get(b"content-length", 0))
         if length > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             return self.uploads
+        if path in COUNTS:
+            return self.counts
         if path in READ_BY_POST:
             return self.readers
         return self.editors if path.startswith(EDITED) and path not in LOGINS else self.visitors
 
 
 class Lane:
-    def __init__(self, views: Any, overflow: WSGIMiddleware) -> None:
-        self.threads, self.overflow = WSGIMiddleware(views, WRITER_THREADS), overflow
-        self.free = asyncio.Semaphore(WRITER_THREADS)
+    def __init__(self, views: Any, overflow: WSGIMiddleware, threads: int = WRITER_THREADS) -> None:
+        self.threads, self.overflow = WSGIMiddleware(views, threads), overflow
+        self.free = asyncio.Semaphore(threads)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         try:

@@ -6,6 +6,7 @@ from django.contrib.sessions.backends.base import UpdateError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
+from apps.core.identity import last_identity
 from apps.core.outages import disk_is_full, is_contention
 from apps.core.throttles import PARTY, address_hash_of, count_call
 
@@ -33,6 +34,8 @@ class SessionMiddleware(middleware.SessionMiddleware):
         if not session.modified or session.session_key or session.is_empty():
             return super().process_response(request, response)
         if wait_s := count_call(f"sessions:{address_hash_of(request)}", MAX_NEW_PER_HOUR, 3600):
-            page = render_to_string("outage.html", {"detail": TOO_MANY})
+            page = render_to_string(
+                "outage.html", {"detail": TOO_MANY, "identity": last_identity()}
+            )
             return HttpResponse(page, status=429, headers={"Retry-After": wait_s})
         return super().process_response(request, response)

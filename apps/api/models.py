@@ -22,7 +22,7 @@ class ApiKey(AbstractAPIKey, TrackedModel):
         "read", default=True, help_text="Ask for places, tracks, walks and their music."
     )
     can_give_feedback = models.BooleanField(
-        "feedback", default=True, help_text="Say whether a track suits a place."
+        "feedback", default=True, help_text="Say whether a track suits a place, and report plays."
     )
     can_write = models.BooleanField(
         "write",

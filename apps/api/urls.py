@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from apps.api.views import bundles, feedback, lists, music, nearby, places, tracks, walks
+from apps.api.views import bundles, feedback, lists, music, nearby, places, plays, tracks, walks
 
 urlpatterns = [
     path("nearby/", nearby.Nearby.as_view(), name="api-nearby"),
@@ -18,6 +18,7 @@ urlpatterns = [
     path("tags/", lists.TagList.as_view(), name="api-tags"),
     path("genres/", lists.GenreList.as_view(), name="api-genres"),
     path("feedback/", feedback.Feedback.as_view(), name="api-feedback"),
+    path("plays/", plays.Plays.as_view(), name="api-plays"),
     path("walks/", walks.WalkList.as_view()),
     path("walks/playlist/", walks.AdHocPlaylist.as_view()),
     path("walks/<int:id>/", walks.WalkDetail.as_view(), name="walk-detail"),

@@ -56,6 +56,19 @@ def suffix_of(file: IO[bytes]) -> str:
     return suffix
 
 
+def small_png(file: IO[bytes], side: int) -> bytes:
+    """Return a picture's pixels alone, no larger than `side`, or refuse it."""
+    from PIL import Image
+
+    suffix_of(file)
+    try:
+        with Image.open(file) as image:
+            image.draft(None, (side, side))
+            return _encoded(image, [_bare(image, side)], "png", is_light=True)[0]
+    except (OSError, EOFError, SyntaxError, ValueError):
+        raise PictureError("it is damaged.") from None
+
+
 def _check_size(image: "Image") -> None:
     is_plain_jpeg = image.format in {"JPEG", "MPO"} and not image.info.get("progressive")
     if image.width * image.height > (MAX_JPEG_PIXELS if is_plain_jpeg else MAX_PIXELS):

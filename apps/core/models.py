@@ -66,6 +66,14 @@ class SiteIdentity(TrackedModel):
         return sorted(offered, key=lambda code: code != self.main_language)
 
     @property
+    def colours_url(self) -> str:
+        return reverse("colours", args=[self.colour[1:]]) if self.colour else ""
+
+    @property
+    def has_legal_links(self) -> bool:
+        return bool(self.imprint_url or self.privacy_url or self.accessibility_url)
+
+    @property
     def logo_url(self) -> str:
         """Another logo has another address, so browsers may keep it."""
         return reverse("logo", args=[checksum_in(str(self.logo))]) if self.logo else ""

@@ -8,6 +8,7 @@ from django.shortcuts import render
 
 from apps.catalog.models import Musician, Place, Track
 from apps.catalog.policies import MusicPolicy
+from apps.core.models import SiteIdentity
 from apps.curation.attention import counted_concerns, widest_gaps
 from apps.jobs.models import Job, Status
 from apps.knowledge.models import Source
@@ -62,6 +63,11 @@ def first_steps() -> list[Step]:
             "Open a place and approve its list",
             "admin:catalog_place_changelist",
             Listing.objects.exclude(approved_by=None).exists(),
+        ),
+        Step(
+            "Give the site your name, colour and legal links",
+            "admin:core_siteidentity_changelist",
+            SiteIdentity.objects.exists(),
         ),
         *(cast(Step, step) for _, step in collect_steps.send(None)),
     ]

@@ -31,6 +31,7 @@ GOES_WITH_DEMO = {
     "game.TrackWord": Q(),
     "guides.LostStop": Q(),
     "knowledge.Link": Q(decision=""),
+    "plays.DailyCount": Q(),  # It does not go, but keeps what it needs to know of its item.
     "recommendations.Feedback": Q(),
     # The demo approves one list itself, in nobody's name.
     "recommendations.Listing": Q(approved_at=None) | Q(place__is_demo=True, approved_by=None),

@@ -20,6 +20,7 @@ INSTALLED_APPS = [
     "apps.search",
     "apps.recommendations",
     "apps.guides",
+    "apps.plays",
     "apps.evaluation",
     "apps.curation",
     "apps.imports",

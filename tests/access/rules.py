@@ -19,14 +19,21 @@ FEEDBACK_KEY = {"feedback key"}
 KEYS = READ_KEYS | FEEDBACK_KEY
 ANYONE = STAFF | GUEST | KEYS | {"visitor"}
 
-# These take a POST only to keep a position out of logs, and change nothing.
-NEED_NO_CSRF_TOKEN = {"/map/markers/", "/map/near/"}
+# Two take a POST only to keep a position out of logs, and change nothing. None reads a cookie.
+NEED_NO_CSRF_TOKEN = {"/map/markers/", "/map/near/", "/counts/"}
 
 RULES = [
     ("/healthz", ANYONE, NOBODY),
     ("/metrics", NOBODY, NOBODY),  # It has a key of its own.
     # Visitors
     ("/", ANYONE, NOBODY),
+    ("/colours/c8102e.css", ANYONE, NOBODY),
+    ("/logo/0123456789abcdef/", ANYONE, NOBODY),
+    ("/counts/", NOBODY, ANYONE),
+    ("/places/church-{place}/embed/", ANYONE, NOBODY),
+    ("/places/draft-{draft}/embed/", ROLES, NOBODY),
+    ("/walks/tour-{walk}/embed/", ANYONE, NOBODY),
+    ("/walks/draft-{draft_walk}/embed/", RESEARCHERS, NOBODY),
     ("/map/markers/", NOBODY, ANYONE),
     ("/map/near/", NOBODY, ANYONE),
     ("/places/church-{place}/", ANYONE, NOBODY),
@@ -89,6 +96,7 @@ RULES = [
     ("/api/v1/tags/", READ_KEYS, NOBODY),
     ("/api/v1/genres/", READ_KEYS, NOBODY),
     ("/api/v1/feedback/", NOBODY, FEEDBACK_KEY),
+    ("/api/v1/plays/", NOBODY, FEEDBACK_KEY),
     ("/api/v1/walks/", READ_KEYS, WRITE_KEY),
     ("/api/v1/walks/playlist/", NOBODY, READ_KEYS),
     ("/api/v1/walks/{walk}/", READ_KEYS, WRITE_KEY),
@@ -114,6 +122,8 @@ RULES = [
     ("/admin/auth/user/{user}/password/", ADMINISTRATOR, ADMINISTRATOR),
     # Curating
     ("/admin/home/remove-demo/", CURATORS, CURATORS),
+    ("/admin/home/embed/places/{place}/", ROLES, NOBODY),
+    ("/admin/home/embed/walks/{walk}/", RESEARCHERS, NOBODY),
     ("/admin/home/review/lists/", CURATORS, CURATORS),
     ("/admin/home/review/places/", REVIEWERS, REVIEWERS),
     ("/admin/home/review/tracks/", REVIEWERS, REVIEWERS),

@@ -39,9 +39,10 @@ def other_values(field, value):
         yield value[:-1]
     elif isinstance(field, models.TextField):
         yield "Their first line.\n\nTheir second. "
+        yield "https://theirs.example.org"
     else:
         texts = ["theirs", "de", "them@example.org", "http://example.org/theirs", "none"]
-        texts += ["GBAYE6900531", "8b882575-08a5-4452-a7a7-cbb8a1531f9e"]
+        texts += ["#c8102e", "GBAYE6900531", "8b882575-08a5-4452-a7a7-cbb8a1531f9e"]
         yield from (text for text in texts if len(text) <= (field.max_length or 100))
 
 

@@ -11,7 +11,7 @@ WARNING = "works only on this computer"
 
 
 def encodes(page, url):
-    drawing = re.search(r' d="[^"]+"', segno.make_qr(url, error="q").svg_inline())[0]
+    drawing = re.search(r' d="[^"]+"', segno.make_qr(f"{url}?scan", error="q").svg_inline())[0]
     return drawing in page
 
 

@@ -1,6 +1,7 @@
 from apps.curation.admin import (  # noqa: F401
     feedback,
     history,
+    identity,
     judgements,
     listings,
     musicians,

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_safe
 
 from apps.catalog.models import Place
+from apps.core.identity import public_url
 from apps.guides.models import Walk
 from apps.visitors.slugs import by_slug
 
@@ -30,7 +30,7 @@ class Sign:
 
     @property
     def code(self) -> SafeString:
-        return _code_for(self.url)
+        return _code_for(f"{self.url}?scan")  # The page counts that: see plays/counter.js.
 
 
 @lru_cache(maxsize=CODES_KEPT)
@@ -59,7 +59,7 @@ def walk_signs(request: HttpRequest, walk: Walk) -> HttpResponse:
 def _sheets(
     request: HttpRequest, item: Place | Walk, contents: list[tuple[Place | Walk, str]]
 ) -> HttpResponse:
-    site_url = settings.PUBLIC_URL or request.build_absolute_uri("/").removesuffix("/")
+    site_url = public_url(request)
     context = {
         "item": item,
         "signs": [Sign(subject, site_url, heading) for subject, heading in contents],

@@ -1,0 +1,55 @@
+"""A player for a frame in another website. It neither needs nor sets a cookie."""
+
+from functools import wraps
+
+from csp.constants import SELF
+from csp.decorators import csp_replace
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import cache_control
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_safe
+
+from apps.catalog.models import Place
+from apps.core.identity import current_identity
+from apps.guides.models import Walk
+from apps.guides.playlists import kept_playlist_for
+from apps.visitors.queries import music_for
+from apps.visitors.slugs import View, by_slug
+
+
+def embeddable(view: View) -> View:
+    """The allowed websites may frame it, and so may the admin's preview."""
+
+    def or_withdrawn(request: HttpRequest, slug: str) -> HttpResponse:
+        try:
+            return view(request, slug)
+        except Http404:  # In place of the usual page, a frame would show the browser's error.
+            return render(request, "visitors/embeds/base.html", status=404)
+
+    @require_safe
+    @xframe_options_exempt
+    @cache_control(private=True, no_cache=True)  # Rights and bans apply at once.
+    @wraps(view)
+    def framed(request: HttpRequest, slug: str) -> HttpResponse:
+        policy = {"frame-ancestors": [SELF, *current_identity().embed_origins.split()]}
+        return csp_replace(policy)(or_withdrawn)(request, slug)
+
+    return framed
+
+
+@embeddable
+@by_slug(Place)
+def place_player(request: HttpRequest, place: Place) -> HttpResponse:
+    music = music_for(place)
+    context = {"item": place, "music": music, "tracks": music.playable}
+    return render(request, "visitors/embeds/place.html", context)
+
+
+@embeddable
+@by_slug(Walk)
+def walk_player(request: HttpRequest, walk: Walk) -> HttpResponse:
+    stops = kept_playlist_for(walk).stops
+    tracks = {result.track.pk: result for stop in stops for result in stop.visit.tracks}
+    context = {"item": walk, "stops": stops, "tracks": list(tracks.values())}
+    return render(request, "visitors/embeds/walk.html", context)
