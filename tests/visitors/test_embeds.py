@@ -1,0 +1,37 @@
+import re
+
+import pytest
+
+from apps.catalog.models import Place, Rights, Track
+from apps.core.models import SiteIdentity
+
+pytestmark = pytest.mark.django_db
+
+
+def heard(client, item):
+    page = client.get(f"{item.get_absolute_url()}embed/").text
+    return set(re.findall('data-title="(.+?)"', page))
+
+
+@pytest.mark.parametrize("name", ["chapel", "walk"])
+def test_an_embedded_player_obeys_rights_and_silence_at_once(client, town, name):
+    item, calm = getattr(town, name), {"Hymn", "Psalm", "Lullaby"}
+    assert "Hymn" in heard(client, item)
+    Track.objects.filter(title="Hymn").update(rights=Rights.WITHHELD)
+    assert heard(client, item) & {"Hymn", "Psalm"} == {"Psalm"}
+    Place.objects.update(music_policy="silence")
+    assert not heard(client, item) & calm
+    assert "play no music here" in client.get(f"{item.get_absolute_url()}embed/").text
+
+
+def test_only_the_player_may_be_framed(client, town):
+    SiteIdentity.objects.create(pk=1, embed_origins="https://a.example\nhttps://*.b.example")
+    path = town.chapel.get_absolute_url()
+    for address, ancestors in [
+        (f"{path}embed/", "'self' https://a.example https://*.b.example"),
+        (path, "'none'"),
+        ("/admin/login/", "'none'"),
+    ]:
+        response = client.get(address)
+        assert f"frame-ancestors {ancestors}" in response["Content-Security-Policy"].split("; ")
+        assert ("X-Frame-Options" in response) == (ancestors == "'none'")
