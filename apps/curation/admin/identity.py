@@ -34,8 +34,9 @@ _HOST = re.compile(r"(\*\.(?=.+\.))?[a-z0-9-]+(\.[a-z0-9-]+)*")
 
 def origin_of(address: str) -> str:
     """Return a website's origin as a content policy spells it, from any address on it."""
+    is_bare = "://" not in address and "." in address
     try:
-        parts = urlsplit(address if "://" in address else f"https://{address}")
+        parts = urlsplit(f"https://{address}" if is_bare else address)
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
     except ValueError:
         host = ""
