@@ -21,6 +21,7 @@ urlpatterns = [
     path("tag/", include("apps.tagging.urls")),
     path("tracks/", include("apps.search.urls")),
     path("", include("apps.catalog.urls")),
+    path("", include("apps.guides.urls")),
     path("", include("apps.visitors.urls")),
 ]
 

@@ -39,13 +39,13 @@ def markers_response(
     if not (form := BoxForm(box)).is_valid():
         return JsonResponse(form.errors, status=400)
     cells = _cells(places, **form.cleaned_data)
-    firsts = Place.objects.only("name").in_bulk([cell["first"] for cell in cells])
+    firsts = Place.objects.only("name", "translations").in_bulk([cell["first"] for cell in cells])
     results = [
         {
             "id": first.pk,
             "position": [cell["lat"], cell["lng"]],
             "count": cell["count"],
-            "name": first.name,
+            "name": first.local_name,
             "url": url_of(first),
         }
         for cell in cells

@@ -21,6 +21,7 @@ from apps.catalog.playback import Playable, Rights, Voice
 from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
 from apps.core.changes import TrackedModel, TrackedQuerySet
 from apps.core.names import fold, slug_of
+from apps.core.texts import Translatable, add_translation_fields
 
 MAX_GENRES = 20  # Of one track.
 
@@ -96,7 +97,8 @@ class PlaceQuerySet(TrackedQuerySet["Place"]):
         return Q(sensitivity=sensitivity) | Q(sensitivity="", suggested_sensitivity__in=suggested)
 
 
-class Place(Governed, Item, TrackedModel):
+@add_translation_fields
+class Place(Governed, Translatable, Item, TrackedModel):
     name = models.CharField(max_length=300)
     latitude = models.FloatField(
         null=True, blank=True, validators=[MinValueValidator(-90), MaxValueValidator(90)]
@@ -160,8 +162,11 @@ class Place(Governed, Item, TrackedModel):
     imported_as = models.TextField(blank=True, editable=False)
     # Shared by the places that one import added, which tells a newer edition from another sheet.
     import_batch = models.UUIDField(null=True, editable=False)
+    # The language of its own texts, if the sheet that brought it said so, as `name_fr` does.
+    imported_in = models.CharField(max_length=15, blank=True, editable=False)
 
-    untracked_fields = {"edited", "imported_as", "import_batch", "sensitivity_cues"}
+    change_keys = ("id", "is_published")
+    untracked_fields = {"edited", "imported_as", "imported_in", "import_batch", "sensitivity_cues"}
 
     objects = PlaceQuerySet.as_manager()  # type: ignore[misc]
 
@@ -169,6 +174,7 @@ class Place(Governed, Item, TrackedModel):
         ordering = ["name", "pk"]
         indexes = [
             models.Index(fields=["name"], name="place_name"),
+            models.Index(fields=["source_id"], name="place_source_id"),
             models.Index(
                 fields=["latitude", "longitude"],
                 condition=Q(is_published=True),
@@ -219,14 +225,14 @@ class PlaceAlias(models.Model):
 
     @classmethod
     def of(cls, other: Place, place: Place) -> Self:
-        values = {field.name: field.value_from_object(other) for field in Place._meta.fields}
+        values = {f.name: f.value_from_object(other) for f in Place._meta.concrete_fields}
         former_id, batch = values.pop("id"), values.pop("import_batch")
-        values = {name: value for name, value in values.items() if value not in (None, "")}
+        values = {name: value for name, value in values.items() if value not in (None, "", {})}
         return cls(place=place, former_id=former_id, values=values, import_batch=batch)
 
     def as_place(self) -> Place:
         """Return the other place as it was, for comparing and never for saving."""
-        fields = (field for field in Place._meta.fields if field.name in self.values)
+        fields = (field for field in Place._meta.concrete_fields if field.name in self.values)
         values = {field.attname: field.to_python(self.values[field.name]) for field in fields}
         return Place(pk=self.former_id, import_batch=self.import_batch, **values)
 

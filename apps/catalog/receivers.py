@@ -1,6 +1,5 @@
 """What follows from a change. A file is deleted only once nothing can roll that back."""
 
-from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -12,7 +11,7 @@ from apps.catalog.models import Credit, Genre, Musician, OtherGenre, Picture, Pl
 from apps.catalog.signals import places_changed, sensitivity_changed, tracks_changed
 from apps.core.batches import batches
 from apps.core.changes import Change, Write, rows_changed
-from apps.core.storage import media
+from apps.core.storage import delete_on_commit
 from apps.core.versioned_cache import renew
 
 
@@ -23,7 +22,7 @@ def delete_audio(instance: Track, **details: Any) -> None:
 
 @receiver(post_delete, sender=Picture)
 def delete_image(instance: Picture, **details: Any) -> None:
-    _delete_later(instance.image.name, instance.scaled_image.name)
+    delete_on_commit(instance.image.name, instance.scaled_image.name)
 
 
 @receiver(pre_save, sender=Picture)
@@ -31,7 +30,7 @@ def delete_replaced_image(instance: Picture, **details: Any) -> None:
     stored = Picture.objects.filter(pk=instance.pk).values_list("image", "scaled_image").first()
     if stored and stored[0] != instance.image.name:
         instance.scaled_image = ""
-        _delete_later(*stored)
+        delete_on_commit(*stored)
     elif stored:
         instance.scaled_image = stored[1]  # It may have been made since the instance was read.
 
@@ -84,8 +83,3 @@ def renew_tracks(**details: Any) -> None:
 def _all_credited(musician_ids: list[int]) -> bool:
     uncredited = Musician.objects.filter(credits=None)
     return not any(uncredited.filter(pk__in=ids).exists() for ids in batches(musician_ids))
-
-
-def _delete_later(*names: str | None) -> None:
-    for name in set(filter(None, names)):
-        transaction.on_commit(partial(media.delete, name))

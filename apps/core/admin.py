@@ -14,8 +14,10 @@ from django.utils.text import capfirst
 from unfold import admin
 from unfold.forms import PaginationInlineFormSet
 
+from apps.core import languages
 from apps.core.forms import COLLISION, SINCE, ConcurrentEditMixin, RowForm, RowFormSet
 from apps.core.models import Submission
+from apps.core.texts import TEXTS, english_name_of, key_of
 from apps.core.transactions import CATALOGUE, lock_rows, locked
 
 PAGE_KEY = "page_key"  # New for each page that is shown: see templates/admin/change_form.html.
@@ -92,6 +94,22 @@ class InlineFormSet(RowFormSet, PaginationInlineFormSet):
 class TabularInline(admin.TabularInline):
     form = RowForm
     formset = InlineFormSet
+
+
+def translation_fieldsets() -> list[Any]:
+    """Return a tab for each language, for the admin of a `Translatable` model."""
+    help_text = "For visitors who read this language. Where it is empty, they see the text above."
+    return [
+        (
+            english_name_of(language),
+            {
+                "classes": ["tab"],
+                "description": help_text,
+                "fields": [key_of(text, language) for text in TEXTS],
+            },
+        )
+        for language in languages.known()
+    ]
 
 
 def _colliding_labels(context: dict[str, Any]) -> list[str]:

@@ -15,6 +15,8 @@ from typing import Any, ClassVar, Self, TypeVar
 from django.db import models, transaction
 from django.dispatch import Signal
 
+from apps.core.lookups import Among
+
 M = TypeVar("M", bound="TrackedModel")
 Row = tuple[Any, ...]  # The values of a model's `change_keys`.
 
@@ -95,7 +97,7 @@ def report(
     if not issubclass(model, TrackedModel):
         return
     rows = None if items is None else {_row_of(item, model.change_keys) for item in items}
-    if rows and model.change_keys == ("id",) and (None,) in rows:
+    if rows and model.change_keys[0] == "id" and any(row[0] is None for row in rows):
         rows = None  # An insert that ignores conflicts returns no ids.
     _report(Change(model, writes, set(_tracked(model, fields)), rows))
 
@@ -127,7 +129,7 @@ class TrackedQuerySet(models.QuerySet[M]):
             changed = {pk: _differences(row, fields, new) for pk, row in before.items()}
             rows = {_keys_of(before[pk], keys) for pk in changed if changed[pk]}
             if set(keys) & set(fields.values()):
-                moved = model._base_manager.filter(pk__in=before)
+                moved = model._base_manager.filter(Among("pk", before))
                 rows.update(moved.order_by().values_list(*keys))
             if count > len(before):  # Another transaction added some between the two statements.
                 _report(Change(model, Write.UPDATE, set(fields), None))

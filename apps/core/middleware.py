@@ -11,7 +11,10 @@ from apps.core.versioned_cache import one_reading
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 # The admin is in English, the API chooses for itself, and files have no language.
-WITHOUT_A_CHOICE = ("/admin/", "/api/", "/audio/", "/colours/", "/logo/", "/metrics", "/pictures/")
+WITHOUT_A_CHOICE = (
+    *("/admin/", "/api/", "/metrics"),
+    *("/audio/", "/colours/", "/introductions/", "/logo/", "/pictures/"),
+)
 
 
 def read_versions_once(get_response: Handler) -> Handler:

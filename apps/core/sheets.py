@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path, PurePath
@@ -57,6 +57,7 @@ class Sheet:
     ignored: list[str]  # Headers that mean nothing here.
     unit: str = "row"  # Or what a map file calls its features.
     notes: Sequence[str] = ()
+    titles: Mapping[str, str] = field(default_factory=dict)  # Each column's header.
 
     @property
     def is_map(self) -> bool:
@@ -114,7 +115,8 @@ def parse_sheet(
         problems.raise_any()
     if table.header_row is not None and len(rows) > 1 and _is_total(rows[-1]):
         table.notes.append(f"row {rows.pop().number} is passed over, since it looks like a total.")
-    return Sheet(name, list(positions), rows, list(others), table.unit, table.notes)
+    titles = {column: table.titles[i] for column, i in positions.items() if i < len(table.titles)}
+    return Sheet(name, list(positions), rows, list(others), table.unit, table.notes, titles)
 
 
 def open_table(
@@ -131,8 +133,11 @@ def open_table(
     def positions(titles: Sequence[str]) -> dict[str, int]:
         keys = [title_key(title) for title in titles]
         present = set(keys)
-        found = {c: [key for key in known if key in present] for c, known in spellings.items()}
-        return {column: keys.index(known[0]) for column, known in found.items() if known}
+        found: dict[int, str] = {}  # A header that two columns know goes to the earlier one.
+        for column, known in spellings.items():
+            if key := next(filter(present.__contains__, known), None):
+                found.setdefault(keys.index(key), column)
+        return {column: position for position, column in found.items()}
 
     def merit(titles: Sequence[str]) -> int:
         found = positions(titles).keys()

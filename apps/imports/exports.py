@@ -17,6 +17,7 @@ from apps.catalog.queries import genres_of
 from apps.core.batches import batches
 from apps.core.formats.workbooks import write_workbook
 from apps.core.sheets import escape
+from apps.core.texts import all_keys
 from apps.imports import stamps
 from apps.tagging.agreement import Basis
 from apps.tagging.models.evidence import Kind
@@ -87,7 +88,7 @@ class PlaceExport(TaggedExport):
         fields = (
             *("id", "name", "latitude", "longitude", "city", "country", "year", "style", "kind"),
             *("description", "tags", "profile", "iri", "is_published", "source_id", "uuid"),
-            *("sensitivity", "suggested_sensitivity", "music_policy"),
+            *("sensitivity", "suggested_sensitivity", "music_policy", *all_keys()),
         )
 
     def dehydrate_tags(self, place: Any) -> str:

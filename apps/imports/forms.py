@@ -5,12 +5,15 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.text import capfirst
 from unfold import widgets
 
+from apps.catalog.models import Place
 from apps.core import sheets
 from apps.core.formats.grids import MAX_ROWS_ABOVE_HEADER
 from apps.core.forms import switch
 from apps.core.sheets import Columns, Layout
+from apps.core.texts import all_keys
 from apps.imports import uploads
 from apps.imports.audio_batches import Fault
 from apps.imports.doubts import NEW, OTHERS, SAME, SKIP, Doubt
@@ -29,6 +32,7 @@ LABELS = {
     "source_id": "Id in your own system",
     "suggested_voice": "Suggested voice (only exported)",
     "uuid": "UUID",
+    **{key: capfirst(Place._meta.get_field(key).verbose_name) for key in all_keys()},  # type: ignore[union-attr]
 }
 
 

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import cast
@@ -11,6 +11,7 @@ from apps.catalog import geo
 from apps.catalog.queries import published_places
 from apps.core import languages
 from apps.core.names import slug_of
+from apps.core.texts import active_key, translated_names
 from apps.core.versioned_cache import versioned
 from apps.recommendations.models import Method
 from apps.recommendations.openers import with_distinct_openers
@@ -22,7 +23,8 @@ FIRST_RADIUS_M, GROWTH = 500, 8
 DOUBLING_FROM_M = 256_000  # Any faster, and the next box would hold a whole continent.
 BAND_DEGREES = 2
 
-Row = tuple[float, float, int, str, str]  # A place's longitude, latitude, id, name and city.
+# A place's longitude, latitude, id, name, city and names in other languages.
+Row = tuple[float, float, int, str, str, Mapping[str, str] | None]
 _longitude = itemgetter(0)
 
 
@@ -33,7 +35,12 @@ class Spot:
     city: str
     latitude: float
     longitude: float
+    names: Mapping[str, str] | None
     distance_m: float
+
+    @property
+    def local_name(self) -> str:
+        return (self.names and self.names.get(active_key("name"))) or self.name
 
     @property
     def slug(self) -> str:
@@ -97,8 +104,8 @@ class Atlas:
             is_widest = reach_m >= min(radius_m, geo.FARTHEST_M)
             if len(rows) >= count or is_widest:
                 measured = sorted(
-                    (geo.distance_m(latitude, longitude, y, x), (pk, name, city, y, x))
-                    for x, y, pk, name, city in rows
+                    (geo.distance_m(latitude, longitude, y, x), (pk, name, city, y, x, names))
+                    for x, y, pk, name, city, names in rows
                 )
                 if is_widest or measured[count - 1][0] <= reach_m:
                     within = [row for row in measured[:count] if row[0] <= reach_m]
@@ -134,8 +141,8 @@ def _read_bands(numbers: Sequence[int]) -> dict[int, list[Row]]:
     span = numbers[0] * BAND_DEGREES, (numbers[-1] + 1) * BAND_DEGREES
     places = published_places().filter(latitude__range=span).order_by()
     bands: dict[int, list[Row]] = {number: [] for number in numbers}
-    rows = cast("Iterable[Row]", places.values_list("longitude", "latitude", "pk", "name", "city"))
-    for row in sorted(rows):
+    rows = places.values_list("longitude", "latitude", "pk", "name", "city", translated_names())
+    for row in sorted(cast("Iterable[Row]", rows)):
         if (number := _band_of(row[1])) in bands:
             bands[number].append(row)
     return bands
@@ -145,5 +152,5 @@ def _why_nothing(latitude: float, longitude: float, radius_m: float) -> str:
     for spot in nearest(latitude, longitude, math.inf, 1):
         with languages.override(languages.ENGLISH):
             radius, distance = map(languages.show_distance, (radius_m, spot.distance_m))
-        return f"No place is within {radius}. The nearest is {spot.name}, {distance} away."
+        return f"No place is within {radius}. The nearest is {spot.local_name}, {distance} away."
     return "No published place has a position yet."

@@ -27,7 +27,7 @@ from apps.tagging.models import ModelVersion, Tag
 from tests.access import rules
 from tests.factories import judge, make_place, make_track, run_jobs
 from tests.game import factories as games
-from tests.guides.factories import make_walk
+from tests.guides.factories import make_introduction, make_walk
 
 MARKUP = "\"'><zz>"
 SECRET = "Draft"  # The name of everything that is not published.
@@ -68,7 +68,7 @@ def _stored(name):
 
 
 def _catalogue():
-    texts = dict.fromkeys(["city", "kind", "style", "description"], MARKUP)
+    texts = dict.fromkeys(["city", "kind", "style", "description", "description_en"], MARKUP)
     place, draft = (
         make_place(name, "Calm", latitude=51, longitude=12, is_published=is_published, **texts)
         for name, is_published in [(f"Church {MARKUP}", True), (SECRET, False)]
@@ -96,7 +96,11 @@ def _catalogue():
 def _walks(place, draft):
     walk = make_walk(place, draft, name=f"Tour {MARKUP}", description=MARKUP)
     draft_walk = make_walk(place, name=SECRET, is_published=False)
+    said = {"language": "en", "text": MARKUP}
     return {
+        "introduction": make_introduction(place, **said),
+        "draft_introduction": make_introduction(draft, **said),
+        "draft_walks_introduction": make_introduction(place, draft_walk, **said),
         "walk": walk,
         "draft_walk": draft_walk,
         "bundle": Bundle.objects.create(walk=walk),

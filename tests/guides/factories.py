@@ -1,7 +1,7 @@
 import io
 
 from apps.core.storage import media
-from apps.guides.models import Stop, Walk
+from apps.guides.models import Introduction, Stop, Walk
 from apps.guides.stops import save_walk
 from tests.factories import make_place, make_track
 
@@ -22,6 +22,14 @@ def make_walk(*places, visit_s=120, **fields):
     walk = Walk(**{"name": "Old Town", "speed_km_h": 3.6, **fields})
     save_walk(walk, [Stop(place=place, visit_s=visit_s) for place in places])
     return walk
+
+
+def make_introduction(place, walk=None, language="en", text="Welcome.", content=None):
+    """Without `content`, its file is no audio."""
+    name = media.save("introductions/said.mp3", io.BytesIO(content or text.encode()))
+    return Introduction.objects.create(
+        place=place, walk=walk, language=language, text=text, audio=name, duration_s=4
+    )
 
 
 def make_tracks(count, tags, **fields):

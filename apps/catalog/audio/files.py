@@ -1,20 +1,17 @@
 """Keeping audio, named by its hash, beside a copy that browsers can play."""
 
-from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import partial
-from itertools import groupby
 from pathlib import Path, PurePosixPath
 from uuid import uuid4
 
-import av
-from av.container import OutputContainer
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.db.models import QuerySet
 
-from apps.catalog.audio.decoder import UnreadableAudioError, frames, open_audio
+from apps.catalog.audio.decoder import UnreadableAudioError
+from apps.catalog.audio.encoder import playable_copy
 from apps.catalog.audio.metadata import AudioFile, content_hash
 from apps.catalog.audio.packets import Signal
 from apps.catalog.audio.tags import read_cover
@@ -26,7 +23,6 @@ from apps.core.storage.integrity import checksum_in, is_altered, with_checksum
 from apps.core.storage.scratch import scratch_folder
 
 SOUND_FIELDS = ["sound_hash", "opening_hash", "duration_s", "sound"]
-MP3_BIT_RATES = {"mono": 96_000, "stereo": 192_000}
 
 
 def new_track(file: AudioFile, *, store: bool = True) -> Track:
@@ -134,50 +130,10 @@ def add_playable_copy(track: Track) -> None:
 
 def _store_playable_copy(source: Path, original: str) -> str:
     with scratch_folder() as folder:
-        draft = _transcode(source, folder)
+        draft = playable_copy(source, folder)
         with draft.open("rb") as content:
             name = str(PurePosixPath(original).with_suffix(f".playable{draft.suffix}"))
             name = with_checksum(name, File(content).chunks())
             content.seek(0)
             media.put(name, content)
     return name
-
-
-def _transcode(source: Path, folder: Path) -> Path:
-    """Lossless audio becomes FLAC. Other audio would grow several times over, so it becomes MP3."""
-    with open_audio(source) as container:
-        audio = container.streams.audio[0]
-        target = folder / ("copy.flac" if audio.codec.lossless else "copy.mp3")
-        with av.open(str(target), "w") as output:
-            stream = _encoder_for(audio, output)
-            for frame in _resampled(frames(container), stream):
-                frame.pts = None
-                output.mux(stream.encode(frame))
-            output.mux(stream.encode(None))
-    return target
-
-
-def _encoder_for(audio: av.AudioStream, output: OutputContainer) -> av.AudioStream:
-    layout = "mono" if audio.channels == 1 else "stereo"
-    if audio.codec.lossless:
-        stream = output.add_stream("flac", rate=min(audio.rate, 48_000), layout=layout)
-    else:
-        stream = output.add_stream(
-            "libmp3lame",
-            rate=48_000 if audio.rate >= 48_000 else 44_100,
-            layout=layout,
-            bit_rate=MP3_BIT_RATES[layout],
-            options={"compression_level": "7"},  # The default is slower, for little gain.
-        )
-    assert isinstance(stream, av.AudioStream)
-    return stream
-
-
-def _resampled(decoded: Iterable[av.AudioFrame], stream: av.AudioStream) -> Iterator[av.AudioFrame]:
-    """A file may change its format midway, as joined Ogg files do. A resampler takes only one."""
-    for _, alike in groupby(decoded, lambda one: (one.format.name, one.layout.name, one.rate)):
-        resampler = av.AudioResampler(stream.format, stream.layout, stream.rate)
-        for frame in alike:
-            frame.pts = None
-            yield from resampler.resample(frame)
-        yield from resampler.resample(None)

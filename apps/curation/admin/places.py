@@ -20,7 +20,7 @@ from apps.catalog.map_clusters import bounds_of, markers_response, tiles
 from apps.catalog.models import Picture, Place
 from apps.catalog.pictures import PictureError, suffix_of
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.core.admin import TabularInline
+from apps.core.admin import TabularInline, translation_fieldsets
 from apps.core.storage.base import StorageError
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import TaggedAdmin
@@ -28,6 +28,7 @@ from apps.curation.admin.place_actions import UNDECIDED, PlaceActionsAdmin
 from apps.curation.admin.place_filters import PLACE_FILTERS
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
 from apps.curation.merges.places import disagreements, facts_of
+from apps.guides.admin.introductions import IntroducedAdmin, IntroductionInline
 
 
 class PlaceMapAdmin(ModelAdmin):
@@ -97,20 +98,28 @@ class PictureInline(TabularInline):
 
 
 @admin.register(Place)
-class PlaceAdmin(PlaceActionsAdmin, PlaceMergingAdmin, PlaceMusicAdmin, PlaceMapAdmin, TaggedAdmin):
+class PlaceAdmin(
+    IntroducedAdmin,
+    PlaceActionsAdmin,
+    PlaceMergingAdmin,
+    PlaceMusicAdmin,
+    PlaceMapAdmin,
+    TaggedAdmin,
+):
     list_display = ["name", "city", "country", "kind", "tag_list", "respect", "is_published"]
     actions = [*PlaceActionsAdmin.actions, "merge_selected"]
     list_filter = [*PLACE_FILTERS, "is_published", "is_demo"]
     list_filter_submit = True
     show_facets = admin.ShowFacets.NEVER
     search_fields = ["name", "city", "kind", "style"]
-    inlines = [PictureInline]
+    inlines = [PictureInline, IntroductionInline]
     readonly_fields = ["evidence", "position", "suggestion"]
     fieldsets = [
         ("Place", {"fields": ["name", "description", ("kind", "style"), ("year", "is_published")]}),
         ("Respect", {"fields": ["suggestion", ("sensitivity", "music_policy")]}),
         ("Music", {"fields": ["balance"]}),
         ("Where", {"fields": [("city", "country"), ("latitude", "longitude"), "position", "iri"]}),
+        *translation_fieldsets(),
     ]
     change_form_outer_before_template = "curation/place_music_region.html"
     change_form_outer_after_template = "curation/place_knowledge.html"

@@ -58,7 +58,7 @@ def with_partners(keys: Iterable[str]) -> set[str]:
 
 @cache
 def editable_fields(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
-    fields = model._meta.concrete_fields
+    fields = model._meta.fields
     if model is Listing:
         return {f.name: f for f in fields if f.name in APPROVAL_FIELDS}
     others = RULE_FIELDS if model is Rule else IMPORTED_FIELDS

@@ -23,6 +23,7 @@ from apps.core.changes import written_by
 from apps.core.names import fold
 from apps.core.outages import is_contention
 from apps.core.staging import RowsGoneError, Staging, reserve_ids, sqlite_setting
+from apps.core.texts import stored_fields
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history import snapshots
 from apps.curation.history.descriptions import Describer
@@ -127,7 +128,7 @@ class StagedImport(ImportRecord):
             return
         model, parts = type(items[0]), parts or {}
         self._updated_ids[model].update(item.pk for item in items)
-        self.staging.update(items, names, (model, "id"))
+        self.staging.update(items, stored_fields(names), (model, "id"))
         unsaved = [*self._added.get(Musician, ()), *self._added.get(Genre, ())]
         describer = Describer(model, unsaved)
         for part in batches(items, READ_AT_ONCE):

@@ -29,6 +29,7 @@ from apps.tagging.models import Tag
 SURVIVORS_ROW_STAYS = {
     "curation.Question",
     "evaluation.Study_places",
+    "guides.Introduction",
     "imports.ImportedPicture",
     "knowledge.AddedFact",
     "knowledge.RejectedTie",

@@ -127,8 +127,9 @@ class WalkForm(forms.ModelForm):
         stops = self.instance.stops.values_list("place", "visit_s") if self.instance.pk else []
         self.initial["itinerary"] = msgspec.json.encode(list(stops)).decode()
         self.fields["itinerary"].widget.route = self.instance.route
-        if description := self.fields.get("description"):  # Not for those who may only view.
-            description.widget.attrs["rows"] = 3
+        for name, field in self.fields.items():
+            if name.startswith("description"):
+                field.widget.attrs["rows"] = 3
 
     def clean(self) -> None:
         super().clean()

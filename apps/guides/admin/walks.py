@@ -14,10 +14,11 @@ from django.views.decorators.http import require_POST
 from apps.catalog.map_clusters import markers_response
 from apps.catalog.models import Place
 from apps.catalog.queries import matching
-from apps.core.admin import ModelAdmin
+from apps.core.admin import translation_fieldsets
 from apps.core.identity import public_url
 from apps.core.lookups import Among
 from apps.guides import exports
+from apps.guides.admin.introductions import IntroducedAdmin, StopIntroductionInline
 from apps.guides.admin.walk_form import WalkForm, describe
 from apps.guides.documents import document_of
 from apps.guides.models import LostStop, Walk
@@ -28,7 +29,7 @@ FOUND_AT_ONCE = 10
 
 
 @admin.register(Walk)
-class WalkAdmin(ModelAdmin):
+class WalkAdmin(IntroducedAdmin):
     form = WalkForm
     list_display = ["name", "stop_count", "is_published"]
     list_filter = ["is_published"]
@@ -46,9 +47,13 @@ class WalkAdmin(ModelAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         about = ("Walk", {"fields": ["name", "description", ("speed_km_h", "is_published")]})
         if obj and not self.has_change_permission(request, obj):
-            return [about]
+            return [about, *translation_fieldsets()]
         route = ["gpx", "passing_m", *["forget_route"] * bool(obj and obj.route)]
-        return [about, (None, {"fields": ["itinerary"]}), ("Route", {"fields": route})]
+        way = [(None, {"fields": ["itinerary"]}), ("Route", {"fields": route})]
+        return [about, *way, *translation_fieldsets()]
+
+    def get_inlines(self, request: HttpRequest, obj: Any) -> Any:
+        return [StopIntroductionInline] if obj else []  # A new walk has no stops to choose from.
 
     def save_model(self, request: HttpRequest, obj: Walk, form: Any, change: bool) -> None:
         obj.mark_edited(form.changed_data)

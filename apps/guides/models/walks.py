@@ -5,14 +5,17 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from apps.catalog.models import Item, Place
+from apps.core.changes import TrackedManager, TrackedModel, TrackedQuerySet
 from apps.core.names import slug_of
+from apps.core.texts import Translatable, add_translation_fields
 
 MIN_SPEED_KM_H, DEFAULT_SPEED_KM_H, MAX_SPEED_KM_H = 1, 4.5, 30
 DEFAULT_VISIT_S = 5 * 60
 MAX_VISIT_S = 4 * 3600
 
 
-class Walk(Item):
+@add_translation_fields
+class Walk(Translatable, Item, TrackedModel):
     """Places to visit in order. Its music is never stored: see `playlists.playlist_for`."""
 
     name = models.CharField(max_length=300)
@@ -30,6 +33,9 @@ class Walk(Item):
         editable=False,
         help_text="[latitude, longitude] pairs. With none, the walk goes straight between stops.",
     )
+
+    change_keys = ("id", "is_published")
+    untracked_fields = {"edited"}
 
     class Meta:
         ordering = ["name", "pk"]
@@ -51,10 +57,10 @@ class Walk(Item):
         return [max(run, key=attrgetter("visit_s")) for _, run in runs]
 
 
-class StopManager(models.Manager["Stop"]):
+class StopManager(TrackedManager["Stop"]):
     IS_PUBLIC = models.Q(place__is_published=True, place__latitude__isnull=False)
 
-    def get_queryset(self) -> models.QuerySet["Stop"]:
+    def get_queryset(self) -> TrackedQuerySet["Stop"]:
         return super().get_queryset().select_related("place")  # A stop is nothing without it.
 
     def public(self) -> models.QuerySet["Stop"]:
@@ -64,7 +70,7 @@ class StopManager(models.Manager["Stop"]):
         return self.exclude(self.IS_PUBLIC)
 
 
-class Stop(models.Model):
+class Stop(TrackedModel):
     walk = models.ForeignKey(Walk, models.CASCADE, related_name="stops")
     place = models.ForeignKey(Place, models.CASCADE, related_name="stops")
     position = models.PositiveSmallIntegerField()
@@ -74,7 +80,9 @@ class Stop(models.Model):
         help_text="How long the visit takes, in seconds. With 0 the walk only passes by.",
     )
 
-    objects = StopManager()
+    change_keys = ("walk_id",)
+
+    objects = StopManager()  # type: ignore[misc]
 
     class Meta:
         default_permissions = ()

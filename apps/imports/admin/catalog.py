@@ -29,7 +29,8 @@ class PlaceSheetAdmin(SheetAdmin, PlaceAdmin):
     import_form_class = PlaceSheetForm
     import_help = (
         "A row for each place, with a name column and any of latitude, longitude, city, country, "
-        "year, style, kind, description, picture, iri, tags, sensitivity and music_policy."
+        "year, style, kind, description, picture, iri, tags, sensitivity and music_policy. "
+        "Columns such as name_de and description_fr give its texts in other languages."
     )
 
 

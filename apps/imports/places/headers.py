@@ -5,9 +5,12 @@ Case, accents, spaces and punctuation make no difference.
 
 from collections.abc import Sequence
 
+from apps.core import languages
+from apps.core.texts import english_name_of, key_of
 from apps.imports import stamps
 
 _LANGUAGES = ["en", "de", "fr", "it", "es", "pt", "nl", "pl", "cs", "sv", "da", "fi", "hu"]
+_LANGUAGES += languages.known()
 _DBF_NAME_LENGTH = 10  # A shapefile cuts its headers there.
 
 
@@ -18,17 +21,29 @@ def _headers(*lines: str, qualified: Sequence[str] = ()) -> list[str]:
     return list(dict.fromkeys([*plain, *cut, *(f"{h} {q}" for q in qualified for h in plain)]))
 
 
+def _in_language(language: str, lines: Sequence[str]) -> list[str]:
+    """Return headers such as "Bezeichnung (EN)" and "Name (German)"."""
+    names = language, languages.tag(language), english_name_of(language)
+    return [f"{header} {name}" for line in lines for header in line.split(", ") for name in names]
+
+
+_NAMES = [
+    "place name, place, title, site name, nom, nome, nombre, name, business name",
+    "bezeichnung, titel, objektname, sehenswürdigkeit, nom du lieu, nom du site, titre",
+    "intitulé, appellation, dénomination, libellé, denominazione, titolo, denominación, título",
+    "designação, naam, nazwa, nazwa obiektu, název, názov, naziv, ime, namn, navn, nimi, név",
+    "megnevezés, nume, denumire, название, наименование, назва, όνομα, ονομασία, 名称, 名前",
+]
+_DESCRIPTIONS = [
+    "desc, beschreibung, description, kurzbeschreibung",
+    "short description, descriptif, descrizione, descripción, descrição, beschrijving",
+    "omschrijving, opis, popis, beskrivning, beskrivelse, kuvaus, leírás, descriere, описание",
+    "опис, περιγραφή, 説明, 概要",
+]
 _DEGREES = "wgs84", "dd", "deg", "decimal", "dezimal", "gps"
 
 COLUMNS = {
-    "name": _headers(
-        "name en, place name, place, title, site name, nom, nome, nombre, name, business name",
-        "bezeichnung, titel, objektname, sehenswürdigkeit, nom du lieu, nom du site, titre",
-        "intitulé, appellation, dénomination, libellé, denominazione, titolo, denominación, título",
-        "designação, naam, nazwa, nazwa obiektu, název, názov, naziv, ime, namn, navn, nimi, név",
-        "megnevezés, nume, denumire, название, наименование, назва, όνομα, ονομασία, 名称, 名前",
-        qualified=_LANGUAGES,
-    ),
+    "name": _headers("name en", *_NAMES, qualified=_LANGUAGES),
     "latitude": _headers(
         "lat, breitengrad, latitud, latitudine, y, latitude, geographische breite, geogr breite",
         "geografische breite, breite, breedtegraad, szerokość geograficzna, szerokość, šířka",
@@ -85,12 +100,13 @@ COLUMNS = {
         "категорія, κατηγορία, 種類, 分類",
     ),
     "description": _headers(
-        "description en, short description en, desc, beschreibung, description, kurzbeschreibung",
-        "short description, descriptif, descrizione, descripción, descrição, beschrijving",
-        "omschrijving, opis, popis, beskrivning, beskrivelse, kuvaus, leírás, descriere, описание",
-        "опис, περιγραφή, 説明, 概要",
-        qualified=_LANGUAGES,
+        "description en, short description en", *_DESCRIPTIONS, qualified=_LANGUAGES
     ),
+    **{
+        key_of(text, language): _in_language(language, lines)
+        for language in languages.known()
+        for text, lines in [("name", _NAMES), ("description", _DESCRIPTIONS)]
+    },
     "picture": _headers(
         "pictures, image, images, photo, photos, image url, photo url, picture url, bild, bilder",
         "bild url, bilddatei, foto, foto url, immagine, imagen, imagem, afbeelding, zdjęcie",

@@ -16,6 +16,7 @@ from apps.imports.origins import Origin
 from apps.imports.places.identity import Match, Verdict, identify
 from apps.imports.places.likeness import Sketch, signature
 from apps.imports.places.rows import PlaceRow
+from apps.imports.places.translations import for_stored_place, stated_languages
 from apps.jobs.progress import Progress
 
 MOST_CANDIDATES = 3
@@ -37,6 +38,7 @@ class PlaceMatcher:
         self.doubts: list[Doubt] = []
         self.aliases: list[PlaceAlias] = []  # Unsaved.
         self._problems = Problems(self.sheet.name, self.sheet.unit)
+        self._languages = stated_languages(self.sheet)
 
     def run(self, rows: Sequence[PlaceRow]) -> None:
         matches = list(self._distinct(rows))
@@ -71,6 +73,7 @@ class PlaceMatcher:
             place = Place(**{"is_published": not self.draft, **entry.values})
             place.uuid, place.import_batch = entry.uuid or place.uuid, self.batch
             place.imported_as = signature(place)
+            place.imported_in = next(iter(self._languages.values()), "")
             if self.sheet.is_map:
                 # In a sheet that is a slip to mend, but a map file is seldom the curator's to edit.
                 spot = spots[place.imported_as]
@@ -121,7 +124,7 @@ class PlaceMatcher:
 
     def _update(self, entry: PlaceRow, match: Match, known: Sketch, stated: set[str]) -> None:
         place, row, origin = known.place, match.row, entry.origin
-        values = dict(entry.values)
+        values = for_stored_place(entry.values, place, self._languages, is_export=match.has_uuid)
         if row.source_id and match.our_id != str(known.fields.pk):
             values["source_id"] = row.source_id
         if known.is_merged:

@@ -14,9 +14,11 @@ from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.years import read_year
 from apps.core.names import some_of, tidy
 from apps.core.sheets import CellError, Problems, Row, Sheet
+from apps.core.texts import all_keys, keys_of
 from apps.imports.changes import check_length, read_values
 from apps.imports.origins import Origin, origin_of, restore_keys
 from apps.imports.places.addresses import whereabouts
+from apps.imports.places.translations import as_translations, stated_languages
 from apps.jobs.progress import Progress
 from apps.tagging.words import Vocabulary
 
@@ -59,8 +61,10 @@ DESCRIPTIVE: dict[str, Callable[[str], Any]] = {
     "description": lambda text: text.replace("\r\n", "\n"),
     "iri": cells.iri,
 }
+DESCRIPTIVE |= dict.fromkeys(keys_of("name").values(), tidy)
+DESCRIPTIVE |= dict.fromkeys(keys_of("description").values(), DESCRIPTIVE["description"])
 IN_DEGREES = {"", "4326", "EPSG:4326", "WGS84", "WGS 84"}
-MAY_HOLD_HTML = ["name", "city", "style", "kind", "description", "address"]
+MAY_HOLD_HTML = ["name", "city", "style", "kind", "description", "address", *all_keys()]
 LOCATING = {"latitude", "longitude", "coordinates", "address"}
 FAULTS_NAMED = 50
 NO_TAGS: frozenset[int] = frozenset()
@@ -104,6 +108,7 @@ class _RowReader:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self.vocabulary = sheet, Vocabulary()
         self.should_locate = sheet.is_map or bool(LOCATING.intersection(sheet.columns))
+        self.stated_languages = stated_languages(sheet)
         self.faults: list[str] = []
         self.unnamed_faults = 0
         self.unplaced: list[str] = []
@@ -138,13 +143,16 @@ class _RowReader:
             self.first_pair = self.first_pair or f"{name} is at latitude {values['latitude']}"
 
         for column, read in DESCRIPTIVE.items():
-            if (value := self._described(row, column, read)) is not None:
+            if column in row.cells and (value := self._described(row, column, read)) is not None:
                 values[column] = value
         if "address" in row.cells and not {"city", "country"} <= values.keys():
             city, country = whereabouts(row.cells["address"], values.get("country", ""))
             values = {k: v for k, v in [("city", city), ("country", country)] if v} | values
         tag_ids = self._described(row, "tags", self.vocabulary) or NO_TAGS
-        return PlaceRow(row, values, uuid, tag_ids, origin_of(row, self.sheet, Place))
+        source = row, self.sheet
+        if is_export and self.stated_languages:
+            source = as_translations(*source, self.stated_languages)
+        return PlaceRow(row, values, uuid, tag_ids, origin_of(*source, Place))
 
     def _described(self, row: Row, column: str, read: Callable[[str], Any]) -> Any:
         """A faulty cell stays in the row, so that it does not count as one that was emptied."""

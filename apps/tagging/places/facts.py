@@ -21,6 +21,18 @@ class Facts(NamedTuple):
     description: str = ""
     year: int | None = None
     graph_types: str = ""
+    translations: tuple[tuple[str, str], ...] = ()  # A name and a description in each language.
+
+    @property
+    def versions(self) -> list["Facts"]:
+        """The place as it is told in each language, its own first."""
+        if not self.translations:
+            return [self]
+        told = [(name or self.name, text or self.description) for name, text in self.translations]
+        return [
+            self._replace(name=name, description=text, translations=())
+            for name, text in dict.fromkeys([(self.name, self.description), *told])
+        ]
 
     @property
     def kinds(self) -> str:
@@ -50,7 +62,7 @@ def passages(text: str) -> list[str]:
 
 def passages_of(places: Iterable[Facts]) -> list[str]:
     """Return the distinct passages that need a vector."""
-    texts = dict.fromkeys(text for place in places for text in place.texts)
+    texts = dict.fromkeys(text for place in places for one in place.versions for text in one.texts)
     return list(dict.fromkeys(passage.lower() for text in texts for passage in passages(text)))
 
 

@@ -29,7 +29,15 @@ class Meanings(NamedTuple):
 
 
 def meanings_of(places: Sequence[Facts], vectors: Vectors) -> Meanings:
-    """A place's rows depend on its own texts alone."""
+    """A place's rows depend on its own texts alone. Each of its languages counts alike."""
+    versions = [place.versions for place in places]
+    found = _meanings_of([version for told in versions for version in told], vectors)
+    counts = np.array([len(told) for told in versions])
+    likeness, meaning = (np.add.reduceat(rows, counts.cumsum() - counts) for rows in found)
+    return Meanings(likeness / counts[:, None], unit(meaning))
+
+
+def _meanings_of(places: Sequence[Facts], vectors: Vectors) -> Meanings:
     known = archetypes.load()
     nonsense = unit(np.mean([vectors[name] for name in archetypes.NONSENSE], axis=0, dtype=float))
 

@@ -13,11 +13,12 @@ from apps.core.batches import batches
 from apps.core.bulk import upsert
 from apps.core.changes import gathered
 from apps.core.staging import Staging
+from apps.core.texts import all_keys, by_language
 from apps.core.transactions import lock_rows
 from apps.tagging.models import SensitivityCheck
 from apps.tagging.places.facts import Facts, Verdict
 
-TEXT_FIELDS = set(Facts._fields) - {"year"}
+TEXT_FIELDS = {*Facts._fields, *all_keys()} - {"year"}
 
 
 class Record(NamedTuple):
@@ -32,13 +33,17 @@ class Record(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return hashlib.blake2b(repr(self.facts.texts).encode(), digest_size=16).hexdigest()
+        texts = (*self.facts.texts, *self.facts.translations)
+        return hashlib.blake2b(repr(texts).encode(), digest_size=16).hexdigest()
 
 
 def records_of(places: QuerySet[Place]) -> list[Record]:
     own = (*Record._fields[:5], "sensitivity_check__digest", "sensitivity_check__by_model")
     rows = places.order_by("pk").values_list(*own, *Facts._fields)
-    return [Record._make([*row[: len(own)], Facts._make(row[len(own) :])]) for row in rows]
+    return [
+        Record._make([*row[: len(own)], Facts._make([*row[len(own) : -1], by_language(row[-1])])])
+        for row in rows
+    ]
 
 
 def uncheck_redescribed(places: QuerySet[Place]) -> None:

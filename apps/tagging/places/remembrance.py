@@ -138,5 +138,5 @@ def mourning_words(place: Facts) -> list[str]:
 
 def mentions_death(place: Facts) -> bool:
     """Is death spoken of, even if it is not what the place is for?"""
-    text = f"{place.name} {place.kinds} {place.description}"
+    text = " ".join(f"{one.name} {one.kinds} {one.description}" for one in place.versions)
     return any(terms.occur_in(text) for terms in (BURIAL, REMEMBRANCE, SUFFERING))

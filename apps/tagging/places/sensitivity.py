@@ -39,9 +39,9 @@ CROWD = 50  # So many undecided places of its kind halve what a place teaches.
 
 def by_words(place: Facts) -> Verdict:
     """Return the least that a place is, whatever the text model and other places suggest."""
-    if words := mourning_words(place):
+    if words := [word for version in place.versions for word in mourning_words(version)]:
         return Verdict(REMEMBRANCE, _distinct(words))
-    if words := worship.worship_words(place):
+    if words := [word for version in place.versions for word in worship.worship_words(version)]:
         return Verdict(WORSHIP, _distinct(words))
     return Verdict(NONE, [])
 
@@ -64,11 +64,17 @@ def examples() -> dict[str, str]:
 
 
 def judge(places: Sequence[Facts], vectors: Vectors, meanings: Meanings) -> list[Verdict]:
-    """Return each place's verdict by its own texts alone."""
+    """Return each place's verdict by its own texts alone: the gravest in any language."""
     scores = _scores(passages_of(places), vectors)
     is_sacred = np.equal(archetypes.load().sensitivities, WORSHIP)
     shares = meanings.likeness @ is_sacred / (DOUBT + meanings.likeness.sum(axis=1))
-    return [_verdict(place, scores, share) for place, share in zip(places, shares, strict=True)]
+    return [
+        max(
+            (_verdict(version, scores, share) for version in place.versions),
+            key=lambda verdict: (GRAVITY.index(verdict.sensitivity), verdict.grief),
+        )
+        for place, share in zip(places, shares, strict=True)
+    ]
 
 
 class Scores(NamedTuple):

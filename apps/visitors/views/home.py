@@ -33,7 +33,7 @@ def home(request: HttpRequest) -> HttpResponse:
         search_places(text, SEARCHED) if text else published_places().values_list("pk", flat=True)
     )
     page: Page[Any] = Paginator(place_ids, PAGE_SIZE).get_page(request.GET.get("page"))
-    places = published_places().filter(pk__in=list(page)).only("name", "city", "kind")
+    places = published_places().filter(pk__in=list(page)).defer("description")
     bounds = bounds_of(places) if text else None
     if not bounds or bounds["south"] is None:
         bounds = bounds_of(published_places())
