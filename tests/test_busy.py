@@ -12,8 +12,10 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection, transaction
 
 from apps.catalog.models import Place
+from apps.core.transactions import locked
 from apps.curation.history.recorder import COMMAND_LINE, recording
 from apps.curation.models import Reason
+from apps.plays.models import DailyCount
 from placemusic import lanes
 from tests.api.clients import client_with_key
 from tests.databases import at_once, elsewhere
@@ -85,6 +87,33 @@ def test_waiting_writers_take_no_thread_from_readers(monkeypatch, church):
         with editing(church):
             waiting = runner.run(crowd())
         assert [runner.run(reply).status_code for reply in waiting] == [200] * lanes.WRITER_THREADS
+
+
+def test_waiting_counts_hold_up_no_page_and_are_counted_once_when_sent_again(monkeypatch, church):
+    monkeypatch.setattr(lanes, "WAIT_FOR_THREAD_S", 0.1)
+    monkeypatch.setattr(lanes, "WAIT_FOR_LOCK_S", 60)
+    transport = httpx.ASGITransport(lanes.Lanes(get_wsgi_application()))
+    http = httpx.AsyncClient(transport=transport, base_url="http://localhost")
+    scans = [[{"id": f"{n:032}", "ageS": 0, "placeId": church.pk}] for n in range(8)]
+    pages = [church.get_absolute_url(), "/play/"]
+
+    async def statuses(requests):
+        return {reply.status_code for reply in await asyncio.gather(*requests)}
+
+    async def crowd():
+        sent = [asyncio.create_task(http.post("/counts/", json=scan)) for scan in scans]
+        finishing = asyncio.as_completed(sent)
+        assert all([is_busy(await next(finishing)) for _ in sent[1:]])
+        assert await statuses(map(http.get, pages)) == {200}
+        return next(finishing)
+
+    with asyncio.Runner() as runner:
+        assert runner.run(statuses(map(http.get, pages))) == {200}
+        with locked("counts"):
+            waiting = runner.run(crowd())
+        assert runner.run(waiting).status_code == 204
+        assert {runner.run(http.post("/counts/", json=scan)).status_code for scan in scans} == {204}
+    assert DailyCount.objects.get().scans == len(scans)
 
 
 def test_a_writer_gets_in_between_the_batches_of_a_job(church):

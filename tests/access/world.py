@@ -5,9 +5,11 @@ import io
 from django.contrib.auth.models import Group, User
 from django.contrib.contenttypes.models import ContentType
 from django.test import Client
+from django.utils import timezone
 
 from apps.api.models import ApiKey
 from apps.catalog.models import Genre, Musician, Picture, Place
+from apps.core.models import SiteIdentity
 from apps.core.storage import media
 from apps.curation.models import Edit
 from apps.evaluation import enrolment, lifecycle, steps
@@ -19,6 +21,7 @@ from apps.guides.models import Bundle
 from apps.jobs.models import Job
 from apps.jobs.progress import Progress
 from apps.knowledge.models import AddedFact, RejectedFact, RejectedTie, Source, Weighting
+from apps.plays.models import DailyCount
 from apps.recommendations import feedback, jobs, listings
 from apps.recommendations.models import Rule
 from apps.search.models import CategoryWeights
@@ -141,6 +144,9 @@ def _records(place, track, musician):
     RejectedFact.objects.create(subject=MARKUP, relation="genre", object=MARKUP, note=MARKUP)
     Source.objects.create(name=MARKUP, origin=MARKUP, state="live")
     Weighting.objects.create(pk=1)
+    logo = _stored("identity/logo.sha256-ed7002b439e9ac84.png")
+    SiteIdentity.objects.create(pk=1, name=MARKUP, logo=logo, languages=["en", "de"])
+    DailyCount.objects.create(day=timezone.localdate(), place=place, track=track, plays=1)
     CategoryWeights.current()
     Job.objects.create(title=MARKUP, status="failed", failure=MARKUP, notes=[MARKUP])
     names = {"item_name": MARKUP, "author_name": MARKUP, "changes": {"city": ["Old", MARKUP]}}

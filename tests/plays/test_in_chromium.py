@@ -87,7 +87,7 @@ def test_the_pasted_player_works_in_an_allowed_website_and_in_no_other(
     frame = page.frame_locator("iframe")
 
     def expect_refusal(origin):
-        listener = page.context.new_page()  # Here a breach of the policy is no failure.
+        listener = page.context.browser.new_page()  # Here a breach of the policy is no failure.
         with listener.expect_event("requestfailed") as refusal:
             listener.goto(f"{origin}/places.html")
         assert refusal.value.failure == "net::ERR_BLOCKED_BY_RESPONSE"
