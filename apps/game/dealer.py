@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -11,17 +11,17 @@ from random import Random
 from django.db.models import Exists, OuterRef
 
 from apps.catalog.models import Track
+from apps.core import languages
 from apps.game import clips
 from apps.game.categories import Category
-from apps.game.engine import bot
+from apps.game.engine import bot, stand_ins
 from apps.game.engine.state import Deal, Partner, State, Word
 from apps.game.models import Clip, Guess, Round, TrackWord
-from apps.game.word_match import Glossary
+from apps.game.readings import Glossary
 from apps.tagging.profiles import profile_of
 
 ROUNDS_REMEMBERED = 200  # A player has seen these tracks revealed, so others come first.
 TRACKS_TRIED = 5
-FEWEST_WORDS_TO_REPLAY = 3  # With fewer, a match would be luck.
 STOCK_LIST_LASTS_S = 5
 
 _cutting = threading.Lock()  # A crowd that finds the stock empty shares one new clip.
@@ -54,6 +54,12 @@ def may_be_played(dealt: Deal) -> bool:
     return False
 
 
+def attribution(dealt: Deal, language: str) -> str:
+    track = Track.objects.with_credits().filter(pk=dealt.track_id).first()
+    with languages.override(language):
+        return track.full_attribution if track else dealt.attribution
+
+
 def forget_stock() -> None:
     _stock.cache_clear()
 
@@ -68,20 +74,11 @@ def script(state: State, glossary: Glossary, random: Random) -> tuple[Partner, l
         player__is_retracted=False,
         at_s__lt=round_s,
     ).exclude(player__in=[seat.player_id for seat in state.seats if seat.player_id])
-    performances: dict[tuple[int, int], list[Word]] = defaultdict(list)
-    for guess in earlier.values_list("round", "player", "category", "text", "at_s"):
-        performances[guess[:2]] += _read([guess[2:]], glossary)
-    if replays := [w for w in performances.values() if len(w) >= FEWEST_WORDS_TO_REPLAY]:
-        return Partner.REPLAY, random.choice(replays)
-    return Partner.BOT, _read(bot.guesses(_knowledge(dealt), round_s, random), glossary)
-
-
-def _read(said: Iterable[tuple[str, str, float]], glossary: Glossary) -> list[Word]:
-    return [
-        Word(Category(category), text, reading.key, at_s)
-        for category, text, at_s in said
-        if (reading := glossary.read(text))
-    ]
+    rows = earlier.order_by("pk").values_list("round", "player", "category", "text", "at_s")
+    performances: dict[tuple[int, int], list[tuple[str, str, float]]] = defaultdict(list)
+    for row in rows:
+        performances[row[:2]].append(row[2:])
+    return stand_ins.script(state, performances.values(), _knowledge(dealt), glossary, random)
 
 
 def _knowledge(dealt: Deal) -> bot.Knowledge:
@@ -138,4 +135,12 @@ def _stock(period: int) -> list[Candidate]:
 
 
 def _deal_of(clip: Clip, track: Track, counts: Counter[Category]) -> Deal:
-    return Deal(clip.pk, track.pk, clip.offset_s, track.title, track.full_attribution, dict(counts))
+    return Deal(
+        clip.pk,
+        track.pk,
+        clip.offset_s,
+        track.title,
+        track.full_attribution,
+        dict(counts),
+        tuple(track.musician_names),
+    )

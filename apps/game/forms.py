@@ -1,4 +1,5 @@
 from django import forms
+from django.utils.translation import gettext
 
 from apps.game import word_match
 from apps.game.glossary import load_glossary
@@ -13,5 +14,5 @@ class NicknameForm(forms.ModelForm):
     def clean_nickname(self) -> str:
         nickname = word_match.clean(self.cleaned_data["nickname"])
         if nickname and not load_glossary().allows_nickname(nickname):
-            raise forms.ValidationError("Please choose another nickname.")
+            raise forms.ValidationError(gettext("Please choose another nickname."))
         return nickname

@@ -6,6 +6,7 @@ from random import Random
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from apps.core.exceptions import ExpectedError
 from apps.core.identity import current_identity
@@ -40,12 +41,12 @@ def join(player_id: int, lobby_id: int, address_hash: str, now: float, random: R
     if copy := game_in_play(player_id, lobby_id):
         return copy
     if lobby is None or not current_identity().has_game:
-        raise ExpectedError("This lobby has closed.")
+        raise ExpectedError(gettext_lazy("This lobby has closed."))
     if (player := Player.objects.filter(pk=player_id).first()) is None:
-        raise ExpectedError("Your games were erased. Reload the page.")
+        raise ExpectedError(gettext_lazy("Your games were erased. Reload the page."))
     recent = player.games.filter(created_at__gt=timezone.now() - timedelta(hours=1))
     if recent.count() >= MAX_GAMES_PER_HOUR:
-        raise ExpectedError("That is a lot of games. Please come back in an hour.")
+        raise ExpectedError(gettext_lazy("That is a lot of games. Please come back in an hour."))
 
     always_counts = lobby.is_supervised or player.user_id is not None
     seat = Seat(player_id, "" if always_counts else address_hash)

@@ -12,8 +12,9 @@ from apps.core.transactions import locked
 from apps.game import jobs, store, word_counts
 from apps.game.engine import flow
 from apps.game.engine.state import Ending
-from apps.game.glossary import forget_glossary, load_glossary
+from apps.game.glossary import load_glossary, recent_glossary
 from apps.game.models import Block, Guess, Player, Synonym
+from apps.game.translations import translations
 from apps.game.word_match import key
 
 TEXTS_PER_QUERY = 500
@@ -30,7 +31,7 @@ def changing_glossary() -> Iterator[None]:
         changed = [text for text in typed if before.read(text) != after.read(text)]
         for texts in batches(changed, TEXTS_PER_QUERY):
             _recount(Guess.objects.filter(text__in=texts))
-        transaction.on_commit(forget_glossary)
+        transaction.on_commit(recent_glossary.forget)
 
 
 def block(texts: Collection[str], kind: Block.Kind) -> None:
@@ -45,7 +46,9 @@ def merge(texts: Collection[str], into: str) -> None:
     with changing_glossary():
         glossary = load_glossary()
         target = glossary.read(into)
-        meanings = {r.key: r.label for text in texts if (r := glossary.read(text))}
+        # By its English, so that a word takes its translations along.
+        readings = filter(None, map(glossary.read, texts))
+        meanings = {reading.key: translations().in_english(reading.label) for reading in readings}
         meanings.pop(target.key if target else key(into), None)
         Synonym.objects.bulk_create(Synonym(word=word, means=into) for word in meanings.values())
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.contrib.sessions.backends.base import SessionBase
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from apps.core.exceptions import ExpectedError
 from apps.core.identity import current_identity
@@ -70,5 +71,7 @@ def _new_player(request: HttpRequest) -> Player:
         address_hash=address_hash, created_at__gt=timezone.now() - timedelta(hours=1)
     )
     if recent.count() >= MAX_NEW_PLAYERS_PER_HOUR:
-        raise ExpectedError("Your network has too many new players. Please come back in an hour.")
+        raise ExpectedError(
+            gettext("Your network has too many new players. Please come back in an hour.")
+        )
     return Player.objects.create(address_hash=address_hash)

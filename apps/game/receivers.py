@@ -1,12 +1,13 @@
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from apps.game import jobs
-from apps.game.models import Clip, TrackWord
+from apps.game.models import Clip, Recount, TrackWord
 from apps.game.signals import round_recorded
+from apps.jobs.models import Job
 from apps.tagging.models import Tag
 
 
@@ -25,3 +26,10 @@ def recount_votes(raw: bool, **details: Any) -> None:
 @receiver(round_recorded)
 def recount_round(track_id: int, **details: Any) -> None:
     jobs.request_recount([track_id])
+
+
+def after_migrations(**details: Any) -> None:
+    """A migration may have asked for recounts, but cannot ask for their job."""
+    tables = {model._meta.db_table for model in (Job, Recount)}
+    if tables <= set(connection.introspection.table_names()) and Recount.objects.exists():
+        jobs.count_words.enqueue(delay_s=jobs.COUNT_DELAY_S)

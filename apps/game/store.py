@@ -72,7 +72,7 @@ def apply(copy: Copy, move: Callable[[State], T]) -> tuple[Copy, T]:
     """Make a move and commit it, on a fresh copy if this one proves to be out of date."""
     while True:
         changed, result = rehearse(copy, move)
-        if changed is copy or _save(copy, changed):
+        if changed is copy or save(copy, changed):
             return changed, result
         copy = load(copy.game_id)
 
@@ -89,7 +89,8 @@ def end_abandoned(now: float) -> int:
     return sum(apply(Copy.of(game), end_if_overdue)[1] for game in open_games)
 
 
-def _save(old: Copy, new: Copy) -> bool:
+def save(old: Copy, new: Copy) -> bool:
+    """Commit a move that was rehearsed on `old`, unless another has been made since."""
     if _summary(old.state) == _summary(new.state):  # It touches nothing but the document.
         return _swap(new)
     with transaction.atomic():
@@ -97,7 +98,10 @@ def _save(old: Copy, new: Copy) -> bool:
             return False
         status, had_stand_in, rounds_played = _summary(new.state)
         Game.objects.filter(pk=new.game_id).update(
-            status=status, had_stand_in=had_stand_in, score=new.state.score
+            status=status,
+            had_stand_in=had_stand_in,
+            score=new.state.score,
+            pair_score=new.state.pair_score,
         )
         if rounds_played > old.state.rounds_played:
             _record_round(new.game_id, new.state)

@@ -8,4 +8,5 @@ urlpatterns = [
     path("enrol/", views.enrol, name="game-enrol"),
     path("clips/<int:game_id>/<int:serial>/", views.clip, name="game-clip"),
     path("leaderboard/", views.leaderboard, name="leaderboard"),
+    path("in/<slug:slug>/leaderboard/", views.leaderboard, name="leaderboard"),
 ]

@@ -5,9 +5,11 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from apps.core import languages
 from apps.core.exceptions import ExpectedError
 from apps.core.identity import requires
 from apps.game import clips, matchmaking, players
@@ -19,7 +21,16 @@ from apps.game.leaderboard import best_teams
 from apps.game.models import Game, Lobby
 from apps.game.models.play import PUBLIC_SLUG
 from apps.game.store import Copy
+from apps.game.translations import translations
 from apps.game.word_match import MAX_WORD_LENGTH
+
+CATEGORY_NAMES = {
+    Category.GENRE: gettext_lazy("Genre"),
+    Category.INSTRUMENT: gettext_lazy("Instrument"),
+    Category.ARTIST: gettext_lazy("Artist"),
+    Category.TITLE: gettext_lazy("Title"),
+    Category.MISCELLANEOUS: gettext_lazy("Miscellaneous"),
+}
 
 
 @requires("has_game")
@@ -38,7 +49,8 @@ def game_context(request: HttpRequest, lobby: Lobby | None) -> dict[str, Any]:
         "lobby": lobby,
         "has_music": clips.playable_tracks().exists(),
         "is_in_game": bool(lobby and matchmaking.game_in_play(player_id, lobby.pk)),
-        "categories": list(Category),
+        "categories": CATEGORY_NAMES,
+        "vocabulary": translations().words_in(languages.active()),
         "round_s": settings.GAME_ROUND_S,
         "forbidden_after": FORBIDDEN_AFTER,
         "max_word_length": MAX_WORD_LENGTH,
@@ -78,13 +90,23 @@ def clip(request: HttpRequest, game_id: int, serial: int) -> HttpResponse:
 @requires("has_game")
 @never_cache
 @require_safe
-def leaderboard(request: HttpRequest) -> HttpResponse:
+def leaderboard(request: HttpRequest, slug: str = PUBLIC_SLUG) -> HttpResponse:
+    if (lobby := Lobby.at(slug)) is None:
+        raise Http404
     is_all_time = "all" in request.GET
     since = None if is_all_time else timezone.now() - timedelta(days=7)
     glossary = load_glossary()
     boards = {
-        "Two players": best_teams(glossary, with_stand_in=False, since=since),
-        "With a replay or a bot": best_teams(glossary, with_stand_in=True, since=since),
+        title: best_teams(lobby, glossary, with_stand_in=with_stand_in, since=since)
+        for title, with_stand_in in [
+            (gettext("Two players"), False),
+            (gettext("With a replay or a bot"), True),
+        ]
     }
-    context = {"boards": boards, "is_all_time": is_all_time, "player": players.player_of(request)}
+    context = {
+        "lobby": lobby,
+        "boards": boards,
+        "is_all_time": is_all_time,
+        "player": players.player_of(request),
+    }
     return render(request, "game/leaderboard.html", context)

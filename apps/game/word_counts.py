@@ -16,7 +16,8 @@ from apps.game.categories import Category
 from apps.game.engine.agreement import AgreedWord, Mention, agreed_words
 from apps.game.glossary import load_glossary
 from apps.game.models import Guess, Recount, TrackWord, Variant
-from apps.game.word_match import Glossary, key, same
+from apps.game.readings import Glossary
+from apps.game.word_match import key, same
 from apps.tagging.models import Judgement, Tag
 
 Agreed = Mapping[int, Sequence[AgreedWord]]  # By track id.

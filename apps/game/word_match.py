@@ -1,9 +1,10 @@
 """When two players have typed the same word."""
 
 import re
-from collections.abc import Mapping, Set
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
+from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from apps.core.names import fold, tidy
@@ -14,11 +15,16 @@ FORGIVES_SLIP_FROM = 6
 # And one wrong letter stays so for longer: "lively" and "lovely", "string" and "strong".
 FORGIVES_WRONG_LETTER_FROM = 7
 
+HAN, HIRAGANA, KATAKANA = "\u3400-\u9fff", "ぁ-ゖ", "ァ-ヺ"  # Ranges, for patterns.
+
 _NOT_PLURALS = {"blues", "news"}
 _PLURAL_S = re.compile(r"(?<=...)(?<![su])s$")
 # What is left of "basses" and "echoes". "House" loses its e too, and so still equals "houses".
 _PLURAL_E = re.compile(r"(?:(?<=ss|sh|ch|us)|(?<=..[xzo]))e$")
-_NUMBERS = re.compile(r"\d+")
+_NEVER_TYPOS = re.compile(rf"\d+|[{HAN}]")  # One Chinese character is as much as a word.
+_WIDE_PUNCTUATION = re.compile("[、。〈-】〔-〟・]")
+# Japanese is typed in hiragana, and stays so unless the player converts it.
+_TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 
 def clean(text: str) -> str:
@@ -31,8 +37,21 @@ def key(text: str) -> str:
 
     A key is for comparing, never for showing: "The Movies" gives "movy".
     """
-    parts = fold(clean(text)).removeprefix("the ").split()
+    return key_of_parts(plain(text).split())
+
+
+def plain(text: str) -> str:
+    """Return it without case, accents or punctuation."""
+    folded = fold(clean(text))
+    return _WIDE_PUNCTUATION.sub(" ", folded).strip() or folded
+
+
+def key_of_parts(parts: Sequence[str]) -> str:
+    """Return the key of a phrase, given as its plain words."""
+    if len(parts) > 1 and parts[0] == "the":
+        parts = parts[1:]
     joined = "".join("n" if part == "and" else part for part in parts)  # "R&B" is "RnB".
+    joined = joined.translate(_TO_HIRAGANA)
     if joined in _NOT_PLURALS:
         return joined
     stem = _PLURAL_E.sub("", _PLURAL_S.sub("", joined))
@@ -49,39 +68,30 @@ def same(one: str, other: str) -> bool:
     has_wrong_letter = len(one) == len(other) and sorted(one) != sorted(other)
     if has_wrong_letter and length < FORGIVES_WRONG_LETTER_FROM:
         return False
-    return _NUMBERS.findall(one) == _NUMBERS.findall(other)
+    return _NEVER_TYPOS.findall(one) == _NEVER_TYPOS.findall(other)
 
 
-@dataclass(frozen=True)
-class Reading:
-    key: str
-    label: str
+class Keys:
+    """A set of keys, in which a typo of one can be looked up."""
 
+    def __init__(self, keys: Iterable[str]) -> None:
+        self._all = set(filter(None, keys))
+        self._by_initial: dict[str, list[str]] = defaultdict(list)
+        for one in sorted(self._all):
+            self._by_initial[one[0]].append(one)
 
-@dataclass(frozen=True)
-class Glossary:
-    """What curators have ruled on words. Everything is looked up by key."""
+    def __contains__(self, found: str) -> bool:
+        return found in self._all
 
-    synonyms: Mapping[str, str] = field(default_factory=dict)  # To the word that it means.
-    blocked_words: Set[str] = frozenset()
-    blocked_nicknames: Set[str] = frozenset()
+    def __bool__(self) -> bool:
+        return bool(self._all)
 
-    def read(self, text: str) -> Reading | None:
-        """Return the word that the text stands for, or None if it is empty or blocked."""
-        label = clean(text)
-        seen = set()
-        while (found := key(label)) and not self._is_blocked(found, label):
-            if found in seen or found not in self.synonyms:
-                return Reading(found, label)
-            seen.add(found)
-            label = self.synonyms[found]
-        return None
-
-    def allows_nickname(self, nickname: str) -> bool:
-        found = key(nickname)
-        return found not in self.blocked_nicknames and not self._is_blocked(found, nickname)
-
-    def _is_blocked(self, found: str, text: str) -> bool:
-        """A blocked word also blocks the phrases that it is in, but not longer words."""
-        blocked = self.blocked_words
-        return bool(blocked) and not blocked.isdisjoint([found, *map(key, fold(text).split())])
+    def matching(self, found: str) -> str | None:
+        """Return the key that the game would match with this one."""
+        if found in self._all:
+            return found
+        if len(found) < FORGIVES_SLIP_FROM - 1:
+            return None
+        rivals = self._by_initial.get(found[0], [])
+        near = process.extract(found, rivals, scorer=OSA.distance, score_cutoff=1, limit=None)
+        return next((one for one, *_ in near if same(one, found)), None)

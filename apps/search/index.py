@@ -21,7 +21,8 @@ from apps.core.names import fold, slug_of
 from apps.core.versioned_cache import SharedArrays
 from apps.game.categories import Category
 from apps.game.models import TrackWord
-from apps.game.word_match import Glossary, key
+from apps.game.readings import Glossary
+from apps.game.word_match import key
 from apps.search.evidence import descriptions, embeddings, read_qualities
 from apps.search.models import IndexPart
 from apps.search.scoring.audio import AudioIndex

@@ -1,8 +1,9 @@
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -12,6 +13,7 @@ from apps.core import vocabulary
 from apps.core.identity import requires
 from apps.core.names import tidy
 from apps.game.categories import Category
+from apps.game.glossary import load_glossary
 from apps.game.models import TrackWord
 from apps.search.models import Measure
 from apps.search.results import search, search_beside_names, similar_tracks, tracks_in_order
@@ -61,7 +63,7 @@ def _labels_among(tracks: Sequence[Track], wanted: set[tuple[str, str]]) -> dict
     """Return, by track id, its words that a search named."""
     labels: dict[int, list[str]] = defaultdict(list)
     if wanted:
-        for word in TrackWord.objects.filter(track__in=tracks).order_by("-count", "key"):
+        for word in _shown(TrackWord.objects.filter(track__in=tracks)):
             if (word.category, word.key) in wanted and word.label not in labels[word.track_id]:
                 labels[word.track_id].append(word.label)
     return labels
@@ -69,6 +71,13 @@ def _labels_among(tracks: Sequence[Track], wanted: set[tuple[str, str]]) -> dict
 
 def _commonest_labels(track: Track) -> dict[str, list[str]]:
     labels: dict[str, list[str]] = {category: [] for category in Category}
-    for word in track.words.order_by("-count", "key"):
+    for word in _shown(track.words.all()):
         labels[word.category].append(word.label)
     return {category: found[:WORDS_SHOWN] for category, found in labels.items() if found}
+
+
+def _shown(words: QuerySet[TrackWord]) -> Iterator[TrackWord]:
+    """Yield the commonest first. A new block holds here even before its tracks are recounted."""
+    if ordered := list(words.order_by("-count", "key")):
+        glossary = load_glossary()
+        yield from (word for word in ordered if glossary.read(word.label))

@@ -1,10 +1,10 @@
 import pytest
 
 from apps.game.dealer import forget_stock
-from apps.game.glossary import forget_glossary
+from apps.game.glossary import recent_glossary
 
 
 @pytest.fixture(autouse=True)
 def nothing_remembered():
     forget_stock()
-    forget_glossary()
+    recent_glossary.forget()

@@ -5,8 +5,10 @@ from django.core.files.base import ContentFile
 from apps.game import jobs, word_match
 from apps.game.categories import Category
 from apps.game.engine import flow, points
+from apps.game.engine.snapshots import snapshot
 from apps.game.engine.state import Deal, Seat, Terms
 from apps.game.models import Clip, Game, Guess, Lobby, Player, Round
+from apps.game.readings import Glossary
 
 DEAL = Deal(701, 702, 12.5, "Secret Song", "By Hidden Musician", {})
 
@@ -33,9 +35,13 @@ def guess(state, seat, text, category="genre", now=1, glossary=None):
         serial=state.deals,
         category=Category(category),
         text=text,
-        glossary=glossary or word_match.Glossary(),
+        glossary=glossary or Glossary(),
         now=now,
     )
+
+
+def seen_by(state, seat, now, glossary=None):
+    return snapshot(state, seat, now, glossary or Glossary())
 
 
 def make_player(address="", **fields):
@@ -49,9 +55,8 @@ def make_clip(track):
 
 
 def make_game(*players, variant="full", **fields):
-    game = Game.objects.create(
-        lobby=Lobby.open_at("public"), variant=variant, status="over", **fields
-    )
+    fields = {"lobby": Lobby.open_at("public"), **fields}
+    game = Game.objects.create(variant=variant, status="over", **fields)
     game.players.set(players)
     return game
 

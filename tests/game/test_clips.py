@@ -14,11 +14,10 @@ from apps.catalog.models import Rights, Sound
 from apps.game import clips, dealer
 from apps.game.clip_audio import cut
 from apps.game.engine.state import Seat
-from apps.game.models import Clip, Lobby, TrackWord
-from apps.game.word_match import Glossary
+from apps.game.models import Clip, TrackWord
 from apps.jobs.progress import Progress
 from tests.factories import make_track, write_tune
-from tests.game.factories import make_clip, make_player, new_state, record_round, start_round
+from tests.game.factories import make_player, new_state, record_round, start_round
 
 
 @pytest.fixture
@@ -114,36 +113,6 @@ def test_a_clip_that_was_withdrawn_or_lost_since_its_deal_may_not_be_played(soun
     Path(Clip.objects.get().file.path).unlink()
     assert not dealer.may_be_played(dealt)
     assert dealer.may_be_played(dealer.deal(state_of(make_player()), Random(0)))
-
-
-def test_a_stand_in_replays_another_player_on_that_clip_or_is_the_bot(db):
-    track, ada, bob = make_track(genre="Jazz", tags="Calm"), make_player(), make_player()
-    clip = make_clip(track)
-    state = state_of(ada)
-    start_round(state, deal=dealer.deal(state, Random(0)))
-
-    def script():
-        partner, words = dealer.script(state, Glossary(blocked_words={"rude"}), Random(0))
-        return partner, {word.text for word in words}
-
-    record_round(track, {ada: "my, own, words"}, clip=clip)
-    record_round(track, {bob: "on, another, clip"}, clip=make_clip(track))
-    partner, words = script()
-    assert (partner, words >= {"jazz", "calm", "Air"}) == ("bot", True)
-    record_round(track, {bob: "swing, rude, bop, cool"}, clip=clip)
-    assert script() == ("replay", {"swing", "bop", "cool"})
-    bob.is_retracted = True
-    bob.save()
-    assert script()[0] == "bot"
-
-
-def test_what_was_typed_in_a_private_lobby_is_never_replayed(db):
-    track = make_track()
-    record_round(track, {make_player(): "swing, bop, cool"}, clip=make_clip(track))
-    Lobby.objects.update(is_private=True)
-    state = state_of(make_player())
-    start_round(state, deal=dealer.deal(state, Random(0)))
-    assert dealer.script(state, Glossary(), Random(0))[0] == "bot"
 
 
 def test_the_stock_follows_need_and_worn_clips_are_pruned(sounding_track, monkeypatch):

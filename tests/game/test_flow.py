@@ -5,9 +5,8 @@ import pytest
 
 from apps.game.categories import Category
 from apps.game.engine import bot, flow
-from apps.game.engine.snapshots import snapshot
 from apps.game.engine.state import Partner, Seat, Terms, Word, decode, encode
-from tests.game.factories import DEAL, guess, new_state, start_round
+from tests.game.factories import DEAL, guess, new_state, seen_by, start_round
 
 
 def pass_both(state):
@@ -30,7 +29,7 @@ def test_a_match_earns_another_round_and_none_ends_the_game():
 def test_passing_takes_both_players_and_runs_out():
     state = start_round(new_state())
     flow.ask_to_pass(state, 0, state.deals, 5)
-    assert snapshot(state, 1, 5)["round"]["partner"]["wants_pass"]
+    assert seen_by(state, 1, 5)["round"]["partner"]["wants_pass"]
     for passes_left in (2, 1, 0):
         pass_both(state)
         assert (state.last_round.outcome, state.passes_left) == ("passed", passes_left)
@@ -77,8 +76,8 @@ def test_a_lost_partner_is_replaced_after_a_grace_and_their_words_still_match():
     assert [guess(state, 0, word, now=13) for word in ("rock", "pop")] == ["matched", "kept"]
     flow.tick(state, 20)
     assert (state.score, guess(state, 1, "jazz", now=21)) == (2000, "late")
-    assert snapshot(state, 0, 21)["round"]["partner"]["kind"] == "bot"
-    assert snapshot(state, 1, 21)["phase"] == "over"
+    assert seen_by(state, 0, 21)["round"]["partner"]["kind"] == "bot"
+    assert seen_by(state, 1, 21)["phase"] == "over"
 
 
 def test_an_old_socket_that_closes_after_a_reload_is_ignored():
@@ -101,12 +100,12 @@ def test_a_snapshot_names_neither_track_nor_partners_words_until_the_round_is_ov
     state = start_round(new_state())
     guess(state, 1, "theirs")
     assert decode(encode(state)) == state
-    during = msgspec.json.encode(snapshot(state, 0, 1)).decode()
+    during = msgspec.json.encode(seen_by(state, 0, 1)).decode()
     secrets = ["Secret Song", "Hidden Musician", "theirs"]
     assert not any(secret in during for secret in [*secrets, "701", "702", "12.5"])
     assert '"counts":{"genre":1}' in during
     flow.tick(state, 30)
-    assert all(secret in str(snapshot(state, 0, 30)["reveal"]) for secret in secrets)
+    assert all(secret in str(seen_by(state, 0, 30)["reveal"]) for secret in secrets)
 
 
 def test_the_bot_says_what_is_on_record_within_the_round():
@@ -118,6 +117,13 @@ def test_the_bot_says_what_is_on_record_within_the_round():
         [(Category.GENRE, "baroque")],
     )
     said = bot.guesses(knowledge, 30, Random(0))
-    assert [text for _, text, _ in said[:5]] == ["baroque", "cello", "Bach", "Cello Suite", "calm"]
+    assert [text for _, text, _ in said[:5]] == [
+        "classical",
+        "cello",
+        "Bach",
+        "Cello Suite",
+        "calm",
+    ]
+    assert said[5][1] == "baroque"
     assert len({word[:2] for word in said}) == len(said)
     assert all(0 < at_s < 30 for *_, at_s in said)

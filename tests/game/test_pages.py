@@ -52,15 +52,42 @@ def test_bad_nicknames_and_floods_of_guests_are_refused(client, db, monkeypatch)
 def test_the_leaderboard_has_each_teams_best_public_game(client, db, django_assert_max_num_queries):
     ada, bob = make_player(nickname="Ada"), make_player(nickname="Bob")
     for score in (250, 750):
-        make_game(ada, bob, score=score)
+        make_game(ada, bob, score=score, pair_score=score)
     make_game(ada, score=500, had_stand_in=True)
-    make_game(ada, bob, score=9000, variant="control")
-    make_game(ada, make_player(is_retracted=True), score=9000)
+    make_game(ada, bob, score=9000, pair_score=8000, variant="control")
+    make_game(ada, make_player(is_retracted=True), score=9000, pair_score=8000)
     Block.objects.create(text="bob", kind="nickname")
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(9):
         boards = client.get("/play/leaderboard/").context["boards"].values()
     shown = [[(entry.names, entry.score) for entry in board] for board in boards]
     assert shown == [[("Ada & Guest", 750)], [("Ada", 500)]]
+
+
+def test_a_groups_game_leads_to_its_own_leaderboard(client, db):
+    group = Lobby.objects.create(name="Class 5", slug="five", variant="control")
+    team = make_player(nickname="Ada"), make_player(nickname="Wally99")
+    make_game(*team, lobby=group, variant="control", score=900, pair_score=500)
+    Block.objects.create(text="wally")
+    assert 'href="/play/in/five/leaderboard/"' in client.get("/play/in/five/").text
+    boards = client.get("/play/in/five/leaderboard/").context["boards"].values()
+    shown = [(entry.names, entry.score) for board in boards for entry in board]
+    assert shown == [("Ada & Guest", 500), ("Ada & Guest", 900)]
+    assert "Ada" not in client.get("/play/leaderboard/").text
+    Lobby.objects.update(is_private=True)
+    assert client.get("/play/in/five/leaderboard/").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("terms", "promise"),
+    [
+        ({}, "given it. Players on one network count as one."),
+        ({"is_supervised": True}, "once two players have given it.\n"),
+        ({"variant": "control"}, "do not change the catalogue"),
+    ],
+)
+def test_players_are_told_what_their_words_count_for(client, db, terms, promise):
+    Lobby.objects.create(slug="group", **terms)
+    assert promise in client.get("/play/in/group/").text
 
 
 def test_curators_see_everything_as_text(admin_client, track, django_assert_max_num_queries):

@@ -7,7 +7,7 @@ from apps.game.categories import Category
 from apps.game.engine import flow
 from apps.game.engine.points import CONTROL_WORTH, MAX_WORDS_PER_ROUND, worth
 from apps.game.engine.state import encode
-from apps.game.word_match import Glossary
+from apps.game.readings import Glossary
 from tests.game.factories import guess, new_state, start_round
 
 guesses = st.tuples(

@@ -76,6 +76,14 @@ def test_a_match_scores_once_and_becomes_the_tracks_word(site, team):
     assert wait_for(lambda: site.query(f"{words} where key = 'ukulele'")) == [(title, 1)]
 
 
+def test_a_block_reaches_a_round_under_way(site, team):
+    ada, bob = team
+    assert [client.guess("genre", "wally") for client in team] == ["kept", "matched"]
+    site.query("insert into game_block (text, kind) values ('wally', 'word')")
+    assert bob.until(lambda message: not message["blacklist"])["round"]["words"] == []
+    assert ada.guess("title", "big wally") == "blocked"
+
+
 def test_clips_cannot_be_told_apart_and_go_only_to_their_players(team, new_client):
     ada, bob = team
     first_path = ada.clip_path

@@ -1,19 +1,34 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 from random import Random
 
 import pytest
+from django.apps import apps
 from django.db import connections
 
 from apps.catalog.models import Track
 from apps.core.exceptions import ExpectedError
 from apps.demo.lifecycle import remove_demo
 from apps.game import dealer, matchmaking, store, word_counts
+from apps.game.categories import Category
 from apps.game.engine import flow
-from apps.game.models import Game, Guess, Lobby
+from apps.game.engine.state import Partner, Word
+from apps.game.models import Game, Guess, Lobby, Recount, TrackWord
+from apps.game.receivers import after_migrations
+from apps.jobs.models import Job
 from tests.factories import make_track
-from tests.game.factories import guess, make_clip, make_player, start_round, words_of
+from tests.game.factories import (
+    guess,
+    make_clip,
+    make_game,
+    make_player,
+    record_round,
+    seen_by,
+    start_round,
+    words_of,
+)
 
 
 def join(player, lobby=None, now=0):
@@ -77,6 +92,49 @@ def test_an_abandoned_game_is_ended_with_its_words_and_score(track, in_play):
     assert [*Game.objects.values_list("status", "score")] == [("over", 1000)]
     word_counts.recount_some()
     assert words_of(track) == {"calm": 1}
+
+
+@pytest.mark.parametrize(("text", "boards"), [("pop", [1000, 2000]), ("jazz", [1000])])
+def test_two_peoples_score_stands_when_one_leaves_first(in_play, client, text, boards):
+    def finish(state):
+        flow.leave(state, 1, 2)
+        flow.give_script(state, 1, Partner.BOT, [Word(Category.GENRE, "pop", "pop", 3)])
+        guess(state, 0, text, now=4)
+        flow.tick(state, 5)
+        flow.leave(state, 0, 6)
+
+    state = store.apply(in_play, finish)[0].state
+    shown = client.get("/play/leaderboard/").context["boards"].values()
+    assert [entry.score for board in shown for entry in board] == boards
+    assert [seen_by(state, seat, 6)["score"] for seat in (1, 0)] == [1000, boards[-1]]
+
+
+@pytest.mark.parametrize("is_supervised", [False, True])
+def test_two_on_one_network_are_told_so_unless_each_counts(track, is_supervised):
+    lobby = Lobby.objects.create(slug="group", is_supervised=is_supervised)
+    state = start_round([join(make_player("home"), lobby) for _ in range(2)][-1].state)
+    assert seen_by(state, 0, 1)["round"]["partner"]["shares_network"] != is_supervised
+
+
+def test_an_upgrade_finds_pairs_scores_and_applies_the_default_blocks(track):
+    upgrade = import_module("apps.game.migrations.0003_pair_score_and_allowed_words")
+    ada, bob = make_player(), make_player()
+    said = {ada: "rock, shit, pop", bob: "rock, shit"}
+    record_round(track, said, score=1500, had_stand_in=True)
+    record_round(track, {ada: "rock"}, score=500, had_stand_in=True)
+    make_game(ada, bob, score=250)
+    Guess.objects.update(points=500)
+    TrackWord.objects.create(track=track, category="genre", key="shit", label="shit", count=1)
+    Recount.objects.all().delete()
+    Job.objects.all().delete()
+
+    upgrade.find_pair_scores(apps, None)
+    upgrade.recount_words(apps, None)
+    after_migrations()
+    assert [*Game.objects.order_by("pk").values_list("pair_score", flat=True)] == [1000, 0, 250]
+    assert Job.objects.get().kind == "count_words"
+    word_counts.recount_some()
+    assert words_of(track) == {"rock": 1}
 
 
 def test_a_track_can_be_deleted_in_mid_round(track, in_play):

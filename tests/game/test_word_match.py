@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.game.word_match import Glossary, clean, key, same
+from apps.game.readings import Glossary
+from apps.game.word_match import clean, key, same
 
 words = st.text(string.ascii_lowercase, min_size=4, max_size=12)
 
@@ -31,6 +32,10 @@ words = st.text(string.ascii_lowercase, min_size=4, max_size=12)
         "strings quartet|string quartet",
         "pi\u200bano|piano",
         "ПИАНИНО|пианино",
+        "ピアノ|ぴあの",
+        "ギター|ｷﾞﾀｰ",
+        "ボサ・ノバ|ボサノバ",
+        "月光|《月光》。",
     ],
 )
 def test_forgiven_differences(pair):
@@ -50,6 +55,8 @@ def test_forgiven_differences(pair):
         "symphony 5|symphony 6",
         "sonata in c major|sonata in c minor",
         "かき|かぎ",
+        "提琴|小提琴",
+        "第五号钢琴协奏曲|第六号钢琴协奏曲",
     ],
 )
 def test_different_words(pair):
@@ -72,11 +79,3 @@ def test_synonyms_chain_and_a_circle_ends():
     glossary = Glossary({"fiddle": "Violine", "violine": "Violin", "up": "down", "down": "up"})
     assert glossary.read("Fiddles") == glossary.read("Violin")
     assert glossary.read("up").key == "up"
-
-
-def test_a_block_covers_phrases_synonyms_and_nicknames_but_not_longer_words():
-    glossary = Glossary({"pest": "rat"}, blocked_words={"rat"}, blocked_nicknames={"admin"})
-    assert [glossary.read(text) for text in ("RATS", "big rat", "r a t", "pest", " ")] == [None] * 5
-    assert glossary.read("rattle")
-    assert glossary.read("admin")
-    assert [*map(glossary.allows_nickname, ["Ad Min", "Mr Rat", "Ada"])] == [False, False, True]

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.factories import write_tune
 from tests.sites import Site, wait_for
 
-PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
+PHONE = {"viewport": {"width": 360, "height": 780}, "has_touch": True, "is_mobile": True}
 
 
 def phone(page, server, errors, **options):
@@ -66,7 +66,7 @@ def test_two_players_go_through_a_reload_and_a_blacklisted_word_to_game_over(tmp
         expect(ada.locator("#score")).to_have_text("1,000")
         ada.keyboard.press("ArrowUp")  # From the first category round to the last.
         ada.keyboard.type("<i>odd</i>\n")
-        expect(ada.get_by_label("Your words")).to_contain_text("misc. <i>odd</i>")
+        expect(ada.get_by_label("Your words")).to_contain_text("Misc. <i>odd</i>")
         expect_sound(ada)
         press("Next song", ada, bob)
         expect(bob.locator("#reveal")).to_contain_text(
@@ -119,5 +119,101 @@ def test_one_player_scores_with_the_bot_on_the_fresh_demo(tmp_path, page):
         expect(solo.locator("#reveal-attribution")).to_contain_text("synthesised")
         press("Leave", solo)
         expect(solo.get_by_role("heading", name="Game over")).to_be_visible()
+    assert errors == []
+    assert "Traceback" not in server.log.read_text()
+
+
+def survives_back_reload_and_a_second_tab(tab, expect_step, *, is_in_game=True):
+    url = tab.url
+    expect_step(tab)
+    tab.reload()
+    expect_step(tab)
+    tab.goto(f"{url}leaderboard/")
+    tab.go_back()
+    expect_step(tab)
+
+    second = tab.context.new_page()
+    second.goto(url)
+    if is_in_game:
+        expect_step(second)
+        expect(tab.locator("#notice")).to_contain_text("moved to another tab")
+        press("Play", tab)
+        expect(second.locator("#notice")).to_contain_text("moved to another tab")
+    else:
+        expect(second.locator("#enrol")).to_be_visible()
+    second.close()
+    expect_step(tab)
+
+
+def showing(**texts):
+    def expect_step(tab):
+        for name, text in texts.items():
+            expect(shown := tab.locator(f"#{name.replace('_', '-')}")).to_be_visible()
+            expect(shown).to_contain_text(text)
+
+    return expect_step
+
+
+def compose(tab, kana, converted):
+    """Type as a Japanese keyboard does: an arrow chooses a candidate, and Enter confirms it."""
+    keyboard = tab.context.new_cdp_session(tab)
+    tab.locator("[name=word]").focus()
+    keyboard.send("Input.imeSetComposition", {"text": kana, "selectionStart": 3, "selectionEnd": 3})
+    for key in ("ArrowDown", "Enter"):
+        event = {"type": "rawKeyDown", "key": key, "windowsVirtualKeyCode": 229}
+        keyboard.send("Input.dispatchKeyEvent", event)
+    keyboard.send("Input.insertText", {"text": converted})
+
+
+def test_every_step_survives_back_a_reload_and_a_second_tab(site, page):
+    site.env |= {f"PLACEMUSIC_GAME_{name}_S": "120" for name in ("LOBBY", "ROUND", "GRACE")}
+    for seed in range(2):
+        write_tune(site.folder / "music" / f"Tune {seed}.wav", seed)
+    site.run("import_tracks", "music", "--licence", "CC0")
+    errors = []
+    with site.serving() as server:
+        ada, ken = phone(page, server, errors), phone(page, server, errors, locale="ja")
+        survives_back_reload_and_a_second_tab(ada, showing(enrol="Play"), is_in_game=False)
+        press("Play", ada)
+        survives_back_reload_and_a_second_tab(ada, showing(waiting_title="Finding a partner"))
+
+        held = []  # Until Ken has the clip, the round cannot start.
+        ken.route("**/clips/**", lambda route: held.append(route), times=1)
+        ken.locator("#enrol button").click()
+        survives_back_reload_and_a_second_tab(ada, showing(waiting_note="with a person"))
+        held.pop().continue_()
+
+        expect_round(1, ada)
+        say(ada, "Genre", "Klavier")
+        expect(ken.locator("#round")).to_be_visible()
+        compose(ken, "ぴあの", "ピアノ")
+        expect(ken.locator("[name=word]")).to_have_value("ピアノ")
+        ken.keyboard.press("Enter")
+        expect(ken.locator("#blacklist")).to_contain_text("ピアノ")
+        for tab in (ada, ken):
+            tab.keyboard.type("".join(f"{number}\n" for number in range(10)))
+        in_round = showing(score="11,000", words="Klavier", one_network="count as one player")
+        survives_back_reload_and_a_second_tab(ada, in_round)
+        assert ada.locator("#score").bounding_box()["height"] < 40  # It is on one line.
+
+        for tab in (ada, ken):
+            tab.locator("#pass").click()
+        reveal = showing(result_points="+11,000", reveal_theirs="ピアノ")
+        survives_back_reload_and_a_second_tab(ada, reveal)
+
+        ken.locator("[data-leave]:visible").click()
+        expect(ken.locator("#again")).to_be_visible()
+        press("Leave", ada)
+        game_over = showing(result_title="Game over", result_points="11,000")
+        survives_back_reload_and_a_second_tab(ada, game_over, is_in_game=False)
+        ken.reload()
+        expect(ken.locator("#result-points")).to_have_text("11,000")
+
+        ada.get_by_role("link", name="Leaderboard").click()
+        ada.reload()
+        expect(ada.locator("section", has_text="Two players")).to_contain_text("11,000")
+        ada.go_back()
+        ada.get_by_role("link", name="Change nickname").click()
+        expect(ada.get_by_label("Nickname")).to_be_visible()
     assert errors == []
     assert "Traceback" not in server.log.read_text()

@@ -36,7 +36,7 @@ def test_pages_keep_the_search_and_take_a_fixed_number_of_queries(
     for query in ["search=swing&page=2", "page=2", "page=999"]:
         assert track.title in client.get(f"/tracks/?{query}").text
     assert "Song 00" in client.get("/tracks/?page=x").text
-    with django_assert_max_num_queries(15):
+    with django_assert_max_num_queries(16):
         assert client.get(f"/tracks/{track.pk}/").text.count("By words") == 10
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from apps.game.categories import Category
-from apps.game.word_match import Reading, same
+from apps.game.readings import Reading
+from apps.game.word_match import same
 
 MIN_PLAYERS = 2
 

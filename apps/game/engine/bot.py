@@ -9,7 +9,8 @@ from random import Random
 from apps.game.categories import Category
 from apps.game.word_match import MAX_WORD_LENGTH, key
 
-MAX_WORDS = 16
+MAX_WORDS = 20
+AGREED_WORDS = 3  # In each category.
 SPEAKS_BETWEEN = (0.06, 0.8)  # Fractions of the round, which leave time to answer its last word.
 
 # No catalogue lists instruments, so like a person it tries those that a title or a genre suggests.
@@ -40,13 +41,22 @@ class Knowledge:
     tags: Sequence[str] = ()
     agreed: Sequence[tuple[Category, str]] = ()  # Players' words, commonest first.
 
+    @property
+    def agreed_most(self) -> Iterator[tuple[Category, str]]:
+        for category in Category:
+            yield from [word for word in self.agreed if word[0] == category][:AGREED_WORDS]
+
 
 def guesses(
     knowledge: Knowledge, round_s: float, random: Random
 ) -> list[tuple[Category, str, float]]:
-    """Return (category, text, seconds in): the best word of each category, then the next best."""
+    """Return (category, text, seconds in): the best word of each category, then the next best.
+
+    Facts come first, so that nothing which players agree on can crowd out a right answer.
+    """
+    ideas = [*facts(knowledge), *knowledge.agreed_most, *_hunches(knowledge)]
     columns = [
-        list({key(text): (category, text) for text in _ideas(knowledge, category)}.values())
+        list({key(text): (category, text) for where, text in ideas if where == category}.values())
         for category in Category
     ]
     in_turn = filter(None, chain.from_iterable(zip_longest(*columns)))
@@ -55,20 +65,20 @@ def guesses(
     return [(category, text, at_s) for (category, text), at_s in zip(words, times, strict=True)]
 
 
-def _ideas(knowledge: Knowledge, category: Category) -> Iterator[str]:
-    yield from [text for where, text in knowledge.agreed if where == category][:3]
-    match category:
-        case Category.GENRE:
-            yield from map(str.lower, knowledge.genres)
-        case Category.INSTRUMENT:
-            named = map(key, knowledge.title.split())
-            yield from (NAMED_IN_TITLES[word] for word in named if word in NAMED_IN_TITLES)
-            for genre in knowledge.genres or [""]:
-                yield from USUAL_INSTRUMENTS.get(key(genre), COMMONEST_INSTRUMENTS)
-        case Category.ARTIST:
-            for name in knowledge.musicians[:2]:
-                yield from [*name.split()[-1:], name]
-        case Category.TITLE:
-            yield _AFTER_MAIN_TITLE.split(knowledge.title)[0].strip()
-        case Category.MISCELLANEOUS:
-            yield from map(str.lower, knowledge.tags)
+def facts(knowledge: Knowledge) -> Iterator[tuple[Category, str]]:
+    """Yield the track's genres, musicians and title, as people would type them."""
+    for genre in knowledge.genres:
+        yield Category.GENRE, genre.lower()
+    for name in knowledge.musicians[:2]:
+        yield from ((Category.ARTIST, text) for text in [*name.split()[-1:], name])
+    yield Category.TITLE, _AFTER_MAIN_TITLE.split(knowledge.title)[0].strip()
+    yield Category.TITLE, knowledge.title
+
+
+def _hunches(knowledge: Knowledge) -> Iterator[tuple[Category, str]]:
+    named = map(key, knowledge.title.split())
+    instruments = [NAMED_IN_TITLES[word] for word in named if word in NAMED_IN_TITLES]
+    for genre in knowledge.genres or [""]:
+        instruments += USUAL_INSTRUMENTS.get(key(genre), COMMONEST_INSTRUMENTS)
+    yield from ((Category.INSTRUMENT, instrument) for instrument in instruments)
+    yield from ((Category.MISCELLANEOUS, tag.lower()) for tag in knowledge.tags)

@@ -65,6 +65,7 @@ def leave(state: State, seat: int, now: float) -> None:
     if state.phase == Phase.OVER or not state.seats[seat].is_human:
         return
     state.seats[seat].has_left = True
+    state.seats[seat].left_with = state.score, state.rounds_played + (state.phase == Phase.PLAYING)
     if not state.humans:
         end(state, Ending.LEFT, now)
     elif not state.terms.has_stand_ins:

@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from apps.game.categories import Category
 from apps.game.engine.state import Phase, Scored, State, Word
-from apps.game.word_match import Glossary, clean, same
+from apps.game.readings import Glossary
+from apps.game.word_match import clean, same
 
 MOST, MIDDLING, LEAST = 1000, 500, 250
 # The paper does not list its control game's points. These rise with how hard a match is.
@@ -25,7 +26,7 @@ class Verdict(StrEnum):
     KEPT = "kept"
     REPEATED = "repeated"
     FORBIDDEN = "forbidden"  # By the team's blacklist.
-    BLOCKED = "blocked"  # By a curator, or empty.
+    BLOCKED = "blocked"  # By a curator or the default list, or empty.
     TOO_MANY = "too many"
     LATE = "late"
 
@@ -55,7 +56,7 @@ def guess(
         return Verdict.LATE
     if state.phase != Phase.PLAYING or now >= state.deadline_at:
         return Verdict.LATE
-    if (reading := glossary.read(text)) is None:
+    if (reading := glossary.read(text, current.deal.names)) is None:
         return Verdict.BLOCKED
     at_s = round(now - current.started_at, 2)
     return say(state, Word(category, clean(text), reading.key, at_s, seat, is_human=True))
@@ -65,14 +66,15 @@ def say(state: State, word: Word) -> Verdict:
     """Add a word to the round in play, and score it if the other seat has an unmatched twin."""
     current = state.round
     assert current is not None
-    alike = [w for w in current.words if w.category == word.category and same(w.key, word.key)]
+    rivals = (w for w in current.words if w.category == word.category)
+    # By its text too, as a new synonym may have changed its key since.
+    alike = [w for w in rivals if w.text == word.text or same(w.key, word.key)]
     if any(w.seat == word.seat or w.points for w in alike):
         return Verdict.REPEATED
     # A typo must not be a way round the blacklist, so the twin's spelling is checked as well.
     twin = min(alike, key=lambda w: w.key != word.key, default=None)
     keys = [word.key, twin.key] if twin else [word.key]
-    tallies = [tally for key, tally in state.scored.items() if any(same(key, k) for k in keys)]
-    if any(tally.times >= FORBIDDEN_AFTER for tally in tallies):
+    if any(is_forbidden(state, key) for key in keys):
         return Verdict.FORBIDDEN
     if sum(w.seat == word.seat for w in current.words) >= MAX_WORDS_PER_ROUND:
         return Verdict.TOO_MANY
@@ -83,7 +85,15 @@ def say(state: State, word: Word) -> Verdict:
     word.points = twin.points = current.worth[word.category]
     current.points += word.points
     state.score += word.points
+    if not (word.is_human and twin.is_human):
+        state.stand_in_points += word.points
     if not state.terms.is_control:
-        tally = tallies[0] if tallies else state.scored.setdefault(twin.key, Scored(twin.text))
-        tally.times += 1
+        known = (key for key in state.scored if same(key, word.key) or same(key, twin.key))
+        state.scored.setdefault(next(known, twin.key), Scored(twin.text)).times += 1
     return Verdict.MATCHED
+
+
+def is_forbidden(state: State, key: str) -> bool:
+    """Has the team used this word up?"""
+    tallies = state.scored.items()
+    return any(tally.times >= FORBIDDEN_AFTER and same(used, key) for used, tally in tallies)

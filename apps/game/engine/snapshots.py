@@ -1,20 +1,29 @@
 """What one player may know of a game. Nothing else about it leaves the server."""
 
+import re
 from collections import Counter
 from typing import Any
 
 from apps.game.engine.points import FORBIDDEN_AFTER
-from apps.game.engine.state import Ending, Partner, Phase, Round, State
+from apps.game.engine.state import Ending, Partner, Phase, Round, State, Word
+from apps.game.readings import Glossary
 
 Snapshot = dict[str, Any]
 
 SHOWN_BEFORE_FORBIDDEN = 12  # Of the words on their way to the blacklist.
 
+# A web address, an email address or a phone number.
+_CONTACT = re.compile(r"://|\bwww\.|\w\.(com|net|org)\b|\w@\w+\.\w|(\d[ -]?){9}", re.IGNORECASE)
 
-def snapshot(state: State, seat: int, now: float) -> Snapshot:
-    if state.seats[seat].has_left and state.ending != Ending.LEFT:
+
+def snapshot(state: State, seat: int, now: float, glossary: Glossary) -> Snapshot:
+    """A word that has been blocked since it was typed is left out."""
+    own = state.seats[seat]
+    now_at = state.score, state.rounds_played
+    score, rounds_played = own.left_with or now_at
+    if own.has_left and (state.ending != Ending.LEFT or (score, rounds_played) != now_at):
         left = {"phase": Phase.OVER, "ending": Ending.LEFT}
-        return left | {"score": state.score, "rounds_played": state.rounds_played}
+        return left | {"score": score, "rounds_played": rounds_played}
     return {
         "phase": state.phase,
         "ending": state.ending,
@@ -23,22 +32,28 @@ def snapshot(state: State, seat: int, now: float) -> Snapshot:
         "passes_left": state.passes_left,
         "left_s": round(max(state.deadline_at - now, 0), 2),
         "round_s": state.terms.round_s,
-        "blacklist": None if state.terms.is_control else _blacklist(state),
-        "round": state.round and _in_play(state, state.round, seat),
-        "reveal": state.last_round and _revealed(state.last_round, seat),
+        "blacklist": None if state.terms.is_control else _blacklist(state, glossary),
+        "round": state.round and _in_play(state, state.round, seat, glossary),
+        "reveal": state.last_round and _revealed(state.last_round, seat, glossary),
     }
 
 
-def _blacklist(state: State) -> list[Snapshot]:
-    tallies = sorted(state.scored.values(), key=lambda tally: -tally.times)
-    forbidden = sum(tally.times >= FORBIDDEN_AFTER for tally in tallies)
+def _blacklist(state: State, glossary: Glossary) -> list[Snapshot]:
+    tallies = sorted(state.scored.items(), key=lambda item: -item[1].times)
+    forbidden = sum(tally.times >= FORBIDDEN_AFTER for _, tally in tallies)
     return [
-        {"text": tally.text, "times": tally.times, "forbidden": tally.times >= FORBIDDEN_AFTER}
-        for tally in tallies[: forbidden + SHOWN_BEFORE_FORBIDDEN]
+        {
+            "text": tally.text,
+            "key": key,
+            "times": tally.times,
+            "forbidden": tally.times >= FORBIDDEN_AFTER,
+        }
+        for key, tally in tallies[: forbidden + SHOWN_BEFORE_FORBIDDEN]
+        if glossary.read(tally.text)
     ]
 
 
-def _in_play(state: State, current: Round, seat: int) -> Snapshot:
+def _in_play(state: State, current: Round, seat: int, glossary: Glossary) -> Snapshot:
     own, other = state.seats[seat], state.seats[1 - seat]
     is_unscripted = not other.is_human and current.partner == Partner.HUMAN
     return {
@@ -46,7 +61,7 @@ def _in_play(state: State, current: Round, seat: int) -> Snapshot:
         "serial": current.serial,
         "worth": current.worth,
         "points": current.points,
-        "words": _words(current, seat),
+        "words": list(map(_shown, _words(current, seat, glossary))),
         "is_ready": own.is_ready,
         "wants_pass": own.wants_pass,
         "partner": {
@@ -55,11 +70,13 @@ def _in_play(state: State, current: Round, seat: int) -> Snapshot:
             "is_away": other.is_human and other.away_at is not None,
             "wants_pass": other.is_human and other.wants_pass,
             "was_replaced": other.has_left,
+            "shares_network": state.is_on_one_network,
         },
     }
 
 
-def _revealed(finished: Round, seat: int) -> Snapshot:
+def _revealed(finished: Round, seat: int, glossary: Glossary) -> Snapshot:
+    theirs = _words(finished, 1 - seat, glossary)
     return {
         "number": finished.number,
         "outcome": finished.outcome,
@@ -67,14 +84,15 @@ def _revealed(finished: Round, seat: int) -> Snapshot:
         "title": finished.deal.title,
         "attribution": finished.deal.attribution,
         "partner": finished.partner,
-        "words": _words(finished, seat),
-        "partner_words": _words(finished, 1 - seat),
+        "words": list(map(_shown, _words(finished, seat, glossary))),
+        "partner_words": [_shown(w) for w in theirs if w.points or not _CONTACT.search(w.text)],
     }
 
 
-def _words(played: Round, seat: int) -> list[Snapshot]:
-    return [
-        {"category": word.category, "text": word.text, "points": word.points}
-        for word in played.words
-        if word.seat == seat
-    ]
+def _words(played: Round, seat: int, glossary: Glossary) -> list[Word]:
+    names = played.deal.names
+    return [word for word in played.words if word.seat == seat and glossary.read(word.text, names)]
+
+
+def _shown(word: Word) -> Snapshot:
+    return {"category": word.category, "text": word.text, "key": word.key, "points": word.points}

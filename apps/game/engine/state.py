@@ -57,6 +57,7 @@ class Seat(Struct):
     has_left: bool = False  # A stand-in has the seat now.
     is_ready: bool = False
     wants_pass: bool = False
+    left_with: tuple[int, int] | None = None  # The score and the rounds played at that moment.
 
     @property
     def is_human(self) -> bool:
@@ -82,6 +83,11 @@ class Deal(Struct, frozen=True):
     title: str
     attribution: str
     word_counts: dict[Category, int]
+    musicians: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.title, *self.musicians
 
 
 class Round(Struct):
@@ -113,6 +119,7 @@ class State(Struct):
     deals: int = 0
     rounds_played: int = 0
     score: int = 0
+    stand_in_points: int = 0  # The part of the score that came from matches with a stand-in.
     passes_left: int = PASSES_PER_GAME
     scored: dict[str, Scored] = {}  # By key, for the blacklist.
     had_stand_in: bool = False
@@ -126,6 +133,18 @@ class State(Struct):
     @property
     def stand_in_seat(self) -> int | None:
         return next((number for number, seat in enumerate(self.seats) if not seat.is_human), None)
+
+    @property
+    def pair_score(self) -> int:
+        """What two people scored with each other, which stands whatever one does alone later."""
+        is_pair = sum(seat.player_id is not None for seat in self.seats) == 2
+        return self.score - self.stand_in_points if is_pair else 0
+
+    @property
+    def is_on_one_network(self) -> bool:
+        """Are the two players one person, as far as evidence goes?"""
+        addresses = [seat.address_hash for seat in self.humans if seat.address_hash]
+        return len(set(addresses)) < len(addresses)
 
     def dealt(self, serial: int) -> Round | None:
         """Return the current round, if it is the one that the caller has in mind."""

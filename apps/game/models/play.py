@@ -50,14 +50,23 @@ class Lobby(models.Model):
         return reverse("play") if self.is_public else reverse("play", args=[self.slug])
 
     @property
+    def leaderboard_path(self) -> str:
+        return reverse("leaderboard", args=[] if self.is_public else [self.slug])
+
+    @property
     def is_public(self) -> bool:
         return self.slug == PUBLIC_SLUG
 
     @classmethod
-    def open_at(cls, slug: str) -> "Lobby | None":
+    def at(cls, slug: str) -> "Lobby | None":
         lobby = cls.objects.filter(slug=slug, is_private=False).first()
         if lobby is None and slug == PUBLIC_SLUG:
             lobby, _ = cls.objects.get_or_create(slug=slug, defaults={"name": "Public"})
+        return lobby
+
+    @classmethod
+    def open_at(cls, slug: str) -> "Lobby | None":
+        lobby = cls.at(slug)
         return lobby if lobby and lobby.is_open else None
 
 
@@ -108,6 +117,9 @@ class Game(models.Model):
     players = models.ManyToManyField(Player, related_name="games")
     status = models.CharField(max_length=20, choices=Status, default=Status.WAITING, db_index=True)
     score = models.PositiveIntegerField(default=0, db_index=True, help_text="Of finished rounds.")
+    pair_score = models.PositiveIntegerField(
+        default=0, db_index=True, help_text="What two people scored with each other."
+    )
     had_stand_in = models.BooleanField("had a replay or a bot", default=False)
     created_at = models.DateTimeField("began", auto_now_add=True)
 

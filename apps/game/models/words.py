@@ -7,6 +7,7 @@ from apps.catalog.models import Track
 from apps.core.changes import TrackedModel
 from apps.game import word_match
 from apps.game.categories import Category
+from apps.game.readings import Glossary
 
 
 def category_field() -> "models.CharField[str, str]":
@@ -67,7 +68,7 @@ class Synonym(models.Model):
         own_key = word_match.key(self.word)
         if own_key in synonyms:
             raise ValidationError({"word": f"It already means “{synonyms[own_key]}”."})
-        meaning = word_match.Glossary(synonyms).read(self.means)
+        meaning = Glossary(synonyms).read(self.means)
         if self.word and meaning and meaning.key == own_key:
             raise ValidationError("These two already count as one word.")
 
@@ -76,8 +77,9 @@ class Block(models.Model):
     class Kind(models.TextChoices):
         WORD = "word", "A word, wherever it is typed"
         NICKNAME = "nickname", "A nickname only"
+        ALLOWED = "allowed", "Allowed, although the default list or another block covers it"
 
-    text = word_field(help_text="However it is spelt as to case, accents, spacing and plurals.")
+    text = word_field(help_text="However it is spelt, and in any phrase that holds it.")
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.WORD)
 
     class Meta:
@@ -86,7 +88,7 @@ class Block(models.Model):
             models.UniqueConstraint(
                 fields=["text", "kind"],
                 name="block_is_unique",
-                violation_error_message="This is already blocked.",
+                violation_error_message="This is already in the list.",
             ),
         ]
 

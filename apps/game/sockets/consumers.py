@@ -9,8 +9,11 @@ from typing import Any
 
 import msgspec
 from channels.generic.websocket import AsyncWebsocketConsumer
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy
 from redis import RedisError
 
+from apps.core import languages
 from apps.core.exceptions import ExpectedError
 from apps.core.throttles import hash_address
 from apps.game import matchmaking, players, store
@@ -72,6 +75,8 @@ class PlayerConsumer(AsyncWebsocketConsumer):
         if (admitted := await look_up(players.admit, self.scope["session"], slug)) is None:
             return await self.close()
         self.player_id, self.lobby_id = admitted
+        asked_for = QueryDict(self.scope["query_string"]).get(languages.PARAMETER, "")
+        self.language = languages.match(asked_for) or languages.ENGLISH
         self.allowance = guards.Allowance(time.monotonic())
         return await self.accept()
 
@@ -97,7 +102,9 @@ class PlayerConsumer(AsyncWebsocketConsumer):
         try:
             await self.handle(message)
         except ExpectedError as error:
-            await self.say(type="refusal", reason=str(error))
+            with languages.override(self.language):
+                reason = str(error)
+            await self.say(type="refusal", reason=reason)
         return None
 
     async def handle(self, message: messages.Message) -> None:
@@ -126,8 +133,10 @@ class PlayerConsumer(AsyncWebsocketConsumer):
 
     async def sit(self, copy: Copy | None) -> None:
         if copy is None:
-            raise ExpectedError("There is no game to go on with.")
-        self.table = Table(copy, self.player_id, self.channel_name, self.channel_layer)
+            raise ExpectedError(gettext_lazy("There is no game to go on with."))
+        self.table = Table(
+            copy, self.player_id, self.language, self.channel_name, self.channel_layer
+        )
         await self.table.attend()
         await self.table.check_rights()
         await self.settle()
@@ -139,6 +148,8 @@ class PlayerConsumer(AsyncWebsocketConsumer):
         if self.table and self.table.is_in_play:
             # Among the look-ups it could wait for a clip to be cut, and the next guess with it.
             await self.catch_up(await write(store.load, self.table.copy.game_id))
+            if await self.table.has_new_rulings():
+                await self.report()
             self.set_alarm()
 
     async def catch_up(self, copy: Copy) -> None:
@@ -164,7 +175,7 @@ class PlayerConsumer(AsyncWebsocketConsumer):
         if self.table.is_superseded:
             await self.close(Close.SUPERSEDED)
         else:
-            await self.say(type="state", **self.table.snapshot(), **extra)
+            await self.say(type="state", **await self.table.snapshot(), **extra)
         await self.table.tell_others()
         self.set_alarm()
 

@@ -7,7 +7,6 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import astuple
 from random import Random
 from typing import TypeVar
 
@@ -15,15 +14,16 @@ from channels.exceptions import ChannelFull
 from channels.layers import BaseChannelLayer
 from redis import RedisError
 
+from apps.core import languages
 from apps.game import dealer, store
 from apps.game.engine import flow, points
 from apps.game.engine.snapshots import Snapshot, snapshot
 from apps.game.engine.state import Phase, State
 from apps.game.glossary import recent_glossary
+from apps.game.readings import Glossary
 from apps.game.sockets import messages
 from apps.game.sockets.threads import look_up, write
 from apps.game.store import Copy
-from apps.game.word_match import Glossary
 
 T = TypeVar("T")
 
@@ -36,10 +36,13 @@ random = Random()
 
 
 class Table:
-    def __init__(self, copy: Copy, player_id: int, channel: str, layer: BaseChannelLayer) -> None:
-        self.copy, self.channel, self.layer = copy, channel, layer
+    def __init__(
+        self, copy: Copy, player_id: int, language: str, channel: str, layer: BaseChannelLayer
+    ) -> None:
+        self.copy, self.language, self.channel, self.layer = copy, language, channel, layer
         self.seat = copy.state.seat_of(player_id)
-        self.glossary = Glossary()
+        self._shown_with: Glossary | None = None
+        self._attribution = 0, ""  # Of the round with this serial, in the player's language.
         self._told_version = 0
         self._also_tell: set[str] = set()
 
@@ -56,20 +59,31 @@ class Table:
         """Has the player opened the game in another tab?"""
         return self.is_in_play and self.state.seats[self.seat].channel != self.channel
 
-    def snapshot(self) -> Snapshot:
-        return {"game": self.copy.game_id, **snapshot(self.state, self.seat, time.time())}
+    async def snapshot(self) -> Snapshot:
+        self._shown_with = await _glossary()
+        shown = snapshot(self.state, self.seat, time.time(), self._shown_with)
+        finished = self.state.last_round
+        if finished and shown.get("reveal") and self.language != languages.ENGLISH:
+            if self._attribution[0] != finished.serial:
+                text = await look_up(dealer.attribution, finished.deal, self.language)
+                self._attribution = finished.serial, text
+            shown["reveal"]["attribution"] = self._attribution[1]
+        return {"game": self.copy.game_id, **shown}
+
+    async def has_new_rulings(self) -> bool:
+        """Have curators changed blocks or synonyms since the last snapshot?"""
+        return await _glossary() is not self._shown_with
 
     async def attend(self) -> None:
-        self.glossary = await look_up(recent_glossary)
         self._also_tell.add(self.state.seats[self.seat].channel)
         await self._move(lambda state: flow.attend(state, self.seat, self.channel, time.time()))
 
     async def be_ready(self, serial: int) -> None:
-        self.glossary = await look_up(recent_glossary)
         await self._move(lambda state: flow.be_ready(state, self.seat, serial))
 
     async def guess(self, message: messages.Guess) -> points.Verdict:
         now = time.time()  # A word that arrives in time counts, even if the database is busy.
+        glossary = await _glossary()
         return await self._move(
             lambda state: points.guess(
                 state,
@@ -77,7 +91,7 @@ class Table:
                 serial=message.serial,
                 category=message.category,
                 text=message.text,
-                glossary=self.glossary,
+                glossary=glossary,
                 now=now,
             )
         )
@@ -103,7 +117,8 @@ class Table:
     async def tell_others(self) -> None:
         if self.copy.version <= self._told_version:
             return
-        news = {"type": "game.changed", "copy": astuple(self.copy)}
+        copy = self.copy
+        news = {"type": "game.changed", "copy": (copy.game_id, copy.version, copy.document)}
         channels = {seat.channel for seat in self.state.seats} | self._also_tell
         self._told_version, self._also_tell = self.copy.version, set()
         for channel in channels - {self.channel, ""}:
@@ -125,7 +140,7 @@ class Table:
             dealt = await look_up(dealer.deal, seen, random)
             await self._move(lambda state: flow.deal(state, seen.deals + 1, dealt, time.time()))
         elif flow.needs_script(seen):
-            partner, script = await look_up(dealer.script, seen, self.glossary, random)
+            partner, script = await look_up(dealer.script, seen, await _glossary(), random)
             await self._move(lambda state: flow.give_script(state, seen.deals, partner, script))
         else:
             is_cleared = await look_up(dealer.may_be_played, seen.round.deal)
@@ -149,7 +164,14 @@ class Table:
             flow.confirm(state, self.seat, self.channel)
             return move(state)
 
-        changed, result = store.rehearse(self.copy, while_here)
-        if changed is not self.copy:
-            self.copy, result = await write(store.apply, self.copy, while_here)
-        return result
+        while True:
+            changed, result = store.rehearse(self.copy, while_here)
+            if changed is self.copy or await write(store.save, self.copy, changed):
+                self.copy = changed
+                return result
+            self.copy = await write(store.load, self.copy.game_id)
+
+
+async def _glossary() -> Glossary:
+    # Among the look-ups it could wait for a clip to be cut, and a guess with it.
+    return recent_glossary.if_fresh() or await write(recent_glossary.get)

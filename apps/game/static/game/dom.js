@@ -1,5 +1,7 @@
+import { language } from "../placemusic/i18n.js";
+
 export const $ = (id) => document.getElementById(id);
-export const number = (value) => value.toLocaleString("en-GB");
+export const number = (value) => value.toLocaleString(language);
 
 /** Make an element. Strings among its children stay text. */
 export function element(tag, className, ...children) {

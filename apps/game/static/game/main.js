@@ -1,6 +1,7 @@
 // The server decides everything. This sends what the player does, and draws what comes back.
+import { gettext, interpolate, language } from "../placemusic/i18n.js";
 import { Connection } from "./connection.js";
-import { $, bounce, write } from "./dom.js";
+import { $, bounce, number, write } from "./dom.js";
 import { watchEntry } from "./entry.js";
 import * as screens from "./screens.js";
 import { Sound } from "./sound.js";
@@ -9,41 +10,51 @@ const REVEAL_MS = 10_000;
 const RETRY_CLIP_MS = 2000;
 const BARS = 14;
 const VERDICTS = {
-  repeated: (word) => `You have already said “${word}”.`,
-  forbidden: (word) => `“${word}” is on your blacklist.`,
-  blocked: (word) => `“${word}” is not allowed.`,
-  "too many": () => "That is all the words you have for this round.",
+  repeated: gettext("You have already said “%(word)s”."),
+  forbidden: gettext("“%(word)s” is on your blacklist."),
+  blocked: gettext("“%(word)s” is not allowed."),
+  "too many": gettext("That is all the words you have for this round."),
 };
 
 const { socket, clips, resume } = $("game").dataset;
 const unanswered = new Map(); // Guesses by id, sent again after a lost connection.
 let state = null;
-let greeting = "resume";
+let greeting = null; // What a new socket says first.
 let lastGuessId = 0;
 let deadline = 0;
 let revealEndsAt = 0;
 let isReadySent = false;
 
 const sound = new Sound(draw);
-const connection = new Connection(socket, {
+const connection = new Connection(`${socket}?lang=${language}`, {
   opened() {
     isReadySent = false;
-    connection.send({ type: greeting });
+    if (greeting) connection.send({ type: greeting });
     unanswered.forEach((guess) => connection.send(guess));
   },
   received(message) {
     if (message.type === "state") update(message);
     if (message.type === "refusal") goHome(message.reason);
   },
-  lost: () => write($("notice"), "Reconnecting…"),
-  superseded: () => goHome("Your game has moved to another tab. Press Play to bring it back."),
+  lost() {
+    if (greeting) write($("notice"), gettext("Reconnecting…"));
+  },
+  superseded: () => goHome(gettext("Your game has moved to another tab. Press Play to bring it back.")),
 });
 
 const clipUrl = () => `${clips}${state.game}/${state.round.serial}/`;
 const secondsLeft = () => Math.max(deadline - performance.now(), 0) / 1000;
 
+/** Have a reload, or Back, return to this step. A new visit to the page starts afresh. */
+function remember(type) {
+  greeting = type;
+  // Safari limits how often the history may be written.
+  if (history.state?.[socket] !== type) history.replaceState({ ...history.state, [socket]: type }, "");
+}
+
 function goHome(notice = "") {
   state = null;
+  remember(null);
   sound.stop();
   write($("notice"), notice);
   screens.show("home");
@@ -52,7 +63,9 @@ function goHome(notice = "") {
 function update(next) {
   const before = state?.game === next.game ? state : null;
   state = next;
-  greeting = "resume";
+  // The server frees the seat of someone who drops out of the lobby, so they ask for another.
+  remember(next.phase === "waiting" ? "play" : "resume");
+  if (next.phase === "over") greeting = null; // Or it would take over a game in another tab.
   deadline = performance.now() + next.left_s * 1000;
   write($("notice"), "");
   if (next.ending === "left" && !next.rounds_played) return goHome();
@@ -71,11 +84,11 @@ function update(next) {
 function answer({ id, verdict }) {
   const guess = unanswered.get(id);
   unanswered.delete(id);
-  if (guess) screens.drawVerdict(VERDICTS[verdict]?.(guess.text) ?? "");
+  if (guess) screens.drawVerdict(interpolate(VERDICTS[verdict] ?? "", { word: guess.text }));
 }
 
 function celebrate(points) {
-  screens.drawVerdict(`Match! +${points}`, true);
+  screens.drawVerdict(interpolate(gettext("Match! +%(points)s"), { points: number(points) }), true);
   bounce($("score"));
   sound.chime();
   if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(40);
@@ -112,14 +125,15 @@ async function loadClip(url) {
 /** The clock starts only when both players have the clip, and have read the reveal. */
 function offerReady() {
   const revealSeconds = state?.reveal ? Math.ceil((revealEndsAt - performance.now()) / 1000) : 0;
-  write($("next"), revealSeconds > 0 ? `Next round (${revealSeconds})` : "Starting…");
+  const countdown = interpolate(gettext("Next round (%(seconds)s)"), { seconds: revealSeconds });
+  write($("next"), revealSeconds > 0 ? countdown : gettext("Starting…"));
   if (state?.phase !== "loading" || isReadySent || revealSeconds > 0 || !sound.has(clipUrl())) return;
   isReadySent = true;
   connection.send({ type: "ready", serial: state.round.serial });
 }
 
 function play() {
-  greeting = "play";
+  remember("play");
   unanswered.clear();
   screens.drawWaiting({ phase: "waiting" });
   connection.open();
@@ -146,10 +160,11 @@ $("enrol").addEventListener("submit", async (event) => {
     if (response.ok) play();
     else goHome((await response.json()).reason);
   } catch {
-    goHome("The game could not be reached. Reload the page to try again.");
+    goHome(gettext("The game could not be reached. Reload the page to try again."));
   }
 });
 $("again").addEventListener("click", play);
+$("rename")?.addEventListener("click", () => remember(null));
 $("pass").addEventListener("click", () => {
   connection.send({ type: "pass", serial: state.round.serial });
 });
@@ -164,4 +179,8 @@ for (const gesture of ["click", "keydown"]) addEventListener(gesture, () => soun
 
 setInterval(offerReady, 250); // Unlike animation frames, this goes on in a hidden tab.
 animate();
-if (resume !== undefined) connection.open();
+greeting = history.state?.[socket] ?? (resume === undefined ? null : "resume");
+if (greeting) {
+  screens.show("waiting");
+  connection.open();
+}

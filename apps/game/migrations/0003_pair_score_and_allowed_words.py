@@ -1,0 +1,72 @@
+from django.db import migrations, models
+from django.db.models import F, Sum
+
+
+def find_pair_scores(apps, schema_editor):
+    """Whoever left first had matched only with their partner, and so has the pair's points."""
+    Game = apps.get_model("game", "Game")
+    Guess = apps.get_model("game", "Guess")
+    Game.objects.filter(had_stand_in=False).update(pair_score=F("score"))
+    scored = Guess.objects.filter(round__game__had_stand_in=True, points__gt=0)
+    totals = {}
+    for game_id, _, points in scored.values_list("round__game", "player").annotate(Sum("points")):
+        totals.setdefault(game_id, []).append(points)
+    for game_id, points in totals.items():
+        if len(points) == 2:
+            Game.objects.filter(pk=game_id).update(pair_score=min(points))
+
+
+def recount_words(apps, schema_editor):
+    """The default blocks and the translations apply to past games too."""
+    Recount = apps.get_model("game", "Recount")
+    Round = apps.get_model("game", "Round")
+    played = set(Round.objects.values_list("track", flat=True))
+    played -= set(Recount.objects.values_list("track", flat=True))
+    Recount.objects.bulk_create(Recount(track_id=track_id) for track_id in sorted(played))
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("game", "0002_private_lobbies"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="game",
+            name="pair_score",
+            field=models.PositiveIntegerField(
+                db_index=True, default=0, help_text="What two people scored with each other."
+            ),
+        ),
+        migrations.AlterField(
+            model_name="block",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("word", "A word, wherever it is typed"),
+                    ("nickname", "A nickname only"),
+                    ("allowed", "Allowed, although the default list or another block covers it"),
+                ],
+                default="word",
+                max_length=20,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="block",
+            name="text",
+            field=models.CharField(
+                help_text="However it is spelt, and in any phrase that holds it.", max_length=40
+            ),
+        ),
+        migrations.AlterConstraint(
+            model_name="block",
+            name="block_is_unique",
+            constraint=models.UniqueConstraint(
+                fields=("text", "kind"),
+                name="block_is_unique",
+                violation_error_message="This is already in the list.",
+            ),
+        ),
+        migrations.RunPython(find_pair_scores, migrations.RunPython.noop),
+        migrations.RunPython(recount_words, migrations.RunPython.noop),
+    ]
