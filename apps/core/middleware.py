@@ -12,7 +12,7 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 # The admin is in English, the API chooses for itself, and files have no language.
 WITHOUT_A_CHOICE = (
-    *("/admin/", "/api/", "/metrics"),
+    *("/admin/", "/api/", "/counts/", "/metrics"),
     *("/audio/", "/colours/", "/introductions/", "/logo/", "/pictures/"),
 )
 

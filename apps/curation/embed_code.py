@@ -1,5 +1,6 @@
 """The page that gives a curator the code for an embedded player."""
 
+from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -29,6 +30,7 @@ def embed_code(request: HttpRequest, model: type[Place | Walk], item_id: int) ->
     context = {
         "title": f"Embed “{item}”",
         "item": item,
+        "has_public_url": bool(settings.PUBLIC_URL),
         "offered": offered,
         "chosen": chosen,
         "code": format_html(FRAME, public_url(request, path), item),
