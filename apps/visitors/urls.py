@@ -7,6 +7,7 @@ urlpatterns = [
     path("", home.home, name="home"),
     re_path(r"^colours/(?P<digits>[0-9a-f]{6})\.css\Z", identity.colours, name="colours"),
     path("logo/<slug:checksum>/", identity.logo, name="logo"),
+    path("service-worker.js", walks.service_worker, name="service-worker"),
     path("counts/", count, name="counts"),
     path("map/markers/", home.markers, name="markers"),
     path("map/near/", home.near, name="near"),
@@ -16,6 +17,7 @@ urlpatterns = [
     path("places/<int:place_id>/feedback/", places.verdict, name="verdict"),
     path("walks/", walks.walk_list, name="walks"),
     path("walks/<slug:slug>/", walks.walk_page, name="walk"),
+    path("walks/<int:walk_id>/offline/", walks.walk_copy, name="walk-copy"),
     path("walks/<slug:slug>/signs/", signs.walk_signs, name="walk-signs"),
     path("walks/<slug:slug>/embed/", embeds.walk_player, name="walk-embed"),
 ]

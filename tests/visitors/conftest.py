@@ -3,7 +3,8 @@ import pytest
 from apps.guides.models import Stop, Walk
 from apps.recommendations.jobs import mark_all, rank
 from tests.asgi import serving_with_audio
-from tests.factories import make_place, make_track, run_jobs
+from tests.factories import make_place, make_track, run_jobs, write_tune
+from tests.guides.factories import make_introduction
 
 # Each is about 550 m north of the one before.
 PLACES = {
@@ -33,6 +34,11 @@ def make_walk(name, places, visit_s=60, **fields):
     for position, place in enumerate(places):
         Stop.objects.create(walk=walk, place=place, position=position, visit_s=visit_s)
     return walk
+
+
+def introduce(place, folder, seconds=1, **fields):
+    said = write_tune(folder / "said.mp3", place.pk, seconds=seconds).read_bytes()
+    return make_introduction(place, text=f"Welcome to {place}.", content=said, **fields)
 
 
 class Town:

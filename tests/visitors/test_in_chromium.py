@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from apps.catalog.models import Place, Track
 from apps.recommendations.models import Feedback
 from tests.factories import make_place
-from tests.visitors.conftest import LONGITUDE, make_walk, rank_all
+from tests.visitors.conftest import LONGITUDE, introduce, make_walk, rank_all
 
 IS_PLAYING = (
     "(audio => !audio.paused && audio.readyState > 2)(document.querySelector('.dock audio'))"
@@ -35,6 +35,17 @@ def stand_at(page, latitude, accuracy=10):
 def expect_playing(page, titles):
     expect(page.locator(".dock .title")).to_have_text(re.compile(titles))
     page.wait_for_function(f"() => {IS_PLAYING}")
+
+
+def hear_out(page, count):
+    """Return the titles that follow by themselves."""
+    ended = "audio => audio.dispatchEvent(new Event('ended'))"
+    title, audio = page.locator(".dock .title"), page.locator(".dock audio")
+    return [audio.evaluate(ended) and title.text_content() for _ in range(count)]
+
+
+def tap_here(page, name):
+    page.get_by_role("button", name=re.compile(f"I am here ?: .*{name}")).click()
 
 
 def test_near_me_finds_places_and_explains_why_not(town, url, phone):
@@ -98,7 +109,7 @@ def test_the_player_plays_on_at_one_loudness_while_a_visitor_answers(town, url, 
 
     phone.get_by_role("slider").press("End")
     expect_playing(phone, "Lullaby")
-    expect(phone.locator(".dock")).to_contain_text("“Psalm” could not be played")
+    expect(phone.locator(".dock")).to_contain_text("“Psalm” is no longer available")
     assert audio.evaluate("audio => audio.volume") == 1
 
     phone.get_by_role("button", name="Pause Lullaby").click()
@@ -132,7 +143,7 @@ def test_a_walk_changes_its_music_as_the_visitor_arrives(town, url, phone):
     stand_at(phone, 48.2001)
     phone.goto(url + town.walk.get_absolute_url(), wait_until="networkidle")
     sent = []
-    phone.on("request", lambda request: sent.append(request.url))
+    phone.on("request", lambda request: sent.append(request))
 
     phone.get_by_role("button", name="Start the walk").click()
     expect_playing(phone, "Hymn|Psalm|Lullaby")
@@ -153,7 +164,8 @@ def test_a_walk_changes_its_music_as_the_visitor_arrives(town, url, phone):
     expect(dock).to_contain_text("Tap play to carry on")
     dock.get_by_role("button", name="Play", exact=True).click()
     expect_playing(phone, "Dirge|March")
-    assert {address for address in sent if not re.search("/audio/|/static/", address)} == set()
+    assert not [one.url for one in sent if not re.search("/audio/|/static/|/counts/", one.url)]
+    assert not [one.url for one in sent if "48.2" in f"{one.url} {one.post_data}"]
 
 
 @pytest.fixture
@@ -165,27 +177,27 @@ def silent_stop(town):
 
 
 def test_a_stop_keeps_to_its_own_music_while_the_visitor_stays(silent_stop, url, phone):
-    def hear_out(count):
-        """Return the titles that follow by themselves."""
-        ended = "audio => audio.dispatchEvent(new Event('ended'))"
-        title, audio = phone.locator(".dock .title"), phone.locator(".dock audio")
-        return [audio.evaluate(ended) and title.text_content() for _ in range(count)]
-
     phone.clock.install()
     stand_at(phone, 48.2001)
     phone.goto(url + silent_stop.get_absolute_url())
     phone.get_by_role("button", name="Start the walk").click()
     walk_to(phone, 48.1999)
-    assert set(hear_out(8)) <= {"Hymn", "Psalm", "Lullaby"}
+    assert set(hear_out(phone, 8)) <= {"Hymn", "Psalm", "Lullaby"}
 
     walk_to(phone, 48.2025)
-    assert set(hear_out(8)[3:]) <= {"Polka", "Galop"}
+    assert set(hear_out(phone, 8)[3:]) <= {"Polka", "Galop"}
 
     walk_to(phone, 48.205)
     expect_playing(phone, "Polka|Galop")
     walk_to(phone, 48.2075)
     assert not phone.evaluate(IS_PLAYING)
     walk_to(phone, 48.2087)
+    expect_playing(phone, "Dirge|March")
+
+    tap_here(phone, "Grave")  # The device disagrees, and does not count until the visitor moves.
+    phone.clock.run_for(6000)
+    expect(phone.locator(".dock")).to_be_hidden()
+    walk_to(phone, 48.2093)
     expect_playing(phone, "Dirge|March")
 
 
@@ -225,16 +237,89 @@ def test_a_walk_that_begins_in_silence_starts_its_music_at_the_next_stop(
     expect_playing(phone, "Polka|Galop")
 
 
-def test_a_walk_is_followed_by_hand_without_a_position(town, url, phone):
+def test_a_walk_is_followed_by_hand_and_outlasts_its_page(silent_stop, url, phone):
     phone.context.grant_permissions([])
-    phone.goto(url + town.walk.get_absolute_url())
+    phone.goto(url + silent_stop.get_absolute_url())
     phone.get_by_role("button", name="Start the walk").click()
     expect(phone.locator("#walk-status")).to_contain_text("Tap “I am here” at each stop")
-    phone.get_by_role("button", name=re.compile("I am here ?: Old Keep")).click()
+    tap_here(phone, "Grave")
+    expect(phone.locator(".dock")).to_be_hidden()
+    assert not phone.evaluate(IS_PLAYING)
+    phone.get_by_role("button", name="Walk on").click()
     expect_playing(phone, "Dirge|March")
 
+    tap_here(phone, "Fairground")
+    expect_playing(phone, "Polka|Galop")
+    phone.get_by_role("button", name="Pause", exact=True).click()
+    phone.get_by_role("slider").fill("20")
+    phone.get_by_role("link", name="Fairground").click()
+    expect(phone.get_by_role("heading", level=1)).to_have_text("Fairground")
+    phone.go_back()
+    expect(phone.locator(".stop[aria-current]")).to_contain_text("Fairground")
+    expect(phone.get_by_role("button", name="End the walk")).to_be_visible()
+    phone.get_by_role("button", name="Play", exact=True).click()
+    expect_playing(phone, "Polka|Galop")
+    assert phone.locator(".dock audio").evaluate("audio => audio.currentTime") >= 20
 
-# Stops and visitors stand along a line, in metres. A visitor's step is (where, accuracy, seconds).
+    tap_here(phone, "Old Keep")
+    for _ in range(4):
+        hear_out(phone, 1)
+        expect_playing(phone, "Dirge|March")
+    phone.get_by_role("button", name="End the walk").click()
+    phone.reload()
+    expect(phone.get_by_role("button", name="Start the walk")).to_be_visible()
+    expect(phone.locator(".stop[aria-current]")).to_have_count(0)
+
+
+RECORD_EVENTS = """() => {
+    window.told = [];
+    for (const name of ["trackstart", "trackend"]) {
+        document.addEventListener(name, ({ detail }) => told.push({ name, ...detail }));
+    }
+}"""
+
+
+@pytest.fixture
+def introduced(town, url, tmp_path):
+    Place.objects.filter(pk=town.fair.pk).update(music_policy="silence")
+    for place in (town.chapel, town.fair):
+        introduce(place, tmp_path)
+
+
+def test_an_introduction_comes_first_and_a_lost_connection_skips_nothing(
+    town, url, introduced, phone
+):
+    phone.goto(url + town.fair.get_absolute_url())
+    phone.get_by_role("button", name="Play the introduction").click()
+    expect(phone.get_by_text("Welcome to Fairground.")).to_be_visible()
+    phone.wait_for_function("() => document.querySelector('.dock audio').ended")
+    expect(phone.locator(".dock .title")).to_have_text("Introduction: Fairground")
+
+    phone.clock.install()
+    phone.goto(url + town.chapel.get_absolute_url())
+    phone.evaluate(RECORD_EVENTS)
+    phone.get_by_role("button", name="Play its music").click()
+    expect(phone.get_by_text(f"Welcome to {town.chapel}.")).to_be_visible()
+    expect_playing(phone, "Hymn")
+    phone.get_by_role("slider").fill("20")
+
+    phone.context.set_offline(True)
+    phone.get_by_role("button", name="Next track").click()
+    expect(phone.locator(".dock")).to_contain_text("Check your connection")
+    phone.context.set_offline(False)
+    phone.clock.run_for(6000)
+    expect_playing(phone, "Psalm")
+    phone.wait_for_function("() => told.length === 3")
+    start, end, following = phone.evaluate("told")
+    ids = {"trackId": town.tracks["Hymn"].pk, "placeId": town.chapel.pk}
+    assert start == {"name": "trackstart", **ids}
+    assert end.pop("heardS") < 20  # What was sought past was not heard.
+    assert end == {"name": "trackend", **ids, "reason": "changed"}
+    assert following["trackId"] == town.tracks["Psalm"].pk
+
+
+# Stops and visitors stand along a line, in metres. A visitor's step is (where, accuracy, seconds),
+# or a stop at which they tap, or None to ask what comes next.
 ARRIVALS = {
     "a stray position is ignored": ([0, 500], [(0, 9, 9), (500, 9, 2), (0, 9, 9)], [0]),
     "a vague position is ignored": ([0, 500], [(0, 9, 9), (500, 300, 60)], [0]),
@@ -246,6 +331,16 @@ ARRIVALS = {
     ),
     "a loop does not end at its start": ([0, 500, 0], [(5, 9, 60)], [0]),
     "a loop ends": ([0, 500, 0], [(5, 9, 9), (500, 9, 9), (5, 9, 60)], [0, 1, 2]),
+    "a loop that is joined midway ends": (
+        [0, 500, 900, 0],
+        [(500, 9, 9), (900, 9, 9), (0, 9, 60), None],
+        [1, 2, 3, "end"],
+    ),
+    "a loop that is joined late goes on round": (
+        [0, 500, 900, 0],
+        [(900, 9, 9), (0, 9, 60), None, (500, 9, 9), None],
+        [2, 3, "next 1", 1, "end"],
+    ),
     "a later stop is passed": ([0, 900, 400], [(0, 9, 9), (400, 9, 15), (900, 9, 9)], [0, 1]),
     "a stop is left out": ([0, 400, 900], [(0, 9, 9), (900, 9, 30)], [0, 2]),
     "a walk is joined midway": ([0, 400, 900], [(400, 9, 9), (900, 9, 9)], [1, 2]),
@@ -261,10 +356,14 @@ ARRIVALS = {
     ),
 }
 FOLLOW = """async ([stops, steps]) => {
-    const arrivals = new (await import("/static/visitors/arrival.js")).Arrivals();
+    const arrivals = new (await import("/static/visitors/arrival.js")).Arrivals(stops);
     const reached = [];
     let second = 0;
     for (const step of steps) {
+        if (step === null) {
+            reached.push(arrivals.next === null ? "end" : `next ${arrivals.next}`);
+            continue;
+        }
         if (!Array.isArray(step)) {
             arrivals.insist(step);
             reached.push(step);

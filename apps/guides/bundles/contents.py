@@ -1,7 +1,7 @@
 """What a bundle would hold if it were built now."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -79,8 +79,7 @@ class Contents:
 
     @property
     def expires_on(self) -> date:
-        ends = [track.rights_until for track in self.tracks.values() if track.rights_until]
-        return min([timezone.localdate() + LIFE, *ends])
+        return last_day_of(self.tracks.values())
 
     @property
     def holdings(self) -> list[Any]:
@@ -156,6 +155,12 @@ class Contents:
                 cleared_track(one.track, one.reasons, self._audio_path) for one in self.music[place]
             ],
         }
+
+
+def last_day_of(tracks: Iterable[Card]) -> date:
+    """Return the last day on which a copy that is made today may be played offline."""
+    ends = [track.rights_until for track in tracks if track.rights_until]
+    return min([timezone.localdate() + LIFE, *ends])
 
 
 def contents_of(bundle: Bundle) -> Contents:

@@ -2,12 +2,15 @@
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.catalog.models import Place
 from apps.catalog.permissions import may_preview
 from apps.catalog.queries import place_by_id, published_places
+from apps.guides.introductions import introduction_for
 from apps.recommendations.feedback import refusal
 from apps.recommendations.nearby import Spot, nearest
 from apps.visitors import verdicts
@@ -19,9 +22,10 @@ NEARBY_M = 25_000
 NEARBY_SHOWN = 4
 WALKS_SHOWN = 10
 
-THANKS = "Thank you. Your answer is saved."
-UNKNOWN_TRACK = "That track is no longer here, so your answer was not saved."
-TOO_MANY = "Your network has sent too many answers, so this one was not saved. Try in an hour."
+THANKS = _("Thank you. Your answer is saved.")
+UNKNOWN_TRACK = _("That track is no longer here, so your answer was not saved.")
+REFUSED = _("This track may not play at this place, so your answer was not saved.")
+TOO_MANY = _("Your network has sent too many answers, so this one was not saved. Try in an hour.")
 
 
 @require_safe
@@ -32,6 +36,7 @@ def place_page(request: HttpRequest, place: Place) -> HttpResponse:
         "place": place,
         "pictures": list(place.pictures.all()),
         "music": music_for(place),
+        "introduction": introduction_for(place),
         "suiting": verdicts.given(request, place, suits=True),
         "unsuiting": verdicts.given(request, place, suits=False),
         "nearby": _neighbours(place),
@@ -51,15 +56,17 @@ def verdict(request: HttpRequest, place_id: int) -> HttpResponse:
         return response
     if not (form := VerdictForm(request.POST)).is_valid():
         return _refuse(request, place, UNKNOWN_TRACK, 400)
-    if reason := refusal(place, form.cleaned_data["track"]):
-        return _refuse(request, place, f"{reason} Your answer was not saved.", 400)
+    if refusal(place, form.cleaned_data["track"]):
+        return _refuse(request, place, REFUSED, 400)
     verdicts.give(request, place, **form.cleaned_data)
     if _wants_json(request):
         return JsonResponse({"message": THANKS})
     return redirect(f"{place.get_absolute_url()}#track-{form.cleaned_data['track'].pk}")
 
 
-def _refuse(request: HttpRequest, place: Place, message: str, status: int) -> HttpResponse:
+def _refuse(
+    request: HttpRequest, place: Place, message: str | Promise, status: int
+) -> HttpResponse:
     if _wants_json(request):
         return JsonResponse({"message": message}, status=status)
     context = {"place": place, "message": message}

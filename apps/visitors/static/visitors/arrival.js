@@ -1,6 +1,6 @@
 // Which stop of a walk a visitor has arrived at, from positions that are vague and that jump about.
 export const VAGUEST_M = 100; // A vaguer position is passed over.
-const RADIUS_M = 30; // Around a stop. The position's own accuracy is added.
+export const RADIUS_M = 30; // Around a stop. The position's own accuracy is added.
 const EXPECTED_WAIT_MS = 3_000; // One stray position changes nothing.
 const UNEXPECTED_WAIT_MS = 20_000; // Nor does a later stop that is only glimpsed on the way.
 
@@ -10,6 +10,39 @@ export class Arrivals {
   #overruled = new Set();
   #within = [];
   #candidate = null;
+  #last;
+  #isLoop;
+  #endsAtFirst;
+
+  /** `placeIds` are the stops'. A loop's route ends where it began, with or without a stop there. */
+  constructor(placeIds, { isLoop = false } = {}) {
+    this.#last = placeIds.length - 1;
+    this.#endsAtFirst = this.#last > 0 && placeIds[0] === placeIds[this.#last];
+    this.#isLoop = isLoop || this.#endsAtFirst;
+  }
+
+  /** The stop to head for, or null at the end. A loop that was joined midway goes on round. */
+  get next() {
+    if (this.current === null) return 0;
+    const [joinedAt] = this.#visited;
+    const hasComeRound = this.#visited.has(this.#last) && (this.current === this.#last || (joinedAt > 0 && this.current <= joinedAt));
+    if (!(this.#isLoop && hasComeRound)) return this.current < this.#last ? this.current + 1 : null;
+    const next = this.current === this.#last ? Number(this.#endsAtFirst) : this.current + 1;
+    return next < joinedAt ? next : null;
+  }
+
+  /** The stop whose way on leads to `next`: on such a loop, the last stop is the first. */
+  get leaving() {
+    return this.#endsAtFirst && this.current === this.#last && this.next !== null ? 0 : this.current;
+  }
+
+  toJSON() {
+    return { current: this.current, visited: [...this.#visited] };
+  }
+
+  restore({ current, visited }) {
+    [this.current, this.#visited] = [current, new Set(visited)];
+  }
 
   /**
    * Take the distances to the stops, from a position that still holds at `nowMs`.
@@ -20,7 +53,7 @@ export class Arrivals {
     this.#within = [...distancesM.keys()].filter((stop) => distancesM[stop] <= RADIUS_M + accuracyM);
     this.#overruled = new Set(this.#within.filter((stop) => this.#overruled.has(stop)));
 
-    const expected = this.#expected(distancesM);
+    const expected = this.#expectations(distancesM);
     const isPossible = (stop) =>
       (expected(stop) || !this.#visited.has(stop)) &&
       !this.#overruled.has(stop) &&
@@ -46,14 +79,16 @@ export class Arrivals {
     this.#overruled = new Set(this.#within);
   }
 
-  /** A walk may be joined anywhere. Then come the next stop, and the first that was left out. */
-  #expected(distancesM) {
+  /** A walk may be joined anywhere. Then the next stop is likeliest, and after it the first that was left out. */
+  #expectations(distancesM) {
+    if (this.current === null) return () => 1;
     const leftOut = distancesM.findIndex((_, stop) => !this.#visited.has(stop));
-    return (stop) => this.current === null || stop === this.current + 1 || stop === leftOut;
+    return (stop) => (stop === this.next ? 2 : Number(stop === leftOut));
   }
 
   #arrive(stop) {
     [this.current, this.#candidate] = [stop, null];
     this.#visited.add(stop);
+    if (this.#endsAtFirst && stop === this.#last) this.#visited.add(0);
   }
 }

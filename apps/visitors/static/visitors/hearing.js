@@ -1,5 +1,5 @@
 // Tells the page what a visitor really hears, by two events that bubble up from the audio element:
-//   trackstart  { trackId, placeId }                  Sound has begun. A pause or a seek does not repeat it.
+//   trackstart  { trackId, placeId }                  Sound has begun. A pause, a seek or a lost connection does not repeat it.
 //   trackend    { trackId, placeId, heardS, reason }  Once for each start: "ended", "changed", "failed" or "left".
 export class Hearing {
   #audio;
@@ -14,13 +14,12 @@ export class Hearing {
     audio.addEventListener("seeking", () => (this.#positionS = audio.currentTime));
     audio.addEventListener("timeupdate", () => this.#count());
     audio.addEventListener("ended", () => this.#end("ended"));
-    audio.addEventListener("error", () => this.#end("failed"));
     addEventListener("pagehide", () => this.#end("left"));
   }
 
   /** Call it before the audio's source changes. A row that is not a track's causes no events. */
   turnTo(row) {
-    this.#end("changed");
+    this.#end(this.#audio.error ? "failed" : "changed");
     const trackId = Number(row?.dataset.track);
     this.#ids = trackId ? { trackId, placeId: Number(row.closest("[data-place]")?.dataset.place) || null } : null;
     this.#positionS = 0;

@@ -1,3 +1,4 @@
+import { gettext } from "../placemusic/i18n.js";
 import { Player, playableIn } from "./player.js";
 
 const player = new Player(document.querySelector(".dock"));
@@ -18,7 +19,7 @@ async function sendVerdict(event) {
     status.textContent = (await response.json()).message;
     if (response.ok) for (const button of form.querySelectorAll("button")) button.setAttribute("aria-pressed", button === submitter);
   } catch {
-    status.textContent = "Your answer was not saved. Check your connection, reload the page and try again.";
+    status.textContent = gettext("Your answer was not saved. Check your connection, reload the page and try again.");
   }
 }
 

@@ -1,19 +1,26 @@
 // Follows a visitor along a walk. Their position is compared with the stops here, and sent nowhere.
+import { gettext, interpolate } from "../placemusic/i18n.js";
 import { read, roundMarker } from "../placemusic/maps.js";
-import { Arrivals, VAGUEST_M } from "./arrival.js";
+import { Arrivals, RADIUS_M, VAGUEST_M } from "./arrival.js";
 import { Player, playableIn } from "./player.js";
 import { INSECURE, dotOn, explain, openPageMap } from "./position.js";
 
-const BY_HAND = "Tap “I am here” at each stop.";
+const BY_HAND = gettext("Tap “I am here” at each stop.");
 const LOOK_EVERY_MS = 1000;
+const LOOP_GAP_M = 50; // A route whose ends are this near is a loop.
+const REMEMBERED_FOR_MS = 12 * 3600 * 1000;
 
 const shape = read("walk-shape");
+const memoryKey = `walk ${shape.id}: ${shape.placeIds}`;
 const start = document.getElementById("start");
-const player = new Player(document.querySelector(".dock"));
-const arrivals = new Arrivals();
+const dock = document.querySelector(".dock");
+const player = new Player(dock);
+const isLoop = shape.hasRoute && L.latLng(shape.line[0]).distanceTo(shape.line.at(-1)) < LOOP_GAP_M;
+const arrivals = new Arrivals(shape.placeIds, { isLoop });
 const map = openPageMap();
 const showDot = dotOn(map);
-let watch, position, wakeLock, hushedAt;
+let introduced = new Set();
+let watch, position, tappedAt, wakeLock, hasEnded;
 
 L.polyline(shape.line, { className: "route", interactive: false, weight: 4 }).addTo(map);
 map.fitBounds([...shape.line, ...shape.stops], { maxZoom: 17, padding: [40, 40], animate: false });
@@ -23,8 +30,8 @@ const approach = rowsOf(document, ".approach");
 let before = approach;
 const stops = [...document.querySelectorAll(".stop")].map((element, index) => {
   const name = element.querySelector("h3").textContent;
-  const open = () => element.scrollIntoView();
-  const marker = roundMarker(shape.stops[index], { title: `Stop ${index + 1}: ${name}`, text: index + 1, open });
+  const title = interpolate(gettext("Stop %(number)s: %(name)s"), { number: index + 1, name });
+  const marker = roundMarker(shape.stops[index], { title, text: index + 1, open: () => element.scrollIntoView() });
   // A loop's last marker must not hide its first.
   marker.setZIndexOffset(-index).addTo(map);
   const [visit, onward] = [rowsOf(element, ".visit"), rowsOf(element, ".onward")];
@@ -32,35 +39,64 @@ const stops = [...document.querySelectorAll(".stop")].map((element, index) => {
   const keepsSilence = "keepsSilence" in element.dataset;
   const own = visit.length || keepsSilence ? visit : before.slice(-1);
   before = onward;
-  const isSilent = !own.length && "lacksMusic" in element.dataset;
-  const partingM = Number(element.dataset.partingM);
-  return { element, name, marker, own, onward, isSilent, keepsSilence, partingM, queue: [...own, ...onward] };
+  const introduction = element.querySelector(".introduction");
+  return { element, name, marker, introduction, own, onward, keepsSilence, partingM: Number(element.dataset.partingM) };
 });
 
-// The way on has the next stop's music, which may clash with this one's. So each keeps to its own:
-// a stop's repeats while the visitor stays, and the way's until they arrive.
+const inTurn = (rows, row) => rows[(rows.indexOf(row) + 1) % rows.length];
+const onwardOf = (index) => stops[index === arrivals.current ? arrivals.leaving : index].onward;
+const here = () => L.latLng(position.latitude, position.longitude);
+const hasFix = () => position?.accuracy <= VAGUEST_M;
+
+// The way on has the next stop's music, which may clash with this one's, or be banned here. So each
+// keeps to its own: a stop's repeats while the visitor stays, and the way's until they arrive.
 function music(index) {
-  const { name, own, onward, partingM, queue } = stops[index];
-  if (index === stops.length - 1) return { place: name };
+  const { name, introduction, own } = stops[index];
+  const onward = onwardOf(index);
   const after = (row) => {
-    if (row !== own.at(-1)) return queue[queue.indexOf(row) + 1] ?? onward[0];
-    const stays = position
-      ? arrivals.isAt(index) || (onward.length && distancesM()[index] < partingM)
-      : !onward.length && !stops[index + 1].keepsSilence;
-    return stays ? own[0] : onward[0];
+    if (onward.includes(row)) return inTurn(onward, row);
+    return own[own.indexOf(row) + 1] ?? (stays(index) ? own : onward)[0];
   };
-  return { place: name, repeats: true, after };
+  return { queue: [introduction, ...own, ...onward].filter(Boolean), place: name, after };
 }
 
-function distancesM() {
-  const here = L.latLng(position.latitude, position.longitude);
-  return shape.stops.map((point) => here.distanceTo(point));
+/** What plays until the visitor arrives somewhere. A first stop's introduction comes before its music. */
+function opening() {
+  const [{ name, introduction, own }] = stops;
+  const queue = [...new Set([...approach, ...(introduction ? [] : own)])];
+  return { queue, place: name, after: (row) => inTurn(queue, row) };
 }
 
-function changeTo(index) {
-  hushedAt = stops[index].isSilent && arrivals.isAt(index) ? index : undefined;
-  if (hushedAt === index || stops[index].keepsSilence) player.hush();
-  else if (stops[index].queue.length) player.changeTo(stops[index].queue, music(index));
+/** Without a position, a visit is taken to last as long as its music. One with none lasts until they tap to walk on. */
+function stays(index) {
+  const { own, partingM } = stops[index];
+  const hasOnward = onwardOf(index).length > 0;
+  if (!hasFix()) return !own.length || !stops[index + 1] || !(hasOnward || stops[index + 1].keepsSilence);
+  const isWhereTheyTapped = index === arrivals.current && tappedAt?.distanceTo(here()) <= RADIUS_M + position.accuracy;
+  return arrivals.isAt(index) || isWhereTheyTapped || (hasOnward && here().distanceTo(shape.stops[index]) < partingM);
+}
+
+/** Begin with the stop's introduction, the first time, and otherwise with its own music, if it has any. */
+function enter(index, { byTap = false } = {}) {
+  const { element, introduction, own, keepsSilence } = stops[index];
+  const speaks = introduction && !introduced.has(introduction.dataset.audio);
+  const row = speaks ? introduction : own[0];
+  if (!row || keepsSilence) player.hush({ thenPlay: byTap });
+  if (row) playFrom(row, music(index), byTap);
+  if (speaks) {
+    introduced.add(introduction.dataset.audio);
+    element.scrollIntoView();
+  }
+}
+
+function playFrom(row, { queue, ...options }, byTap) {
+  if (byTap) player.play(queue, { ...options, row });
+  else player.changeTo(queue, { ...options, row });
+}
+
+function walkOn({ byTap = false } = {}) {
+  const [row] = onwardOf(arrivals.current);
+  if (row) playFrom(row, music(arrivals.current), byTap);
 }
 
 function say(text) {
@@ -70,36 +106,48 @@ function say(text) {
 }
 
 function sayWhere() {
-  const { current } = arrivals;
-  if (current === null) return say(`Head for the first stop: ${stops[0].name}.`);
-  const next = stops[current + 1];
-  say(`Stop ${current + 1} of ${stops.length}: ${stops[current].name}. ${next ? `Next: ${next.name}.` : "This is the last."}`);
+  const { current, next } = arrivals;
+  const values = { number: current + 1, count: stops.length, name: stops[current ?? 0].name, next: stops[next]?.name };
+  if (current === null) say(interpolate(gettext("Head for the first stop: %(name)s."), values));
+  else if (next === null) say(interpolate(gettext("Stop %(number)s of %(count)s: %(name)s. This is the last."), values));
+  else say(interpolate(gettext("Stop %(number)s of %(count)s: %(name)s. Next: %(next)s."), values));
 }
 
 function mark() {
   stops.forEach(({ element, marker }, index) => {
-    const isCurrent = index === arrivals.current;
-    element.ariaCurrent = isCurrent ? "step" : null;
+    const [isCurrent, onward] = [index === arrivals.current, onwardOf(index)];
+    if (isCurrent) element.setAttribute("aria-current", "step");
+    else element.removeAttribute("aria-current");
+    element.querySelector(".walk-on").hidden = !isCurrent || !onward.length || onward.includes(player.row);
     marker.getElement().classList.toggle("is-current", isCurrent);
   });
+}
+
+function onArrival(options) {
+  hasEnded = false;
+  enter(arrivals.current, options);
+  mark();
   sayWhere();
 }
 
 // A device that stands still reports nothing new, so its last position is looked at again.
 function look() {
   if (!position) return;
-  const index = arrivals.observe(distancesM(), position.accuracy, Date.now());
-  if (index !== null) {
-    mark();
-    changeTo(index);
-  } else if (hushedAt === arrivals.current && !arrivals.isAt(hushedAt)) changeTo(hushedAt);
+  const distancesM = shape.stops.map((point) => here().distanceTo(point));
+  if (arrivals.observe(distancesM, position.accuracy, Date.now()) !== null) {
+    tappedAt = undefined;
+    onArrival();
+  } else if (arrivals.current === null) {
+    // A walk may be joined at a silent stop, whose silence does not wait for the arrival to be sure.
+    if (player.row && stops.some((stop, index) => stop.keepsSilence && arrivals.isAt(index))) player.hush();
+  } else if (!player.row && hasFix() && !stays(arrivals.current)) walkOn();
 }
 
 function onPosition({ coords }) {
   position = coords;
   showDot(coords);
-  if (coords.accuracy > VAGUEST_M) say(`Your position is too vague to follow. ${BY_HAND}`);
-  else sayWhere();
+  if (hasFix()) sayWhere();
+  else say(`${gettext("Your position is too vague to follow.")} ${BY_HAND}`);
   look();
 }
 
@@ -114,7 +162,9 @@ async function keepAwake() {
 }
 
 function follow() {
-  start.lastElementChild.textContent = "End the walk";
+  hasEnded = false;
+  start.lastElementChild.textContent = gettext("End the walk");
+  sayWhere();
   if (!isSecureContext) {
     watch = {};
     return say(`${INSECURE} ${BY_HAND}`);
@@ -124,37 +174,77 @@ function follow() {
   keepAwake();
 }
 
+// The music starts on this tap, before any position: a phone would refuse to start it later.
+function begin() {
+  const { queue, ...options } = opening();
+  if (player.row) player.resume();
+  else if (arrivals.current === null && queue.length) player.play(queue, options);
+  else player.hush({ thenPlay: true });
+  follow();
+}
+
 function end() {
-  navigator.geolocation.clearWatch(watch.id);
+  navigator.geolocation?.clearWatch(watch.id);
   clearInterval(watch.timer);
   wakeLock?.release();
-  watch = position = null;
+  [watch, position, hasEnded] = [null, null, true];
   player.pause();
-  start.lastElementChild.textContent = "Carry on";
+  start.lastElementChild.textContent = gettext("Carry on");
   say("");
 }
 
-start?.addEventListener("click", () => {
-  if (watch) return end();
-  // The music starts on this tap, before any position: a phone would refuse to start it later.
-  if (stops[arrivals.current ?? 0].keepsSilence) player.hush({ thenPlay: true });
-  else if (player.row) player.resume();
-  else {
-    const opening = [...approach, ...stops.find(({ queue }) => queue.length)?.queue ?? []];
-    player.play([...new Set(opening)], { place: stops[0].name, repeats: true });
+// The walk outlasts its page, for as long as the tab lives: a visitor opens a stop's link, and comes back.
+function remember() {
+  const { row, positionS, isPlaying } = player;
+  const sound = { audio: row?.dataset.audio, startS: positionS, isPlaying };
+  const memory = { arrivals, introduced: [...introduced], isFollowed: Boolean(watch), ...sound, atMs: Date.now() };
+  try {
+    if (hasEnded || !(watch || arrivals.current !== null)) sessionStorage.removeItem(memoryKey);
+    else sessionStorage.setItem(memoryKey, JSON.stringify(memory));
+  } catch {
+    // The browser keeps nothing for this site, so the walk lasts only as long as the page.
   }
-  sayWhere();
-  follow();
-});
-document.addEventListener("visibilitychange", keepAwake);
+}
 
-stops.forEach(({ element, keepsSilence, queue }, index) => {
+function recalled() {
+  try {
+    const memory = JSON.parse(sessionStorage.getItem(memoryKey));
+    return Date.now() - memory.atMs < REMEMBERED_FOR_MS ? memory : null;
+  } catch {
+    return null;
+  }
+}
+
+function takeUp({ audio, startS, isPlaying, isFollowed, ...memory }) {
+  arrivals.restore(memory.arrivals);
+  introduced = new Set(memory.introduced);
+  const { queue, ...options } = arrivals.current === null ? opening() : music(arrivals.current);
+  const same = queue.find((row) => row.dataset.audio === audio);
+  const row = same ?? (audio && (stops[arrivals.current]?.own ?? queue)[0]); // It may have been withdrawn.
+  if (row) player.cue(queue, { ...options, row, startS: same ? startS : 0 });
+  else player.hush({ thenPlay: true });
+  if (isPlaying) player.resume();
+  mark();
+  if (isFollowed) follow();
+  else sayWhere();
+}
+
+stops.forEach(({ element }, index) => {
   element.querySelector(".here")?.addEventListener("click", () => {
     arrivals.insist(index);
-    mark();
-    if (keepsSilence) player.hush();
-    else if (queue.length) player.play(queue, music(index));
+    tappedAt = position ? here() : undefined;
+    onArrival({ byTap: true });
   });
-  for (const row of playableIn(element)) player.listen(row, queue, music(index));
+  element.querySelector(".walk-on").addEventListener("click", () => walkOn({ byTap: true }));
+  const { queue, ...options } = music(index);
+  for (const row of playableIn(element)) player.listen(row, queue, options);
 });
-for (const row of approach) player.listen(row, approach, { place: stops[0].name, repeats: true });
+for (const row of approach) player.listen(row, approach, { place: stops[0].name, after: (last) => inTurn(approach, last) });
+
+start?.addEventListener("click", () => (watch ? end() : begin()));
+dock.addEventListener("loadstart", mark, { capture: true });
+document.addEventListener("visibilitychange", () => (document.hidden ? remember() : keepAwake()));
+addEventListener("pagehide", remember);
+addEventListener("pageshow", ({ persisted }) => persisted && recalled()?.isPlaying && player.resume());
+const memory = start && recalled();
+if (memory) takeUp(memory);
