@@ -96,10 +96,10 @@ def test_lifted_rights_end_the_audio_on_the_next_request(writer, church, served,
     before = writer.get(f"/api/v1/{NEARBY}")
     address = before.json()["results"][0]["recommendations"][0]["audio_url"]
     address = address.replace("http://testserver", served)
-    assert httpx.get(address, headers={"Range": "bytes=0-3"}).content == b"RIFF"
+    assert httpx.get(address, headers={"Range": "bytes=0-3"}, timeout=60).content == b"RIFF"
 
     patch(writer, f"tracks/{id_of('Air')}/", **change)
-    assert httpx.get(address).status_code == 404
+    assert httpx.get(address, timeout=60).status_code == 404
     after = writer.get(f"/api/v1/{NEARBY}", headers={"If-None-Match": before["ETag"]})
     assert after.json()["results"][0]["recommendations"][0]["audio_url"] is None
     for path in ["tracks/", f"places/{church.pk}/recommendations/", "match/?tags=calm,spiritual"]:

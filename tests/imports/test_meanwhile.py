@@ -122,7 +122,7 @@ from django.core.management import call_command
 from django.db import connection
 
 def kill(execute, sql, *arguments):
-    if sql.startswith("INSERT INTO tagging_decision"):  # Its places are in by now.
+    if sql.startswith('INSERT INTO "tagging_decision"'):  # Its places are in by now.
         os.kill(os.getpid(), signal.SIGKILL)
     return execute(sql, *arguments)
 

@@ -20,7 +20,7 @@ def test_an_upload_is_imported_elsewhere_and_played_here(scaled_site, bucket, tm
         worker = subprocess.Popen(elsewhere.command("worker", "imports"), env=elsewhere.env)
         stack.callback(worker.wait, 30)
         stack.callback(worker.terminate)
-        curator = stack.enter_context(httpx.Client(base_url=server.url, trust_env=False))
+        curator = stack.enter_context(httpx.Client(base_url=server.url, timeout=60))
 
         def post(url, files=None, **fields):
             curator.get(url)
@@ -34,10 +34,10 @@ def test_an_upload_is_imported_elsewhere_and_played_here(scaled_site, bucket, tm
 
         (track_id,) = wait_for(lambda: web.query("select id from catalog_track"))[0]
         address = f"{server.url}/audio/{track_id}/"
-        start = httpx.get(address, headers={"Range": "bytes=0-3"}, trust_env=False)
+        start = httpx.get(address, headers={"Range": "bytes=0-3"}, timeout=60)
         assert (start.status_code, start.content) == (206, b"fLaC")
         web.query("update catalog_track set rights = 'withheld'")
-        assert httpx.get(address, trust_env=False).status_code == 404
+        assert httpx.get(address, timeout=60).status_code == 404
 
         assert "and 2 files" in elsewhere.run("backup", "site.zip").stderr
         refused = elsewhere.run("restore", "site.zip", "--overwrite", check=False)

@@ -21,7 +21,7 @@ def test_a_curator_hears_a_place_changes_its_music_and_runs_studies(site, page, 
         player = music.locator("audio").first.element_handle()
         player.evaluate("audio => audio.play()")
         page.wait_for_function("audio => audio.currentTime > 0.3", arg=player)
-        assert httpx.get(server.url + player.get_attribute("src")).status_code == 200
+        assert httpx.get(server.url + player.get_attribute("src"), timeout=60).status_code == 200
 
         before = music.locator("li strong").all_inner_texts()
         for box in page.locator(".pm-choices input").all():

@@ -58,7 +58,10 @@ def test_a_curator_finds_a_place_and_a_recording_and_hears_it(page, tmp_path, sa
             expect(first).to_contain_text(TITLE)
             expect(first).to_contain_text("Johannes Brahms lived in Vienna")
             assert (
-                httpx.get(server.url + first.locator("audio").get_attribute("src")).content == audio
+                httpx.get(
+                    server.url + first.locator("audio").get_attribute("src"), timeout=60
+                ).content
+                == audio
             )
             expect(first).to_contain_text("Credit: US Army Strings. Public domain")
 

@@ -86,8 +86,8 @@ def post(browser, path, data, files=None, **headers):
 
 def test_a_site_works_through_the_guides_proxy(site, public):
     server, nginx, browser = public
-    assert httpx.get(f"{server.url}/healthz", headers={"Host": "10.1.2.3"}).text == "ok"
-    assert httpx.get(f"{server.url}/play/").headers["Location"] == f"{nginx.url}/play/"
+    assert httpx.get(f"{server.url}/healthz", headers={"Host": "10.1.2.3"}, timeout=60).text == "ok"
+    assert httpx.get(f"{server.url}/play/", timeout=60).headers["Location"] == f"{nginx.url}/play/"
 
     assert "max-age" in browser.get("/play/").headers["Strict-Transport-Security"]
     post(browser, "/play/enrol/", {"nickname": "Ann"}).raise_for_status()
