@@ -37,6 +37,8 @@ def other_values(field, value):
         yield from [(value or 0) + 1, (value or 0) - 1, 5]
     elif isinstance(field, models.JSONField):
         yield value[:-1]
+    elif isinstance(field, models.URLField):
+        yield "https://example.org/theirs"
     elif isinstance(field, models.TextField):
         yield "Their first line.\n\nTheir second. "
         yield "https://theirs.example.org"

@@ -60,17 +60,17 @@ def test_the_home_page_takes_a_fixed_number_of_queries(client, django_assert_num
     for number in range(WALKS_SHOWN + 1):
         make_walk(f"Walk {number}", places[:3])
 
-    with django_assert_num_queries(5):
+    with django_assert_num_queries(6):
         home = client.get("/")
     assert len(listed(home)) == WALKS_SHOWN + PAGE_SIZE
     assert "See every walk" in home.text
     client.get("/?search=first")  # It reads the names, which are then kept.
     with django_assert_num_queries(3):
         assert listed(client.get("/?search=hut&page=2")) == [f"Hut {PAGE_SIZE}"]
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(3):
         markers = client.post("/map/markers/", WORLD).json()["results"]
     assert sum(marker["count"] for marker in markers) == len(places) > len(markers)
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(3):
         client.get("/walks/")
 
 

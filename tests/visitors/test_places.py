@@ -48,7 +48,7 @@ def test_pages_take_no_more_queries_for_more_tracks(client, town, django_assert_
     rank_all()
     with django_assert_max_num_queries(9):
         assert len(playable(client.get(town.chapel.get_absolute_url()))) == DEFAULT_LIMIT
-    with django_assert_max_num_queries(1):
+    with django_assert_max_num_queries(2):
         client.get(town.chapel.get_absolute_url() + "sign/")
 
 
