@@ -19,7 +19,7 @@ from apps.knowledge.rdf.vocabulary import Bond
 from apps.knowledge.roster import CURATOR, Roster, city_key, place_key, site_key
 from apps.knowledge.spreading.paths import Ground, grounds_for, paths_to, what_is_missing
 from apps.knowledge.spreading.profiles import PLACE, Edge, PlaceProfile, Statement, Stop, Work
-from apps.knowledge.spreading.scores import Scored, number_of
+from apps.knowledge.spreading.scores import Floats, Scored, number_of
 from apps.knowledge.spreading.strengths import UNTIED, Ties, graph_ties
 from apps.knowledge.spreading.weights import Weights
 
@@ -40,9 +40,14 @@ class Related:
     def __init__(
         self, snapshot: "Relatedness", place: Place, scored: Scored, rejected: Sequence[RejectedTie]
     ) -> None:
-        self.scored, self.scores, self.musician_id = scored, scored.scores, snapshot.roster.ids.item
+        self.scored, self.musician_id = scored, snapshot.roster.ids.item
         self._snapshot, self._place, self._rejected = snapshot, place, rejected
         self._grounds: dict[int, list[Ground]] = {}
+        self._towns = [stop for stop in scored.place.stops if stop.level == Level.TOWN]
+
+    @property
+    def scores(self) -> Floats:
+        return self.scored.scores
 
     @cached_property
     def named(self) -> Named:
@@ -98,10 +103,6 @@ class Related:
             *(site_key(profile.name, town.key) for town in self._towns),
             *clues_for(place, [town.name for town in self._towns]),
         ]
-
-    @cached_property
-    def _towns(self) -> list[Stop]:
-        return [stop for stop in self.scored.place.stops if stop.level == Level.TOWN]
 
     def reasons(self, index: int) -> list[str]:
         """Return the graph's every path to this musician, as sentences for curators."""

@@ -45,7 +45,7 @@ def explain(
         why += ties[:MAX_TIES]
     if moods:
         why.append((Kind.MOOD, *moods[:MAX_MOODS]))
-    if related and not why and (distant := [n for n in musicians if related.scores[n]]):
+    if related and not why and (distant := [n for n in musicians if related.scored.score_of(n)]):
         why.append((Bond.AREA, related.musician_id(distant[0]), ""))
     if shift:
         why.append((Kind.FEEDBACK, 1 if shift > 0 else -1))
@@ -56,9 +56,10 @@ def explain(
 
 def _graph_ties(related: Related, musicians: Sequence[int]) -> list[Reason]:
     """Return what ties the track's best-related musician to the place."""
-    if (index := max(musicians, key=related.scores.item, default=None)) is None:
+    if (index := max(musicians, key=related.scored.score_of, default=None)) is None:
         return []
-    return [(kind, related.musician_id(index), *more) for kind, *more in related.grounds(index)]
+    pk = related.musician_id(index)
+    return [(ground[0], pk, *ground[1:]) for ground in related.grounds(index)]
 
 
 def _word_ties(related: Related, musicians: Sequence[int], row: int) -> list[Reason]:

@@ -1,7 +1,7 @@
 """`curated`, our own method: a place's tracks by mood and ties, under pins, with variety."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
@@ -128,26 +128,30 @@ class CuratedList:
         return self._whys(rows, self._scoring.ratings(rows))
 
     def _whys(self, rows: Sequence[int], ratings: Sequence[Rating]) -> Iterator[list[Reason]]:
-        tracks, mood, indices = self._tracks, self._mood, np.array(rows, np.intp)
-        telling = tracks.moods.most_telling(mood, indices).tolist()
-        their_tags = tracks.moods.tags.take(indices, axis=0).tolist()
-        for row, rating, words, tags in zip(rows, ratings, telling, their_tags, strict=True):
+        tracks, pins = self._tracks, self._pins
+        for row, rating, moods in zip(rows, ratings, self._moods(rows), strict=True):
             clash: tuple[list[str], list[str]] = [], []
             if rating.clashes and row not in self._pinned_by_name:
-                clash = TagReasons(mood.tags, tracks.tags, tracks.moods.opposed).clash(
-                    np.array(tags)
-                )
+                words = TagReasons(self._mood.tags, tracks.tags, tracks.moods.opposed)
+                clash = words.clash(tracks.moods.tags[row])
             yield explain(
                 self._related if rating.is_tied else None,
-                tracks.credits.on(row),
+                tracks.credits.on(row) if rating.is_tied else (),
                 row,
-                moods=[
-                    tracks.words[word].name for word in words if tags[word] and self._tells_mood
-                ],
-                is_pinned=bool(self._pins) and any(row in pinned for _, pinned in self._pins),
+                moods=moods,
+                is_pinned=bool(pins) and any(row in pinned for _, pinned in pins),
                 shift=self._shifts.get(row, 0),
                 clash=clash,
             )
+
+    def _moods(self, rows: Sequence[int]) -> list[list[str]]:
+        """Return the words that each track shares with the place, the most telling first."""
+        if not (self._tells_mood and self._mood.words.size):
+            return [[] for _ in rows]
+        space, indices = self._tracks.moods, np.array(rows, np.intp)
+        telling = space.most_telling(self._mood, indices)
+        names, has = self._tracks.word_names.take(telling), space.tags[indices[:, None], telling]
+        return list(map(list, map(compress, names.tolist(), has.tolist())))
 
     def fit(self, track_ids: Iterable[int]) -> float | None:
         """Return how well a list of these tracks fits, from 0 to 1. A pin by name is a full fit.

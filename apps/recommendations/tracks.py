@@ -173,6 +173,10 @@ class Tracks:
     def tags(self) -> list[Tag]:
         return [Tag(**word._asdict()) for word in self.words]
 
+    @cached_property
+    def word_names(self) -> NDArray[np.object_]:
+        return np.array([word.name for word in self.words], object)
+
     def musician_ids_on(self, track_ids: Collection[int]) -> set[int]:
         on_them = np.isin(self.credit_ids[:, 0], list(track_ids))
         return set(self.credit_ids[on_them, 1].tolist())

@@ -40,7 +40,7 @@ _SUFFIX = re.compile(r",? (?:I+|[JS]r\.?)$")
 _STEM = re.compile("(.{6,}?)(?:[aoyа]|ии)")
 _INVERTED = re.compile(r"([^ ,&]+), ([^,&]+)")
 # Not after an initial, "St." or an ordinal such as "27.".
-_SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}[.!?])\s|(?<=\d{4}\.)\s|[\n。]")
+_SENTENCE_END = re.compile(r"[\s。](?:(?<=[\n。])|(?<=[.!?]\s)(?:(?<=[^\W\d]{3}..)|(?<=\d{4}\..)))")
 _JOINED = re.compile(r"[\s.'’・·-]*")
 
 
@@ -65,14 +65,19 @@ class _Name(NamedTuple):
     has_surname: bool  # Its last word stands alone, unlike that of O'Hara or of an ensemble.
 
 
-class _Passage(NamedTuple):
+@dataclass(eq=False)
+class _Passage:
     """A place's name, or a sentence of its description."""
 
     text: str
     words: list[re.Match[str]]
     keys: list[str]
     bond: Bond
-    is_musical: bool
+    context: str
+
+    @cached_property
+    def is_musical(self) -> bool:
+        return bool(cues.speaks_of_music(fold(self.context)))
 
     def before(self, at: int) -> Iterator[int]:
         """Yield the words that lead up to this one with no comma between, the nearest first."""
@@ -202,8 +207,7 @@ class NameIndex:
             splits = [None if w[0].islower() else self._split(w) for w in WORD.findall(text)]
             if any(splits):
                 around = f"{name} {kind} {description if bond == Bond.NAME else text}"
-                is_musical = bool(cues.speaks_of_music(fold(around)))
-                passage = _Passage(text, list(WORD.finditer(text)), keys_in(text), bond, is_musical)
+                passage = _Passage(text, list(WORD.finditer(text)), keys_in(text), bond, around)
                 yield from (_Hit(passage, at, *split) for at, split in enumerate(splits) if split)
 
 
@@ -246,9 +250,11 @@ def _cuts(word: str) -> list[tuple[str, str, bool]]:
 def clues_in(text: str) -> list[str]:
     clues = []
     for before, word in pairwise(["", *WORD.findall(text)]):
+        if word[0].islower():
+            continue
         if is_unspaced(word):
             clues.append(f"name {key_of(before)} {key_of(word)}")
-        elif not word[0].islower():
+        else:
             for start, _, _ in _cuts(word):
                 clues += [f"name {start}", f"name {key_of(before)[:1]}. {start}"]
     return clues

@@ -51,8 +51,9 @@ class Texts:
             for pk in self.titles.naming_city(city, place.country)
             if not self.names.is_composers_surname(city)
         }
-        if not self.names.is_composers_surname(place.name):
-            titles.update(dict.fromkeys(self.titles.naming_place(place.name), ""))
+        naming_it = self.titles.naming_place(place.name)
+        if naming_it and not self.names.is_composers_surname(place.name):
+            titles.update(dict.fromkeys(naming_it, ""))
         mentions = self.names.find(place.name, place.description, kind=place.kind, city=place.city)
         return Named(mentions, titles)
 

@@ -13,7 +13,7 @@ REMEMBERED = 50_000  # Words.
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+")
+WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[\u0300-\u036f])+")
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
 
 
@@ -57,4 +57,4 @@ key_of = lru_cache(REMEMBERED)(fold)
 
 
 def keys_in(text: str) -> list[str]:
-    return [key_of(word) for word in WORD.findall(text)]
+    return list(map(key_of, WORD.findall(text)))

@@ -46,7 +46,7 @@ class Path(NamedTuple):
 
 def paths_to(scored: Scored, index: int) -> list[Path]:
     """Return the paths to a musician, strongest first. Time only strengthens, so it comes last."""
-    if not scored.scores[index]:
+    if not scored.score_of(index):
         return []
     ties = sorted(_location_paths(scored, index), key=lambda path: (-path.weight, path.sentence))
     genres = sorted(_genre_paths(scored, index), key=lambda path: -path.weight)[:1]
@@ -59,7 +59,7 @@ def paths_to(scored: Scored, index: int) -> list[Path]:
 
 def grounds_for(scored: Scored, index: int) -> list[Ground]:
     """Return what a visitor may be told of a musician's tie, the most telling first."""
-    if not scored.scores.item(index):
+    if not scored.score_of(index):
         return []
     if index not in (told := scored.meeting.told):
         told[index] = _local_grounds(scored, index) if scored.meeting.is_near[index] else []
@@ -72,7 +72,7 @@ def grounds_for(scored: Scored, index: int) -> list[Ground]:
     first, last = scored.scorer.fans.years[index].tolist()
     if year and first <= year <= last:
         grounds.append((Bond.YEAR, show_year(year)))
-    if scored.styles:
+    if scored.styles and scored.scorer.musicians[index].genres:
         paths = _genre_paths(scored, index)
         era_weight = scored.scorer.weights.era
         grounds += [(Bond.ERA, path.node_name) for path in paths if path.weight >= era_weight][:1]

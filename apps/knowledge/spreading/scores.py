@@ -2,9 +2,10 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from graphlib import TopologicalSorter
 from typing import NamedTuple, Self
 
@@ -60,7 +61,7 @@ OUT_OF_ERA = 0.5
 UNNAMED = 0.1
 UNDATED = 10**9  # No year comes near it.
 REMEMBERED_TOWNS = 4  # Each has a few numbers for every musician. A refresh goes town by town.
-REMEMBERED = 2000
+REMEMBERED, REMEMBERED_STYLES = 2000, 32
 
 
 class Reached(NamedTuple):
@@ -165,8 +166,8 @@ class Fans:
         return slice(*self.nodes.searchsorted([node, node + 1]).tolist())
 
     def has(self, node: int) -> bool:
-        edges = self.edges_from(node)
-        return bool(edges.stop > edges.start)
+        at = bisect_left(self.nodes.data, node)
+        return at < len(self.nodes) and self.nodes.item(at) == node
 
 
 class Meeting(NamedTuple):
@@ -245,10 +246,11 @@ class Scorer:
         as_one = fans.years[:, 0] * 2**32 + fans.years[:, 1]
         _, first_with, span_of = np.unique(as_one, return_index=True, return_inverse=True)
         self._first, self._last = fans.years[first_with].T.astype(float, order="C")
-        self._era_fits = {p: era_fit(p, self._first, self._last) for p in eras.periods}
+        era_fits = {p: era_fit(p, self._first, self._last) for p in eras.periods}
         self._has = lru_cache(REMEMBERED)(fans.has)
         self._reach = lru_cache(REMEMBERED)(partial(_reach, weights))
         self._meet = lru_cache(REMEMBERED_TOWNS)(partial(_meet, fans, span_of, len(first_with)))
+        self._of_eras = lru_cache(REMEMBERED_STYLES)(partial(_of_eras, era_fits, len(first_with)))
 
     @classmethod
     def of(cls, musicians: Sequence[MusicianProfile], eras: Eras, weights: Weights) -> Self:
@@ -262,11 +264,8 @@ class Scorer:
             *(Node(number_of(styled.period), self.weights.era, True) for styled in styles),
         ]
         meeting = self._meet(tuple(n for n in nodes if n.weight and self._has(n.number)))
-        bonus = 1 + self.weights.time * self._time_fit(place, styles)
-        scores = np.concatenate([bonus, bonus * self._contemporaries(place, styles)])
-        scores = scores.take(meeting.spans)
-        scores *= meeting.strengths
-        return Scored(self, place, areas, styles, nodes, meeting, scores)
+        eras = tuple((styled.period, styled.time_weight) for styled in styles)
+        return Scored(self, place, areas, styles, nodes, meeting, self._bonuses(place.year, eras))
 
     def _styles(self, place: PlaceProfile) -> list[Styled]:
         found: dict[Period, Styled] = {}
@@ -280,24 +279,27 @@ class Scorer:
                 found.setdefault(period, Styled(period, style, term, time_weight))
         return list(found.values())
 
-    def _contemporaries(self, place: PlaceProfile, styles: list[Styled]) -> NDArray[np.bool_]:
-        """Return which spans fit the place's time fully, which makes even a wide tie count."""
-        fits = np.zeros(len(self._first), bool)
-        if self.weights.time and place.year is not None:
-            fits = (self._first <= place.year) & (place.year <= self._last)
-        for styled in styles:
-            if self.weights.time and styled.time_weight == 1:
-                fits |= self._era_fits[styled.period] == 1
-        return fits
+    def _bonuses(self, year: int | None, eras: tuple[tuple[Period, float], ...]) -> Floats:
+        """Return what time multiplies a score by, for each span, and again for wide ties alone.
 
-    def _time_fit(self, place: PlaceProfile, styles: list[Styled]) -> Floats:
-        of_era = np.zeros(len(self._first))
-        for styled in styles:
-            np.maximum(of_era, styled.time_weight * self._era_fits[styled.period], out=of_era)
-        if place.year is None:
-            return of_era
-        near = year_fit(place.year, self._first, self._last)
-        return near + (1 - near) * of_era
+        Those count only for a span that fits the place's time fully.
+        """
+        fits, fits_fully = self._of_eras(eras)
+        if year is not None:
+            near = year_fit(year, self._first, self._last)
+            fits, fits_fully = near + (1 - near) * fits, fits_fully | (near == 1)
+        bonus = 1 + self.weights.time * fits
+        return np.concatenate([bonus, bonus * (fits_fully if self.weights.time else 0)])
+
+
+def _of_eras(
+    era_fits: Mapping[Period, Floats], span_count: int, eras: tuple[tuple[Period, float], ...]
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Return how far each span is of one of these weighted eras, and whether it is wholly so."""
+    fits = np.zeros(span_count)
+    for period, time_weight in eras:
+        np.maximum(fits, time_weight * era_fits[period], out=fits)
+    return fits, fits == 1
 
 
 def era_fit(period: Period, first: Floats | int, last: Floats | int) -> Floats:
@@ -324,7 +326,19 @@ class Scored:
     styles: list[Styled]
     nodes: list[Node]
     meeting: Meeting
-    scores: Floats
+    bonuses: Floats  # For time, by `Meeting.spans`.
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.bonuses.take(self.meeting.spans) * self.meeting.strengths
+
+    def scores_of(self, who: Indices) -> Floats:
+        """Return `scores[who]`, and work out no others: a list asks about very few."""
+        return self.bonuses.take(self.meeting.spans.take(who)) * self.meeting.strengths.take(who)
+
+    def score_of(self, index: int) -> float:
+        meeting = self.meeting
+        return self.bonuses.item(meeting.spans.item(index)) * meeting.strengths.item(index)
 
     def top(self, limit: int) -> list[int]:
         """Return the indices of the best related musicians. Equals go by name."""

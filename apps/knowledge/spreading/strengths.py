@@ -49,11 +49,15 @@ def graph_ties(scored: Scored) -> Ties:
 
     strength = 1 - exp(-score / that level's constant)
     """
-    scores, meeting = scored.scores, scored.meeting
+    scores_of, meeting = scored.scores_of, scored.meeting
+
+    def tied(who: Indices, usual_score: float) -> Tied:
+        return Tied(who, _strength(scores_of(who), usual_score)) if who.size else UNTIED
+
     return Ties(
-        Tied(meeting.at_site, _strength(scores.take(meeting.at_site), OWN_SCORE)),
-        Tied(meeting.in_town, _strength(scores.take(meeting.in_town), CITY_SCORE)),
-        lambda who: _strength(scores.take(who) * ~meeting.is_near.take(who), DISTANT_SCORE),
+        tied(meeting.at_site, OWN_SCORE),
+        tied(meeting.in_town, CITY_SCORE),
+        lambda who: _strength(scores_of(who) * ~meeting.is_near.take(who), DISTANT_SCORE),
     )
 
 

@@ -62,7 +62,7 @@ def feelings(closeness: Floats, level: float) -> Floats:
     return np.exp(np.minimum(closeness - np.float32(level), 0) / FADE)
 
 
-def facts(own: Floats, city: Floats, fits: Amounts, balance: Amounts) -> Floats:
+def facts(own: Amounts, city: Floats, fits: Amounts, balance: Amounts) -> Floats:
     """Return what ties of these strengths add to tracks of these fits.
 
     Past an even balance, the mood has ever less say in whether a tie counts.
@@ -202,23 +202,29 @@ class Scoring:
             feeling, fits = np.ones(len(tracks), np.float32), np.zeros(len(tracks), np.float32)
 
         musicians, whose = self._credits.musicians_of(tracks)
-        own, city = self._own_title(tracks), self._city_title(tracks)
-        distant = np.zeros(len(tracks), np.float32)
-        if self._ties.own.indices.size:
-            np.maximum.at(own, whose, self._own(musicians))
-        np.maximum.at(city, whose, self._city(musicians))
-        np.maximum.at(distant, whose, self._ties.distant(musicians).astype(np.float32))
+
+        def strongest(by_title: Floats, by_musician: Floats) -> Floats:
+            np.maximum.at(by_title, whose, by_musician)
+            return by_title
+
+        city = strongest(self._city_title(tracks), self._city(musicians))
+        distant = strongest(_zeros(tracks), self._ties.distant(musicians).astype(np.float32))
+        own: Amounts = 0
+        if has_own := bool(self._ties.own.indices.size or self._ties.own_tracks.indices.size):
+            own = strongest(self._own_title(tracks), self._own(musicians))
         # With no mood to go against, every tie counts.
         lifts = facts(own, city, fits * shares_a_tag if self.has_mood else 1, balance)
         is_tied = lifts * balance > 0
-        is_strong = is_tied & (own >= STRONG)
-        fits[is_strong] = 1
-        if (doubtful := is_strong & clashes).any():
-            clashes[doubtful] = self._clashes_for_people(tracks[doubtful])
+        if has_own:
+            is_strong = is_tied & (own >= STRONG)
+            fits[is_strong] = 1
+            if (doubtful := is_strong & clashes).any():
+                clashes[doubtful] = self._clashes_for_people(tracks[doubtful])
 
         scores = blend(feeling, np.maximum(lifts, DISTANT_LIFT * distant * feeling), balance)
-        scores = np.maximum(scores + self._shift(tracks), 0)
-        keys = scores + feeling * (2 * (1 - balance) * self._draw(tracks) + TIE_BREAK)
+        if self._shifts[0].size:
+            scores = np.maximum(scores + self._shift(tracks), 0)
+        keys = scores + feeling * (self._luck_of(tracks) + TIE_BREAK)
         is_listed = is_tied | shares_a_tag if balance < 1 else is_tied
         return _Rated(scores, fits, clashes, is_tied, keys, is_listed)
 
@@ -258,26 +264,36 @@ class Scoring:
         if (feeling := (least - lifts.max(initial=0)) / most) > 0:
             near = self.closeness.reaching(self.level + FADE * log(feeling), local)
             local, whose = local[near], whose[near]
-        tracks = np.concatenate([local, self._others[0]])
-        hopes = np.concatenate([lifts.take(whose), self._others[1]])
+        tracks, hopes = local, lifts.take(whose)
+        if self._others.indices.size:
+            tracks = np.concatenate([tracks, self._others.indices])
+            hopes = np.concatenate([hopes, self._others.strengths])
         hopes += most * feelings(self.closeness.of(tracks), self.level)
         return tracks[hopes > least]
 
     def _by_ties_alone(self) -> Iterator[tuple[Indices, float]]:
         """Do as `_rounds` where only a tie lists a track. A large city may have very many."""
-        (local, whose), depth, balance = self._local, FIRST_TIED, self._balance
-        lifts = self._city_lift * self._ties.city.strengths.take(whose)
-        tracks = np.concatenate([local, self._others[0]])
-        hopes = np.maximum(np.concatenate([lifts, self._others[1]]), 2 * balance * DISTANT_LIFT)
-        hopes += blend(1 + self._draw(tracks), 0, balance) + 2 * TIE_BREAK
+        (tracks, whose), depth, balance = self._local, FIRST_TIED, self._balance
+
+        def without_luck(lifts: Scores) -> Floats:
+            least = 2 * balance * DISTANT_LIFT
+            return (np.maximum(lifts, least) + 2 * (1 - balance + TIE_BREAK)).astype(np.float32)
+
+        hopes = without_luck(self._city_lift * self._ties.city.strengths).take(whose)
+        if self._others.indices.size:
+            tracks = np.concatenate([tracks, self._others.indices])
+            hopes = np.concatenate([hopes, without_luck(self._others.strengths)])
+        hopes += self._luck_of(tracks)
         while depth < len(tracks):
             floor = np.partition(hopes, -depth).item(-depth)
             yield tracks[hopes > floor], floor
             depth *= DEEPENING
         yield tracks, -inf
 
-    def _draw(self, tracks: Indices) -> Floats:
-        return self._luck * draw(self._track_seeds.take(tracks), self.seed)
+    def _luck_of(self, tracks: Indices) -> Floats:
+        """Return what the draw adds to these tracks' keys, for each unit of their feeling."""
+        luck = self._luck * draw(self._track_seeds.take(tracks), self.seed)
+        return 2 * (1 - self._balance) * luck
 
     @cached_property
     def _local(self) -> tuple[Indices, Indices]:
@@ -318,7 +334,11 @@ def _tracks_of(credits: Credits, musicians: bytes) -> tuple[Indices, Indices]:
 def _look_up(indices: Indices, values: Scores, count: int) -> Callable[[Indices], Floats]:
     """Return a function that gives these indices their values, and any of the others 0."""
     if not indices.size:
-        return lambda asked: np.zeros(len(asked), np.float32)
+        return _zeros
     table = np.zeros(count, np.float32)
     table[indices] = values
     return table.take
+
+
+def _zeros(indices: Indices) -> Floats:
+    return np.zeros(len(indices), np.float32)

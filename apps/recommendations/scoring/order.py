@@ -1,6 +1,6 @@
 """From scores to a list of tracks."""
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import chain, cycle
@@ -55,24 +55,26 @@ def varied(
     A pinned track is never held back.
     """
     recent: deque[Musicians] = deque()
-    heard: Counter[int] = Counter()
+    heard: dict[int, int] = defaultdict(int)
     full: set[int] = set()
     upcoming = enumerate(order)
     # Tracks that were passed over, each under a musician for whom it waits: a step then costs
     # little, however many there are.
     waiting: dict[int, list[Turn]] = {}
     while True:
-        for turn in chain(_earliest_first(waiting, but_for=full), upcoming):
-            if turn[1] in pinned or not (overheard := full.intersection(musicians_of(turn[1]))):
+        for turn in chain(_earliest_first(waiting, full), upcoming) if waiting else upcoming:
+            musicians = musicians_of(turn[1])
+            if full.isdisjoint(musicians) or turn[1] in pinned:
                 break
-            heappush(waiting.setdefault(min(overheard), []), turn)
+            heappush(waiting.setdefault(min(full.intersection(musicians)), []), turn)
         else:
             if not waiting:
                 break
             turn = next(_earliest_first(waiting))
+            musicians = musicians_of(turn[1])
         yield turn[1]
-        recent.append(musicians_of(turn[1]))
-        for musician in recent[-1]:
+        recent.append(musicians)
+        for musician in musicians:
             heard[musician] += 1
             if heard[musician] >= MAX_PER_MUSICIAN:
                 full.add(musician)
