@@ -8,6 +8,7 @@ from typing import Self
 
 from apps.catalog.models import Credit, Place
 from apps.core.array_tables import Directory, RowIndex
+from apps.core.batch_work import collection_paused
 from apps.core.batches import batches
 from apps.core.json_rows import json_rows
 from apps.knowledge.graph.atlas import NAME, Level
@@ -90,7 +91,11 @@ class Related:
             UNTIED.also({index: CITY_IN_TITLE for index, town in titled if town}),
         )
 
-    @property
+    def read_texts(self) -> None:
+        """Do now what `named` and `clues` would do when they are first asked for."""
+        _ = self.named, self.clues
+
+    @cached_property
     def clues(self) -> list[str]:
         """A track without one of these among `Relatedness.clues_of` it has only a wider tie."""
         place, profile = self._place, self.scored.place
@@ -206,6 +211,7 @@ def _cities_of(place: Place, profile: PlaceProfile) -> dict[str, str]:
     return {city_key(name, code): name for name in names if name for code in (place.country, "")}
 
 
+@collection_paused()
 def places_by_area() -> Directory:
     """Return the places, filed under the key of each one's site and town."""
     links = Link.objects.filter(subject=Subject.PLACE, profile__isnull=False).order_by()

@@ -12,8 +12,8 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from apps.core.array_tables import Directory, Ids, RowIndex
+from apps.core.batch_work import collection_paused
 from apps.core.batches import batches
-from apps.core.garbage import collection_paused
 from apps.core.lookups import Among
 from apps.knowledge.models import AddedFact, Era, Link, Weighting
 from apps.knowledge.rdf.names import name_key

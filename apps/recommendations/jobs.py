@@ -10,8 +10,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.catalog.models import Place
+from apps.core.batch_work import collection_paused
 from apps.core.bulk import upsert
-from apps.core.garbage import collection_paused
 from apps.core.lookups import Among
 from apps.core.transactions import lock_rows
 from apps.core.versioned_cache import renew, version

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from apps.catalog.models import Place
+from apps.core.batch_work import on_one_core
 from apps.core.batches import batches
 from apps.core.lookups import Among
 from apps.knowledge.links import PLACE_FIELDS
@@ -28,6 +29,7 @@ class Computed(NamedTuple):
     whys: dict[int, dict[int, list[Reason]]]  # Of approved lists, by place and track.
 
 
+@on_one_core()
 def compute_rankings(places: Sequence[Place]) -> Computed:
     theirs = Listing.objects.filter(Among("place", [place.pk for place in places]))
     approved = theirs.filter(approved__isnull=False).in_bulk()
@@ -66,8 +68,8 @@ def _tops(places: Sequence[Place]) -> Iterator[tuple[Place, PlaceRanker, list[En
     """
     theirs = zip(places, rankers(current_library(), places), strict=True)
     for block in batches(theirs, TOGETHER):
-        for _, ranker in block:
-            assert ranker.related and ranker.related.named
+        for related in filter(None, (ranker.related for _, ranker in block)):
+            related.read_texts()
         orders = [ranker.ranked(Method.CURATED) for _, ranker in block]
         tops = [list(islice(order, Ranking.DEPTH)) for order in orders]
         yield from ((*pair, top) for pair, top in zip(block, tops, strict=True))

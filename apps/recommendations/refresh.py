@@ -7,8 +7,8 @@ from django.db import transaction
 
 from apps.catalog.models import Credit, Place
 from apps.core.array_tables import to_arrays
+from apps.core.batch_work import collection_paused, on_one_core
 from apps.core.bulk import insert_rows
-from apps.core.garbage import collection_paused
 from apps.core.lookups import Among
 from apps.core.versioned_cache import renew
 from apps.jobs.progress import Progress
@@ -21,6 +21,7 @@ from apps.recommendations.tracks import Tracks
 MOST_READ_SINGLY = 5000  # Past so many changed tracks, all are read.
 
 
+@on_one_core()
 def refresh_library(progress: Progress) -> None:
     """Turn the marks that name no place into marks of places. One job at a time calls this."""
     marks = dict(StaleMark.objects.filter(place_id=None).values_list("pk", "track_id"))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from apps.catalog.models import Credit, Genre, OtherGenre, Track
 from apps.catalog.policies import Sensitivity
 from apps.core.array_tables import Directory, Ids, RowIndex, from_arrays, to_arrays
-from apps.core.garbage import collection_paused
+from apps.core.batch_work import collection_paused
 from apps.core.lookups import Among
 from apps.jobs.chunks import ChunkedWork, spread
 from apps.jobs.progress import Progress

@@ -40,7 +40,7 @@ _SUFFIX = re.compile(r",? (?:I+|[JS]r\.?)$")
 _STEM = re.compile("(.{6,}?)(?:[aoyа]|ии)")
 _INVERTED = re.compile(r"([^ ,&]+), ([^,&]+)")
 # Not after an initial, "St." or an ordinal such as "27.".
-_SENTENCE_END = re.compile(r"[\s。](?:(?<=[\n。])|(?<=[.!?]\s)(?:(?<=[^\W\d]{3}..)|(?<=\d{4}\..)))")
+_SENTENCE_END = re.compile(r"[\s。](?:(?<=[\n。])|(?<=[^\W\d]{3}[.!?]\s)|(?<=\d{4}\.\s))")
 _JOINED = re.compile(r"[\s.'’・·-]*")
 
 
@@ -111,6 +111,14 @@ class _Bearers:
     def foremost(self) -> _Name | None:
         return _foremost(self.names)
 
+    def standing_of(self, one: Candidate) -> list[tuple[int, bool, bool]]:
+        """Return all that his tracks decide: whom he outdoes, and who outdoes him."""
+        return [
+            (other.pk, _outdoes(one, other), _outdoes(other, one))
+            for other in (name.musician for name in self.names)
+            if other.is_composer == one.is_composer
+        ]
+
     @cached_property
     def _by_given_name(self) -> dict[str, list[_Name]]:
         """Each is under its last given name. A composer's may vary, so he is under initials."""
@@ -169,14 +177,16 @@ class NameIndex:
             return []
         name = _read_name(record)
         surname = key_of(name.words[-1])
-        if is_unspaced(surname):  # Such a name counts only in full.
-            return [f"name {name.given[-1]} {surname}"]
-        if other_record and _read_name(other_record).musician[:3] == name.musician[:3]:
+        clues = [f"name {form}" for form in _forms(name)]
+        if other_record and (then := _read_name(other_record).musician)[:3] == name.musician[:3]:
             # Only the number of his tracks differs, which decides between namesakes.
-            foremost = (index._bearers(surname).foremost for index in (self, other))
-            if len({one and one.musician.pk for one in foremost}) == 1:
-                return [f"name {key[:1]}. {form}" for key in name.given for form in _forms(name)]
-        return [f"name {form}" for form in _forms(name)]
+            ours, theirs = self._bearers(surname), other._bearers(surname)
+            if ours.standing_of(name.musician) == theirs.standing_of(then):
+                return []
+            if len({one and one.musician.pk for one in (ours.foremost, theirs.foremost)}) == 1:
+                clues = [f"name {key[:1]}. {form}" for key in name.given for form in _forms(name)]
+        # A name without spaces counts only in full.
+        return [f"name {name.given[-1]} {surname}"] if is_unspaced(surname) else clues
 
     @cached_property
     def _filed_under(self) -> Callable[[str], list[_Name]]:
@@ -288,8 +298,11 @@ def _mentions(hits: list[_Hit], bearers: _Bearers, city: list[str]) -> Iterator[
 def _foremost(names: Sequence[_Name]) -> _Name | None:
     composers = [name for name in names if name.musician.is_composer]
     first, *others = sorted(composers or names, key=lambda name: -name.musician.tracks)
-    is_clear = not others or first.musician.tracks >= DOMINANCE * others[0].musician.tracks
-    return first if is_clear else None
+    return first if not others or _outdoes(first.musician, others[0].musician) else None
+
+
+def _outdoes(one: Candidate, other: Candidate) -> bool:
+    return one.tracks >= DOMINANCE * other.tracks
 
 
 def _start(hit: _Hit, name: _Name) -> int | None:

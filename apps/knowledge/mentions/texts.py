@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 
 from apps.catalog.models import Credit, Place, Role, Track
+from apps.core.batch_work import collection_paused
 from apps.knowledge.mentions.musicians import Candidate, Mention, NameIndex, clues_in
 from apps.knowledge.mentions.titles import TitleIndex, clues_to
 from apps.knowledge.mentions.words import key_of
@@ -69,11 +70,14 @@ def clues_for(place: Place, other_city_names: Iterable[str]) -> list[str]:
     return clues + clues_to(place.name, is_city=False)
 
 
+@collection_paused()
 def read_names(credits: QuerySet[Credit]) -> NameIndex:
     """Take all the credits of some musicians."""
-    credited = credits.order_by().values_list("musician", "musician__name")
+    credited = credits.order_by().values_list("musician")
     counted = credited.annotate(
-        composed=Count("pk", filter=Q(role=Role.COMPOSER)), tracks=Count("track", distinct=True)
+        name=Max("musician__name"),  # Grouping by it too would sort all the credits.
+        composed=Count("pk", filter=Q(role=Role.COMPOSER)),
+        tracks=Count("track", distinct=True),
     )
     return NameIndex.of(Candidate(pk, name, n > 0, tracks) for pk, name, n, tracks in counted)
 

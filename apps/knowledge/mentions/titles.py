@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
 from typing import Self
 
 from apps.core.array_tables import Directory
@@ -29,6 +28,7 @@ KNOWN_POPULATION = 100_000
 # "Salzburger", "Londoner", "Parisian" and "w Krakowie".
 CITY_ENDINGS = ("", "er", "ian", "ien", "ienne", "ie")
 LOCATIVES = frozenset(["in", "near", "from", "over", "at"])
+CLUE_WORDS = 4  # The last of a name, which stand for all of it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,11 @@ class TitleIndex:
     def clues_of(self, track_id: int) -> list[str]:
         """A title names a place only if one of these is among `clues_to` its name or its city."""
         keys = keys_in((self.directory.get(track_id) or b"").decode())
-        return [f"title {phrase}" for phrase in [*keys, *map(" ".join, pairwise(keys))]]
+        return [
+            _clue(keys[start:end])
+            for end in range(1, len(keys) + 1)
+            for start in range(max(end - CLUE_WORDS, 0), end)
+        ]
 
     @cached_property
     def _cities(self) -> dict[tuple[str, str], list[int]]:
@@ -78,8 +82,13 @@ class TitleIndex:
 @lru_cache(REMEMBERED)
 def clues_to(name: str, *, is_city: bool) -> list[str]:
     keys = _name_of(name)[1]
-    phrases = [phrase for ending, phrase in _endings(keys) if is_city or not ending]
-    return [f"title {' '.join(phrase[-2:])}" for phrase in phrases]
+    if is_city:
+        return [_clue(phrase) for _, phrase in _endings(keys)]
+    return [_clue(keys)] if keys else []
+
+
+def _clue(keys: list[str]) -> str:
+    return f"title {' '.join(keys[-CLUE_WORDS:])}"
 
 
 def _endings(keys: list[str]) -> list[tuple[str, list[str]]]:
