@@ -98,18 +98,25 @@ class Directory:
     @classmethod
     def of(cls, entries: Iterable[tuple[int, bytes, Iterable[str]]]) -> Self:
         """Take each record's id, its bytes and its keys."""
-        ids, records, postings = [], [], []
+        ids, records, ends = [], [], [0]
+        all_keys: list[str] = []
         for pk, record, keys in entries:
             ids.append(pk)
             records.append(record)
-            postings += [key << 32 | pk for key in set(map(checksum, keys))]
+            all_keys += keys
+            ends.append(len(all_keys))
+        checksums = {key: checksum(key) for key in set(all_keys)}
+        postings = np.fromiter(map(checksums.__getitem__, all_keys), np.uint64) << 32
+        postings = np.sort(postings | np.array(ids, np.uint64).repeat(np.diff(ends)))
+        is_repeated = np.zeros(len(postings), bool)
+        is_repeated[1:] = postings[1:] == postings[:-1]
         edges, order = np.cumsum([0, *map(len, records)]), np.argsort(ids)
         return cls(
             np.array(ids, np.int64)[order],
             edges[order],
             edges[order + 1],
             np.frombuffer(b"".join(records), np.uint8),
-            np.sort(np.array(postings, np.uint64)),
+            postings[~is_repeated],
         )
 
     @classmethod
@@ -157,6 +164,8 @@ class Directory:
         for run in map(np.asarray, others):
             wanted = ids | (run.item(0) & ~LOW_HALF)
             ids = ids[run.take(run.searchsorted(wanted), mode="clip") == wanted]
+            if not ids.size:
+                break
         found: list[int] = ids.tolist()
         return found
 

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Role
+from apps.core.batch_work import collection_paused
 from apps.core.bulk import upsert
 from apps.core.json_rows import json_rows
 from apps.core.lookups import Among
@@ -63,6 +64,7 @@ class MusicianLinks(ChunkedWork):
     def __init__(self) -> None:
         self._linker = Linker()
 
+    @collection_paused()
     def do(self, items: list[int], progress: Progress) -> None:
         _save(list(self._linker.stale_musicians(items)), "musician", Musician.objects.all())
 

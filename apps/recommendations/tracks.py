@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from io import BytesIO
+from itertools import chain
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -330,7 +331,9 @@ def _read(track_ids: Collection[int], tags: Sequence[Tag], threshold: float) -> 
     credits = Credit.objects.filter(Among("track", track_ids)).order_by("track_id", "role", "pk")
     pairs = dict.fromkeys(credits.values_list("track", "musician"))  # One may have both roles.
     filed = TitleIndex.of(dict(zip(ids, titles, strict=True))).directory
-    credited, genres = (np.array(list(some), np.int64).reshape(-1, 2) for some in (pairs, others))
+    credited, genres = (
+        np.fromiter(chain.from_iterable(some), np.int64).reshape(-1, 2) for some in (pairs, others)
+    )
     return Part(columns, filed, credited, genres.T)
 
 

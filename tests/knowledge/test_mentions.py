@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.knowledge.mentions.musicians import Candidate, NameIndex
-from apps.knowledge.mentions.titles import TitleIndex
+from apps.knowledge.mentions.musicians import Candidate, NameIndex, clues_in
+from apps.knowledge.mentions.titles import TitleIndex, clues_to
 
 MOZART, BACH, CHOPIN = "Wolfgang Amadeus Mozart", "Johann Sebastian Bach", "Frédéric Chopin"
 COMPOSERS = [
@@ -191,3 +191,39 @@ def test_a_title_may_name_a_city(city, country, title, ties):
 )
 def test_a_title_may_name_a_place(name, title, ties):
     assert TitleIndex.of({7: title}).naming_place(name) == [7] * ties
+
+
+STRAUSSES = ["Johann Strauss", "Johann Baptist Strauss", "Josef Strauss", "Richard Strauss"]
+track_counts = st.lists(st.integers(1, 9), min_size=4, max_size=4)
+
+
+@given(track_counts, track_counts, st.lists(st.booleans(), min_size=4, max_size=4))
+def test_more_tracks_change_whom_a_text_names_only_where_a_clue_says_so(old, new, composers):
+    before, after = (
+        NameIndex.of(map(Candidate, range(4), STRAUSSES, composers, counts))
+        for counts in (old, new)
+    )
+    clues = {clue for pk in range(4) for clue in after.clues_of(pk, before)}
+    for texts in [
+        ("Strauss Museum", ""),
+        ("J. Strauss House", ""),
+        ("Johann Strauss Monument", ""),
+        ("Strauss House", "Music was made here. Josef Strauss met Richard Strauss."),
+    ]:
+        assert before.find(*texts) == after.find(*texts) or clues.intersection(clues_in(*texts))
+
+
+def test_one_more_track_of_the_foremost_namesake_is_no_clue():
+    before, after = (
+        NameIndex.of([Candidate(0, BACH, True, n), Candidate(1, "Johann Christian Bach", True, 3)])
+        for n in (50, 51)
+    )
+    assert after.clues_of(0, before) == before.clues_of(0, after) == []
+
+
+@pytest.mark.parametrize("name", ["Wawel", "Wawel Castle", "Great Hall of Wawel Royal Castle"])
+def test_a_title_that_names_a_place_has_its_clue(name):
+    index = TitleIndex.of({1: f"Night at the {name} Gate", 2: "Night at Malbork Royal Castle"})
+    assert index.naming_place(name) == [1]
+    (clue,) = clues_to(name, is_city=False)
+    assert [clue in index.clues_of(pk) for pk in (1, 2)] == [True, False]

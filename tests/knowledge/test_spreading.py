@@ -107,7 +107,8 @@ def test_a_tie_to_the_city_is_as_strong_from_the_musicians_side(group, year):
 @given(st.lists(musicians, max_size=8), st.randoms())
 def test_a_score_depends_on_no_order_and_on_nobody_else(group, random):
     shuffled = [m._replace(ties=random.sample(m.ties, len(m.ties))) for m in group]
-    assert score(*group).scores.tolist() == [score(m).scores[0] for m in shuffled]
+    scored, alone = score(*group), [score(m).score_of(0) for m in shuffled]
+    assert scored.scores.tolist() == scored.scores_of(np.arange(len(group))).tolist() == alone
 
 
 @given(musicians, ties)

@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from apps.catalog.models import Credit, Genre, Musician, Place, Track
 from apps.core.models import ArrayFile
 from apps.jobs.models import Job
 from apps.knowledge.models import AddedFact
-from apps.recommendations import jobs, library, listings, refresh
+from apps.recommendations import jobs, library, listings, rankings, refresh
 from apps.recommendations.models import Listing, Method, Ranking, Rule, StaleMark
 from apps.recommendations.results import recommend
 from apps.recommendations.track_places import places_for
@@ -151,6 +153,23 @@ def test_ranking_only_what_changes_touch_equals_ranking_everything(
         rank("--all")
         assert [pair for pair in zip(piecemeal, stored(), strict=True) if pair[0] != pair[1]] == []
     assert np.median(counts) < PLACES / 3
+
+
+def test_more_places_cost_no_more_queries_and_their_lists_ignore_the_batches(tmp_path, monkeypatch):
+    lumps.fill(tmp_path, 20, 100, np.random.default_rng(0))
+    rank("--all")
+    before, queries = stored(), []
+    for count in 5, 20:
+        places = list(Place.objects.only(*rankings.RANKED_BY)[:count])
+        with CaptureQueriesContext(connection) as captured:
+            rankings.compute_rankings(places)
+        queries.append(len(captured))
+    assert queries[1] <= queries[0]
+
+    monkeypatch.setattr(jobs, "BATCH", 7)
+    monkeypatch.setattr(rankings, "TOGETHER", 3)
+    assert rank("--all") == 20
+    assert stored() == before
 
 
 @pytest.fixture

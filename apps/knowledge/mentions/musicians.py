@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice, pairwise, takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple, Self
 
 import msgspec
@@ -212,13 +212,23 @@ class NameIndex:
         return None
 
     def _hits(self, name: str, description: str, kind: str) -> Iterator[_Hit]:
-        sentences = [(text, Bond.MENTION) for text in _SENTENCE_END.split(description)]
-        for text, bond in [(name, Bond.NAME), *sentences]:
-            splits = [None if w[0].islower() else self._split(w) for w in WORD.findall(text)]
-            if any(splits):
+        for text, bond, words, capitalised in _texts(name, description):
+            if splits := [(at, split) for at in capitalised if (split := self._split(words[at]))]:
                 around = f"{name} {kind} {description if bond == Bond.NAME else text}"
-                passage = _Passage(text, list(WORD.finditer(text)), keys_in(text), bond, around)
-                yield from (_Hit(passage, at, *split) for at, split in enumerate(splits) if split)
+                keys = list(map(key_of, words))
+                passage = _Passage(text, list(WORD.finditer(text)), keys, bond, around)
+                yield from (_Hit(passage, at, *split) for at, split in splits)
+
+
+@lru_cache(1)  # A place's clues are asked for right after its mentions.
+def _texts(name: str, description: str) -> list[tuple[str, Bond, list[str], list[int]]]:
+    """Return the name and each sentence, with its words and which of them may be names."""
+    texts = []
+    for number, text in enumerate([name, *_SENTENCE_END.split(description)]):
+        words = WORD.findall(text)
+        capitalised = [at for at, word in enumerate(words) if not word[0].islower()]
+        texts.append((text, Bond.MENTION if number else Bond.NAME, words, capitalised))
+    return texts
 
 
 def _parse(musician: Candidate) -> _Name | None:
@@ -257,16 +267,16 @@ def _cuts(word: str) -> list[tuple[str, str, bool]]:
     return cuts
 
 
-def clues_in(text: str) -> list[str]:
+def clues_in(name: str, description: str) -> list[str]:
     clues = []
-    for before, word in pairwise(["", *WORD.findall(text)]):
-        if word[0].islower():
-            continue
-        if is_unspaced(word):
-            clues.append(f"name {key_of(before)} {key_of(word)}")
-        else:
-            for start, _, _ in _cuts(word):
-                clues += [f"name {start}", f"name {key_of(before)[:1]}. {start}"]
+    for _, _, words, capitalised in _texts(name, description):
+        for at in capitalised:
+            before = key_of(words[at - 1]) if at else ""
+            if is_unspaced(words[at]):
+                clues.append(f"name {before} {key_of(words[at])}")
+            else:
+                for start, _, _ in _cuts(words[at]):
+                    clues += [f"name {start}", f"name {before[:1]}. {start}"]
     return clues
 
 

@@ -64,7 +64,7 @@ NO_TEXTS = Texts(NameIndex.of([]), TitleIndex.of({}))
 
 def clues_for(place: Place, other_city_names: Iterable[str]) -> list[str]:
     """Return the clues of the only names and titles that can change what `about` finds."""
-    clues = [*clues_in(f"{place.name} {place.description}"), f"name {key_of(place.name)}"]
+    clues = [*clues_in(place.name, place.description), f"name {key_of(place.name)}"]
     for city in {*other_city_names, place.city}:
         clues += [f"name {key_of(city)}", *clues_to(city, is_city=True)]
     return clues + clues_to(place.name, is_city=False)

@@ -167,8 +167,8 @@ class Scoring:
             tracks = tracks[keep(tracks)]
             rated = self._rate(tracks)
             may_play = ~rated.clashes & (rated.is_listed | (pinned is not None))
-            found = np.flatnonzero(may_play & (rated.keys > floor))
-            found = found[np.lexsort((tracks[found], -rated.keys[found]))]
+            (found,) = (may_play & (rated.keys > floor)).nonzero()
+            found = found.take(np.lexsort((tracks.take(found), -rated.keys.take(found))))
             keys, rows = rated.keys.data, tracks.data
             for at in found.data:
                 if (track := rows[at]) not in told:
