@@ -70,6 +70,8 @@ RULES = [
     ("/play/enrol/", NOBODY, ANYONE),
     ("/play/clips/{game}/1/", GUEST, NOBODY),
     ("/play/leaderboard/", ANYONE, NOBODY),
+    ("/play/in/public/leaderboard/", ANYONE, NOBODY),
+    ("/play/in/private/leaderboard/", NOBODY, NOBODY),
     # Participants
     ("/study/open/", ANYONE, ANYONE),
     ("/study/open/resume/?key=unknown", NOBODY, NOBODY),

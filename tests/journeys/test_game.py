@@ -172,7 +172,8 @@ def test_every_step_survives_back_a_reload_and_a_second_tab(site, page):
     site.run("import_tracks", "music", "--licence", "CC0")
     errors = []
     with site.serving() as server:
-        ada, ken = phone(page, server, errors), phone(page, server, errors, locale="ja")
+        ada = phone(page, server, errors, reduced_motion="reduce")
+        ken = phone(page, server, errors, reduced_motion="reduce", locale="ja")
         survives_back_reload_and_a_second_tab(ada, showing(enrol="Play"), is_in_game=False)
         press("Play", ada)
         survives_back_reload_and_a_second_tab(ada, showing(waiting_title="Finding a partner"))

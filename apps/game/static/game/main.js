@@ -61,6 +61,9 @@ function goHome(notice = "") {
 }
 
 function update(next) {
+  const hasNotBegun = next.ending === "left" && !next.rounds_played;
+  // After a reload, the server may hear only now that the old page's socket has closed.
+  if (hasNotBegun && greeting === "play") return play();
   const before = state?.game === next.game ? state : null;
   state = next;
   // The server frees the seat of someone who drops out of the lobby, so they ask for another.
@@ -68,7 +71,7 @@ function update(next) {
   if (next.phase === "over") greeting = null; // Or it would take over a game in another tab.
   deadline = performance.now() + next.left_s * 1000;
   write($("notice"), "");
-  if (next.ending === "left" && !next.rounds_played) return goHome();
+  if (hasNotBegun) return goHome();
 
   if (next.round?.serial !== before?.round?.serial) {
     isReadySent = false;
@@ -173,7 +176,10 @@ $("next").addEventListener("click", () => {
   offerReady();
 });
 for (const button of document.querySelectorAll("[data-leave]")) {
-  button.addEventListener("click", () => connection.send({ type: "leave" }));
+  button.addEventListener("click", () => {
+    remember("resume");
+    connection.send({ type: "leave" });
+  });
 }
 for (const gesture of ["click", "keydown"]) addEventListener(gesture, () => sound.unlock(), true);
 
