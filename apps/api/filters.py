@@ -12,12 +12,15 @@ from django.db.models.functions import Coalesce
 from django_filters.rest_framework import FilterSet
 
 from apps.api.filter_fields import BoxFilter, IdFilter, ListFilter, SwitchFilter, TextFilter
+from apps.api.languages import in_callers_language
 from apps.api.serializers.queries import INSTRUMENTAL, PLAYABLE, TAGS
 from apps.api.tag_words import Wording
 from apps.catalog.geo import longitude_spans
-from apps.catalog.models import Credit, Genre
-from apps.catalog.queries import matching, search_places, spelt_like
+from apps.catalog.models import Credit, Genre, PlaceAlias
+from apps.catalog.queries import spelt_like
+from apps.catalog.search import SearchIndex, entry_of, search_published_places
 from apps.core.lookups import Among
+from apps.guides.search import search_walks
 from apps.search.results import search, search_musicians, tracks_by_title
 from apps.tagging.models import Tag
 from apps.tagging.profiles import places_by_tag
@@ -35,8 +38,22 @@ class Selection:
         return self.ids.count() if isinstance(self.ids, QuerySet) else len(self.ids)
 
     def __getitem__(self, page: slice) -> list[Any]:
-        found = self.rows.in_bulk(ids := list(self.ids[page]))
+        return self.read(list(self.ids[page]))
+
+    def read(self, ids: list[int]) -> list[Any]:
+        found = self.rows.in_bulk(ids)
         return [found[pk] for pk in ids if pk in found]
+
+    def among(self, wanted: set[int]) -> "Selection":
+        if isinstance(self.ids, QuerySet):
+            return Selection(self.rows, self.ids.filter(Among("pk", wanted)))
+        return Selection(self.rows, [pk for pk in self.ids if pk in wanted])
+
+    def ids_after(self, last_id: int, count: int) -> list[int]:
+        """Return the lowest ids above this one."""
+        if isinstance(self.ids, QuerySet):
+            return list(self.ids.filter(pk__gt=last_id).order_by("pk")[:count])
+        return sorted(pk for pk in self.ids if pk > last_id)[:count]
 
 
 class SearchFilterSet(FilterSet):
@@ -48,14 +65,18 @@ class SearchFilterSet(FilterSet):
         for name, value in options.items():
             queryset = self.filters[name].filter(queryset, value)
         tags = Wording(self.request).read(words) if words else []
-        return Selection(self.queryset, self.find(queryset.prefetch_related(None), text, tags))
+        with in_callers_language(self.request):  # A search takes their names for countries.
+            return Selection(self.queryset, self.find(queryset.prefetch_related(None), text, tags))
 
     def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
         raise NotImplementedError
 
 
 class PlaceFilterSet(SearchFilterSet):
-    search = TextFilter(help_text="Parts of a name or a city.")
+    search = TextFilter(
+        help_text="Parts of a name in any language, a city, a kind or a country. Best first."
+    )
+    source_id = TextFilter(method="by_source_id", help_text="Its id in your own system.")
     city = TextFilter(method="by_spelling", help_text="The whole name.")
     country = TextFilter(lookup_expr="iexact", help_text="A code, such as DE.")
     kind = TextFilter(method="by_spelling", help_text="Such as church.")
@@ -65,6 +86,11 @@ class PlaceFilterSet(SearchFilterSet):
     def by_spelling(self, places: QuerySet[Any], field: str, text: str) -> QuerySet[Any]:
         return places.filter(spelt_like(field, text))
 
+    def by_source_id(self, places: QuerySet[Any], name: str, text: str) -> QuerySet[Any]:
+        """That of a place that was merged gives the one that was kept."""
+        aliases = PlaceAlias.objects.filter(values__source_id=text)
+        return places.filter(Q(source_id=text) | Q(pk__in=aliases.values("place")))
+
     def in_box(self, places: QuerySet[Any], name: str, box: Sequence[float]) -> QuerySet[Any]:
         west, south, east, north = box
         spans = longitude_spans(west, east)
@@ -72,11 +98,15 @@ class PlaceFilterSet(SearchFilterSet):
         return places.filter(across, latitude__range=(south, north))
 
     def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
-        wanted = [set(search_places(text, ("name", "city")))] if text else []
+        found = search_published_places(text) if text else []
+        wanted = [set(found)] if text else []
         if tags:
             tagged = places_by_tag()
             wanted += [tagged.get(tag.pk, set()) for tag in tags]
-        return _among(rows, set.intersection(*wanted) if wanted else None)
+        ids = _among(
+            rows.order_by() if text else rows, set.intersection(*wanted) if wanted else None
+        )
+        return list(filter(set(ids).__contains__, found)) if text else ids
 
 
 class TrackFilterSet(SearchFilterSet):
@@ -120,17 +150,18 @@ class MusicianFilterSet(SearchFilterSet):
 
 
 class WalkFilterSet(SearchFilterSet):
-    search = TextFilter(help_text="Parts of a name.")
+    search = TextFilter(help_text="Parts of a name in any language, or a city. Best first.")
 
     def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
-        return matching(rows.values_list("pk", "name"), text)
+        return search_walks(rows, text)
 
 
 class BundleFilterSet(SearchFilterSet):
     search = TextFilter(help_text="Parts of a name.")
 
     def find(self, rows: QuerySet[Any], text: str, tags: Collection[Tag]) -> Ids:
-        return matching(rows.values_list("pk", Coalesce("walk__name", "city")), text)
+        names = rows.values_list("pk", Coalesce("walk__name", "city"))
+        return SearchIndex(entry_of(pk, [name]) for pk, name in names).search(text)
 
 
 def _among(items: QuerySet[Any], wanted_ids: set[int] | None) -> Ids:

@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager
 
+from django.utils import translation
 from rest_framework.request import Request
 
 from apps.core import languages
@@ -12,6 +13,9 @@ def language_of(request: Request) -> str:
 
 
 def in_callers_language(request: Request) -> AbstractContextManager[None]:
+    """A caller that names none gets English, and places' and walks' own texts."""
+    if not request.META.get("HTTP_ACCEPT_LANGUAGE"):
+        return translation.override(None)
     return languages.override(language_of(request))
 
 

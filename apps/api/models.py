@@ -47,3 +47,37 @@ class ApiKey(AbstractAPIKey, TrackedModel):
         """Whoever may write may read."""
         granted = [self.can_read or self.can_write, self.can_give_feedback, self.can_write]
         return [scope for scope, is_granted in zip(Scope, granted, strict=True) if is_granted]
+
+
+class Update(models.Model):
+    """A change to what a list says of an item. See `apps.api.updates`."""
+
+    kind = models.CharField(max_length=20)
+    item_id = models.BigIntegerField(null=True, help_text="Empty if it may be any item.")
+    at = models.DateTimeField(null=True, help_text="Empty until just after its commit.")
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(fields=["at"], name="update_at"),
+            models.Index(fields=["kind", "item_id"], name="update_item"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Update of {self.kind} {self.item_id}"
+
+
+class Publication(models.Model):
+    """A place or a walk that was public once. Apps are told of no other that it is gone."""
+
+    kind = models.CharField(max_length=20)
+    item_id = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["kind", "item_id"], name="publication_is_unique"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Publication of {self.kind} {self.item_id}"

@@ -9,8 +9,8 @@ from drf_spectacular.plumbing import ComponentRegistry, ResolvedComponent
 from rest_framework.mixins import ListModelMixin
 
 from apps.api import exceptions
-from apps.api.pagination import PageQuery
 from apps.api.permissions import scope_needed
+from apps.api.serializers.sync import SyncMembers, SyncOptions
 
 REFERENCE = "#/components/schemas/{name}"
 # Generated clients have classes with these names.
@@ -29,14 +29,24 @@ class AutoSchema(openapi.AutoSchema):
             operation["responses"]["4XX"] = {"description": "Refused.", "content": content}
             if self.method == "GET":
                 operation["responses"]["304"] = {"description": "`If-None-Match` still holds."}
+            if self._is_paged:
+                self._add_sync_members(operation["responses"]["200"]["content"]["application/json"])
         return operation
 
     def get_override_parameters(self) -> list[Any]:
-        is_paged = self.method == "GET" and isinstance(self.view, ListModelMixin)
-        return [PageQuery] if is_paged else []
+        return [SyncOptions] if self._is_paged else []
 
     def get_paginated_name(self, serializer_name: str) -> str:
         return PAGE_NAMES.get(serializer_name, f"{serializer_name}Page")
+
+    @property
+    def _is_paged(self) -> bool:
+        return self.method == "GET" and isinstance(self.view, ListModelMixin)
+
+    def _add_sync_members(self, content: dict[str, Any]) -> None:
+        name = content["schema"]["$ref"].rpartition("/")[2]
+        members = self.resolve_serializer(SyncMembers, "response").schema["properties"]
+        self.registry[name, ResolvedComponent.SCHEMA].schema["properties"] |= members
 
 
 class StructExtension(OpenApiSerializerExtension):

@@ -29,6 +29,7 @@ EVERYDAY_NAMES = {
     "SZ": ["Swaziland"],
     "TL": ["East Timor"],
     "TR": ["Turkey"],
+    "US": ["USA", "United States of America"],
     "VA": ["Vatican", "Vatican City", "Holy See"],
 }
 LANGUAGES = [
@@ -57,6 +58,11 @@ def name_of(code: str) -> str:
         return pgettext("country", "Kosovo")
     name, language = names().get(code, code), languages.active()
     return name if language == languages.ENGLISH else _catalogue(language).gettext(name)
+
+
+def spellings_of(code: str) -> list[str]:
+    """Return what a reader may call a country, in their language or in English."""
+    return [name_of(code), names().get(code, code), *EVERYDAY_NAMES.get(code, [])]
 
 
 def whereabouts(city: str, country: str) -> str:

@@ -255,6 +255,8 @@ class Picture(TrackedModel):
     caption = models.CharField(max_length=300, blank=True)
     credit = models.CharField(max_length=300, help_text="Who made it, and under which licence.")
 
+    change_keys = ("place_id",)
+
     class Meta:
         ordering = ["pk"]
 

@@ -1,9 +1,6 @@
-"""The published places, tracks' genres, and searching by words.
+"""The published places, their spellings, and tracks' genres."""
 
-The database holds no folded text, so each process keeps it until the places change.
-"""
-
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
@@ -11,8 +8,6 @@ from django.db.models import Count, Q, QuerySet
 from apps.catalog.models import OtherGenre, Place, PlaceAlias, Track
 from apps.core.names import fold
 from apps.core.versioned_cache import versioned
-
-Texts = Sequence[tuple[int, str]]  # Ids, each with its folded text.
 
 
 def published_places() -> QuerySet[Place]:
@@ -42,14 +37,6 @@ def genres_of(tracks: QuerySet[Track], field: str = "name") -> Iterator[tuple[in
     yield from others.values_list("track", column).iterator()
 
 
-def search_places(text: str, fields: tuple[str, ...]) -> list[int]:
-    """Return, by name, the published places that hold every word in these fields.
-
-    One may have become a draft a moment ago, so filter them again when reading their rows.
-    """
-    return holding(_place_texts(fields), text)
-
-
 @versioned("places", maxsize=3)
 def spellings(field: str) -> Mapping[str, list[str]]:
     """Return how places spell each kind, city or country, by folded text, the commonest first."""
@@ -63,21 +50,3 @@ def spellings(field: str) -> Mapping[str, list[str]]:
 def spelt_like(field: str, text: str) -> Q:
     """Match the places that have this kind or city, whatever its case and accents."""
     return Q(**{f"{field}__in": [text, *spellings(field).get(fold(text), ())]})
-
-
-def holding(texts: Texts, text: str) -> list[int]:
-    """Return the ids of the texts that hold every word, whatever case and accents."""
-    for word in set(fold(text).split()):
-        texts = [entry for entry in texts if word in entry[1]]
-    return [pk for pk, _ in texts]
-
-
-def matching(names: Iterable[tuple[int, str]], text: str) -> list[int]:
-    """The same, for a few names that are not yet folded."""
-    return holding([(pk, fold(name)) for pk, name in names], text)
-
-
-@versioned("places", maxsize=2)
-def _place_texts(fields: tuple[str, ...]) -> Texts:
-    places = published_places().values_list("pk", *fields)
-    return [(pk, fold(" ".join(texts))) for pk, *texts in places]

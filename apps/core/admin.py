@@ -2,12 +2,13 @@
 
 import hashlib
 import uuid
+from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.admin.utils import unquote
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.text import capfirst
@@ -16,6 +17,7 @@ from unfold.forms import PaginationInlineFormSet
 
 from apps.core import languages
 from apps.core.forms import COLLISION, SINCE, ConcurrentEditMixin, RowForm, RowFormSet
+from apps.core.lookups import Among, in_order
 from apps.core.models import Submission
 from apps.core.texts import TEXTS, english_name_of, key_of
 from apps.core.transactions import CATALOGUE, lock_rows, locked
@@ -110,6 +112,14 @@ def translation_fieldsets() -> list[Any]:
         )
         for language in languages.known()
     ]
+
+
+def found_by_search(
+    request: HttpRequest, rows: QuerySet[Any], ids: Sequence[int]
+) -> tuple[QuerySet[Any], bool]:
+    """Answer `get_search_results`. A list keeps its columns' order; elsewhere the best is first."""
+    is_list = request.resolver_match and request.resolver_match.view_name.endswith("changelist")
+    return rows.filter(Among("pk", ids)) if is_list else in_order(rows, ids), False
 
 
 def _colliding_labels(context: dict[str, Any]) -> list[str]:

@@ -40,6 +40,10 @@ class Change:
     writes: Write
     fields: set[str]
     rows: set[Row] | None  # As they were and as they are. None stands for any of them.
+    owner: type[models.Model] | None = None  # If all the rows are known to belong to such items.
+
+    def may_concern(self, model: type[models.Model]) -> bool:
+        return self.owner in (None, model)
 
     def ids(self, key: str = "id") -> list[int] | None:
         """Return the values of one of the model's `change_keys`, or None if they are unknown."""
@@ -49,6 +53,7 @@ class Change:
     def absorb(self, other: "Change") -> None:
         self.writes |= other.writes
         self.fields |= other.fields
+        self.owner = self.owner if self.owner is other.owner else None
         if self.rows is None or other.rows is None:
             self.rows = None
         else:
@@ -92,6 +97,7 @@ def report(
     items: Iterable[models.Model] | None = None,
     writes: Write = Write.LOAD,
     fields: Iterable[str] | None = None,
+    owner: type[models.Model] | None = None,
 ) -> None:
     """Report a write that went past the ORM. Without items, any row may have changed."""
     if not issubclass(model, TrackedModel):
@@ -99,7 +105,7 @@ def report(
     rows = None if items is None else {_row_of(item, model.change_keys) for item in items}
     if rows and model.change_keys[0] == "id" and any(row[0] is None for row in rows):
         rows = None  # An insert that ignores conflicts returns no ids.
-    _report(Change(model, writes, set(_tracked(model, fields)), rows))
+    _report(Change(model, writes, set(_tracked(model, fields)), rows, owner))
 
 
 def _report(change: Change) -> None:

@@ -1,10 +1,12 @@
 """Conditions that Django's own lookups lack."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import BooleanField, F, Func, Q, Value
+from django.db.models import BooleanField, Case, F, Func, Q, QuerySet, Value, When
+
+MOST_ORDERED = 100
 
 
 class Among(Func):
@@ -22,6 +24,12 @@ class Among(Func):
     def as_postgresql(self, compiler: Any, connection: Any, **context: Any) -> Any:
         joiner, template = " = ANY(translate(", "%(expressions)s, '[]', '{}')::bigint[])"
         return self.as_sql(compiler, connection, template=template, arg_joiner=joiner)
+
+
+def in_order(rows: QuerySet[Any], ids: Sequence[int]) -> QuerySet[Any]:
+    """Return the rows that have these ids. The first few keep this order, and the rest follow."""
+    places = (When(pk=pk, then=number) for number, pk in enumerate(ids[:MOST_ORDERED]))
+    return rows.filter(Among("pk", ids)).order_by(Case(*places, default=Value(MOST_ORDERED)), "pk")
 
 
 def in_any_range(field: str, ranges: Iterable[tuple[float, float]]) -> Q:

@@ -109,7 +109,8 @@ class Staging:
                 cursor.execute(step.statement)
                 if cursor.rowcount < step.updates:
                     raise RowsGoneError
-                report(step.model, step.items, step.writes | Write.LOAD, step.names)
+                owner = step.subject[0] if step.subject else None
+                report(step.model, step.items, step.writes | Write.LOAD, step.names, owner)
 
     def close(self) -> None:
         with suppress(DatabaseError), connection.cursor() as cursor:  # They go with a connection.

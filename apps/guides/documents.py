@@ -6,13 +6,14 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from apps.guides.introductions import introductions_along
 from apps.guides.itineraries import point_of
-from apps.guides.models import Walk
+from apps.guides.models import Introduction, Walk
 from apps.guides.planning.lines import Point, near
 from apps.guides.playlists import Part, Playlist
 from apps.recommendations.cards import Card
 
-AudioAddress = Callable[[Card], str]
+AudioAddress = Callable[[Card | Introduction], str]
 Seconds = Annotated[float, Meta(description="On a clock that starts with the walk.")]
 
 
@@ -44,6 +45,15 @@ class PlaylistPart(Struct):
     tracks: list[PlaylistTrack]
 
 
+class SpokenIntroduction(Struct):
+    """Play it on arrival, and then the music. It is not on the playlist's clock."""
+
+    language: str
+    text: str
+    duration_s: float
+    audio_url: str
+
+
 class PlaylistStop(Struct):
     place_id: int
     name: str
@@ -52,6 +62,7 @@ class PlaylistStop(Struct):
     way: PlaylistPart
     visit: PlaylistPart
     missing: Annotated[str | None, Meta(description="Why the place has no music of its own.")]
+    introduction: SpokenIntroduction | None
 
 
 class WalkPlaylist(Struct):
@@ -81,22 +92,33 @@ def cleared_track(track: Card, reasons: list[str], address_of: AudioAddress) -> 
     )
 
 
+def spoken(
+    introduction: Introduction | None, address_of: AudioAddress
+) -> SpokenIntroduction | None:
+    if introduction is None:
+        return None
+    duration_s, url = round(introduction.duration_s, 1), address_of(introduction)
+    return SpokenIntroduction(introduction.language, introduction.text, duration_s, url)
+
+
 def document_of(walk: Walk, playlist: Playlist, address_of: AudioAddress) -> WalkPlaylist:
+    introductions = introductions_along(walk, [stop.place.pk for stop in playlist.stops])
     stops = [
         PlaylistStop(
             stop.place.pk,
-            stop.place.name,
+            stop.place.local_name,
             *point_of(stop.place),
             _part(stop.way, address_of),
             _part(stop.visit, address_of),
             stop.missing,
+            spoken(introductions.get(stop.place.pk), address_of),
         )
         for stop in playlist.stops
     ]
     return WalkPlaylist(
         id=walk.pk,
-        name=walk.name,
-        description=walk.description,
+        name=walk.local_name,
+        description=walk.local_description,
         speed_km_h=walk.speed_km_h,
         distance_m=round(playlist.distance_m, 1),
         duration_s=round(playlist.duration_s, 1),

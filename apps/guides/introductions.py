@@ -10,13 +10,12 @@ from apps.core import languages
 from apps.core.lookups import Among
 from apps.core.versioned_cache import versioned
 from apps.guides.models import Introduction, Walk
+from apps.recommendations.nearby import Spot
 
 
-def introduction_for(place: Place) -> Introduction | None:
+def introduction_for(place: Place | Spot) -> Introduction | None:
     """Return the place's own in the active language. One in another language is never played."""
-    if (place.pk, languages.active()) not in _introduced():
-        return None
-    return introductions_along(None, [place.pk]).get(place.pk)
+    return _of_places().get((place.pk, languages.active()))
 
 
 def introductions_along(walk: Walk | None, place_ids: Collection[int]) -> dict[int, Introduction]:
@@ -38,7 +37,7 @@ def in_every_language(
     return dict(found)
 
 
-@versioned("introductions")
-def _introduced() -> frozenset[tuple[int, str]]:
-    """Most places have none, and so their pages need not ask."""
-    return frozenset(Introduction.objects.filter(walk=None).values_list("place", "language"))
+@versioned("places")
+def _of_places() -> dict[tuple[int, str], Introduction]:
+    """Each takes an upload, so they are few. Keeping them saves every place's page a query."""
+    return {(one.place_id, one.language): one for one in Introduction.objects.filter(walk=None)}

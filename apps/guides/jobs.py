@@ -115,6 +115,7 @@ def _build(bundle: Bundle, contents: Contents, progress: Progress) -> None:
         size_bytes=size_bytes,
         sha256=sha256,
         holdings=contents.holdings,
+        recordings=[str(one.audio) for one in contents.introductions],
         policies={pk: policy.terms for pk, policy in contents.policies.items() if policy.terms},
         digest=contents.digest,
         failure="",

@@ -26,8 +26,8 @@ def on_catalogue_change(**details: Any) -> None:
 
 
 @receiver(rows_changed, sender=Introduction)
-def renew_introductions(**details: Any) -> None:
-    renew("introductions")
+def renew_places(**details: Any) -> None:
+    renew("places")
 
 
 @receiver(post_delete, sender=Introduction)

@@ -13,6 +13,7 @@ from apps.catalog.audio.metadata import AudioFile
 from apps.catalog.audio.tags import Tags
 from apps.catalog.models import Credit, Genre, Musician, OtherGenre, Place, Role, Track
 from apps.core.sheets import CellError
+from apps.core.texts import TEXTS
 from apps.core.transactions import CATALOGUE, locked
 from apps.curation.history.recorder import note, read_again, recording
 from apps.curation.models import Edit, Reason
@@ -118,7 +119,7 @@ def _without_echoes(place: Place, values: Values) -> Values:
 
     Its "automatic" would otherwise go on playing where its new description tells of a massacre.
     """
-    if not any(values.get(name) == getattr(place, name) for name in ("name", "description")):
+    if not any(values.get(name) == getattr(place, name) for name in TEXTS):
         return values
     in_force = {"sensitivity": place.sensitivity_in_force, "music_policy": place.policy_in_force}
     return {name: v for name, v in values.items() if name not in in_force or v != in_force[name]}
@@ -200,7 +201,7 @@ def _set_credits(track: Track, role: Role, musicians: Sequence[Musician]) -> Non
 
 def _set_fields(item: Place | Track, values: Values) -> list[str]:
     """Set the model's own fields, and return those that changed. A re-import will keep them."""
-    names = [field.name for field in item._meta.concrete_fields if field.name in values]
+    names = [field.name for field in item._meta.fields if field.name in values]
     changed = [name for name in names if not is_same(getattr(item, name), values[name])]
     for name in changed:
         setattr(item, name, values[name])

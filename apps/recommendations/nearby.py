@@ -23,8 +23,8 @@ FIRST_RADIUS_M, GROWTH = 500, 8
 DOUBLING_FROM_M = 256_000  # Any faster, and the next box would hold a whole continent.
 BAND_DEGREES = 2
 
-# A place's longitude, latitude, id, name, city and names in other languages.
-Row = tuple[float, float, int, str, str, Mapping[str, str] | None]
+# A place's longitude, latitude, id, name, city, source id and names in other languages.
+Row = tuple[float, float, int, str, str, str, Mapping[str, str] | None]
 _longitude = itemgetter(0)
 
 
@@ -35,6 +35,7 @@ class Spot:
     city: str
     latitude: float
     longitude: float
+    source_id: str
     names: Mapping[str, str] | None
     distance_m: float
 
@@ -104,8 +105,8 @@ class Atlas:
             is_widest = reach_m >= min(radius_m, geo.FARTHEST_M)
             if len(rows) >= count or is_widest:
                 measured = sorted(
-                    (geo.distance_m(latitude, longitude, y, x), (pk, name, city, y, x, names))
-                    for x, y, pk, name, city, names in rows
+                    (geo.distance_m(latitude, longitude, y, x), (pk, name, city, y, x, *others))
+                    for x, y, pk, name, city, *others in rows
                 )
                 if is_widest or measured[count - 1][0] <= reach_m:
                     within = [row for row in measured[:count] if row[0] <= reach_m]
@@ -141,7 +142,8 @@ def _read_bands(numbers: Sequence[int]) -> dict[int, list[Row]]:
     span = numbers[0] * BAND_DEGREES, (numbers[-1] + 1) * BAND_DEGREES
     places = published_places().filter(latitude__range=span).order_by()
     bands: dict[int, list[Row]] = {number: [] for number in numbers}
-    rows = places.values_list("longitude", "latitude", "pk", "name", "city", translated_names())
+    columns = "longitude", "latitude", "pk", "name", "city", "source_id"
+    rows = places.values_list(*columns, translated_names())
     for row in sorted(cast("Iterable[Row]", rows)):
         if (number := _band_of(row[1])) in bands:
             bands[number].append(row)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models.signals import m2m_changed, post_delete, post_save
+from django.db.models.signals import m2m_changed
 from django.dispatch import receiver
 
 from apps.catalog.models import Place, Track
@@ -61,7 +61,7 @@ def on_vocabulary(**details: Any) -> None:
     labels_changed.send(Tag, place_ids=None, track_ids=None)
 
 
-@receiver([post_save, post_delete], sender=Translation)
+@receiver(rows_changed, sender=Translation)
 def on_translation(**details: Any) -> None:
     renew("places")  # Their reasons may quote it.
 

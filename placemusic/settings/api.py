@@ -41,6 +41,6 @@ SPECTACULAR_SETTINGS = {
 _origins = [origin.strip().rstrip("/") for origin in env.list("CORS_ORIGINS", default=[])]
 CORS_ALLOW_ALL_ORIGINS = "*" in _origins
 CORS_ALLOWED_ORIGINS = [origin for origin in _origins if origin != "*"]
-CORS_URLS_REGEX = r"/(api/v1|audio|pictures)/"
+CORS_URLS_REGEX = r"/(api/v1|audio|introductions|pictures)/"
 CORS_ALLOW_HEADERS = [*default_headers, "if-match", "if-none-match", "if-range", "range"]
 CORS_EXPOSE_HEADERS = ["Accept-Ranges", "Content-Range", "ETag", "Location", "Retry-After"]

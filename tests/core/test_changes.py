@@ -6,7 +6,7 @@ from django.db.models import F
 from django.db.models.functions import Upper
 
 from apps.catalog.models import Credit, Genre, Musician, Place, Track
-from apps.catalog.queries import search_places
+from apps.catalog.search import search_places
 from apps.catalog.signals import places_changed
 from apps.core.bulk import save_all
 from apps.core.changes import gathered
@@ -30,7 +30,7 @@ def marks():
 def test_each_write_to_a_place_marks_it():
     place = Place.objects.create(name="Mill")
     its = {(place.pk, None)}
-    assert (marks(), search_places("mill", ("name",))) == (its, [place.pk])
+    assert (marks(), search_places("mill")) == (its, [place.pk])
     place.name = "Forge"
     for write in [
         place.save,
@@ -42,7 +42,7 @@ def test_each_write_to_a_place_marks_it():
     ]:
         write()
         assert marks() == its
-    assert search_places("forge", ("name",)) == [place.pk]
+    assert search_places("forge") == [place.pk]
     assert Job.objects.filter(kind=rank_edits.name).count() == 1
 
 

@@ -11,6 +11,7 @@ from rest_framework import serializers
 from apps.api.fields import IdField, LineField, MetresField, NumberField, PathField
 from apps.api.serializers.base import MAX_PROSE, Body, Query
 from apps.api.serializers.queries import RecommendationQuery
+from apps.api.serializers.texts import TranslatedBody, TranslationsField, local_text
 from apps.guides.bundles import delivery
 from apps.guides.bundles.availability import Status
 from apps.guides.gpx import MAX_PASSING_M, MIN_PASSING_M
@@ -75,13 +76,13 @@ class GpxBody(PaceBody):
     visit_s = _visit()
 
 
-class NamedBody(Body):
+class NamedBody(TranslatedBody):
     name = LineField(max_length=300)
     description = serializers.CharField(max_length=MAX_PROSE, required=False, allow_blank=True)
 
 
 class WalkBody(NamedBody, StopsBody):
-    pass
+    translations = TranslationsField(required=False)
 
 
 class GpxWalkBody(NamedBody, GpxBody):
@@ -98,8 +99,8 @@ class BundleBody(Body):
 
 class WalkSummarySerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="walk.pk")
-    name = serializers.CharField(source="walk.name")
-    description = serializers.CharField(source="walk.description")
+    name, description = local_text("name", "walk."), local_text("description", "walk.")
+    translations = TranslationsField(source="walk.translations")
     url = PathField()
     page_url = PathField(source="walk.get_absolute_url")
     place_ids = serializers.ListField(child=serializers.IntegerField())
@@ -137,7 +138,7 @@ class OfflineBundleSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="bundle.pk")
     url = PathField()
     kind = serializers.ChoiceField(["walk", "city"], source="bundle.kind")
-    name = serializers.CharField(source="bundle.name")
+    name = serializers.CharField(source="bundle.local_name")
     walk_id = serializers.IntegerField(source="bundle.walk_id", allow_null=True)
     country = serializers.CharField(source="bundle.country")
     status = serializers.ChoiceField([status.value for status in Status])

@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from apps.api.fields import FractionField, IdField, MetresField, PathField, StringsField
 from apps.api.serializers.base import Body, missing_field
+from apps.api.serializers.texts import introduction_field, local_text
 from apps.api.serializers.tracks import ATTRIBUTION, AUDIO_URL, GAIN, VOICE
 from apps.game.categories import Category
 from apps.recommendations.models import Fit, Method
@@ -43,7 +44,9 @@ class AnswerSerializer(serializers.Serializer[Any]):
 
 class NearPlaceSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="pk")
-    name = serializers.CharField()
+    source_id = serializers.CharField()
+    name = local_text("name")
+    introduction = introduction_field()
     slug = serializers.CharField()
     url = PathField(source="get_absolute_url", help_text="Its page for visitors.")
     city = serializers.CharField()

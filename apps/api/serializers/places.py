@@ -11,6 +11,13 @@ from apps.api.serializers.base import (
     optional_line,
     tags_field,
 )
+from apps.api.serializers.sync import SyncMembers
+from apps.api.serializers.texts import (
+    TranslatedBody,
+    TranslationsField,
+    introduction_field,
+    local_text,
+)
 from apps.catalog import cells
 from apps.catalog.models import Picture, Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
@@ -26,6 +33,10 @@ class PictureSerializer(serializers.ModelSerializer[Picture]):
 
 
 class PlaceSerializer(serializers.ModelSerializer[Place]):
+    name, description = local_text("name"), local_text("description")
+    translations = TranslationsField()
+    introduction = introduction_field()
+    source_id = serializers.CharField(help_text="Its id in the sheet or system that it came from.")
     slug = serializers.CharField()
     url = PathField(source="get_absolute_url", help_text="Its page for visitors.")
     country = serializers.CharField(help_text="ISO 3166-1 alpha-2, or empty.")
@@ -47,6 +58,7 @@ class PlaceSerializer(serializers.ModelSerializer[Place]):
             *("id", "name", "slug", "url", "latitude", "longitude", "city", "country", "year"),
             *("style", "kind", "description", "iri", "is_published"),
             *("sensitivity", "music_policy", "tags", "pictures"),
+            *("source_id", "translations", "introduction"),
         ]
         extra_kwargs = {"is_published": {"help_text": "False only in the reply to a write."}}
 
@@ -76,7 +88,7 @@ class PlaceFeatureSerializer(serializers.Serializer[Place]):
 
 
 @extend_schema_serializer(many=False)
-class PlaceFeaturePageSerializer(serializers.Serializer[Any]):
+class PlaceFeaturePageSerializer(SyncMembers):
     count = serializers.IntegerField()
     next = serializers.URLField(allow_null=True)
     previous = serializers.URLField(allow_null=True)
@@ -97,8 +109,9 @@ class SuitedPlacesSerializer(serializers.Serializer[Any]):
     missing = missing_field()
 
 
-class PlaceBody(TaggedBody, serializers.ModelSerializer[Place]):
+class PlaceBody(TranslatedBody, TaggedBody, serializers.ModelSerializer[Place]):
     name = LineField(max_length=300)
+    translations = TranslationsField(required=False)
     latitude = LatitudeField(required=False, allow_null=True)
     longitude = LongitudeField(required=False, allow_null=True)
     city = optional_line(200)
@@ -112,7 +125,7 @@ class PlaceBody(TaggedBody, serializers.ModelSerializer[Place]):
         fields = [
             *("name", "latitude", "longitude", "city", "country", "year", "style", "kind"),
             *("description", "iri", "source_id", "is_published", "tags"),
-            *("sensitivity", "music_policy"),
+            *("sensitivity", "music_policy", "translations"),
         ]
         extra_kwargs = {"description": {"max_length": MAX_PROSE}}
 

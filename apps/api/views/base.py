@@ -1,6 +1,6 @@
+from contextlib import ExitStack
 from typing import Any
 
-from django.utils import translation
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
@@ -17,17 +17,15 @@ class ApiView(GenericAPIView[Any]):
     lookup_field = "id"
 
     def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
-        try:
+        with ExitStack() as self._until_answered:
             return super().dispatch(request, *args, **kwargs)
-        finally:
-            translation.deactivate()
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         """Once it is let in, a reader runs in the caller's language. A writer only answers so."""
         super().initial(request, *args, **kwargs)
-        tag = self.headers["Content-Language"] = languages.tag(language_of(request))
+        self.headers["Content-Language"] = languages.tag(language_of(request))
         if request.method in SAFE_METHODS and hasattr(self, "get"):  # Or else DRF will refuse it.
-            translation.activate(tag)
+            self._until_answered.enter_context(in_callers_language(request))
 
     def handle_exception(self, exc: Exception) -> Response:
         self.headers.pop("Content-Language", None)

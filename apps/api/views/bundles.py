@@ -3,7 +3,6 @@ from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import APIException, ValidationError
-from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,6 +11,7 @@ from apps.api.models import Scope
 from apps.api.renderers import JsonRenderer
 from apps.api.serializers.guides import BundleBody, DownloadQuery, OfflineBundleSerializer
 from apps.api.views.base import ApiView
+from apps.api.views.sync import SyncedList
 from apps.api.views.walks import published_walks
 from apps.core.transactions import locked
 from apps.guides.bundles import delivery
@@ -53,7 +53,7 @@ class BundleView(ApiView):
         return bundle
 
 
-class BundleList(ListModelMixin, BundleView):
+class BundleList(SyncedList, BundleView):
     filterset_class = BundleFilterSet
     required_scope = Scope.READ
 

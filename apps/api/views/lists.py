@@ -4,7 +4,7 @@ from collections import Counter
 
 from django.db.models import Count, Prefetch, prefetch_related_objects
 from drf_spectacular.utils import extend_schema
-from rest_framework.generics import ListAPIView, RetrieveAPIView
+from rest_framework.generics import RetrieveAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,6 +12,7 @@ from apps.api.filters import MusicianFilterSet
 from apps.api.serializers.tracks import GenresSerializer, MusicianSerializer, TagListSerializer
 from apps.api.tag_words import Wording
 from apps.api.views.base import ApiView
+from apps.api.views.sync import SyncedList
 from apps.catalog.models import Genre, Musician, OtherGenre, Track
 from apps.core.names import fold
 from apps.tagging.models import Tag
@@ -28,12 +29,14 @@ class Root(ApiView):
         return Response({name: f"{self.origin}{request.path}{name}/" for name in LISTED})
 
 
-class MusicianList(ListAPIView[Musician]):
-    """People and groups, by name. `tracks/?musician=` gives one's tracks."""
-
+class MusicianList(SyncedList):
     queryset = Musician.objects.all()
     serializer_class = MusicianSerializer
     filterset_class = MusicianFilterSet
+
+    def get(self, request: Request) -> Response:
+        """People and groups, by name. `tracks/?musician=` gives one's tracks."""
+        return self.list(request)
 
 
 class MusicianDetail(RetrieveAPIView[Musician]):

@@ -2,7 +2,6 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import NotFound
-from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,7 +13,9 @@ from apps.api.serializers.places import (
     PlaceFeatureSerializer,
     PlaceSerializer,
 )
+from apps.api.serializers.texts import without_echoed_texts
 from apps.api.views.base import ItemView
+from apps.api.views.sync import SyncedList
 from apps.api.views.writes import address_of, author_of, refusing_twins, unchanged
 from apps.catalog.models import Place
 from apps.catalog.queries import place_by_id, published_places
@@ -46,7 +47,7 @@ class PlaceView(ItemView):
         return isinstance(getattr(self.request, "accepted_renderer", None), GeoJsonRenderer)
 
 
-class PlaceList(ListModelMixin, PlaceView):
+class PlaceList(SyncedList, PlaceView):
     filterset_class = PlaceFilterSet
 
     @extend_schema(
@@ -81,5 +82,5 @@ class PlaceDetail(PlaceView):
             raise NotFound(NO_SUCH_PLACE)
         values = PlaceBody.of(request)
         with refusing_twins(request), unchanged(request, lambda: self.get(request, id)):
-            change_place(place, values, author)
+            change_place(place, without_echoed_texts(values, place, request), author)
         return self.respond(place)

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import ValidationError
-from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,6 +14,7 @@ from apps.api.filters import TrackFilterSet
 from apps.api.parsers import UploadParser
 from apps.api.serializers.tracks import TrackBody, TrackSerializer, TrackUpload
 from apps.api.views.base import ItemView
+from apps.api.views.sync import SyncedList
 from apps.api.views.writes import address_of, author_of, refusing_twins, unchanged
 from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.catalog.audio.metadata import AudioFile, content_hash, probe
@@ -29,7 +30,7 @@ class TrackView(ItemView):
     kind = "track"
 
 
-class TrackList(ListModelMixin, TrackView):
+class TrackList(SyncedList, TrackView):
     filterset_class = TrackFilterSet
     parser_classes = [UploadParser]
 

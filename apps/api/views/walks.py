@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -17,9 +16,12 @@ from apps.api.models import Scope
 from apps.api.parsers import JsonParser, UploadParser
 from apps.api.renderers import GeoJsonRenderer, JsonRenderer
 from apps.api.serializers import guides as serializers
+from apps.api.serializers.texts import without_echoed_texts
 from apps.api.views.base import ApiView
+from apps.api.views.sync import SyncedList
 from apps.api.views.writes import unchanged
 from apps.catalog.queries import published_places
+from apps.core.texts import all_keys, stored_fields
 from apps.guides import exports, gpx
 from apps.guides.documents import WalkPlaylist, document_of
 from apps.guides.itineraries import PASSING_M, Itinerary, checked_itinerary
@@ -30,7 +32,7 @@ from apps.guides.stops import save_walk, stops_at
 from apps.recommendations.options import DEFAULT_OPTIONS, RankingOptions
 
 JSON, MULTIPART = JsonParser.media_type, UploadParser.media_type
-WRITABLE = ("name", "description", "speed_km_h")
+WRITABLE = ("name", "description", "speed_km_h", *all_keys())
 
 
 class M3uRenderer(JsonRenderer):
@@ -71,6 +73,7 @@ class WalkView(ApiView):
         """Change the walk as the body says, without saving it, and return its checked way."""
         is_upload = self.request.content_type.startswith(MULTIPART)
         sent = (as_upload if is_upload else as_json).of(self.request)
+        sent = without_echoed_texts(sent, walk, self.request)
         for field in sent.keys() & WRITABLE:
             setattr(walk, field, sent[field])
         walk.mark_edited(sent)
@@ -96,9 +99,9 @@ class WalkView(ApiView):
         return Response(document) if suffix == "json" else exports.download(document, suffix)
 
 
-class WalkList(ListModelMixin, WalkView):
+class WalkList(SyncedList, WalkView):
     queryset = published_walks().prefetch_related(
-        Prefetch("stops", Stop.objects.defer("place__description"))
+        Prefetch("stops", Stop.objects.defer("place__description", "place__translations"))
     )
     serializer_class = serializers.WalkSummarySerializer
     filterset_class = WalkFilterSet
@@ -147,7 +150,7 @@ class WalkDetail(WalkView):
             if is_rerouted:
                 save_walk(walk, itinerary.stops)
             else:  # Its stops at drafts stay.
-                walk.save(update_fields=[*WRITABLE, "edited"])
+                walk.save(update_fields=[*stored_fields(WRITABLE), "edited"])
         return self.playlist(walk, itinerary)
 
 

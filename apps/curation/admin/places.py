@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -20,7 +21,8 @@ from apps.catalog.map_clusters import bounds_of, markers_response, tiles
 from apps.catalog.models import Picture, Place
 from apps.catalog.pictures import PictureError, suffix_of
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.core.admin import TabularInline, translation_fieldsets
+from apps.catalog.search import search_places
+from apps.core.admin import TabularInline, found_by_search, translation_fieldsets
 from apps.core.storage.base import StorageError
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import TaggedAdmin
@@ -130,6 +132,13 @@ class PlaceAdmin(
         if place := context["original"]:
             context |= music(place)
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        if not search_term:
+            return queryset, False
+        return found_by_search(request, queryset, search_places(search_term, with_drafts=True))
 
     def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if undecided := UNDECIDED.get(db_field.name):

@@ -36,7 +36,9 @@ def describe(place: Place) -> dict[str, Any]:
     return {
         "id": place.pk,
         "name": place.name,
-        "note": ", ".join(filter(None, [place.city, "draft" * (not place.is_published)])),
+        "note": ", ".join(
+            filter(None, [place.kind, place.whereabouts, "draft" * (not place.is_published)])
+        ),
         "position": None if place.latitude is None else [place.latitude, place.longitude],
     }
 

@@ -3,8 +3,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, QuerySet, Value
-from django.db.models.functions import Concat
+from django.db.models import Count, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
@@ -13,16 +12,17 @@ from django.views.decorators.http import require_POST
 
 from apps.catalog.map_clusters import markers_response
 from apps.catalog.models import Place
-from apps.catalog.queries import matching
-from apps.core.admin import translation_fieldsets
+from apps.catalog.search import search_places
+from apps.core.admin import found_by_search, translation_fieldsets
 from apps.core.identity import public_url
-from apps.core.lookups import Among
+from apps.core.lookups import Among, in_order
 from apps.guides import exports
 from apps.guides.admin.introductions import IntroducedAdmin, StopIntroductionInline
 from apps.guides.admin.walk_form import WalkForm, describe
 from apps.guides.documents import document_of
 from apps.guides.models import LostStop, Walk
 from apps.guides.playlists import playlist_for
+from apps.guides.search import search_walks
 from apps.guides.stops import save_walk
 
 FOUND_AT_ONCE = 10
@@ -43,6 +43,13 @@ class WalkAdmin(IntroducedAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Walk]:
         walks = super().get_queryset(request).annotate(stop_count=Count("stops"))
         return walks.defer("route").order_by("name", "pk")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        if not search_term:
+            return queryset, False
+        return found_by_search(request, queryset, search_walks(Walk.objects.all(), search_term))
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         about = ("Walk", {"fields": ["name", "description", ("speed_km_h", "is_published")]})
@@ -110,9 +117,8 @@ class WalkAdmin(IntroducedAdmin):
         places = Place.objects.exclude(latitude=None)
         if "search" not in request.GET:
             return markers_response(places, request.GET, Place.get_absolute_url)
-        names = places.values_list("pk", Concat("name", Value(" "), "city"))
-        found = matching(names, request.GET["search"])[:FOUND_AT_ONCE]
-        return JsonResponse({"results": [*map(describe, places.filter(pk__in=found))]})
+        found = in_order(places, search_places(request.GET["search"], with_drafts=True))
+        return JsonResponse({"results": [*map(describe, found[:FOUND_AT_ONCE])]})
 
     def export_view(self, request: HttpRequest, walk_id: int, suffix: str) -> HttpResponse:
         if not self.has_view_permission(request):

@@ -65,5 +65,5 @@ def _add(
 
 def _lost(path: str) -> NoReturn:
     kind, item_id = path.partition(".")[0].split("/")
-    noun = "track" if kind == "audio" else "picture"
+    noun = "track" if kind == "audio" else kind.removesuffix("s")
     raise ExpectedError(f"The file of {noun} {item_id} is missing. Run `check_data`.") from None

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from apps.catalog.models import Picture, Place
 from apps.catalog.pictures import LACKS_COPY
-from apps.guides.models import Bundle
+from apps.guides.models import Bundle, Introduction
 from apps.recommendations.cards import cards_of
 from apps.recommendations.policy import barred_at, policies_for
 
@@ -46,6 +46,8 @@ def fault_of(bundle: Bundle) -> str | None:
     pictured = set(pictures.values_list("pk", "scaled_image"))
     if any(tuple(picture) not in pictured for *_, held in bundle.holdings for picture in held):
         return "One of its pictures was replaced or taken down."
+    if Introduction.objects.filter(audio__in=bundle.recordings).count() < len(bundle.recordings):
+        return "One of its spoken introductions was replaced or taken down."
 
     track_ids = {pk for _, held, _ in bundle.holdings for pk in held}
     tracks = cards_of(track_ids)

@@ -19,8 +19,9 @@ from apps.core.exceptions import ExpectedError
 from apps.core.identity import current_identity
 from apps.guides import exports
 from apps.guides.bundles.subjects import places_in
-from apps.guides.documents import WalkPlaylist, cleared_track, document_of
-from apps.guides.models import Bundle, Walk
+from apps.guides.documents import WalkPlaylist, cleared_track, document_of, spoken
+from apps.guides.introductions import in_every_language
+from apps.guides.models import Bundle, Introduction, Walk
 from apps.guides.playlists import Cue, Playlist, playlist_along, public_itinerary
 from apps.recommendations.cards import Card
 from apps.recommendations.policy import Policy, policies_for
@@ -49,9 +50,17 @@ class Contents:
         return [picture for place in self.music for picture in place.pictures.all()]
 
     @cached_property
+    def introductions(self) -> list[Introduction]:
+        """In each of the bundle's languages."""
+        held = {languages.ENGLISH, *current_identity().offered_languages}
+        heard = (self._introductions.get(place.pk, {}) for place in self.music)
+        return [one for each in heard for one in each.values() if one.language in held]
+
+    @cached_property
     def media(self) -> dict[str, str]:
         """The stored files' names, by their paths in the zip."""
         audio = {self._audio_path(track): self._audio[pk] for pk, track in self.tracks.items()}
+        audio |= {self._audio_path(one): str(one.audio) for one in self.introductions}
         return audio | {self._picture_path(one): self._copies[one.pk] for one in self.pictures}
 
     @cached_property
@@ -61,7 +70,7 @@ class Contents:
             "format_version": FORMAT_VERSION,
             "id": self.bundle.pk,
             "kind": self.bundle.kind,
-            "name": self.bundle.name,
+            "name": self.bundle.local_name,
             "places": [self._describe(place) for place in self.music],
             "walk": self._walk,
         }
@@ -72,7 +81,8 @@ class Contents:
         items = [*self.music, *filter(None, [self.bundle.walk])]
         texts = [
             current_identity().offered_languages,
-            [getattr(item, "translations", 0) for item in items],
+            [item.translations for item in items],
+            [(one.language, one.text) for one in self.introductions],
         ]
         described = [self.description, self.media, texts]
         return hashlib.sha256(msgspec.json.encode(described, order="sorted")).hexdigest()
@@ -112,7 +122,7 @@ class Contents:
                 with languages.override(code):
                     theirs = contents_of(self.bundle)
                     description = theirs.description
-                if theirs.holdings == self.holdings:
+                if (theirs.holdings, theirs.introductions) == (self.holdings, self.introductions):
                     yield f"languages/{code}.json", msgspec.json.encode(description)
 
     @cached_property
@@ -126,8 +136,14 @@ class Contents:
         stored = Track.objects.filter(pk__in=self.tracks).values_list("pk", "playable_audio")
         return dict.fromkeys(self.tracks, "") | dict(stored.order_by())
 
-    def _audio_path(self, track: Card) -> str:
-        return f"audio/{track.pk}{PurePosixPath(self._audio[track.pk]).suffix}"
+    @cached_property
+    def _introductions(self) -> dict[int, dict[str, Introduction]]:
+        return in_every_language(self.bundle.walk, [place.pk for place in self.music])
+
+    def _audio_path(self, heard: Card | Introduction) -> str:
+        if isinstance(heard, Introduction):
+            return f"introductions/{heard.pk}.mp3"
+        return f"audio/{heard.pk}{PurePosixPath(self._audio[heard.pk]).suffix}"
 
     @cached_property
     def _copies(self) -> dict[int, str]:
@@ -137,9 +153,13 @@ class Contents:
         return f"pictures/{picture.pk}{PurePosixPath(self._copies[picture.pk]).suffix}"
 
     def _describe(self, place: Place) -> dict[str, Any]:
-        fields = ["id", "name", "latitude", "longitude", "city", "country", "kind", "description"]
+        fields = ["id", "source_id", "latitude", "longitude", "city", "country", "kind"]
         policy = self.policies[place.pk]
+        introduction = self._introductions.get(place.pk, {}).get(languages.active())
         return {name: getattr(place, name) for name in fields} | {
+            "name": place.local_name,
+            "description": place.local_description,
+            "introduction": spoken(introduction, self._audio_path),
             "sensitivity": policy.sensitivity_in_force,
             "music_policy": policy.policy_in_force,
             "missing": policy.hold and policy.hold.label,

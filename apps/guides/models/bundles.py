@@ -54,6 +54,9 @@ class Bundle(models.Model):
     holdings = models.JSONField(
         default=list, editable=False, help_text="Each place: [id, track ids, [picture id, file]s]."
     )
+    recordings = models.JSONField(
+        default=list, editable=False, help_text="The files of its spoken introductions."
+    )
     policies = models.JSONField(
         default=dict, editable=False, help_text="By place id, the limits that it was built under."
     )
@@ -82,6 +85,10 @@ class Bundle(models.Model):
     @property
     def name(self) -> str:
         return self.walk.name if self.walk else self.city
+
+    @property
+    def local_name(self) -> str:
+        return self.walk.local_name if self.walk else self.city
 
     @property
     def kind(self) -> Literal["walk", "city"]:

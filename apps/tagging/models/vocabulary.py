@@ -85,7 +85,7 @@ class MergedWord(models.Model):
         return self.name
 
 
-class Translation(models.Model):
+class Translation(TrackedModel):
     tag = models.ForeignKey(Tag, models.CASCADE, related_name="translations")
     language = models.CharField(
         max_length=35,

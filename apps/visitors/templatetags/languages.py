@@ -82,8 +82,9 @@ def city(place: Place | Spot) -> str:
 
 
 @register.filter
-def whereabouts(place: Place) -> str:
-    return countries.whereabouts(city(place), place.country)
+def whereabouts(place: Place | Spot) -> str:
+    """What is near the reader goes without its country."""
+    return countries.whereabouts(city(place), place.country if isinstance(place, Place) else "")
 
 
 @register.filter

@@ -1,6 +1,7 @@
 """The map, the search and "near me"."""
 
 import math
+from collections import Counter
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -12,15 +13,18 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.catalog.map_clusters import bounds_of, markers_response, tiles
 from apps.catalog.models import Place
-from apps.catalog.queries import published_places, search_places
+from apps.catalog.queries import published_places
+from apps.catalog.search import search_published_places
+from apps.core.lookups import in_order
 from apps.core.names import tidy
+from apps.guides.models import Walk
+from apps.guides.search import search_walks
 from apps.recommendations.nearby import nearest
 from apps.visitors.forms import PositionForm
 from apps.visitors.queries import published_walks
 
 PAGE_SIZE = 20
 MAX_SEARCH_LENGTH = 200
-SEARCHED = ("name", "city", "kind")
 WALKS_SHOWN = 5
 NEAR_M = 5000
 NEAR_SHOWN, FAR_SHOWN = 10, 3
@@ -29,27 +33,42 @@ NEAR_SHOWN, FAR_SHOWN = 10, 3
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     text = tidy(request.GET.get("search", "")[:MAX_SEARCH_LENGTH])
-    place_ids = (
-        search_places(text, SEARCHED) if text else published_places().values_list("pk", flat=True)
-    )
+    everywhere = published_places().values_list("pk", flat=True)
+    place_ids = search_published_places(text) if text else everywhere
     page: Page[Any] = Paginator(place_ids, PAGE_SIZE).get_page(request.GET.get("page"))
-    places = published_places().filter(pk__in=list(page)).defer("description")
+    places = in_order(published_places().defer("description"), list(page))
     bounds = bounds_of(places) if text else None
     if not bounds or bounds["south"] is None:
         bounds = bounds_of(published_places())
-    walks = [] if text or page.number > 1 else list(published_walks()[: WALKS_SHOWN + 1])
+    walks = published_walks() if page.number == 1 else Walk.objects.none()
+    if text and page.number == 1:
+        walks = in_order(walks, search_walks(Walk.objects.filter(is_published=True), text))
+    walks_shown = PAGE_SIZE if text else WALKS_SHOWN
+    first_walks = list(walks[: walks_shown + 1])
     context = {
         "text": text,
         "max_search_length": MAX_SEARCH_LENGTH,
         "page": page,
-        "places": places,
-        "walks": walks[:WALKS_SHOWN],
-        "has_more_walks": len(walks) > WALKS_SHOWN,
+        "places": _told_apart(list(places)),
+        "walks": first_walks[:walks_shown],
+        "has_more_walks": len(first_walks) > walks_shown,
         "has_map": bounds["south"] is not None,
         "bounds": bounds,
         "tiles": tiles(),
     }
     return render(request, "visitors/home.html", context)
+
+
+def _told_apart(places: list[Any]) -> list[Place]:
+    """Mark the places whose rows would read alike, so that they show their position too."""
+
+    def row_of(place: Place) -> tuple[str, ...]:
+        return place.local_name, place.kind, place.city, place.country
+
+    rows = Counter(map(row_of, places))
+    for place in places:
+        place.has_twin = rows[row_of(place)] > 1
+    return places
 
 
 # These two only read, and so need no token. They take a POST to keep positions out of logs.
