@@ -15,7 +15,7 @@ from apps.recommendations.methods import PlaceRanker, rankers
 from apps.recommendations.models import Fit, Listing, Method, Ranking
 from apps.recommendations.reasons import Entry, Reason
 
-TOGETHER = 8
+TOGETHER = 16  # Places. Each holds a few bytes for every track until its list is made.
 # All that ranking reads of a place.
 RANKED_BY = (
     *PLACE_FIELDS,
