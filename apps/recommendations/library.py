@@ -10,9 +10,10 @@ from apps.catalog.models import Place, Track
 from apps.core.array_tables import Directory, Ids, from_arrays, to_arrays
 from apps.core.versioned_cache import SharedArrays
 from apps.knowledge.relatedness import places_by_area
+from apps.recommendations.scoring.groups import Flags
 from apps.recommendations.scoring.mood import Floats, place_strengths
 from apps.recommendations.scoring.tag_match import TagSpace
-from apps.recommendations.tracks import Tracks
+from apps.recommendations.tracks import Profile, Tracks
 from apps.tagging.models import Tag
 from apps.tagging.profiles import load_probabilities, load_profiles
 
@@ -24,6 +25,7 @@ class PlaceColumns:
     ids: Ids
     tag_ids: list[int]
     strengths: Floats
+    by_paper: Flags
     by_area: Directory
 
     @classmethod
@@ -32,7 +34,13 @@ class PlaceColumns:
         tags = list(Tag.objects.active())
         evidence = load_profiles("place", ids, tags).evidence
         strengths = place_strengths(evidence, load_probabilities("place", ids, tags))
-        return cls(np.array(ids, np.int64), [tag.pk for tag in tags], strengths, places_by_area())
+        return cls(
+            np.array(ids, np.int64),
+            [tag.pk for tag in tags],
+            strengths,
+            evidence.by_paper,
+            places_by_area(),
+        )
 
 
 class Places:
@@ -43,7 +51,12 @@ class Places:
         # The two are stored one after the other, so a new word may be in only one of them.
         same_word = np.equal.outer(columns.tag_ids, [word.pk for word in tracks.words])
         self.strengths = strengths = columns.strengths @ same_word.astype(np.float32)
-        self.space = cache(lambda profile: TagSpace(tracks.profiles[profile], strengths > 0))
+
+        def space(profile: Profile) -> TagSpace:
+            tags = columns.by_paper @ same_word if profile == "human" else strengths > 0
+            return TagSpace(tracks.profiles[profile], tags)
+
+        self.space = cache(space)
 
     @cached_property
     def weights(self) -> Floats:
@@ -85,4 +98,5 @@ shared_places = SharedArrays(
     build=lambda: to_arrays(PlaceColumns.read()),
     load=partial(from_arrays, PlaceColumns),
     is_large=is_large,
+    layout=2,
 )

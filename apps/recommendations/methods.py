@@ -121,7 +121,7 @@ class PlaceRanker:
 
     def _missing_evidence(self, profile: Profile | None, related: Related | None) -> str:
         causes = [related.missing] if related else []
-        if profile and not self.profile.any():
+        if profile and not self._tags_for(profile).any():
             causes.insert(0, NO_PLACE_TAGS)
         elif profile and not self.tracks.columns.flags(profile).any():
             causes.insert(0, NO_TRACK_TAGS[profile])
@@ -129,6 +129,11 @@ class PlaceRanker:
             but = "" if profile == "best" else ", other than tags that all have"
             causes.insert(0, f"No track shares a tag with it{but}.")
         return " ".join(causes).strip() or "No musician has a close tie to this place."
+
+    def _tags_for(self, profile: Profile | None) -> Flags:
+        """`tag` keeps the paper's rule for votes, for the place as for the tracks."""
+        by_paper = self.mood.by_paper
+        return by_paper if profile == "human" and by_paper is not None else self.profile
 
     def _evidence(
         self, method: Method, options: RankingOptions
@@ -147,7 +152,7 @@ class PlaceRanker:
         order = count.best_first(allowed.take)
         if favoured is not None:
             order = leaning(count.best_first((allowed & favoured).take), order)
-        words = TagReasons(self.profile, self.tracks.tags, self.tracks.moods.opposed)
+        words = TagReasons(self._tags_for(profile), self.tracks.tags, self.tracks.moods.opposed)
         space = self.library.places.space(profile) if profile else None
         for rows in batches(order, Ranking.DEPTH):
             for row, score in zip(rows, self._scores(count, np.array(rows)).tolist(), strict=True):
@@ -162,7 +167,7 @@ class PlaceRanker:
         ballots = []
         if profile:
             space = self.library.places.space(profile)
-            feeling = Ballot(space.similarity(self.profile), space.groups)
+            feeling = Ballot(space.similarity(self._tags_for(profile)), space.groups)
             ballots.append((feeling, 2 * (1 - facts)))
         if related:
             credits = self.tracks.credits

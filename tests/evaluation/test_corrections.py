@@ -3,6 +3,7 @@
 import pytest
 from django.test import Client
 
+from apps.catalog.models import Place
 from apps.evaluation import lifecycle
 from apps.evaluation.models import Step
 from apps.tagging.models import Judgement
@@ -102,13 +103,18 @@ def test_someone_who_skips_everything_has_answered_nothing(admin_client):
 
 
 def test_what_is_stored_does_not_depend_on_the_language():
-    study = open_study(methods=METHODS)
+    church = Place.objects.get(name="Church")
+    church.name_de = "Kirche"
+    church.save()
+    study, shown = open_study(methods=METHODS), set()
     for language in ("en", "de", "ja"):
         person = Person(study, client=Client(headers={"Accept-Language": language}))
         assert f'<html lang="{language}' in person.page.text
         assert 'value="Classical"' in person.page.text
         person.answer(genres=["Classical"])
         while not person.page.context.get("finished"):
+            shown.add((language, person.page.context["heading"]))
             person.answer(none="1", listened_1="0.0")
+    assert shown > {("en", "Church"), ("de", "Kirche"), ("ja", "Church")}
     assert {row["genre"] for row in exported(study, "genres")} == {"Classical"}
     assert {row["place"] for row in exported(study, "answers")} == {"Church", "Club"}

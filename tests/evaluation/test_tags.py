@@ -88,9 +88,11 @@ def test_one_address_is_one_tagger_unless_the_study_is_supervised(track, is_supe
 def test_withdrawing_takes_the_votes_back_and_announces_it(track):
     study = open_study("tags")
     ada, bob = Person(study), Person(study, "10.0.0.2")
+    prompted = {number for person in (ada, bob) for number in person.page.context["form"].prompted}
+    added = min(set(range(24)) - prompted)
     for person in (ada, bob):
-        person.answer(ticked=numbers(study, "Calm"))
-    assert words(track) == ["Calm"]
+        person.answer(ticked=[added])
+    assert words(track) == sorted([study.frozen["tags"][added]["name"], *PREDICTED])
 
     announced = []
 

@@ -6,6 +6,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.accessibility import serious_findings
+from tests.history import answer_and_come_back
 from tests.journeys.test_game import PHONE, expect_round, press, say
 
 
@@ -18,7 +19,11 @@ def run_every_kind_of_study(page, server):
         tab.on("console", lambda m: "Content Security" in m.text and errors.append(m.text))
         tab.goto(link)
         tab.get_by_label("agree to take part").check()
-        go_on(tab, "Begin")
+        tab.get_by_role("button", name="Begin").click()
+        tab.wait_for_url("**/step/*/")
+        first = tab.url
+        tab.go_back()  # To the consent, which is not asked for twice.
+        tab.wait_for_url(first)
         return tab
 
     for journey in (music_for_places, predicted_tags, blacklist, songs_alike):
@@ -38,11 +43,10 @@ def open_study(page, server, title, kind, fields, supervised=False):
     return page.locator("p", has_text="Share this link").get_by_role("link").inner_text()
 
 
-def go_on(tab, button="Continue"):
+def go_on(tab, button="Continue", is_final=False):
     assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
     assert serious_findings(tab, ["light"]) == []
-    with tab.expect_navigation():
-        tab.get_by_role("button", name=button).click()
+    answer_and_come_back(tab, button, is_final=is_final)
 
 
 def choose(within, question, answer):
@@ -69,6 +73,8 @@ def music_for_places(page, server, phone):
     tab.get_by_label("Classical").check()
     go_on(tab)
     tab.get_by_label("Track 1 suits").check()
+    tab.get_by_role("button", name="None suits").click()
+    expect(tab.get_by_role("alert").first).to_contain_text("untick them first")
     go_on(tab)
     tab.reload()
     expect(tab.get_by_text("Place 2 of 2")).to_be_visible()
@@ -76,6 +82,9 @@ def music_for_places(page, server, phone):
     finish(tab)
 
     read_report(page, "Selection probability", "The paper’s test", "By place")
+    assert page.locator(".study-table").evaluate_all(
+        "tables => tables.every(table => table.scrollWidth <= table.clientWidth)"
+    )
     expect(page.get_by_text("the test needs at least 6 participants")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the data").click()
@@ -114,7 +123,7 @@ def blacklist(page, server, phone):
             expect(tab.get_by_label("Your words")).to_contain_text(re.compile(r"\+.*\+", re.S))
         press("Next song", *tabs)
         for tab in tabs:
-            go_on(tab)
+            go_on(tab, is_final=True)
     for tab in tabs:
         for game in ("The first game", "The second game"):
             for question in ("Motivation", "Usability", "Fun"):
@@ -134,7 +143,7 @@ def songs_alike(page, server, phone):
         expect(tab.get_by_text(f"Pair {number} of 4")).to_be_visible()
         for question in ("In genre", "In instruments", "Overall"):
             choose(tab, question, str(20 * number))
-        go_on(tab)
+        go_on(tab, is_final=number == 4)  # The computer's figures follow.
     for _ in range(4):
         expect(tab.get_by_role("row", name="Overall")).to_have_text(re.compile(r"\d%.*\d%"))
         choose(tab, "satisfied", "Still satisfied")

@@ -74,7 +74,7 @@ def test_decisions_and_votes_outrank_predictions():
     graded(make_track("Ticked", tags="Calm"), Calm=0.1)
     decisions.decide(graded(make_track("Unticked"), Calm=0.99), set(), {*tag_ids("Calm")})
     voted_down = graded(make_track("Voted down"), Calm=0.99)
-    for tagger in "abc":
+    for tagger in "abcde":
         judge(voted_down, "Heavy", tagger=tagger)
     rank()
     assert matched("Calm") == ["Ticked", "Likely"]

@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 from django.core.exceptions import ValidationError
 
 from apps.tagging import decisions
+from apps.tagging.agreement import Evidence
 from apps.tagging.models import Tag
 from apps.tagging.profiles import load_profiles, profile_of
 from tests.factories import decide, judge, make_place, make_track, predict, tag_ids
@@ -28,6 +30,50 @@ def test_two_taggers_and_thirty_percent_agree_a_tag(chose, taggers, agreed):
     for number in range(taggers):
         judge(track, "Calm" if number < chose else "")
     assert ("Calm" in profile(track)) == agreed
+
+
+@pytest.mark.parametrize("source", ["predicted", "model-labelled"])
+@pytest.mark.parametrize(
+    ("votes", "kept", "by_taggers"),
+    [
+        (["Sad", "Dark"], "Calm Warm", ""),
+        (["", "", "", ""], "Calm Warm", ""),
+        (["Sad", "Sad"], "Calm Warm", "Sad"),
+        (["Sad", "Sad", "Dark"], "Calm Warm", ""),
+        (["Calm", "Calm"], "Warm", "Calm"),
+        (["Calm"] * 5, "", "Calm"),
+        ([""] * 5, "", ""),
+        (["Sad", "Dark", "Open", "Cold", "Bright"], "Calm Warm", ""),  # They agree on nothing.
+        (["Sad", "Dark", "Open", "Cold", "Bright", "Heavy", "Tender", "Warm"], "Warm", ""),
+    ],
+)
+def test_votes_shift_a_machines_tags_by_their_weight(source, votes, kept, by_taggers):
+    place = make_place()
+    if source == "predicted":
+        predict(place, "Calm Warm")
+    else:
+        decide(place, "Calm Warm", source="demo")
+    for words in votes:
+        judge(place, words)
+    expected = dict.fromkeys(kept.split(), source) | dict.fromkeys(by_taggers.split(), "taggers")
+    assert profile(place) == expected
+
+
+def test_under_any_votes_curators_decide_and_a_tick_never_costs_its_own_tag():
+    random, shape = np.random.default_rng(0), (3000, 4)
+    offered = random.integers(12, size=(shape[0], 1)).repeat(shape[1], axis=1)
+    chosen = random.binomial(offered, 0.2)
+    curator, demo = random.choice([-1, 0, 1], (2, *shape), p=[0.1, 0.8, 0.1])
+    predicted = random.random(shape) < 0.4
+    before = Evidence(offered, chosen, curator, demo, predicted)
+    assert (before.best == (curator > 0))[curator != 0].all()
+    is_voted = (offered >= 2) & (curator == 0)
+    assert (before.human == before.agreed)[is_voted].all()
+    assert (before.by_paper == before.agreed)[is_voted].all()
+
+    ticked = chosen + np.array([1, 0, 0, 0])
+    after = Evidence(offered + 1, ticked, curator, demo, predicted)
+    assert (after.best >= before.best)[:, 0].all()
 
 
 def test_of_a_word_never_offered_nothing_is_known():

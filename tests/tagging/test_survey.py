@@ -1,13 +1,17 @@
 import pytest
 from django.contrib.sessions.models import Session
+from django.core.files.base import ContentFile
 from django.test import Client
 
-from apps.catalog.models import Rights
+from apps.catalog.models import Rights, Track
+from apps.core.storage import media
+from apps.recommendations.models import Listing
 from apps.tagging import survey
-from apps.tagging.models import Judgement, Tag
+from apps.tagging.models import Judgement, Prediction, Tag
 from apps.tagging.profiles import kind_of, profile_of
 from placemusic import sessions
-from tests.factories import judge, make_place, make_track, tag_ids
+from tests.factories import decide, judge, make_place, make_track, tag_ids
+from tests.history import answer_and_come_back, send
 from tests.pages import OpenPage
 
 pytestmark = pytest.mark.django_db
@@ -19,15 +23,65 @@ def answer(client, item, words="Calm", action="save"):
     return client.post(f"/tag/{kind_of(item)}s/", data, follow=True)
 
 
-def test_least_judged_items_come_first_and_never_twice(client):
-    busy, fresh, middling = (make_place(name) for name in "ABC")
-    for place in (busy, busy, middling):
-        judge(place, "Calm")
-    assert client.get("/tag/").context["item"] == fresh
-    assert answer(client, fresh).context["item"] == middling
-    assert answer(client, middling, action="skip").context["item"] == busy
-    assert "Thank you" in answer(client, busy).text
-    assert middling.judgements.count() == 1
+def test_an_item_is_never_asked_twice(client):
+    places = [make_place(name) for name in "ABC"]
+    page, asked = client.get("/tag/"), []
+    for action in ("save", "skip", "save"):
+        asked.append(page.context["item"])
+        page = answer(client, asked[-1], action=action)
+    assert set(asked) == set(places)
+    assert "Thank you" in page.text
+    assert Judgement.objects.count() == 2
+
+
+def predict_all(place, chance):
+    chances = {tag.pk: chance for tag in Tag.objects.all()}
+    Prediction.objects.create(place=place, probabilities=chances, predicted=tag_ids("Calm"))
+
+
+def order_asked(kind, tagger):
+    asked = []
+    while item := survey.next_item(kind, tagger, [item.pk for item in asked]):
+        asked.append(item)
+    return asked
+
+
+def test_what_is_one_vote_short_comes_first_and_what_is_settled_last():
+    decided, crowded, sure, doubtful, short = (make_place(name) for name in "ABCDE")
+    decide(decided, "Calm", rejected=" ".join(tag.name for tag in Tag.objects.exclude(name="Calm")))
+    for place, chance in [(crowded, 0.3), (sure, 0.05), (doubtful, 0.3), (short, 0.3)]:
+        predict_all(place, chance)
+    for _ in range(30):
+        judge(crowded, "Calm")
+    judge(short, "Sad")
+    assert order_asked("place", survey.Tagger("ada")) == [short, doubtful, sure, crowded, decided]
+
+
+def test_tracks_that_open_lists_come_first_also_among_many(monkeypatch):
+    monkeypatch.setattr(survey, "CANDIDATES", 2)
+    *_, unpublished, third, opener = tracks = [make_track(f"Track {n}") for n in range(9)]
+    Listing.objects.create(place=make_place(), latest_ids=[opener.pk, 0, third.pk])
+    Listing.objects.create(place=make_place("B", is_published=False), latest_ids=[unpublished.pk])
+    for name in ("ada", "bob", "cy"):
+        asked = order_asked("track", survey.Tagger(name))
+        assert (asked[:2], set(asked)) == ([opener, third], set(tracks))
+
+
+@pytest.mark.parametrize(("addresses", "items"), [("abc", 8), ("aaa", 24)])
+def test_three_peoples_answers_meet_unless_they_would_count_as_one(addresses, items):
+    for number in range(30):
+        predict_all(make_place(f"Place {number}"), 0.1)
+    offered = [tag.pk for tag in Tag.objects.all()]
+    for word, address in zip(["Sad", "Dark", "Open"], addresses, strict=True):
+        tagger = survey.Tagger(word, address)
+        for _ in range(8):
+            survey.record(survey.next_item("place", tagger, []), tagger, offered, tag_ids(word))
+    assert Judgement.objects.values("place").distinct().count() == items
+
+
+def test_an_item_that_a_neighbour_answered_is_still_asked_last():
+    judge(place := make_place(), "Calm", address_hash="home")
+    assert survey.next_item("place", survey.Tagger("ada", "home"), []) == place
 
 
 def test_a_skip_and_a_refused_answer_store_nothing(client, monkeypatch):
@@ -84,6 +138,29 @@ def test_an_item_has_an_address_that_shows_the_answer_given(client):
     assert "Secret" not in client.get(f"/tag/places/{draft.pk}/", follow=True).text
 
 
+@pytest.mark.parametrize(("kind", "make"), [("places", make_place), ("tracks", make_track)])
+def test_back_reload_and_a_second_tab_keep_answers_with_their_items(
+    kind, make, live_server, monkeypatch, page
+):
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps a loop in this thread.
+    items = [make(name) for name in ("Alpha", "Beta")]
+    Track.objects.update(playable_audio=media.save("tune.mp3", ContentFile(b"sound")))
+    page = page.context.browser.new_context().new_page()
+    page.goto(f"{live_server.url}/tag/{kind}/")
+    first, second = sorted(items, key=lambda item: f"/{item.pk}/" not in page.url)
+    page.get_by_label("Calm").check()
+    send(page, "None fits")  # Refused, which leaves a POST in the history.
+    answer_and_come_back(page, "Save and next")
+    page.go_back()
+    page.get_by_label("Calm").uncheck()
+    page.get_by_label("Sad").check()
+    send(page, "Save and next")
+    answer_and_come_back(page, "None fits")
+    assert "Thank you" in page.content()
+    saved = {judgement.item: judgement.chosen for judgement in Judgement.objects.all()}
+    assert (saved, Judgement.objects.count()) == ({first: tag_ids("Sad"), second: []}, 2)
+
+
 def test_no_word_counts_only_when_it_is_meant(client):
     track = make_track()
     assert "Tick at least one word" in answer(client, track, "").text
@@ -125,19 +202,6 @@ def test_one_address_cannot_flood_the_survey(monkeypatch):
     monkeypatch.setattr(survey, "MAX_ANSWERS_PER_HOUR", 2)
     track = make_track()
     assert [answer(Client(), track).status_code for _ in range(3)] == [200, 200, 429]
-
-
-def test_the_short_cut_to_an_unjudged_item_gives_what_counting_would(monkeypatch):
-    places = [make_place(f"Place {n}", pk=1 + 4999 * n) for n in range(60)]
-    judge(places[0], "Calm")
-
-    def asked():
-        return [survey.next_item("place", survey.Tagger(str(n)), []) for n in range(30)]
-
-    quickly = asked()
-    monkeypatch.setattr(survey, "IDS_TRIED", 0)
-    assert quickly == asked()
-    assert len(set(quickly)) > 10
 
 
 @pytest.mark.django_db

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.recommendations.scoring.groups import Flags, Indices
-from apps.tagging.agreement import MIN_PERCENT, Basis, Evidence
+from apps.tagging.agreement import MIN_PERCENT, PREDICTION_VOTES, UNDECIDED, Evidence
 
 Floats = NDArray[np.float32]
 
@@ -19,7 +19,7 @@ YES, NO, UNGRADED = 3.5, -2.0, 1.5
 # Towards this, more certainty says ever less of how strongly a track has the word.
 SATURATION = 4.0
 LOG_ODDS_PER_SHARE = 12  # Of the votes, from the share at which a word is agreed.
-PREDICTION_VOTES = 3  # A prediction counts as this many taggers.
+UNGRADED_VOTES = 3  # A yes or no without a probability counts as this many taggers.
 # A word on which the library hardly varies, or a track that is all but average, is not stretched.
 LEAST_SPREAD, LEAST_DISTANCE = 1.0, 0.3
 OPPOSED = 0.15  # What the opposite of a place's tag counts against a track, of its weightiest tag.
@@ -45,12 +45,18 @@ def track_strengths(
     odds = _log_odds(probabilities) - _log_odds(np.array(threshold, np.float32))
     odds = np.where(np.isnan(odds), np.where(evidence.predicted, UNGRADED, NO).astype("f4"), odds)
 
+    is_decided = evidence.curator != UNDECIDED
+    is_labelled = (evidence.demo != UNDECIDED) & ~is_decided
+    np.maximum(odds, YES, out=odds, where=is_labelled & (evidence.demo > 0))
+    np.minimum(odds, NO, out=odds, where=is_labelled & (evidence.demo < 0))
+
     voted = evidence.offered > 0
     offered, chosen = evidence.offered[voted], evidence.chosen[voted]
     votes = LOG_ODDS_PER_SHARE * (chosen - offered * MIN_PERCENT / 100)
-    odds[voted] = (votes + PREDICTION_VOTES * odds[voted]) / (offered + PREDICTION_VOTES)
+    is_ungraded = np.isnan(probabilities[voted]) & ~is_labelled[voted]
+    weights = np.where(is_ungraded, UNGRADED_VOTES, PREDICTION_VOTES)
+    odds[voted] = (votes + weights * odds[voted]) / (offered + weights)
 
-    is_decided = (evidence.basis == Basis.CURATOR) | (evidence.basis == Basis.DEMO)
     np.maximum(odds, is_decided * np.float32(YES), out=odds, where=evidence.best)
     np.minimum(odds, is_decided * np.float32(NO), out=odds, where=~evidence.best)
     return odds
@@ -71,10 +77,14 @@ def threshold_within(bounds: Floats) -> float:
 
 def place_strengths(evidence: Evidence, probabilities: Floats) -> Floats:
     """Return (place, tag) strengths: from 0.5 to 1 for a place's tags, and else 0."""
-    shares = evidence.chosen / np.maximum(evidence.offered, 1)
-    grades = np.where(evidence.basis == Basis.CROWD, shares, 1)
-    grades = np.where(evidence.basis == Basis.PREDICTION, probabilities, grades)
-    return (evidence.best * (1 + np.nan_to_num(grades, nan=1)) / 2).astype(np.float32)
+    is_ungraded = np.isnan(probabilities)
+    grades = np.where(is_ungraded, evidence.predicted, probabilities)
+    grades = np.where(evidence.demo == UNDECIDED, grades, evidence.demo > 0)
+    weights = np.where(is_ungraded & (evidence.demo == UNDECIDED), UNGRADED_VOTES, PREDICTION_VOTES)
+    shifted = (evidence.chosen + weights * grades) / (evidence.offered + weights)
+    grades = np.where(evidence.offered > 0, shifted, grades)
+    grades = np.where(evidence.curator == UNDECIDED, grades, 1)
+    return (evidence.best * (1 + grades) / 2).astype(np.float32)
 
 
 def chances(log_odds: Floats) -> Floats:
@@ -87,6 +97,7 @@ class Mood:
 
     strengths: Floats  # By tag.
     suggested: Flags | np.bool_ = np.False_  # Those of its tags that only a machine gave it.
+    by_paper: Flags | None = None  # A place's tags by the paper's rule for votes.
 
     @property
     def doubt(self) -> float:
@@ -104,7 +115,7 @@ class Mood:
 
 def place_moods(evidence: Evidence, probabilities: Floats) -> list[Mood]:
     suggested = evidence.best & ~evidence.human
-    return list(map(Mood, place_strengths(evidence, probabilities), suggested))
+    return list(map(Mood, place_strengths(evidence, probabilities), suggested, evidence.by_paper))
 
 
 class Closeness:

@@ -48,7 +48,7 @@ def refresh_predictions(progress: Progress) -> None:
         [r.sensitivity or v.sensitivity for r, v in zip(records, verdicts, strict=True)],
         [tag.word for tag in tags],
         load_opposed(tags),
-        Labels(shares, weights, evidence.human),
+        Labels(shares, weights, evidence.best & evidence.human),
     )
     _store(place_ids, tags, scores, chosen, progress)
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Picture
 from apps.catalog.queries import place_by_id, places_by_id, published_places
+from apps.core import languages
 from apps.evaluation.allocation import Deal, answered, least_dealt_first, unseen
 from apps.evaluation.forms import StepForm, TickingForm
 from apps.evaluation.models import Participant, Step, Stimulus, Study
@@ -70,8 +71,10 @@ class PlaceForm(TickingForm):
     def context(self, request: HttpRequest) -> dict[str, Any]:
         content = self.step.content
         return {
+            "heading": str(self.step.stimulus),
             "whereabouts": content["whereabouts"],
             "description": content["description"],
+            **content.get("translations", {}).get(languages.active(), {}),
             "pictures": Picture.objects.filter(pk__in=content["picture_ids"]),
         }
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from apps.catalog.models import Genre, Place
 from apps.catalog.queries import genres_of
+from apps.core import languages
 from apps.core.exceptions import ExpectedError
 from apps.evaluation.models import Stimulus, Study
 from apps.evaluation.models.studies import MAX_STIMULI
@@ -100,11 +101,24 @@ def _stimulus(place: Place, methods: list[str], banned: set[int]) -> Stimulus:
         "place_id": place.pk,
         "whereabouts": place.whereabouts,
         "description": place.description,
+        "translations": _translations(place),
         "picture_ids": list(place.pictures.values_list("pk", flat=True)),
         "offers": offers,
         "banned": sorted(banned),
     }
     return Stimulus(label=place.name, content=content)
+
+
+def _translations(place: Place) -> dict[str, dict[str, str]]:
+    """Return, by language, the texts that participants read in place of its own."""
+    own = {"heading": place.name, "whereabouts": place.whereabouts, "description": place.description}
+    translations = {}
+    for code in languages.known():
+        with languages.override(code):
+            local = [place.local_name, place.whereabouts, place.local_description]
+        pairs = zip(own, local, strict=True)
+        translations[code] = {field: text for field, text in pairs if text != own[field]}
+    return translations
 
 
 def _offer(place: Place, method: Method) -> list[int]:
