@@ -64,6 +64,9 @@ RULES = [
     ("/tag/", ANYONE, ANYONE),
     ("/tag/places/", ANYONE, ANYONE),
     ("/tag/tracks/", ANYONE, ANYONE),
+    ("/tag/places/{place}/", ANYONE, ANYONE),
+    ("/tag/places/{draft}/", ANYONE, ANYONE),  # It leads on to the next place.
+    ("/tag/tracks/{track}/", ANYONE, ANYONE),
     ("/play/", ANYONE, NOBODY),
     ("/play/in/public/", ANYONE, NOBODY),
     ("/play/in/private/", NOBODY, NOBODY),
@@ -74,6 +77,7 @@ RULES = [
     ("/play/in/private/leaderboard/", NOBODY, NOBODY),
     # Participants
     ("/study/open/", ANYONE, ANYONE),
+    ("/study/open/step/{step}/", ANYONE, ANYONE),  # Others get the consent page.
     ("/study/open/resume/?key=unknown", NOBODY, NOBODY),
     ("/study/open/resume/?key={private_link}", ANYONE, ANYONE),
     ("/study/open/withdraw/", ANYONE, ANYONE),

@@ -111,7 +111,11 @@ def _stimulus(place: Place, methods: list[str], banned: set[int]) -> Stimulus:
 
 def _translations(place: Place) -> dict[str, dict[str, str]]:
     """Return, by language, the texts that participants read in place of its own."""
-    own = {"heading": place.name, "whereabouts": place.whereabouts, "description": place.description}
+    own = {
+        "heading": place.name,
+        "whereabouts": place.whereabouts,
+        "description": place.description,
+    }
     translations = {}
     for code in languages.known():
         with languages.override(code):
