@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from babel.messages import Catalog, Message
 
 SHIPPED = Path(__file__).resolve().parent / "locale"
-PLACEHOLDER = re.compile(r"%\((\w+)\)[sd]")
+PLACEHOLDER = re.compile(r"%\(\w+\)[sd]")
 # A script cannot evaluate a plural rule, so it gets a table. Above it, rules repeat every hundred.
 PLURALS_LISTED = 200
 
