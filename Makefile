@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Tests never download, so the pretrained models are fetched into the checkout first.
 CHECKOUT_STATE := PLACEMUSIC_DATA_DIR=.cache/data PLACEMUSIC_MODEL_DIR=$${PLACEMUSIC_MODEL_DIR:-.cache/models}
 
-.PHONY: run install models test lint bench requirements
+.PHONY: run install models test lint bench translations requirements
 
 run: install
 	@exec $(BIN)/python manage.py serve --demo $(ARGS)
@@ -27,6 +27,9 @@ lint: .venv/requirements-dev.txt
 
 bench: models
 	$(CHECKOUT_STATE) $(BIN)/python -m benchmarks $(ARGS)
+
+translations: install
+	$(CHECKOUT_STATE) $(BIN)/python manage.py update_catalogues placemusic/locale/*.po
 
 # Pins pyproject.toml's dependencies, for every platform. Needs uv.
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml

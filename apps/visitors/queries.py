@@ -51,7 +51,8 @@ def music_for(place: Place) -> Music:
 
 def places_playing(track: Track) -> list[Place]:
     """Return some places whose list has the track. Policies and bans count at once."""
-    listed = published_places().filter(listing__tracks=track).only("name", "translations", "city")
+    shown = "name", "translations", "city", "latitude", "longitude"
+    listed = published_places().filter(listing__tracks=track).only(*shown)
     places = list(listed[: 4 * PLACES_SHOWN])
     if not places or not (cards := list(cards_of([track.pk]).values())):
         return []

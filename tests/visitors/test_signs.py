@@ -3,6 +3,7 @@ import re
 import pytest
 import segno
 
+from apps.core.models import SiteIdentity
 from apps.catalog.models import Place
 
 pytestmark = pytest.mark.django_db
@@ -41,3 +42,16 @@ def test_a_walk_has_a_sign_of_its_own_and_one_for_each_published_stop(client, to
     signed = [encodes(page, "http://testserver" + item.get_absolute_url()) for item in shown]
     assert signed == [True, True, False, True]
     assert "Up the hill · Stop 2" in page
+
+
+def test_a_curator_chooses_a_signs_languages(client, town):
+    town.chapel.name_ja = "聖エミール礼拝堂"
+    town.chapel.save()
+    SiteIdentity.objects.create(pk=1, main_language="de", languages=["en", "ja"])
+    path = town.chapel.get_absolute_url() + "sign/?lang=en"
+    usual = client.get(path).text
+    assert ('<article class="sign" lang="de"' in usual, "Scan to" in usual) == (True, False)
+    chosen = client.get(f"{path}&languages=ja&languages=en&languages=fr").text
+    assert '<article class="sign" lang="en-gb"' in chosen
+    assert '<li lang="ja"><strong>聖エミール礼拝堂</strong> · ' in chosen
+    assert 'lang="fr"' not in chosen

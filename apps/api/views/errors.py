@@ -1,12 +1,15 @@
 """Django's error handlers, which answer in the API's format under its root."""
 
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.template.loader import render_to_string
 from django.urls import is_valid_path
+from django.utils.translation import gettext
 from django.views import defaults
 from rest_framework.exceptions import APIException, NotFound, ParseError
 
 from apps.api.exceptions import handle, reply_to
 from apps.api.middleware import ROOT, is_for_api
+from apps.core.identity import last_identity
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -26,5 +29,7 @@ def page_not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if not is_for_api(request):
-        return defaults.server_error(request)
+        detail = gettext("Something went wrong on our side. Try again in a moment.")
+        page = render_to_string("outage.html", {"detail": detail, "identity": last_identity()})
+        return HttpResponse(page, status=500)
     return reply_to(APIException("The server failed. Its log says why."))

@@ -11,7 +11,8 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_safe
 
 from apps.catalog.models import Place
-from apps.core.identity import public_url
+from apps.core import languages
+from apps.core.identity import current_identity, public_url
 from apps.guides.models import Walk
 from apps.visitors.slugs import by_slug
 
@@ -22,7 +23,7 @@ CODES_KEPT = 1000  # Each takes some milliseconds to draw, and a few kilobytes.
 class Sign:
     item: Place | Walk
     site_url: str
-    heading: str
+    stop: int | None = None  # Its number on a walk.
 
     @property
     def url(self) -> str:
@@ -45,24 +46,28 @@ def _code_for(url: str) -> SafeString:
 @require_safe
 @by_slug(Place)
 def place_sign(request: HttpRequest, place: Place) -> HttpResponse:
-    return _sheets(request, place, [(place, place.whereabouts)])
+    return _sheets(request, place, [(place, None)])
 
 
 @require_safe
 @by_slug(Walk)
 def walk_signs(request: HttpRequest, walk: Walk) -> HttpResponse:
     places = [stop.place for stop in walk.public_stops()]
-    stops = [(place, f"{walk} · Stop {number}") for number, place in enumerate(places, 1)]
-    return _sheets(request, walk, [(walk, "A walk with music"), *stops])
+    stops = [(place, number) for number, place in enumerate(places, 1)]
+    return _sheets(request, walk, [(walk, None), *stops])
 
 
 def _sheets(
-    request: HttpRequest, item: Place | Walk, contents: list[tuple[Place | Walk, str]]
+    request: HttpRequest, item: Place | Walk, contents: list[tuple[Place | Walk, int | None]]
 ) -> HttpResponse:
-    site_url = public_url(request)
+    site_url, offered = public_url(request), current_identity().offered_languages
+    chosen = [code for code in offered if code in request.GET.getlist("languages")] or offered[:1]
     context = {
         "item": item,
-        "signs": [Sign(subject, site_url, heading) for subject, heading in contents],
+        "is_walk": isinstance(item, Walk),
+        "choices": [(c, languages.tag(c), languages.known()[c], c in chosen) for c in offered],
+        "tags": list(map(languages.tag, chosen)),
+        "signs": [Sign(subject, site_url, stop) for subject, stop in contents],
         "site_url": site_url,
         "is_loopback": _is_loopback(urlsplit(site_url).hostname or ""),
     }
