@@ -3,10 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from django.utils.translation import gettext_noop
-
 # What a track from Wikimedia Commons has when only its composition is known to be free.
-WORK_ONLY = gettext_noop("Public-domain work; the recording’s own licence is not known")
+WORK_ONLY = "Public-domain work; the recording’s own licence is not known"
 
 # The countries for which Creative Commons adapted its licences, by their codes in its addresses.
 _PORTS = (

@@ -202,7 +202,7 @@ class Place(Governed, Translatable, Item, TrackedModel):
 
     @property
     def whereabouts(self) -> str:
-        return ", ".join(filter(None, [self.city, self.country and self.get_country_display()]))
+        return countries.whereabouts(self.city, self.country)
 
 
 class PlaceAlias(models.Model):

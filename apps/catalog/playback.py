@@ -80,6 +80,8 @@ class Playable:
         names = ", ".join(self.musician_names)
         work = gettext("“%(title)s” by %(musicians)s") if names else gettext("“%(title)s”")
         work %= {"title": self.title, "musicians": names}
-        licence = gettext(WORK_ONLY) if self.licence == WORK_ONLY else self.licence
-        notes = [self.is_synthesised and gettext("synthesised"), vocabulary.licence(licence)]
+        licence = vocabulary.licence(self.licence)
+        if self.licence == WORK_ONLY:
+            licence = gettext("Public-domain work; the recording’s own licence is not known")
+        notes = [self.is_synthesised and gettext("synthesised"), licence]
         return f"{work} ({', '.join(filter(None, notes))})" if any(notes) else work

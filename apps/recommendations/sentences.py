@@ -156,7 +156,7 @@ class Narrator:
 
     def __init__(self) -> None:
         self._language = get_language()
-        self._is_english = self._language == languages.tag(languages.ENGLISH)
+        self._is_english = languages.active() == languages.ENGLISH
         self._said: dict[object, int] = {}
         self._moods_told = 0
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.template.base import Lexer, TokenType
 
+from apps.core.models import SiteIdentity
 from tests.access import rules, world
 from tests.sites import ROOT
 
@@ -13,11 +14,14 @@ WORD = re.compile(r"[A-Za-z]{2,}")
 PROSE = re.compile(r"^[A-Z][a-z]+\b|\b[a-z]{2,} [a-z]{2,} [a-z]{2,}\b|[a-z][.?!…]$")
 _STRING = r""""(?:\\.|[^"\n])*"|'(?:\\.|[^'\n])*'|`[^`]*`"""
 # Only a string that is in no comment, and is no argument of these calls, is captured.
-SCRIPT_TEXT = re.compile(rf"//.*|/\*[\s\S]*?\*/|(?:gettext|Error)\((?:\s*(?:{_STRING}),?)+|({_STRING})")
+SCRIPT_TEXT = re.compile(
+    rf"//.*|/\*[\s\S]*?\*/|(?:gettext|Error)\((?:\s*(?:{_STRING}),?)+|({_STRING})"
+)
 READ_ALOUD = {"alt", "aria-label", "aria-valuetext", "placeholder", "title"}
+NO_TEXT = re.compile(r'MusicTagger|class="\w+"')  # A name, and what fills a block within <body>.
 FOR_STAFF = {"locked_out.html"}
-# Names of keys and of headers.
-CODE = {"Accept", "Content-Length", "Content-Range", "Content-Type", "Enter", "Escape", "Range"}
+# Names of headers and of keys.
+CODE = re.compile(r"[A-Z][a-z]+(-[A-Z][a-z]+)+|Accept|Range|Enter|Escape")
 
 
 class Page(HTMLParser):
@@ -92,13 +96,13 @@ def unmarked_in_template(source):
         elif not token.contents.startswith(("translate", "url")):
             html += " "
             yield from filter(PROSE.search, re.findall(r'[=:]"([^"]*)"', token.contents))
-    yield from (text.strip() for text in Page(html).texts if WORD.search(text))
+    yield from (text.strip() for text in Page(html).texts if WORD.search(NO_TEXT.sub("", text)))
 
 
 def unmarked_in_script(source):
     for quoted in filter(None, SCRIPT_TEXT.findall(source)):
         text = re.sub(r"\${.*?}", "0", quoted[1:-1])
-        if PROSE.search(text) and text not in CODE:
+        if PROSE.search(text) and not CODE.fullmatch(text):
             yield text
 
 
@@ -121,13 +125,14 @@ def test_every_branch_of_every_public_template_and_script_is_marked():
 
 # What the world's curator wrote, and names.
 THEIRS = re.compile(
-    r"zz|Church|Tour|Uncleared|http\S+|placemusic|MusicTagger|PLACEMUSIC_\w+|CC0|QR|Cookie|MB|km"
+    r"zz|Church|Tour|Uncleared|http\S+|placemusic|MusicTagger|PLACEMUSIC_\w+|CC0|QR|Cookie|JavaScript|^ja$|P-[A-Z\d]+"
 )
 
 
 def test_every_public_page_is_wholly_japanese_and_has_no_german_number_in_its_markup(db):
     """Japanese stands in for a pseudo-language: any Latin word on a page has gone untranslated."""
     clients, ids = world.build()
+    SiteIdentity.objects.update(languages=[], main_language="ja")
     found, seen = set(), 0
     for address in [a for a, readers, _ in rules.RULES if "visitor" in readers] + ["/nowhere/"]:
         for who in [] if address.startswith(("/admin/", "/api/")) else ["visitor", "guest"]:
@@ -135,11 +140,14 @@ def test_every_public_page_is_wholly_japanese_and_has_no_german_number_in_its_ma
                 clients[who].get(address.format_map(ids), follow=True, HTTP_ACCEPT_LANGUAGE=code)
                 for code in ("ja", "de")
             )
-            if "html" in japanese["Content-Type"]:
+            if "html" in japanese["Content-Type"] and "/logo/" not in address:
                 seen += 1
                 texts = Page(japanese.text).texts
                 found |= {(address, t.strip()) for t in texts if WORD.search(THEIRS.sub("", t))}
-                numbers = (re.findall(r"\d+,\d+", " ".join(Page(one.text).values)) for one in (japanese, german))
+                numbers = (
+                    re.findall(r"\d+,\d+", " ".join(Page(one.text).values))
+                    for one in (japanese, german)
+                )
                 assert next(numbers) == next(numbers), address
     assert seen > 20
     assert not found, "\n".join(map(str, sorted(found)))

@@ -24,7 +24,8 @@ from tests.api.clients import client_with_key, patch
 from tests.factories import make_place, make_track, run_jobs
 
 GRAPH = """
-@prefix wd: <http://www.wikidata.org/entity/> . @prefix wdt: <http://www.wikidata.org/prop/direct/> .
+@prefix wd: <http://www.wikidata.org/entity/> .
+@prefix wdt: <http://www.wikidata.org/prop/direct/> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 """
 VIENNA = """wd:Q1741 wdt:P31 wd:Q515 ; wdt:P625 "Point(16.37 48.21)" ;
@@ -57,12 +58,18 @@ def chapel(db):
 def test_a_reason_is_a_whole_sentence_whatever_the_musicians_gender(db, tmp_path):
     import_graph(tmp_path / "vienna.ttl", VIENNA)
     why = ("born in", 1, "Vienna"), ("mood", "Calm", "Warm")
-    assert [told(code, *why) for code in ("de", "pl", "ja", "fr")] == [
-        "Fanny Hensel wurde in Wien geboren. Die Musik wirkt ruhig und warm, wie der Ort selbst.",
-        "Fanny Hensel – miejsce urodzenia: Wiedeń. Muzyka jest spokojna i ciepła, jak samo miejsce.",
-        "Fanny Henselはウィーンで生まれました。 この場所と同じ、穏やかさとぬくもりを感じる音楽です。",
-        "Vienna a vu naître Fanny Hensel. Une musique calme et chaleureuse, comme le lieu lui-même.",
-    ]
+    assert {code: told(code, why[0]) for code in ("de", "pl", "ja", "fr")} == {
+        "de": "Fanny Hensel wurde in Wien geboren.",
+        "pl": "Fanny Hensel – miejsce urodzenia: Wiedeń.",
+        "ja": "Fanny Henselはウィーンで生まれました。",
+        "fr": "Vienna a vu naître Fanny Hensel.",  # The graph has no French name.
+    }
+    assert {code: told(code, why[1]) for code in ("de", "pl", "ja", "fr")} == {
+        "de": "Die Musik wirkt ruhig und warm, wie der Ort selbst.",
+        "pl": "Muzyka jest spokojna i ciepła, jak samo miejsce.",
+        "ja": "この場所と同じ、穏やかさとぬくもりを感じる音楽です。",
+        "fr": "Une musique calme et chaleureuse, comme le lieu lui-même.",
+    }
     for era in Era.objects.all():
         assert re.findall("[A-Za-z]+", told("ja", ("era", 1, era.name))) == ["Fanny", "Hensel"]
     assert "20 v. Chr." in told("de", ("year", 1, "20 BCE"))
@@ -130,7 +137,11 @@ def test_the_api_words_its_answers_and_keeps_them_apart(chapel):
         assert answers.setdefault(code, answer) == answer
     assert len({etag for etag, *_ in answers.values()}) == 3
     assert [answers[code][1:] for code in ("", "de")] == [
-        ("en-gb", ["The music feels calm, like the place itself."], "“Air” by Bach (Public domain)"),
+        (
+            "en-gb",
+            ["The music feels calm, like the place itself."],
+            "“Air” by Bach (Public domain)",
+        ),
         ("de", ["Die Musik wirkt ruhig, wie der Ort selbst."], "„Air“ von Bach (Gemeinfrei)"),
     ]
     assert api.get("/api/v1/match/?tags=spokojny").json()["results"]
@@ -150,6 +161,7 @@ def test_a_bundle_holds_the_sites_languages_and_its_audio_once(chapel):
     bundle = Bundle.objects.create(city="Wien")
 
     def built():
+        update_bundles.enqueue()
         run_jobs(update_bundles)
         bundle.refresh_from_db()
         return ZipFile(io.BytesIO(b"".join(media.chunks(bundle.file.name))))

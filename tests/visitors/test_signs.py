@@ -3,8 +3,8 @@ import re
 import pytest
 import segno
 
-from apps.core.models import SiteIdentity
 from apps.catalog.models import Place
+from apps.core.models import SiteIdentity
 
 pytestmark = pytest.mark.django_db
 

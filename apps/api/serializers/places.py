@@ -18,9 +18,10 @@ from apps.api.serializers.texts import (
     introduction_field,
     local_text,
 )
-from apps.catalog import cells
+from apps.catalog import cells, countries
 from apps.catalog.models import Picture, Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
+from apps.core import vocabulary
 
 
 class PictureSerializer(serializers.ModelSerializer[Picture]):
@@ -40,6 +41,8 @@ class PlaceSerializer(serializers.ModelSerializer[Place]):
     slug = serializers.CharField()
     url = PathField(source="get_absolute_url", help_text="Its page for visitors.")
     country = serializers.CharField(help_text="ISO 3166-1 alpha-2, or empty.")
+    country_name = serializers.SerializerMethodField(help_text="In the Accept-Language.")
+    kind_name = serializers.SerializerMethodField(help_text="A common kind is translated.")
     iri = serializers.CharField()
     sensitivity = serializers.ChoiceField(
         Sensitivity.choices,
@@ -58,9 +61,15 @@ class PlaceSerializer(serializers.ModelSerializer[Place]):
             *("id", "name", "slug", "url", "latitude", "longitude", "city", "country", "year"),
             *("style", "kind", "description", "iri", "is_published"),
             *("sensitivity", "music_policy", "tags", "pictures"),
-            *("source_id", "translations", "introduction"),
+            *("source_id", "translations", "introduction", "country_name", "kind_name"),
         ]
         extra_kwargs = {"is_published": {"help_text": "False only in the reply to a write."}}
+
+    def get_country_name(self, place: Place) -> str:
+        return place.country and countries.name_of(place.country)
+
+    def get_kind_name(self, place: Place) -> str:
+        return vocabulary.term(place.kind)
 
 
 class PointSerializer(serializers.Serializer[Any]):

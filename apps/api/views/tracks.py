@@ -58,7 +58,7 @@ class TrackDetail(RetrieveModelMixin, TrackView):
         track, values = self.get_object(), TrackBody.of(request)
         with unchanged(request, lambda: self.retrieve(request)):
             change_track(track, values, author_of(request))
-        return self.retrieve(request)
+        return self.respond(self.get_object())
 
 
 @contextmanager

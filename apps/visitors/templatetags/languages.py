@@ -12,6 +12,7 @@ from apps.catalog.models import Place
 from apps.core import languages, vocabulary
 from apps.core.identity import shown_identity
 from apps.game.categories import Category
+from apps.game.views import CATEGORY_NAMES
 from apps.knowledge.labels import city_name_at
 from apps.recommendations.nearby import Spot
 from apps.tagging.words import local_name
@@ -66,7 +67,7 @@ def sound(text: str) -> str:
 
 @register.filter
 def category(name: str) -> str:
-    return str(Category(name).label)
+    return str(CATEGORY_NAMES[Category(name)])
 
 
 @register.filter
