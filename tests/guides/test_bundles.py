@@ -25,7 +25,7 @@ from apps.recommendations.jobs import mark_all, rank
 from apps.recommendations.models import Rule
 from apps.tagging.models import Tag
 from tests.factories import run_jobs
-from tests.guides.factories import east, place_at
+from tests.guides.factories import east, make_introduction, place_at
 
 
 def update():
@@ -297,3 +297,21 @@ def test_packing_holds_no_whole_file_in_memory(town):
     _, peak_bytes = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak_bytes < 8_000_000 < 20_000_000 < bundle.size_bytes
+
+
+def test_each_language_has_its_texts_and_introductions_until_one_is_replaced(town):
+    Place.objects.filter(pk=town.fair.pk).update(translations={"name_de": "Jahrmarkt"})
+    Walk.objects.update(translations={"name_de": "Altstadt"})
+    make_introduction(town.fair, language="de", text="Allgemein")
+    stops = make_introduction(town.fair, town.walk, language="de", text="Am Weg")
+    files = unzip(bundle := build(walk=town.walk))
+    english, german = (json.loads(files[name]) for name in ("manifest.json", "languages/de.json"))
+    assert (english["places"][0]["name"], english["places"][0]["introduction"]) == ("Fair", None)
+    assert (german["name"], german["places"][0]["name"]) == ("Altstadt", "Jahrmarkt")
+    heard = german["walk"]["stops"][0]["introduction"]
+    assert (heard, files[heard["audio_url"]]) == (german["places"][0]["introduction"], b"Am Weg")
+
+    stops.delete()
+    assert availability_of(bundle).status == Status.WITHDRAWN
+    files = unzip(update())
+    assert [files[name] for name in files if name.startswith("introductions/")] == [b"Allgemein"]
