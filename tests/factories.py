@@ -44,7 +44,7 @@ def make_place(name="Old Church", tags="", **fields):
     place = Place.objects.create(name=name, **{"suggested_sensitivity": "none", **fields})
     if tags:
         decide(place, tags)
-    renew("places")
+    renew("places", "place names")
     return place
 
 

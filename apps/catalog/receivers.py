@@ -14,6 +14,8 @@ from apps.core.changes import Change, Write, rows_changed
 from apps.core.storage import delete_on_commit
 from apps.core.versioned_cache import renew
 
+SEARCHED = {"name", "translations", "city", "style", "kind", "country", "is_published"}
+
 
 @receiver(post_delete, sender=Track)
 def delete_audio(instance: Track, **details: Any) -> None:
@@ -43,7 +45,7 @@ def request_scaling(instance: Picture, **details: Any) -> None:
 
 @receiver(rows_changed, sender=Place)
 def on_places(change: Change, **details: Any) -> None:
-    renew("places")
+    renew("places", *["place names"] * bool(change.fields & SEARCHED))
     if change.fields == {"suggested_sensitivity"}:
         sensitivity_changed.send(Place, place_ids=change.ids())
     else:

@@ -146,7 +146,7 @@ def _folded(text: str) -> str:
 _folded_detail = lru_cache(4096)(_folded)
 
 
-@versioned("places")
+@versioned("place names")
 def _places() -> SearchIndex:
     columns = "name", translated_names(), "city", "style", "kind", "country", "is_published"
     return SearchIndex(
