@@ -57,7 +57,8 @@ def main(count=100_000):
     client = Client(headers={"Host": "localhost", "Authorization": f"Api-Key {make_key()}"})
 
     def get(path, query):
-        assert (reply := client.get(path, query)).status_code == 200
+        reply = client.get(path, query)
+        assert reply.status_code == 200
         return reply
 
     def search(text):
