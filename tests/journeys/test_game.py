@@ -178,8 +178,8 @@ def test_every_step_survives_back_a_reload_and_a_second_tab(site, page):
         press("Play", ada)
         survives_back_reload_and_a_second_tab(ada, showing(waiting_title="Finding a partner"))
 
-        held = []  # Until Ken has the clip, the round cannot start.
-        ken.route("**/clips/**", lambda route: held.append(route), times=1)
+        held = []  # Until Ken has its clip, a round cannot start.
+        ken.route("**/clips/**", lambda route: held.append(route))
         ken.locator("#enrol button").click()
         survives_back_reload_and_a_second_tab(ada, showing(waiting_note="with a person"))
         held.pop().continue_()
@@ -204,6 +204,7 @@ def test_every_step_survives_back_a_reload_and_a_second_tab(site, page):
 
         ken.locator("[data-leave]:visible").click()
         expect(ken.locator("#again")).to_be_visible()
+        held.pop().abort()
         press("Leave", ada)
         game_over = showing(result_title="Game over", result_points="11,000")
         survives_back_reload_and_a_second_tab(ada, game_over, is_in_game=False)
