@@ -30,6 +30,12 @@ def renew_places(**details: Any) -> None:
     renew("places")
 
 
+@receiver(rows_changed, sender=Stop)
+@receiver(rows_changed, sender=Walk)
+def renew_walks(**details: Any) -> None:
+    renew("walks")
+
+
 @receiver(post_delete, sender=Introduction)
 def delete_recording(instance: Introduction, **details: Any) -> None:
     delete_on_commit(instance.audio.name)

@@ -7,11 +7,16 @@ from django.db.models.functions import Coalesce
 
 from apps.catalog.models import Place, Track
 from apps.catalog.queries import published_places
+from apps.core.versioned_cache import versioned
 from apps.guides.models import Stop, Walk
 from apps.recommendations.cards import cards_of
 from apps.recommendations.options import RankingOptions
 from apps.recommendations.policy import Hold, policies_for
 from apps.recommendations.results import Recommendation, recommend
+
+PLACES_SHOWN = 5
+WALKS_SHOWN = 10
+STOPS_KEPT = 2000
 
 
 def published_walks() -> QuerySet[Walk]:
@@ -29,7 +34,20 @@ def published_walks() -> QuerySet[Walk]:
     )
 
 
-PLACES_SHOWN = 5
+def walks_passing(place: Place) -> list[Walk]:
+    """Most places are on no walk, and the query for the others is dear, so both are kept."""
+    return _walks_passing(place.pk) if place.pk in _stopped_at() else []
+
+
+@versioned("places", "walks")
+def _stopped_at() -> frozenset[int]:
+    return frozenset(Stop.objects.order_by().values_list("place", flat=True))
+
+
+@versioned("places", "walks", maxsize=STOPS_KEPT)
+def _walks_passing(place_id: int) -> list[Walk]:
+    stops = Stop.objects.filter(place=place_id)
+    return list(published_walks().filter(pk__in=stops.values("walk"))[:WALKS_SHOWN])
 
 
 @dataclass(frozen=True)
