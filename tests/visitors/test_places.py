@@ -7,6 +7,7 @@ from django.test import Client
 from apps.catalog.models import Picture, Place, Rights, Track
 from apps.core.names import slug_of
 from apps.curation.merges.places import merge_places
+from apps.guides.models import Walk
 from apps.recommendations import listings
 from apps.recommendations.models import Feedback, Rule
 from apps.recommendations.results import DEFAULT_LIMIT, recommend
@@ -46,10 +47,26 @@ def test_pages_take_no_more_queries_for_more_tracks(client, town, django_assert_
     for number in range(DEFAULT_LIMIT):
         make_track(f"Chant {number}", f"Monk {number}", tags="Calm Spiritual")
     rank_all()
-    with django_assert_max_num_queries(9):
+    client.get(town.chapel.get_absolute_url())  # It reads what is then kept.
+    with django_assert_max_num_queries(7):
         assert len(playable(client.get(town.chapel.get_absolute_url()))) == DEFAULT_LIMIT
     with django_assert_max_num_queries(2):
         client.get(town.chapel.get_absolute_url() + "sign/")
+
+
+def test_the_walks_that_pass_a_place_follow_every_change(client, town, admin_user):
+    def walks_at(place):
+        shown = client.get(place.get_absolute_url()).context["walks"]
+        return [(walk.name, walk.stop_count) for walk in shown]
+
+    mill = make_place("Mill", latitude=48, longitude=16)
+    assert (walks_at(town.chapel), walks_at(mill)) == ([("Up the hill", 3)], [])
+    merge_places(mill, [town.keep], admin_user)
+    assert walks_at(mill) == [("Up the hill", 3)]
+    town.fair.delete()
+    assert walks_at(town.chapel) == [("Up the hill", 2)]
+    Walk.objects.update(is_published=False)
+    assert walks_at(town.chapel) == []
 
 
 def test_lifted_rights_and_bans_apply_on_the_next_request(client, town):

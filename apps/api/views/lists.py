@@ -19,7 +19,7 @@ from apps.tagging.models import Tag
 
 LISTED = [
     *("nearby", "places", "match", "tracks", "musicians", "tags", "genres"),
-    *("walks", "bundles", "feedback", "schema", "docs"),
+    *("walks", "bundles", "feedback", "plays", "schema", "docs"),
 ]
 
 

@@ -1,4 +1,5 @@
 import random
+from functools import cache
 from typing import Any
 
 from django import template
@@ -30,6 +31,7 @@ def palette(item_id: int) -> str:
 
 
 @register.simple_tag
+@cache  # A page has some fifty.
 def icon(name: str) -> str:
     sprite = static("visitors/icons.svg")
     return format_html(
