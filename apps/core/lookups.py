@@ -1,9 +1,9 @@
 """Conditions that Django's own lookups lack."""
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import msgspec
 from django.db.models import BooleanField, Case, F, Func, Q, QuerySet, Value, When
 
 MOST_ORDERED = 100
@@ -15,7 +15,7 @@ class Among(Func):
     output_field = BooleanField()
 
     def __init__(self, field: str, ids: Iterable[int]) -> None:
-        super().__init__(F(field), Value(json.dumps(list(ids))))
+        super().__init__(F(field), Value(msgspec.json.encode(list(ids)).decode()))
 
     def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
         joiner = " IN (SELECT value FROM json_each("

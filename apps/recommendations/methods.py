@@ -21,7 +21,7 @@ from apps.recommendations.models import Feedback, Method, Ranking
 from apps.recommendations.options import DEFAULT_OPTIONS, EVEN, RankingOptions
 from apps.recommendations.policy import Policy
 from apps.recommendations.reasons import Entry, Kind
-from apps.recommendations.rules import Rules, bans_everywhere, rules_for
+from apps.recommendations.rules import Rules, Target, bans_everywhere, rules_for
 from apps.recommendations.scoring.borda import Ballot, Count
 from apps.recommendations.scoring.curated import leaned
 from apps.recommendations.scoring.groups import Flags, Indices
@@ -67,7 +67,7 @@ class PlaceRanker:
             self.tracks.in_genres(options.genres) if options.lean and options.genres else None
         )
         if method == Method.CURATED:
-            allowed = self.tracks.meeting(options) & self._permitted
+            allowed = self.tracks.meeting(options, self._permitted)
             return self.curated(options).entries(allowed, favoured)
         return self._counted(method, options, favoured)
 
@@ -193,15 +193,15 @@ class PlaceRanker:
 
     @cached_property
     def _permitted(self) -> Flags:
-        return self.tracks.spared_by(self.rules.wide_bans) & self.tracks.fit_for(self.policy)
+        return self._left_by(self.rules.wide_bans)
 
     def _allowed(self, options: RankingOptions) -> Flags:
-        tracks = self.tracks
-        return (
-            tracks.meeting(options)
-            & tracks.spared_by(self.rules.bans)
-            & tracks.fit_for(self.policy)
-        )
+        return self.tracks.meeting(options, self._left_by(self.rules.bans))
+
+    def _left_by(self, bans: frozenset[Target]) -> Flags:
+        """Most places share one array, so nobody may write to it."""
+        spared = self.tracks.spared_by(bans)
+        return spared & self.tracks.fit_for(self.policy) if self.policy.is_restrained else spared
 
 
 def rankers(

@@ -1,9 +1,9 @@
 """All that ranking knows of the tracks, in arrays. A refresh reads them, or only what changed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, reduce
 from io import BytesIO
 from itertools import chain
 from typing import Any, Literal, NamedTuple, Self
@@ -235,23 +235,31 @@ class Tracks:
         found[self.row_of.find(track_ids)] = True
         return found
 
-    def meeting(self, options: RankingOptions) -> Flags:
-        columns, allowed = self.columns, np.full(len(self.ids), options.among is None)
-        if options.among:
-            allowed[self.row_of.among(options.among)] = True
+    def meeting(self, options: RankingOptions, permitted: Flags) -> Flags:
+        """Return those of the permitted tracks that the options leave, without a needless copy."""
+        return reduce(np.logical_and, self._filters(options), permitted)
+
+    def _filters(self, options: RankingOptions) -> Iterator[Flags]:
+        columns = self.columns
+        if options.among is not None:
+            yield self._with_ids(options.among)
         if options.genres and not options.lean:
-            allowed &= self.in_genres(options.genres)
+            yield self.in_genres(options.genres)
         if options.min_duration_s is not None:
-            allowed &= columns.durations_s >= options.min_duration_s
+            yield columns.durations_s >= options.min_duration_s
         if options.max_duration_s is not None:
-            allowed &= columns.durations_s <= options.max_duration_s
+            yield columns.durations_s <= options.max_duration_s
         if options.playable:
-            allowed &= columns.cleared_until >= timezone.localdate().toordinal()
+            yield columns.cleared_until >= timezone.localdate().toordinal()
         if options.instrumental:
-            allowed &= columns.is_instrumental
+            yield columns.is_instrumental
         if options.exclude:
-            allowed[self.row_of.among(options.exclude)] = False
-        return allowed
+            yield ~self._with_ids(options.exclude)
+
+    def _with_ids(self, track_ids: Collection[int]) -> Flags:
+        found = np.zeros(len(self.ids), bool)
+        found[self.row_of.among(track_ids)] = True
+        return found
 
     def _find(self, target: Target) -> Indices:
         match target:

@@ -131,7 +131,7 @@ class Closeness:
 
     def reaching(self, closeness: float, tracks: Indices) -> Indices:
         """Return the positions of those tracks that are this close, or all but."""
-        return np.flatnonzero(self._steps.take(tracks) >= int(closeness / self._unit) - 1)
+        return (self._steps.take(tracks) >= int(closeness / self._unit) - 1).nonzero()[0]
 
     def closest(self) -> Iterator[tuple[Indices, float]]:
         """Yield ever more of the closest tracks, each time with a closeness that no other has."""
@@ -139,7 +139,7 @@ class Closeness:
         while 2 * depth < len(steps):
             if depth not in self._heads:
                 cut = np.partition(steps[::SAMPLED], -depth // SAMPLED).item(-depth // SAMPLED)
-                self._heads[depth] = np.flatnonzero(steps >= cut), cut * self._unit
+                self._heads[depth] = (steps >= cut).nonzero()[0], cut * self._unit
             yield self._heads[depth]
             depth *= DEEPENING
         yield np.arange(len(steps)), -inf
@@ -207,7 +207,7 @@ class MoodSpace:
         has = strengths > 0
         weights = strengths * (strengths @ self.agreement)
         weights -= OPPOSED * weights.max(axis=-1, keepdims=True, initial=0) * self.clashing(has)
-        return weights / np.maximum(np.sum(weights * has, axis=-1, keepdims=True), 1e-9)
+        return weights / np.maximum((weights * has).sum(axis=-1, keepdims=True), 1e-9)
 
     def clashing(self, tags: Flags) -> Flags:
         """Return the tags that are opposed to one of a place's, and that the place lacks."""
@@ -217,11 +217,11 @@ class MoodSpace:
         weights = self.weights(mood.strengths) if mood.words.size else mood.strengths
         steps = WEIGHT_STEPS / max(np.abs(weights).sum(), 1)
         whole, unit = np.rint(weights * steps), 1 / float(steps * VALUE_STEPS)
-        total = np.zeros(self.values.shape[1], np.int16)
+        terms = [(self.values[n], int(weight)) for n, weight in enumerate(whole.tolist()) if weight]
+        total = np.multiply(*terms.pop()) if terms else np.zeros(self.values.shape[1], np.int16)
         part = np.empty_like(total)
-        for word, weight in enumerate(whole.astype(int).tolist()):
-            if weight:
-                total += np.multiply(self.values[word], weight, out=part)
+        for values, weight in terms:
+            total += np.multiply(values, weight, out=part)
         return Closeness(total, unit, whole * unit)
 
     def most_telling(self, mood: Mood, tracks: Indices) -> Indices:
