@@ -86,7 +86,7 @@ def record(events: Sequence[Event]) -> Outcome:
 
 
 def _existing(model: type[Walk | Track], ids: Collection[int | None]) -> set[int]:
-    return set(model.objects.filter(pk__in=ids).values_list("pk", flat=True))
+    return set(model.objects.filter(pk__in=[pk for pk in ids if pk]).values_list("pk", flat=True))
 
 
 def _add(added: Counter[Key]) -> None:

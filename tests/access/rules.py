@@ -28,7 +28,7 @@ RULES = [
     # Visitors
     ("/", ANYONE, NOBODY),
     ("/colours/c8102e.css", ANYONE, NOBODY),
-    ("/logo/0123456789abcdef/", ANYONE, NOBODY),
+    ("/logo/ed7002b439e9ac84/", ANYONE, NOBODY),
     ("/counts/", NOBODY, ANYONE),
     ("/places/church-{place}/embed/", ANYONE, NOBODY),
     ("/places/draft-{draft}/embed/", ROLES, NOBODY),

@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from apps.catalog.models import Picture
+from apps.core.models import SiteIdentity
 from tests.accessibility import serious_findings
 from tests.search.evidence import describe
 from tests.visitors.conftest import LONGITUDE
@@ -23,6 +24,9 @@ def paths(town, url):
         Picture.objects.create(place=town.fair, image=file, credit="A painter")
     for track in town.tracks.values():
         describe(track, genre="folk")
+    SiteIdentity.objects.create(
+        pk=1, name="The sounds of " * 4, colour="#ffee00", privacy_url="https://example.org/"
+    )
     walk = town.walk.get_absolute_url()
     return {
         "/": "Near me",
@@ -30,6 +34,7 @@ def paths(town, url):
         town.chapel.get_absolute_url(): "Play its music",
         town.fair.get_absolute_url(): None,
         town.chapel.get_absolute_url() + "sign/": None,
+        town.chapel.get_absolute_url() + "embed/": "Play its music",
         "/walks/": None,
         walk: "Start the walk",
         walk + "signs/": None,

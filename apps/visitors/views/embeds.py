@@ -1,10 +1,11 @@
 """A player for a frame in another website. It neither needs nor sets a cookie."""
 
+from collections.abc import Callable
 from functools import wraps
 
 from csp.constants import SELF
 from csp.decorators import csp_replace
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
@@ -18,22 +19,22 @@ from apps.visitors.queries import music_for
 from apps.visitors.slugs import View, by_slug
 
 
-def embeddable(view: View) -> View:
+def embeddable(view: View) -> Callable[..., HttpResponseBase]:
     """The allowed websites may frame it, and so may the admin's preview."""
-
-    def or_withdrawn(request: HttpRequest, slug: str) -> HttpResponse:
-        try:
-            return view(request, slug)
-        except Http404:  # In place of the usual page, a frame would show the browser's error.
-            return render(request, "visitors/embeds/base.html", status=404)
 
     @require_safe
     @xframe_options_exempt
     @cache_control(private=True, no_cache=True)  # Rights and bans apply at once.
     @wraps(view)
-    def framed(request: HttpRequest, slug: str) -> HttpResponse:
-        policy = {"frame-ancestors": [SELF, *current_identity().embed_origins.split()]}
-        return csp_replace(policy)(or_withdrawn)(request, slug)
+    def framed(request: HttpRequest, slug: str) -> HttpResponseBase:
+        @csp_replace({"frame-ancestors": [SELF, *current_identity().embed_origins.split()]})
+        def respond(request: HttpRequest) -> HttpResponse:
+            try:
+                return view(request, slug)
+            except Http404:  # In place of the usual page, a frame would show the browser's error.
+                return render(request, "visitors/embeds/base.html", status=404)
+
+        return respond(request)
 
     return framed
 
