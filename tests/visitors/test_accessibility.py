@@ -13,6 +13,8 @@ from tests.accessibility import serious_findings
 from tests.search.evidence import describe
 from tests.visitors.conftest import LONGITUDE
 
+OPEN_DETAILS = "document.querySelectorAll('main details').forEach((one) => (one.open = true))"
+
 
 @pytest.fixture
 def paths(town, url):
@@ -58,11 +60,15 @@ def test_every_public_page_is_accessible(url, paths, page):
         if button:
             page.get_by_role("button", name=button).click()
             expect(page.locator(".dock, #near h2")).to_be_visible()
-        page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+        page.evaluate(OPEN_DETAILS)
         findings += [f"{path} {found}" for found in serious_findings(page)]
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             findings.append(f"{path} scrolls sideways")
     assert findings == []
+
+    page.set_viewport_size({"width": 1000, "height": 700})  # On a phone, the menu covers a link.
+    page.locator(".languages summary").click()
+    assert serious_findings(page) == []
 
     page.evaluate("document.querySelector('main').append(document.createElement('button'))")
     assert serious_findings(page, ["light"]) == ["in light, button-name: button"]  # It can fail.

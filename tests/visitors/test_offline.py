@@ -12,6 +12,7 @@ from apps.catalog.models import Place, Rights, Track
 from apps.guides.bundles.contents import LIFE
 from apps.guides.models import Walk
 from apps.guides.models.bundles import end_of
+from apps.plays.models import DailyCount
 from apps.recommendations.models import Rule
 from tests.asgi import beside_the_browser, give_tunes, serving
 from tests.services import free_port
@@ -126,6 +127,9 @@ def test_a_saved_walk_plays_through_with_the_server_stopped(town, ready, setting
         assert hymn.audio_path not in page.evaluate(SAVED_AUDIO)
         assert "Hymn" not in page.content()
         page.wait_for_load_state("networkidle")
+        page.wait_for_function("() => !localStorage.length")  # What was counted offline is sent.
+    counts = beside_the_browser(lambda: set(DailyCount.objects.values_list("place", "walk")))
+    assert counts == {(None, town.walk.pk), *((place.pk, None) for place in town.places)}
 
     page.evaluate(EXPIRE, f"walk-{town.walk.pk}")
     page.goto(url)
