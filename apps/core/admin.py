@@ -100,17 +100,9 @@ class TabularInline(admin.TabularInline):
 
 def translation_fieldsets() -> list[Any]:
     """Return a tab for each language, for the admin of a `Translatable` model."""
-    help_text = "For visitors who read this language. Where it is empty, they see the text above."
     return [
-        (
-            english_name_of(language),
-            {
-                "classes": ["tab"],
-                "description": help_text,
-                "fields": [key_of(text, language) for text in TEXTS],
-            },
-        )
-        for language in languages.known()
+        (english_name_of(code), {"classes": ["tab"], "fields": [key_of(t, code) for t in TEXTS]})
+        for code in languages.known()
     ]
 
 

@@ -28,6 +28,8 @@ class Among(Func):
 
 def in_order(rows: QuerySet[Any], ids: Sequence[int]) -> QuerySet[Any]:
     """Return the rows that have these ids. The first few keep this order, and the rest follow."""
+    if not ids:
+        return rows.none()
     places = (When(pk=pk, then=number) for number, pk in enumerate(ids[:MOST_ORDERED]))
     return rows.filter(Among("pk", ids)).order_by(Case(*places, default=Value(MOST_ORDERED)), "pk")
 

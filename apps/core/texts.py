@@ -128,6 +128,7 @@ def add_translation_fields(model: type[M]) -> type[M]:
             max_length = getattr(model._meta.get_field(text), "max_length", None)
             label = f"{text} in {english_name_of(language)}"
             kind = TranslatedLine if max_length else TranslatedProse
-            field = kind(label, max_length=max_length, blank=True)
+            help_text = f"If it is empty, visitors who read this language see the {text} above."
+            field = kind(label, max_length=max_length, blank=True, help_text=help_text)
             field.contribute_to_class(model, key_of(text, language))
     return model

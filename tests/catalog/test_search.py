@@ -54,6 +54,7 @@ def test_any_name_finds_itself_and_no_text_breaks_it(names, text):
         ("en", "japan", True),
         ("fr", "japon temple", True),
         ("ja", "日本", True),
+        ("de", "tempel", True),
         ("en", "pan", False),
         ("en", "terrasse bois", True),
         ("en", "terrasse pierre", False),

@@ -19,6 +19,7 @@ from apps.core.texts import english_name_of
 from apps.guides.models import Introduction
 
 PREFIX = "introductions"
+LEGIBLE = {"style": "min-width: 8rem"}  # A table would squeeze a select to a few letters.
 
 
 class IntroducedAdmin(ModelAdmin):
@@ -123,6 +124,8 @@ class IntroductionInline(TabularInline):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "text":
             kwargs["widget"] = widgets.UnfoldAdminTextareaWidget({"rows": 3})
+        if db_field.name == "language":
+            kwargs["widget"] = widgets.UnfoldAdminSelectWidget(LEGIBLE)
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     @admin.display(description="Listen")
@@ -148,6 +151,6 @@ class StopIntroductionInline(IntroductionInline):
             # One whose stop was removed stays, unheard, until the stop is back or it is deleted.
             stops, introduced = obj.stops.values("place"), obj.introductions.values("place")
             field.queryset = Place.objects.filter(Q(pk__in=stops) | Q(pk__in=introduced))
-            field.label, field.widget = "Stop", widgets.UnfoldAdminSelectWidget()
+            field.label, field.widget = "Stop", widgets.UnfoldAdminSelectWidget(LEGIBLE)
             field.widget.choices = field.choices
         return formset
