@@ -294,6 +294,11 @@ def test_an_introduction_comes_first_and_a_lost_connection_skips_nothing(
     expect(phone.get_by_text("Welcome to Fairground.")).to_be_visible()
     phone.wait_for_function("() => document.querySelector('.dock audio').ended")
     expect(phone.locator(".dock .title")).to_have_text("Introduction: Fairground")
+    phone.goto(url + town.walk.get_absolute_url())
+    tap_here(phone, "Fairground")
+    expect(phone.get_by_text("Welcome to Fairground.")).to_be_visible()
+    expect(phone.locator(".dock")).to_be_hidden()  # No music follows at a silent stop.
+    assert not phone.evaluate(IS_PLAYING)
 
     phone.clock.install()
     phone.goto(url + town.chapel.get_absolute_url())

@@ -10,20 +10,16 @@ from django.views.decorators.http import require_POST, require_safe
 from apps.catalog.models import Place
 from apps.catalog.permissions import may_preview
 from apps.catalog.queries import place_by_id, published_places
-from apps.core.versioned_cache import versioned
 from apps.guides.introductions import introduction_for
-from apps.guides.models import Stop, Walk
 from apps.recommendations.feedback import refusal
 from apps.recommendations.nearby import Spot, nearest
 from apps.visitors import verdicts
 from apps.visitors.forms import VerdictForm
-from apps.visitors.queries import music_for, published_walks
+from apps.visitors.queries import music_for, walks_passing
 from apps.visitors.slugs import by_slug
 
 NEARBY_M = 25_000
 NEARBY_SHOWN = 4
-WALKS_SHOWN = 10
-PLACES_KEPT = 2000
 
 THANKS = _("Thank you. Your answer is saved.")
 UNKNOWN_TRACK = _("That track is no longer here, so your answer was not saved.")
@@ -43,7 +39,7 @@ def place_page(request: HttpRequest, place: Place) -> HttpResponse:
         "suiting": verdicts.given(request, place, suits=True),
         "unsuiting": verdicts.given(request, place, suits=False),
         "nearby": _neighbours(place),
-        "walks": _walks_passing(place.pk) if place.pk in _places_on_walks() else [],
+        "walks": walks_passing(place),
         "is_curator": may_preview(request, Place),
     }
     return render(request, "visitors/place.html", context)
@@ -78,18 +74,6 @@ def _refuse(
 
 def _wants_json(request: HttpRequest) -> bool:
     return request.get_preferred_type(["text/html", "application/json"]) == "application/json"
-
-
-@versioned("walks")
-def _places_on_walks() -> frozenset[int]:
-    return frozenset(Stop.objects.order_by().values_list("place", flat=True).distinct())
-
-
-@versioned("places", "walks", maxsize=PLACES_KEPT)
-def _walks_passing(place_id: int) -> list[Walk]:
-    """Building this query would be a quarter of the page's cost."""
-    stops = Stop.objects.filter(place=place_id)
-    return list(published_walks().filter(pk__in=stops.values("walk"))[:WALKS_SHOWN])
 
 
 def _neighbours(place: Place) -> list[Spot]:
