@@ -25,10 +25,10 @@ class Client:
             "/play/enrol/", data={"nickname": nickname}, headers=token
         ).raise_for_status()
 
-    def connect(self, origin=None):
+    def connect(self, origin=None, language="en"):
         url = self.http.base_url
         connection = connect(
-            f"ws://{url.netloc.decode()}/play/socket/{self.lobby}/",
+            f"ws://{url.netloc.decode()}/play/socket/{self.lobby}/?lang={language}",
             origin=origin or f"http://{url.netloc.decode()}",
             additional_headers={
                 "Cookie": "; ".join(f"{name}={value}" for name, value in self.http.cookies.items()),

@@ -143,6 +143,16 @@ def test_other_sites_cannot_open_a_socket(new_client, origin):
         new_client().connect(origin)
 
 
+def test_a_refusal_is_in_the_pages_language(new_client):
+    reasons = []
+    for language in ("en", "xx", "de"):
+        client = new_client().connect(language=language)
+        client.send("resume")
+        reasons.append(client.until(lambda message: True)["reason"])
+    assert reasons[0] == reasons[1] == "There is no game to go on with."
+    assert "Spiel" in reasons[2]
+
+
 def test_a_socket_needs_a_player_and_a_lobby(new_client):
     stranger, lost = new_client(), new_client()
     stranger.http.cookies.delete("sessionid")

@@ -59,7 +59,7 @@ def test_two_players_go_through_a_reload_and_a_blacklisted_word_to_game_over(tmp
 
         say(ada, "Instrument", "Pianos")
         expect(bob.locator("[data-category=instrument] [data-count]")).to_have_text("1")
-        assert "piano" not in bob.content().lower()
+        assert "piano" not in bob.locator("#game").inner_html().lower()
         ada.reload()
         expect(ada.get_by_label("Your words")).to_contain_text("Pianos")
         say(bob, "Instrument", "piano")
@@ -119,6 +119,12 @@ def test_one_player_scores_with_the_bot_on_the_fresh_demo(tmp_path, page):
         expect(solo.locator("#reveal-attribution")).to_contain_text("synthesised")
         press("Leave", solo)
         expect(solo.get_by_role("heading", name="Game over")).to_be_visible()
+
+        solo.request.get(f"{server.url}/?lang=de")
+        solo.reload()
+        genres = re.compile("Klassik|Folk|Mittelalter|Oper|Jazz")
+        expect(solo.locator("#reveal-theirs")).to_contain_text(genres)
+        expect(solo.locator("#reveal-attribution")).not_to_contain_text("synthesised")
     assert errors == []
     assert "Traceback" not in server.log.read_text()
 
