@@ -40,7 +40,7 @@ def language_of(source: Path) -> tuple[str, str]:
 def compiled(source: Path, cache: Path) -> Path:
     """Return a folder for LOCALE_PATHS, which also holds the scripts' texts as `CODE.json`."""
     code, _ = language_of(source)
-    digest = hashlib.sha256(source.read_bytes()).hexdigest()
+    digest = hashlib.sha256(source.read_bytes() + Path(__file__).read_bytes()).hexdigest()
     if not (folder := cache / f"{code}-{digest[:16]}").exists():
         catalogue = read(source)
         try:
