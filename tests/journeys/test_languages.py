@@ -124,7 +124,7 @@ def test_salzburgs_sheet_becomes_a_site_with_no_english_from_the_sign_to_the_gam
         for phone in phones:
             phone.tap("button", "Play", "game")
         for phone in phones:
-            phone.reads("Playing with a person")
+            phone.reads("Send")
             word = phone.tab.get_by_label(phone.says("Your word"), exact=True)
             word.fill(phone.says("piano", "music"))
             word.press("Enter")
