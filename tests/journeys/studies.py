@@ -6,7 +6,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.accessibility import serious_findings
-from tests.history import answer_and_come_back
+from tests.history import answer_and_come_back, send
 from tests.journeys.test_game import PHONE, expect_round, press, say
 
 
@@ -73,7 +73,7 @@ def music_for_places(page, server, phone):
     tab.get_by_label("Classical").check()
     go_on(tab)
     tab.get_by_label("Track 1 suits").check()
-    tab.get_by_role("button", name="None suits").click()
+    send(tab, "None suits")
     expect(tab.get_by_role("alert").first).to_contain_text("untick them first")
     go_on(tab)
     tab.reload()

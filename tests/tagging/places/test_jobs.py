@@ -11,6 +11,7 @@ from apps.tagging.jobs import suggest_place_tags
 from apps.tagging.models import Decision, Prediction, Tag, TextVector
 from apps.tagging.models.evidence import about
 from apps.tagging.places import sensitivity
+from apps.tagging.profiles import profile_of
 from apps.tagging.signals import predictions_changed
 from tests.factories import decide, judge, make_place, make_track
 
@@ -104,6 +105,18 @@ def test_votes_teach_too():
     other = make_place("Louvre", kind="museum")
     run()
     assert suggested(other) & {"Thrilling", "Calm"} == {"Thrilling"}
+
+
+def test_two_taggers_who_disagree_teach_too_little_to_strip_a_place():
+    places = [make_place("Burg Eltz", kind="castle"), make_place("Hyde Park"), make_place("Tate")]
+    run()
+    before = list(map(suggested, places))
+    for place in places:
+        judge(place, "Bouncy Cold")
+        judge(place, "Agitated Modern")
+    run()
+    for place, words in zip(places, before, strict=True):
+        assert len(words - {entry.tag.name for entry in profile_of(place)}) <= 1
 
 
 def test_a_new_word_is_learnt_even_with_no_example_against_it():
