@@ -32,7 +32,7 @@ def sources(*folders: Path) -> list[Path]:
 def language_of(source: Path) -> tuple[str, str]:
     """Return Django's code for a catalogue's language, and its own name for itself."""
     code = source.stem.lower().replace("_", "-")
-    if not (name := LANG_INFO.get(code, {}).get("name_local")):
+    if code not in LANG_INFO or not (name := LANG_INFO[code].get("name_local")):
         raise SystemExit(f"{source} must be named for a language that Django knows, as nl.po is.")
     return code, f"{name[0].upper()}{name[1:]}"
 

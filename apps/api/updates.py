@@ -83,8 +83,8 @@ def date_updates() -> None:
             ids[kind].append(item_id)
         outdated = [pk for pk, kind, item_id in rows if latest[kind, item_id] != pk]
         for kind, item_ids in ids.items():
-            earlier = Update.objects.filter(kind=kind, at__lte=moment)
-            earlier = earlier.select_for_update(skip_locked=True).values_list("pk", flat=True)  # type: ignore[assignment]
+            dated = Update.objects.filter(kind=kind, at__lte=moment)
+            earlier = dated.select_for_update(skip_locked=True).values_list("pk", flat=True)
             outdated += earlier.filter(Among("item_id", filter(None, item_ids)))
             outdated += earlier.filter(item_id=None) if None in item_ids else []
         Update.objects.filter(Among("pk", latest.values())).update(at=moment)

@@ -106,8 +106,8 @@ class Directory:
             all_keys += keys
             ends.append(len(all_keys))
         checksums = {key: checksum(key) for key in set(all_keys)}
-        postings = np.fromiter(map(checksums.__getitem__, all_keys), np.uint64) << 32
-        postings = np.sort(postings | np.array(ids, np.uint64).repeat(np.diff(ends)))
+        hashed = np.fromiter(map(checksums.__getitem__, all_keys), np.uint64) << np.uint64(32)
+        postings = np.sort(hashed | np.array(ids, np.uint64).repeat(np.diff(ends)))
         is_repeated = np.zeros(len(postings), bool)
         is_repeated[1:] = postings[1:] == postings[:-1]
         edges, order = np.cumsum([0, *map(len, records)]), np.argsort(ids)

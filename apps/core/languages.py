@@ -40,7 +40,7 @@ def tag(code: str) -> str:
 
 
 def active() -> str:
-    return _codes().get(translation.get_language(), ENGLISH)
+    return _codes().get(translation.get_language() or ENGLISH, ENGLISH)
 
 
 def override(code: str) -> AbstractContextManager[None]:

@@ -61,8 +61,8 @@ def translated_names() -> models.Case:
 
 
 def english_name_of(language: str) -> str:
-    about = LANG_INFO.get(language) or LANG_INFO.get(languages.tag(language), {})
-    return str(about.get("name", language))
+    about = LANG_INFO.get(language) or LANG_INFO.get(languages.tag(language))
+    return str(about.get("name", language)) if about else language
 
 
 class _Translation:
@@ -91,11 +91,11 @@ class _Translation:
         item.translations = {key: texts[key] for key in sorted(texts) if texts[key]}
 
 
-class TranslatedLine(_Translation, models.CharField):  # type: ignore[type-arg,misc]
+class TranslatedLine(_Translation, models.CharField):  # type: ignore[misc]
     pass
 
 
-class TranslatedProse(_Translation, models.TextField):  # type: ignore[type-arg,misc]
+class TranslatedProse(_Translation, models.TextField):  # type: ignore[misc]
     pass
 
 

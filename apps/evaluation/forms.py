@@ -51,7 +51,7 @@ class StepForm(forms.Form):
                 required=False, min_value=0, widget=forms.HiddenInput
             )
         if step.is_answered:
-            self.initial |= self.saved_values()
+            self.initial = {**self.initial, **self.saved_values()}
 
     def saved_values(self) -> dict[str, Any]:
         """Return the stored answer as the fields' values: the inverse of `answer`."""

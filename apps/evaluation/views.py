@@ -136,7 +136,8 @@ def _consent(visit: Visit) -> HttpResponse:
 def _step(visit: Visit, form: StepForm) -> HttpResponse:
     if form.why_final:
         return _page(visit, "final", reason=form.why_final)
-    context = form.context(visit.request) | {"address": visit.url_of("study-step", form.step.pk)}
+    context: dict[str, Any] = form.context(visit.request)
+    context["address"] = visit.url_of("study-step", form.step.pk)
     follows_withdrawal = steps.follows_withdrawal(form.step)
     return _page(visit, form.template, form=form, follows_withdrawal=follows_withdrawal, **context)
 

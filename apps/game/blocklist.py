@@ -72,7 +72,7 @@ def default_blocklist() -> Blocklist:
         [word.replace("+", " ") for word in table[name].split()]
         for name in ("ordinary", "names", "not_typos", "more", "stems")
     )
-    listed = (word for language in LANGUAGES for word in dictionary.get_words(language))  # type: ignore[arg-type]
+    listed = (word for language in LANGUAGES for word in dictionary.get_words(language))
     # Without its sign, "$hit" would be "hit". And one or two letters are somebody's initials.
     usable = (w for w in listed if _SPELT_PLAINLY.fullmatch(w) and (len(w) > 2 or not w.isascii()))
     harmless = set(map(key, ordinary))

@@ -37,7 +37,7 @@ LABELS = {
 
 
 def label(column: str) -> str:
-    return LABELS.get(column, column.replace("_", " ").capitalize())
+    return str(LABELS.get(column, column.replace("_", " ").capitalize()))
 
 
 class LayoutForm(forms.Form):

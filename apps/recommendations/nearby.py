@@ -105,8 +105,8 @@ class Atlas:
             is_widest = reach_m >= min(radius_m, geo.FARTHEST_M)
             if len(rows) >= count or is_widest:
                 measured = sorted(
-                    (geo.distance_m(latitude, longitude, y, x), (pk, name, city, y, x, *others))
-                    for x, y, pk, name, city, *others in rows
+                    (geo.distance_m(latitude, longitude, y, x), (pk, name, city, y, x, key, names))
+                    for x, y, pk, name, city, key, names in rows
                 )
                 if is_widest or measured[count - 1][0] <= reach_m:
                     within = [row for row in measured[:count] if row[0] <= reach_m]

@@ -91,7 +91,7 @@ class Evidence:
         is_emptied = voted.chosen.any(axis=1) & ~settled.any(axis=1)
         margins = np.where(best[rows], voted.margins, -np.inf)
         is_likeliest = best[rows] & (margins == margins.max(axis=1, keepdims=True, initial=-np.inf))
-        best[rows] = np.where(is_emptied[:, None], is_likeliest, settled)
+        best[rows] = np.where(np.expand_dims(is_emptied, 1), is_likeliest, settled)
         return best
 
     @cached_property

@@ -70,7 +70,8 @@ def _worthiest(kind: Kind, items: QuerySet[Any], tagger: Tagger) -> Place | Trac
     latest = Judgement.objects.exclude(**{kind: None}).order_by("-pk").values_list(kind, flat=True)
     likely = items.filter(Among("pk", {*heard, *latest[:CANDIDATES]})).order_by()
     taggers = dict(likely.values_list("pk").annotate(Count("judgements")))
-    most_heard = sorted(taggers, key=lambda pk: (-reach(heard[pk], taggers[pk]), pk))[:CANDIDATES]
+    reaches = reach(np.array([heard[pk] for pk in taggers]), np.array([*taggers.values()]))
+    most_heard = [pk for _, pk in sorted(zip(-reaches, taggers, strict=True))[:CANDIDATES]]
     others = _sample(items, tagger, CANDIDATES, "pk")
     if not (ids := sorted({*most_heard, *others, *(pk for pk in taggers if pk not in heard)})):
         return None

@@ -45,7 +45,7 @@ def local_name(name: str) -> str:
     """Return a tag's name in the active language."""
     if languages.active() == languages.ENGLISH:
         return name
-    return _first(name, _in_order(get_language()), _curators_words())
+    return _first(name, _in_order(get_language() or ""), _curators_words())
 
 
 def _first(name: str, codes: Iterable[str], words: Mapping[tuple[str, str], str]) -> str:

@@ -44,7 +44,7 @@ class SyncQuery(SyncOptions):
     synced_at = MomentField(required=False)
 
 
-class RemovalSerializer(serializers.Serializer[Removal]):
+class RemovalSerializer(serializers.Serializer[list[Removal]]):
     id = serializers.IntegerField()
     reason = serializers.ChoiceField([reason.value for reason in RemovalReason])
     merged_into = serializers.IntegerField(allow_null=True)

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.utils.html import json_script
 from django.utils.translation import get_language, gettext
 
@@ -22,7 +23,7 @@ register = template.Library()
 
 @register.simple_tag
 def language_tag() -> str:
-    return get_language()
+    return get_language() or settings.LANGUAGE_CODE
 
 
 @register.simple_tag

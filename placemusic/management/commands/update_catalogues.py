@@ -51,11 +51,11 @@ def marked_texts() -> Catalog:
     texts, root = Catalog(), settings.PACKAGE_DIR.parent
     for path in sorted([*root.glob("apps/**/*.*"), *root.glob("placemusic/**/*.*")]):
         for text, comments, context in _marked_in(path):
-            where = path.relative_to(root).as_posix(), None
+            where = path.relative_to(root).as_posix(), 0  # No line numbers, which would churn.
             texts.add(text, locations=[where], auto_comments=comments, context=context)
     for context, words in vocabulary.LISTS.items():
         for word in words:
-            texts.add(word, locations=[("apps/core/vocabulary.py", None)], context=context)
+            texts.add(word, locations=[("apps/core/vocabulary.py", 0)], context=context)
     return texts
 
 
@@ -67,8 +67,9 @@ def _marked_in(path: Path) -> Iterator[tuple[Any, list[str], str | None]]:
         source = "\n".join(map(str.strip, templatize(source, origin=str(path)).splitlines()))
     if "gettext" in source or " _(" in source:
         file, options = BytesIO(source.encode()), {"parse_template_string": True}
-        for _, *found in extract(METHODS[path.suffix], file, KEYWORDS, ["Translators:"], options):
-            yield tuple(found)
+        found = extract(METHODS[path.suffix], file, KEYWORDS, ["Translators:"], options)
+        for _, text, comments, context in found:
+            yield text, comments, context
 
 
 def _begin(path: Path) -> Catalog:
