@@ -1,11 +1,8 @@
-"""Countries are stored as ISO 3166-1 alpha-2 codes."""
+"""Countries are stored as ISO 3166-1 alpha-2 codes. The graph's mathematics imports this."""
 
 import gettext
 from functools import cache
 
-from django.utils.translation import pgettext, to_locale
-
-from apps.core import languages
 from apps.core.names import fold
 
 # Everyday names that the standard does not list.
@@ -50,32 +47,6 @@ def names() -> dict[str, str]:
 
     listed = {c.alpha_2: getattr(c, "common_name", c.name) for c in pycountry.countries}
     return dict(sorted({**listed, "XK": "Kosovo"}.items(), key=lambda item: fold(item[1])))
-
-
-def name_of(code: str) -> str:
-    """Return a country's name in the reader's language."""
-    if code == "XK":  # The standard lacks it.
-        return pgettext("country", "Kosovo")
-    name, language = names().get(code, code), languages.active()
-    return name if language == languages.ENGLISH else _catalogue(language).gettext(name)
-
-
-def spellings_of(code: str) -> list[str]:
-    """Return what a reader may call a country, in their language or in English."""
-    return [name_of(code), names().get(code, code), *EVERYDAY_NAMES.get(code, [])]
-
-
-def whereabouts(city: str, country: str) -> str:
-    return ", ".join(filter(None, [city, country and name_of(country)]))
-
-
-@cache
-def _catalogue(language: str) -> gettext.NullTranslations:
-    import pycountry
-
-    locale = to_locale(languages.tag(language))
-    locale = {"zh_Hans": "zh_CN", "zh_Hant": "zh_TW"}.get(locale, locale)
-    return gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [locale], fallback=True)
 
 
 @cache

@@ -16,7 +16,7 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.catalog import countries, licences
+from apps.catalog import countries, licences, local_names
 from apps.catalog.playback import Playable, Rights, Voice
 from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
 from apps.core.changes import TrackedModel, TrackedQuerySet
@@ -202,7 +202,7 @@ class Place(Governed, Translatable, Item, TrackedModel):
 
     @property
     def whereabouts(self) -> str:
-        return countries.whereabouts(self.city, self.country)
+        return local_names.whereabouts(self.city, self.country)
 
 
 class PlaceAlias(models.Model):

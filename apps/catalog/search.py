@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from apps.catalog import countries
+from apps.catalog import local_names
 from apps.catalog.models import Place
 from apps.core import languages
 from apps.core.names import fold
@@ -80,7 +80,7 @@ class SearchIndex:
         if language not in self._labels:
             kinds = {kind: f" {_folded(term(kind))} " for kind in self._kinds if term(kind) != kind}
             self._labels[language] = kinds | {
-                code: f" {_folded(' '.join(countries.spellings_of(code)))} "
+                code: f" {_folded(' '.join(local_names.country_spellings(code)))} "
                 for code in self._countries
             }
         labels, start = self._labels[language].items(), word if _CJK.match(word) else f" {word}"

@@ -67,12 +67,12 @@ def test_an_operator_adds_a_language_and_rewords_another_with_a_file_each(tmp_pa
     script = """if True:
         import django, json; django.setup()
         from django.utils.translation import gettext
-        from apps.catalog.countries import name_of
+        from apps.catalog.local_names import country
         from apps.core import languages
         said = [languages.known()["nl"], languages.script_texts("nl")["texts"]]
         for code in "nl", "de":
             with languages.override(code):
-                said += [gettext("Nearby"), gettext("Map"), name_of("AT")]
+                said += [gettext("Nearby"), gettext("Map"), country("AT")]
         print(json.dumps(said))
     """
     site.program, site.folder = [site.program[0], "-c", script], site.program[1].parent

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import pytest
 from django.core.management import call_command
 
-from apps.catalog import countries
+from apps.catalog import local_names
 from apps.catalog.models import Track
 from apps.core import languages, vocabulary
 from apps.core.models import SiteIdentity
@@ -111,7 +111,7 @@ def test_countries_and_distances_are_written_as_their_readers_do():
     for code in ("en", "de", "zh"):
         with languages.override(code):
             distances = map(languages.show_distance, [999, 1040, 1500, 1_234_567])
-            written[code] = [countries.name_of("KR"), *distances]
+            written[code] = [local_names.country("KR"), *distances]
     assert written == {
         "en": ["South Korea", "999 m", "1 km", "1.5 km", "1,235 km"],
         "de": ["Südkorea", "999 m", "1 km", "1,5 km", "1.235 km"],

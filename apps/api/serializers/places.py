@@ -18,7 +18,7 @@ from apps.api.serializers.texts import (
     introduction_field,
     local_text,
 )
-from apps.catalog import cells, countries
+from apps.catalog import cells, local_names
 from apps.catalog.models import Picture, Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.core import vocabulary
@@ -66,7 +66,7 @@ class PlaceSerializer(serializers.ModelSerializer[Place]):
         extra_kwargs = {"is_published": {"help_text": "False only in the reply to a write."}}
 
     def get_country_name(self, place: Place) -> str:
-        return place.country and countries.name_of(place.country)
+        return place.country and local_names.country(place.country)
 
     def get_kind_name(self, place: Place) -> str:
         return vocabulary.term(place.kind)

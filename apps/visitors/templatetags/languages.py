@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.html import json_script
 from django.utils.translation import get_language, gettext
 
-from apps.catalog import countries
+from apps.catalog import local_names
 from apps.catalog.models import Place
 from apps.core import languages, vocabulary
 from apps.core.identity import shown_identity
@@ -86,7 +86,7 @@ def city(place: Place | Spot) -> str:
 @register.filter
 def whereabouts(place: Place | Spot) -> str:
     """What is near the reader goes without its country."""
-    return countries.whereabouts(city(place), place.country if isinstance(place, Place) else "")
+    return local_names.whereabouts(city(place), place.country if isinstance(place, Place) else "")
 
 
 @register.filter
