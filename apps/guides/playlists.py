@@ -63,6 +63,7 @@ class PlaylistStop:
     visit: Part
     hold: Hold | None
     missing: str | None  # Why the place has no music of its own.
+    bars_onward: bool  # The way on has music that may not play here.
 
 
 @dataclass(frozen=True)
@@ -172,13 +173,23 @@ def playlist_along(itinerary: Itinerary, options: RankingOptions = DEFAULT_OPTIO
         ]
         clock_s += stage.duration_s
     stops = [
-        PlaylistStop(stop.place, point, way, visit, policy.hold, repertoire.missing[stop.place.pk])
-        for stop, point, way, visit, policy in zip(
+        PlaylistStop(
+            stop.place,
+            point,
+            way,
+            visit,
+            policy.hold,
+            repertoire.missing[stop.place.pk],
+            any(cue.track.pk in stage.barred for cue in onward.tracks),
+        )
+        for stop, point, way, visit, onward, policy, stage in zip(
             itinerary.stops,
             itinerary.points,
             parts[:-2:2],
             parts[1:-2:2],
+            parts[2::2],
             policies[:-1],
+            stages[:-1],
             strict=True,
         )
     ]

@@ -24,8 +24,8 @@ SIZES_KEPT = 10_000
 
 def edition_of(playlist: Playlist, introductions: Collection[Introduction]) -> str:
     """It changes with what is heard where, so that a page left open can tell it is out of date."""
-    stops = [(stop.place.pk, bool(stop.hold)) for stop in playlist.stops]
-    music = [[cue.track.pk for cue in part.tracks] for part in playlist.parts]
+    stops = [(stop.place.pk, bool(stop.hold), stop.bars_onward) for stop in playlist.stops]
+    music = [(part.hush_s, [cue.track.pk for cue in part.tracks]) for part in playlist.parts]
     return _digest([stops, music, sorted(one.audio_path for one in introductions)])
 
 
@@ -47,7 +47,7 @@ def record_of(
         "url": walk.get_absolute_url(),
         "source": reverse("walk-copy", args=[walk.pk]),
         "worker": reverse("service-worker"),
-        "stops": [stop.place.get_absolute_url() for stop in playlist.stops],
+        "placeIds": [stop.place.pk for stop in playlist.stops],
         "edition": edition_of(playlist, introductions),
         "lastDay": last_day,
         "expiresAt": end_of(last_day),

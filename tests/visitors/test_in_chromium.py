@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from apps.catalog.models import Place, Track
-from apps.recommendations.models import Feedback
+from apps.recommendations.models import Feedback, Rule
 from tests.factories import make_place
 from tests.visitors.conftest import LONGITUDE, introduce, make_walk, rank_all
 
@@ -170,7 +170,9 @@ def test_a_walk_changes_its_music_as_the_visitor_arrives(town, url, phone):
 
 @pytest.fixture
 def silent_stop(town):
-    """No music suits the stop after the fair."""
+    """No music suits the stop after the fair, and the fair's is banned at the chapel."""
+    for title in ("Polka", "Galop"):
+        Rule.objects.create(kind="ban", track=town.tracks[title], place=town.chapel, reason="No")
     grave = make_place("Grave", "Sad", latitude=48.2075, longitude=LONGITUDE)
     rank_all()
     return make_walk("By the grave", [town.chapel, town.fair, grave, town.keep], speed_km_h=30)
@@ -182,6 +184,9 @@ def test_a_stop_keeps_to_its_own_music_while_the_visitor_stays(silent_stop, url,
     phone.goto(url + silent_stop.get_absolute_url())
     phone.get_by_role("button", name="Start the walk").click()
     walk_to(phone, 48.1999)
+    assert set(hear_out(phone, 8)) <= {"Hymn", "Psalm", "Lullaby"}
+    stand_at(phone, 48.1999, accuracy=800)  # Indoors.
+    expect(phone.locator("#walk-status")).to_contain_text("too vague")
     assert set(hear_out(phone, 8)) <= {"Hymn", "Psalm", "Lullaby"}
 
     walk_to(phone, 48.2025)
@@ -218,6 +223,13 @@ def test_a_walk_keeps_silence_from_a_silent_stop_until_the_next(town, silenced, 
         expect(phone.locator("#walk-status")).to_contain_text("Stop 2 of 3")
         assert not phone.evaluate(IS_PLAYING)
     walk_to(phone, 48.2101)
+    expect_playing(phone, "Dirge|March")
+    walk_to(phone, 48.2108)  # The last stop's grounds are wide.
+    assert set(hear_out(phone, 4)) <= {"Dirge", "March"}
+    expect_playing(phone, "Dirge|March")
+    walk_to(phone, 48.2051)  # On the way home.
+    assert not phone.evaluate(IS_PLAYING)
+    walk_to(phone, 48.2025)
     expect_playing(phone, "Dirge|March")
     phone.get_by_role("button", name=re.compile("I am here ?: Fairground")).click()
     assert not phone.evaluate(IS_PLAYING)
@@ -322,6 +334,14 @@ def test_an_introduction_comes_first_and_a_lost_connection_skips_nothing(
     assert end == {"name": "trackend", **ids, "reason": "changed"}
     assert following["trackId"] == town.tracks["Psalm"].pk
 
+    phone.route("**/audio/**", lambda route: route.abort(), times=1)  # The signal only flickers.
+    phone.get_by_role("button", name="Next track").click()
+    expect_playing(phone, "Lullaby")
+    phone.route(f"**{town.tracks['Hymn'].audio_path}", lambda route: route.fulfill(body="Noise"))
+    phone.get_by_role("button", name="Play Hymn").click()
+    expect(phone.locator(".dock")).to_contain_text("“Hymn” could not be played")
+    expect_playing(phone, "Psalm")
+
 
 # Stops and visitors stand along a line, in metres. A visitor's step is (where, accuracy, seconds),
 # or a stop at which they tap, or None to ask what comes next.
@@ -345,6 +365,11 @@ ARRIVALS = {
         [0, 500, 900, 0],
         [(900, 9, 9), (0, 9, 60), None, (500, 9, 9), None],
         [2, 3, "next 1", 1, "end"],
+    ),
+    "a tap by mistake does not lengthen a loop": (
+        [0, 500, 900, 0],
+        [2, 0, 1, 2, 3, None],
+        [2, 0, 1, 2, 3, "end"],
     ),
     "a later stop is passed": ([0, 900, 400], [(0, 9, 9), (400, 9, 15), (900, 9, 9)], [0, 1]),
     "a stop is left out": ([0, 400, 900], [(0, 9, 9), (900, 9, 30)], [0, 2]),

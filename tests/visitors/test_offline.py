@@ -101,7 +101,7 @@ def test_a_saved_walk_plays_through_with_the_server_stopped(town, ready, setting
     expect_playing(page, "Hymn|Psalm|Lullaby")
     tap_here(page, "Fairground")
     expect_playing(page, "Polka|Galop")
-    page.get_by_role("link", name="Old Keep").click()  # As its sign would.
+    page.goto(f"{url}/places/former-name-{town.keep.pk}/?scan")  # Its sign.
     expect(page).to_have_url(f"{url}{path}#stop-3")
     tap_here(page, "Old Keep")
     expect(page.get_by_text("Welcome to Old Keep.")).to_be_visible()
@@ -128,6 +128,16 @@ def test_a_saved_walk_plays_through_with_the_server_stopped(town, ready, setting
         assert "Hymn" not in page.content()
         page.wait_for_load_state("networkidle")
         page.wait_for_function("() => !localStorage.length")  # What was counted offline is sent.
+
+        ban = Rule(kind="ban", track=town.tracks["Polka"], reason="No")
+        beside_the_browser(ban.save)
+        with page.expect_popup() as opened:  # A scan opens another tab, which renews the walk.
+            page.evaluate("open('/walks/')")
+        wait_for(lambda: ban.track.audio_path not in page.evaluate(SAVED_AUDIO))
+        opened.value.wait_for_load_state("networkidle")
+        opened.value.close()
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.locator("[data-title=Polka]")).to_have_count(0)
     counts = beside_the_browser(lambda: set(DailyCount.objects.values_list("place", "walk")))
     assert counts == {(None, town.walk.pk), *((place.pk, None) for place in town.places)}
 

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 
 from apps.catalog.models import Place
 from apps.core.identity import current_identity
+from apps.guides.introductions import introduction_for, introductions_along
 from apps.guides.models import Walk
 from apps.guides.playlists import kept_playlist_for
 from apps.visitors.queries import music_for
@@ -43,7 +44,14 @@ def embeddable(view: View) -> Callable[..., HttpResponseBase]:
 @by_slug(Place)
 def place_player(request: HttpRequest, place: Place) -> HttpResponse:
     music = music_for(place)
-    context = {"item": place, "music": music, "tracks": music.playable}
+    introduction = introduction_for(place)
+    context = {
+        "item": place,
+        "music": music,
+        "tracks": music.playable,
+        "introduction": introduction,
+        "has_sound": bool(music.playable or introduction),
+    }
     return render(request, "visitors/embeds/place.html", context)
 
 
@@ -52,5 +60,11 @@ def place_player(request: HttpRequest, place: Place) -> HttpResponse:
 def walk_player(request: HttpRequest, walk: Walk) -> HttpResponse:
     stops = kept_playlist_for(walk).stops
     tracks = {result.track.pk: result for stop in stops for result in stop.visit.tracks}
-    context = {"item": walk, "stops": stops, "tracks": list(tracks.values())}
+    introductions = introductions_along(walk, [stop.place.pk for stop in stops])
+    context = {
+        "item": walk,
+        "tracks": list(tracks.values()),
+        "has_sound": bool(tracks or introductions),
+        "stops": [(stop, introductions.pop(stop.place.pk, None)) for stop in stops],  # Once each.
+    }
     return render(request, "visitors/embeds/walk.html", context)

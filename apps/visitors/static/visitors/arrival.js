@@ -28,7 +28,7 @@ export class Arrivals {
     const hasComeRound = this.#visited.has(this.#last) && (this.current === this.#last || (joinedAt > 0 && this.current <= joinedAt));
     if (!(this.#isLoop && hasComeRound)) return this.current < this.#last ? this.current + 1 : null;
     const next = this.current === this.#last ? Number(this.#endsAtFirst) : this.current + 1;
-    return next < joinedAt ? next : null;
+    return next < joinedAt && !this.#visited.has(next) ? next : null;
   }
 
   /** The stop whose way on leads to `next`: on such a loop, the last stop is the first. */

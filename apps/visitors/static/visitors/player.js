@@ -33,6 +33,7 @@ export class Player {
   #row;
   #startS = 0;
   #failed = new Set();
+  #isSuspect = false;
   #retries = 0;
   #retry;
   #fade;
@@ -170,7 +171,7 @@ export class Player {
     this.#hearing.turnTo(startS ? undefined : row); // One that is taken up again has been told of.
     this.#row?.removeAttribute("aria-current");
     row?.setAttribute("aria-current", "true");
-    [this.#row, this.#startS, this.#retries] = [row, startS, 0];
+    [this.#row, this.#startS, this.#retries, this.#isSuspect] = [row, startS, 0, false];
   }
 
   #load(row, startS) {
@@ -230,6 +231,11 @@ export class Player {
     const cause = await causeOf(this.#audio);
     if (error !== this.#audio.error || !this.#isWanted) return; // The visitor has moved on, or paused.
     if (cause === "connection") return this.#waitForConnection();
+    // A signal that came back just before the check looks like damage, the first time.
+    if (cause === "damage" && !this.#isSuspect) {
+      this.#isSuspect = true;
+      return this.resume();
+    }
     const text = cause === "gone" ? gettext("“%(title)s” is no longer available.") : gettext("“%(title)s” could not be played.");
     this.#say(interpolate(text, this.#row.dataset));
     const row = this.#following(this.#row);
@@ -240,6 +246,7 @@ export class Player {
   #waitForConnection() {
     this.#say(gettext("The music could not be loaded. Check your connection, then tap play."));
     this.#failed.clear();
+    this.#isSuspect = false;
     if (this.#retries++ < MAX_RETRIES) this.#retry = setTimeout(() => this.resume(), RETRY_AFTER_MS);
   }
 

@@ -10,6 +10,7 @@ const id = Number(panel.dataset.walk);
 const [summary, status, trouble, progress, others] = ["summary span", ".state", ".error", "progress", ".others"].map((part) => panel.querySelector(part));
 const buttons = Object.fromEntries([...panel.querySelectorAll("button")].map((button) => [button.name, button]));
 let work; // The AbortController of what is under way.
+let savedEdition; // As this page last saw it. Another tab may renew the walk.
 
 const megabytes = new Intl.NumberFormat(language, { style: "unit", unit: "megabyte", maximumSignificantDigits: 3 });
 const sizeOf = (files) => megabytes.format(Math.max(Math.ceil(bytesOf(files) / 1e5), 1) / 10);
@@ -100,8 +101,10 @@ async function update(signal) {
   if (!saved) return;
   const onPage = (record) => {
     progress.max = bytesOf(record.files);
-    if (![saved.edition, edition].includes(record.edition)) location.reload();
+    if (![savedEdition, edition].includes(record.edition)) location.reload();
+    savedEdition = record.edition;
   };
+  onPage(saved);
   // Having no signal is no fault here.
   const record = await renew({ ...saved, language }, { signal, onPage, onProgress: showProgress }).catch(() => saved);
   if (!record) location.reload();
@@ -124,6 +127,10 @@ if (canSave) {
     showState().catch(apologise);
   });
   addEventListener("online", () => run(update));
+  document.addEventListener("visibilitychange", () => document.hidden || run(update));
   setInterval(() => run(update), RENEW_EVERY_MS);
-  showState().then(() => run(update), apologise);
+  ownRecord()
+    .then((record) => (savedEdition = record?.edition))
+    .then(showState)
+    .then(() => run(update), apologise);
 } else show(gettext("This browser cannot save walks from this site."));

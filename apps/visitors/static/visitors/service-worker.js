@@ -4,7 +4,8 @@ const RECORD = "/saved-walk.json";
 const PATIENCE_MS = 4000; // A weak signal may neither answer nor fail.
 const DISTRUST_MS = 30_000;
 const WALK = /^\/walks\/(?:[\w-]*-)?(\d+)\/$/;
-const LEADS_TO_WALKS = /^\/(walks\/|places\/[\w-]+\/)?$/;
+const PLACE = /^\/places\/(?:[\w-]*-)?(\d+)\/$/; // Only the id counts: a sign outlives a renaming.
+const HOME = /^\/(walks\/)?$/;
 
 let failedAtMs = 0;
 
@@ -17,7 +18,8 @@ addEventListener("fetch", (event) => {
   if (request.mode !== "navigate") {
     if (mayBeForAWalk(request)) event.respondWith(fileFor(request));
   } else if (WALK.test(pathname)) event.respondWith(walkPage(request, pathname));
-  else if (LEADS_TO_WALKS.test(pathname)) event.respondWith(pageOrWalk(request, pathname));
+  else if (PLACE.test(pathname)) event.respondWith(placeOrStop(request, pathname));
+  else if (HOME.test(pathname)) event.respondWith(homeOrWalk(request));
 });
 
 // What a script imports has that script as its referrer.
@@ -48,16 +50,18 @@ async function walkPage(request, pathname) {
   return response;
 }
 
-/** With no signal, a stop's sign leads to that stop of a saved walk, and the home page to the newest. */
-async function pageOrWalk(request, pathname) {
+/** With no signal, a stop's sign leads to that stop of a saved walk. */
+async function placeOrStop(request, pathname) {
+  const id = Number(PLACE.exec(pathname)[1]);
+  const record = (await records()).reverse().find(({ placeIds }) => placeIds.includes(id));
+  return fetchOr(request, record && Response.redirect(`${record.url}#stop-${record.placeIds.indexOf(id) + 1}`));
+}
+
+/** With no signal, the home page leads to the newest saved walk. A slow answer is waited for, or the site would be out of reach. */
+async function homeOrWalk(request) {
   const response = await fetch(request).catch(() => Response.error());
-  if (response.type !== "error" && response.status < 500) return response;
-  for (const record of (await records()).reverse()) {
-    const number = record.stops.indexOf(pathname) + 1;
-    if (number) return Response.redirect(`${record.url}#stop-${number}`);
-    if (!pathname.startsWith("/places/")) return Response.redirect(record.url);
-  }
-  return response;
+  const record = (response.type === "error" || response.status >= 500) && (await records()).at(-1);
+  return record ? Response.redirect(record.url) : response;
 }
 
 async function fileFor(request) {

@@ -40,13 +40,16 @@ const stops = [...document.querySelectorAll(".stop")].map((element, index) => {
   const own = visit.length || keepsSilence ? visit : before.slice(-1);
   before = onward;
   const introduction = element.querySelector(".introduction");
-  return { element, name, marker, introduction, own, onward, keepsSilence, partingM: Number(element.dataset.partingM) };
+  const partingM = Number(element.dataset.partingM);
+  return { element, name, marker, introduction, own, onward, keepsSilence, partingM, barsOnward: "barsOnward" in element.dataset };
 });
 
 const inTurn = (rows, row) => rows[(rows.indexOf(row) + 1) % rows.length];
-const onwardOf = (index) => stops[index === arrivals.current ? arrivals.leaving : index].onward;
+const leavingOf = (index) => (index === arrivals.current ? arrivals.leaving : index);
+const onwardOf = (index) => stops[leavingOf(index)].onward;
 const here = () => L.latLng(position.latitude, position.longitude);
 const hasFix = () => position?.accuracy <= VAGUEST_M;
+const isAt = (index) => arrivals.isAt(index) || (index === arrivals.current && tappedAt?.distanceTo(here()) <= RADIUS_M + position.accuracy);
 
 // The way on has the next stop's music, which may clash with this one's, or be banned here. So each
 // keeps to its own: a stop's repeats while the visitor stays, and the way's until they arrive.
@@ -67,13 +70,17 @@ function opening() {
   return { queue, place: name, after: (row) => inTurn(queue, row) };
 }
 
-/** Without a position, a visit is taken to last as long as its music. One with none lasts until they tap to walk on. */
+/**
+ * Without a position, as inside a church, a visit is taken to last as long as its music. It lasts until
+ * they tap to walk on if it has none, or if the way's music must not be heard there.
+ */
 function stays(index) {
-  const { own, partingM } = stops[index];
+  const [{ own }, { partingM, barsOnward }] = [stops[index], stops[leavingOf(index)]];
   const hasOnward = onwardOf(index).length > 0;
-  if (!hasFix()) return !own.length || !stops[index + 1] || !(hasOnward || stops[index + 1].keepsSilence);
-  const isWhereTheyTapped = index === arrivals.current && tappedAt?.distanceTo(here()) <= RADIUS_M + position.accuracy;
-  return arrivals.isAt(index) || isWhereTheyTapped || (hasOnward && here().distanceTo(shape.stops[index]) < partingM);
+  const next = stops[index === arrivals.current ? arrivals.next : index + 1];
+  if (!next && !(hasOnward && hasFix())) return true; // A last stop's grounds may be wide.
+  if (!hasFix()) return !own.length || (hasOnward ? barsOnward || partingM > 0 : !next.keepsSilence);
+  return isAt(index) || (hasOnward && here().distanceTo(shape.stops[index]) < partingM);
 }
 
 /** Begin with the stop's introduction, the first time, and otherwise with its own music, if it has any. */
@@ -137,10 +144,17 @@ function look() {
   if (arrivals.observe(distancesM, position.accuracy, Date.now()) !== null) {
     tappedAt = undefined;
     onArrival();
-  } else if (arrivals.current === null) {
-    // A walk may be joined at a silent stop, whose silence does not wait for the arrival to be sure.
-    if (player.row && stops.some((stop, index) => stop.keepsSilence && arrivals.isAt(index))) player.hush();
-  } else if (!player.row && hasFix() && !stays(arrivals.current)) walkOn();
+  } else if (hasFix()) keepUp(arrivals.current);
+}
+
+// A stop's silence does not wait for the arrival to be sure, and holds for one who passes it again.
+function keepUp(current) {
+  if (!isAt(current) && stops.some((stop, index) => stop.keepsSilence && isAt(index))) {
+    if (player.row?.dataset.track) player.hush();
+  } else if (current !== null && !player.row) {
+    if (!stays(current)) walkOn();
+    else if (stops[current].own.length) enter(current);
+  }
 }
 
 function onPosition({ coords }) {
