@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from apps.game.blocklist import Blocklist, default_blocklist
+from apps.game.blocklist import Blocklist, default_blocklist, has_contact
 from apps.game.translations import translations
 from apps.game.word_match import MAX_WORD_LENGTH, clean, key
 
@@ -51,7 +51,8 @@ class Glossary:
         return Reading(key(text), clean(text)) if is_name else None
 
     def allows_nickname(self, nickname: str) -> bool:
-        return not self._nicknames.blocks(nickname) and not self._is_blocked(nickname)
+        is_blocked = self._nicknames.blocks(nickname) or self._is_blocked(nickname)
+        return not is_blocked and not has_contact(nickname)
 
     def _read_afresh(self, text: str) -> Reading | None:
         label = clean(text)

@@ -41,7 +41,7 @@ def test_a_block_holds_in_any_disguise_but_not_within_longer_words():
     )
     innocent = ["rattle", "pirate", "total", "rubbish", "admin", "笨"]
     assert blocked_among([*disguised, *innocent], glossary) == disguised
-    nicknames = ["Ad Min", "Admin99", "Mr Rat", "Rat99", "Ada", "Badminton"]
+    nicknames = ["Ad Min", "Admin99", "Mr Rat", "Rat99", "www.example.org", "Ada", "Badminton"]
     assert [*filter(glossary.allows_nickname, nicknames)] == ["Ada", "Badminton"]
 
 
@@ -58,7 +58,9 @@ def test_a_new_site_blocks_abuse_in_every_language():
     abuse = listed(
         "fuck, fuckyou, sh1t, ashole, wankr, Bitch99, Scheiße, Scheissmusik, "
         "du Arschloch, merde, connard, hijo de puta, gilipollas, cazzo, stronzo, "
-        "kurwa, spierdalaj, 死ねよ, クソ曲, ファック, 傻逼音乐, 他妈的, 🖕"
+        "kurwa, spierdalaj, 死ねよ, クソ曲, ファック, 傻逼音乐, 他妈的, 🖕, "
+        "mer de, sh it music, f u c k you, so bi tch, eres un hijo de puta, blow job lol, "
+        "色情音乐, 吉他妈的, 操你妈妈的, この曲はくそ, 4ss, 80shit"
     )
     assert blocked_among(abuse) == abuse
 
@@ -70,9 +72,19 @@ def test_a_new_site_blocks_no_ordinary_word_or_name():
         "rapping, bass, brass, cocktail, Scunthorpe, Dick Dale, Sex Pistols, "
         "John Lee Hooker, Maria, Moses, Hancock, Yamashita, BWV 455, Op. 13, "
         "pédale, ファンタジー, カントリー, メロディック, ショスタコービッチ, "
-        "なめらか, 女性, 激情, 性感, 吹箫, 舞妓"
+        "なめらか, 女性, 激情, 性感, 吹箫, 舞妓, "
+        "branle, Jodler, viola bastarda, suka biłgorajska, Cazzati, Conway Twitty, 45s"
     )
     assert blocked_among(ordinary) == []
+
+
+def test_innocent_neighbours_do_not_spell_a_word_of_the_default_list():
+    phrases = listed(
+        "80s hits, 60's hit, La mer de Debussy, Por no llorar, con o sin ti, danse du pas, "
+        "Gang Gang Dance, they came to dance, 岁月经典, 音色情感, 蓝色情歌, 标题性交响曲, "
+        "民族性器乐, 生日你好, どくそう, すごくそうだい"
+    )
+    assert blocked_among(phrases) == []
 
 
 def test_listeners_real_words_are_not_blocked(sample_data):

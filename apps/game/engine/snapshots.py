@@ -1,9 +1,9 @@
 """What one player may know of a game. Nothing else about it leaves the server."""
 
-import re
 from collections import Counter
 from typing import Any
 
+from apps.game.blocklist import has_contact
 from apps.game.engine.points import FORBIDDEN_AFTER
 from apps.game.engine.state import Ending, Partner, Phase, Round, State, Word
 from apps.game.readings import Glossary
@@ -11,9 +11,6 @@ from apps.game.readings import Glossary
 Snapshot = dict[str, Any]
 
 SHOWN_BEFORE_FORBIDDEN = 12  # Of the words on their way to the blacklist.
-
-# A web address, an email address or a phone number.
-_CONTACT = re.compile(r"://|\bwww\.|\w\.(com|net|org)\b|\w@\w+\.\w|(\d[ -]?){9}", re.IGNORECASE)
 
 
 def snapshot(state: State, seat: int, now: float, glossary: Glossary) -> Snapshot:
@@ -85,7 +82,7 @@ def _revealed(finished: Round, seat: int, glossary: Glossary) -> Snapshot:
         "attribution": finished.deal.attribution,
         "partner": finished.partner,
         "words": list(map(_shown, _words(finished, seat, glossary))),
-        "partner_words": [_shown(w) for w in theirs if w.points or not _CONTACT.search(w.text)],
+        "partner_words": [_shown(w) for w in theirs if w.points or not has_contact(w.text)],
     }
 
 
