@@ -42,6 +42,10 @@ def test_every_path_that_is_named_exists():
     assert [(file, path) for file, path in named if not (ROOT / path).exists()] == []
 
 
+def test_no_page_holds_a_merges_markers():
+    assert [page for page in PAGES if re.search(r"^[<>]{7} ", page.read_text(), re.M)] == []
+
+
 def test_the_architecture_page_has_every_app_and_names_real_modules():
     page = (ROOT / "docs/contributors/architecture.md").read_text()
     sections = dict(re.findall(r"^### `(.+?)/`([^#]+)", page, re.M))

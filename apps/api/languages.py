@@ -13,8 +13,11 @@ def language_of(request: Request) -> str:
 
 
 def in_callers_language(request: Request) -> AbstractContextManager[None]:
-    """A caller that names none gets English, and places' and walks' own texts."""
-    if not request.META.get("HTTP_ACCEPT_LANGUAGE"):
+    """A caller that names none gets English, and places' and walks' own texts.
+
+    Node's `fetch` sends `*` unasked, and that names none.
+    """
+    if not languages.wishes(request.META.get("HTTP_ACCEPT_LANGUAGE", "")):
         return translation.override(None)
     return languages.override(language_of(request))
 

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import Avg, Count, F, Max, Min, QuerySet
 from django.db.models.functions import Floor
 from django.http import JsonResponse, QueryDict
+from django.utils.translation import gettext
 
 from apps.catalog.geo import longitude_spans
 from apps.catalog.models import Place
@@ -15,10 +16,13 @@ from apps.core.lookups import in_any_range
 
 CELLS_ACROSS = 16
 MIN_CELL_DEGREES = 1e-6
+OPENSTREETMAP = '<a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a>'
 
 
 def tiles() -> dict[str, str]:
-    return {"url": settings.MAP_TILE_URL, "attribution": settings.MAP_ATTRIBUTION}
+    if (attribution := settings.MAP_ATTRIBUTION) is None:
+        attribution = gettext("© %(openstreetmap)s contributors") % {"openstreetmap": OPENSTREETMAP}
+    return {"url": settings.MAP_TILE_URL, "attribution": attribution}
 
 
 def bounds_of(places: QuerySet[Place]) -> dict[str, float | None]:

@@ -46,10 +46,11 @@ class Entry(NamedTuple):
     kind: str = ""
     country: str = ""
     is_published: bool = True
+    style: str = ""
 
 
 class _Word(NamedTuple):
-    """A word of a search, with the kinds and countries that it names in the reader's language."""
+    """A word of a search, and the kinds, styles and countries that it names for the reader."""
 
     text: str
     named: frozenset[str]
@@ -60,7 +61,7 @@ class SearchIndex:
     def __init__(self, entries: Iterable[Entry]) -> None:
         """Equally good matches keep the entries' order."""
         self.entries = list(entries)
-        self._kinds = {entry.kind for entry in self.entries} - {""}
+        self._terms = {text for e in self.entries for text in (e.kind, e.style)} - {""}
         self._countries = {entry.country for entry in self.entries} - {""}
         self._labels: dict[str, dict[str, str]] = {}
 
@@ -70,7 +71,11 @@ class SearchIndex:
         words = [self._word(word) for word in sorted(set(typed), key=len, reverse=True)]
         found = self.entries
         for word, _, begun in words:
-            found = [e for e in found if word in e.text or e.country in begun or e.kind in begun]
+            found = [
+                e
+                for e in found
+                if word in e.text or e.country in begun or e.kind in begun or e.style in begun
+            ]
         phrase = " ".join(typed)
         found = sorted(found, key=lambda entry: _match(entry, phrase, words))
         return [entry.pk for entry in found if with_drafts or entry.is_published]
@@ -78,8 +83,8 @@ class SearchIndex:
     def _word(self, word: str) -> _Word:
         language = languages.active()
         if language not in self._labels:
-            kinds = {kind: f" {_folded(term(kind))} " for kind in self._kinds if term(kind) != kind}
-            self._labels[language] = kinds | {
+            terms = {text: f" {_folded(term(text))} " for text in self._terms if term(text) != text}
+            self._labels[language] = terms | {
                 code: f" {_folded(' '.join(local_names.country_spellings(code)))} "
                 for code in self._countries
             }
@@ -109,11 +114,16 @@ def search_published_places(text: str) -> list[int]:
 
 
 def search_descriptions(items: QuerySet[Any], text: str) -> list[int]:
-    if not (words := [word for word in text.split()[:MAX_WORDS] if _folded(word).isalnum()]):
+    if not (words := re.findall(r"[^\W_]+", text)[:MAX_WORDS]):
         return []
 
+    def holds(field: str, word: str) -> Q:
+        """SQLite ignores the case only of ASCII letters."""
+        spellings = {word} if word.isascii() else {word, word.lower(), word.capitalize()}
+        return reduce(or_, (Q(**{f"{field}__icontains": one}) for one in spellings))
+
     def holds_words(field: str) -> Q:
-        return reduce(and_, (Q(**{f"{field}__icontains": word}) for word in words))
+        return reduce(and_, (holds(field, word) for word in words))
 
     translated = reduce(or_, map(holds_words, keys_of("description").values()))
     found = items.filter(holds_words("description") | (~Q(translations={}) & translated))
@@ -121,11 +131,11 @@ def search_descriptions(items: QuerySet[Any], text: str) -> list[int]:
 
 
 def _match(entry: Entry, phrase: str, words: Sequence[_Word]) -> Match:
-    text, is_whole = entry.text, True
+    text, is_whole, details = entry.text, True, (entry.country, entry.kind, entry.style)
     for word, named, begun in words:
-        if not (f" {word} " in text or entry.country in named or entry.kind in named):
+        if f" {word} " not in text and named.isdisjoint(details):
             is_whole = False
-            if not (f" {word}" in text or entry.country in begun or entry.kind in begun):
+            if f" {word}" not in text and begun.isdisjoint(details):
                 return Match.PARTS_OF_WORDS
     if not is_whole:
         return Match.START_OF_NAME if f"\n {phrase}" in text else Match.STARTS_OF_WORDS
@@ -148,10 +158,8 @@ _folded_detail = lru_cache(4096)(_folded)
 
 @versioned("place names")
 def _places() -> SearchIndex:
-    columns = "name", translated_names(), "city", "style", "kind", "country", "is_published"
+    columns = "name", translated_names(), "city", "kind", "country", "is_published", "style"
     return SearchIndex(
-        entry_of(pk, [name, *(translated or {}).values()], (city, style, kind), kind, *others)
-        for pk, name, translated, city, style, kind, *others in Place.objects.values_list(
-            "pk", *columns
-        )
+        entry_of(pk, [name, *(names or {}).values()], (city, style, kind), kind, *others, style)
+        for pk, name, names, city, kind, *others, style in Place.objects.values_list("pk", *columns)
     )

@@ -17,19 +17,21 @@ Heavy, Lightweight, Melancholic, Modern, Open, Sad, Sentimental, Serene, Spiritu
 Tender, Thrilling, Warm
 """
 _KINDS = """\
-abbey, amusement park, aquarium, archaeological site, attraction, basilica, battlefield, beach,
-bridge, café, castle, cathedral, cave, cemetery, chapel, church, city gate, city wall, club,
-concert hall, event, exhibition hall, Ferris wheel, forest, fortress, fountain, gallery, garden,
-harbour, hill, house, inn, island, lake, library, lighthouse, market, mausoleum, memorial,
-monastery, monument, mosque, mountain, museum, national park, observatory, old town, opera house,
-outdoor pool, palace, park, river, ruins, shopping street, shrine, square, stadium, station,
-statue, street, synagogue, temple, theatre, tower, town hall, university, viewpoint, village,
-waterfall, zoo
+abbey, amusement park, animal park, aquarium, archaeological site, art museum, attraction,
+basilica, battlefield, beach, botanical garden, bridge, cable car, café, castle, cathedral, cave,
+cemetery, chapel, church, city gate, city wall, club, coffee house, concert hall, day out, event,
+exhibition hall, Ferris wheel, forest, fortress, fountain, gallery, garden, gorge, harbour, hill,
+historic site, house, inn, island, lake, library, lighthouse, market, mausoleum, memorial, mill,
+monastery, monument, mosque, mountain, museum, national park, nature, nature reserve,
+observatory, old town, opera house, outdoor pool, palace, park, place of remembrance, playground,
+restaurant, river, ruins, shopping street, shrine, square, stadium, station, statue, street,
+synagogue, temple, theatre, thermal baths, tower, town hall, university, viewpoint, village,
+vineyard, water park, waterfall, zoo
 """
 _STYLES = """\
 Art Deco, Art Nouveau, Baroque, Brutalist, Byzantine, Contemporary, Georgian, Gothic,
-Gothic Revival, Historicism, Modernist, Neoclassical, Renaissance, Renaissance Revival, Rococo,
-Romanesque
+Gothic Revival, Historicism, Mannerist, Modern, Modernist, Neoclassical, Renaissance,
+Renaissance Revival, Rococo, Romanesque
 """
 _GENRES_AND_SOUNDS = """\
 acoustic, alternative, ambient, beat, blues, cello, choir, classical, country, dance, drums,

@@ -85,10 +85,7 @@ MAX_DOWNLOAD_MB = env.int("MAX_DOWNLOAD_MB", 100)
 TIME_ZONE = env.str("TIME_ZONE", "UTC")
 
 MAP_TILE_URL = env.str("MAP_TILE_URL", "https://tile.openstreetmap.org/{z}/{x}/{y}.png")
-MAP_ATTRIBUTION = env.str(
-    "MAP_ATTRIBUTION",
-    '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors',
-)
+MAP_ATTRIBUTION = env.str("MAP_ATTRIBUTION", None)  # OpenStreetMap's, in the reader's language.
 
 STATIC_URL = "/static/"
 DATA_UPLOAD_MAX_NUMBER_FILES = 500

@@ -20,6 +20,7 @@ def test_every_answer_follows_the_language_and_addresses_do_not(api):
     walk = make_walk(place, name="Altstadt", name_en="Old Town", name_ja="旧市街")
     for language, name, walk_name in [
         ("", "Dom", "Altstadt"),
+        ("*", "Dom", "Altstadt"),
         ("de-AT", "Dom", "Altstadt"),
         ("ja,en;q=0.5", "大聖堂", "旧市街"),
         ("ko", "Cathedral", "Old Town"),

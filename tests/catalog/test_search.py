@@ -55,15 +55,21 @@ def test_any_name_finds_itself_and_no_text_breaks_it(names, text):
         ("fr", "japon temple", True),
         ("ja", "日本", True),
         ("de", "tempel", True),
+        ("ja", "バロック", True),
+        ("de", "barock tempel", True),
+        ("de", "gotik", False),
         ("en", "pan", False),
+        ("fr", "étonnante", True),
+        ("fr", "SURÉLEVÉE", True),
+        ("fr", "«demi-lune»", True),
         ("en", "terrasse bois", True),
         ("en", "terrasse pierre", False),
     ],
 )
 def test_it_finds_every_language_and_the_readers_name_for_a_country(language, text, is_found):
     texts = {"name_ja": "清水寺（サン・ミシェル）", "name_de": "Reines Wasser"}
-    texts["description_fr"] = "Une terrasse en bois."
-    place = make_place("Kiyomizu-dera", country="JP", kind="temple", **texts)
+    texts["description_fr"] = "Étonnante terrasse en bois, surélevée et en demi-lune."
+    place = make_place("Kiyomizu-dera", country="JP", kind="temple", style="Baroque", **texts)
     make_place("Draft", country="JP", kind="temple", is_published=False, **texts)
     with languages.override(language):
         assert search_published_places(text) == [place.pk] * is_found

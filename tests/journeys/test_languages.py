@@ -15,7 +15,7 @@ TITLES = ["Salzburger Ländler", "Im Mirabellgarten", "Abend in Salzburg"]
 # Hidden texts count, since a screen reader says them. What names its own language does not.
 TEXT = """() => {
     const body = document.body.cloneNode(true);
-    body.querySelectorAll("script, noscript, [lang], .languages [aria-hidden], .leaflet-control-attribution")
+    body.querySelectorAll("script, noscript, [lang], .languages [aria-hidden]")
         .forEach((node) => node.matches(".sign") || node.remove());
     const said = [...body.querySelectorAll("*")].flatMap((node) => [
         ...["aria-label", "aria-valuetext", "alt", "title", "placeholder"].map((name) => node.getAttribute(name)),
@@ -85,7 +85,7 @@ def test_salzburgs_sheet_becomes_a_site_with_no_english_from_the_sign_to_the_gam
     sheet = sample_data / "places/salzburg-de.csv"
     rows = csv.DictReader(sheet.read_text("utf-8-sig").splitlines(), delimiter=";")
     cells = [cell for row in rows for column, cell in row.items() if "(EN)" not in column]
-    theirs = " ".join([NAME, *TITLES, *cells, "MusicTagger", "Deutsch"])
+    theirs = " ".join([NAME, *TITLES, *cells, "MusicTagger Deutsch Leaflet OpenStreetMap"])
     tunes = [write_tune(tmp_path / f"{title}.wav", seed) for seed, title in enumerate(TITLES)]
     site.env["PLACEMUSIC_GAME_LOBBY_S"] = "60"
 
