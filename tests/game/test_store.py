@@ -117,7 +117,7 @@ def test_two_on_one_network_are_told_so_unless_each_counts(track, is_supervised)
 
 
 def test_an_upgrade_finds_pairs_scores_and_applies_the_default_blocks(track):
-    upgrade = import_module("apps.game.migrations.0003_pair_score_and_allowed_words")
+    upgrade = import_module("apps.game.migrations.0004_past_games")
     ada, bob = make_player(), make_player()
     said = {ada: "rock, shit, pop", bob: "rock, shit"}
     record_round(track, said, score=1500, had_stand_in=True)
