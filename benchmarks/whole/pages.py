@@ -8,6 +8,8 @@ PUBLIC_QUERIES = ["/?search=ba", "/?page=2", "/tracks/?search=ba", "/tracks/?sea
 ADMIN_QUERIES = [
     *("catalog/place/?q=ba", "catalog/place/map/?west=-180&east=180&south=-90&north=90"),
     *("catalog/place/{place}/music/side-by-side/", "catalog/musician/?q=Musician"),
+    *("catalog/place/?kind=church", "catalog/place/?tag=1", "catalog/place/?policy=automatic"),
+    *("catalog/place/?sensitivity=suggested-remembrance", "catalog/place/?approval=needed"),
     *("catalog/track/?q=ba", "catalog/track/?q=nowhere", "catalog/track/?q=ba+nowhere"),
     *("catalog/track/?cleared=yes", "catalog/track/?cleared=no"),
     *("catalog/track/?duplicates=likely", "catalog/track/?duplicates={track}"),
