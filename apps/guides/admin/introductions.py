@@ -9,17 +9,17 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from unfold import widgets
+from unfold.admin import StackedInline
 
 from apps.catalog.audio.decoder import UnreadableAudioError
 from apps.catalog.audio.encoder import MAX_SPEECH_S, Speech, encode_speech
 from apps.catalog.models import Place
-from apps.core.admin import InlineFormSet, ModelAdmin, TabularInline
+from apps.core.admin import InlineFormSet, ModelAdmin
 from apps.core.forms import RowForm
 from apps.core.texts import english_name_of
 from apps.guides.models import Introduction
 
 PREFIX = "introductions"
-LEGIBLE = {"style": "min-width: 8rem"}  # A table would squeeze a select to a few letters.
 
 
 class IntroducedAdmin(ModelAdmin):
@@ -65,7 +65,7 @@ class RecordingInput(widgets.UnfoldAdminFileFieldWidget):
 class IntroductionForm(RowForm):
     recording = RecordingField(
         widget=RecordingInput({"accept": "audio/*"}),
-        help_text=f"An audio file of up to {MAX_SPEECH_S // 60} minutes.",
+        help_text=f"An audio file of up to {MAX_SPEECH_S // 60} minutes. It replaces any stored one.",
     )
 
     instance: Introduction
@@ -103,8 +103,8 @@ class IntroductionFormSet(InlineFormSet):
             seen.add(key)
 
 
-class IntroductionInline(TabularInline):
-    """A place's own introductions."""
+class IntroductionInline(StackedInline):
+    """A place's own introductions. A table would leave their texts no room."""
 
     model = Introduction
     form = IntroductionForm
@@ -123,9 +123,7 @@ class IntroductionInline(TabularInline):
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "text":
-            kwargs["widget"] = widgets.UnfoldAdminTextareaWidget({"rows": 3})
-        if db_field.name == "language":
-            kwargs["widget"] = widgets.UnfoldAdminSelectWidget(LEGIBLE)
+            kwargs["widget"] = widgets.UnfoldAdminTextareaWidget({"rows": 5})
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     @admin.display(description="Listen")
@@ -151,6 +149,6 @@ class StopIntroductionInline(IntroductionInline):
             # One whose stop was removed stays, unheard, until the stop is back or it is deleted.
             stops, introduced = obj.stops.values("place"), obj.introductions.values("place")
             field.queryset = Place.objects.filter(Q(pk__in=stops) | Q(pk__in=introduced))
-            field.label, field.widget = "Stop", widgets.UnfoldAdminSelectWidget(LEGIBLE)
+            field.label, field.widget = "Stop", widgets.UnfoldAdminSelectWidget()
             field.widget.choices = field.choices
         return formset
