@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from apps.catalog.models import Place, Track
 from apps.recommendations.models import Feedback, Rule
+from tests.asgi import beside_the_browser
 from tests.factories import make_place
 from tests.visitors.conftest import LONGITUDE, introduce, make_walk, rank_all
 
@@ -277,6 +278,9 @@ def test_a_walk_is_followed_by_hand_and_outlasts_its_page(silent_stop, url, phon
     for _ in range(4):
         hear_out(phone, 1)
         expect_playing(phone, "Dirge|March")
+    beside_the_browser(lambda: Place.objects.filter(name="Grave").update(is_published=False))
+    phone.reload()
+    expect(phone.locator(".stop[aria-current] header")).to_contain_text(re.compile(r"3\s+Old Keep"))
     phone.get_by_role("button", name="End the walk").click()
     phone.reload()
     expect(phone.get_by_role("button", name="Start the walk")).to_be_visible()

@@ -65,7 +65,7 @@ class RecordingInput(widgets.UnfoldAdminFileFieldWidget):
 class IntroductionForm(RowForm):
     recording = RecordingField(
         widget=RecordingInput({"accept": "audio/*"}),
-        help_text=f"An audio file of up to {MAX_SPEECH_S // 60} minutes. It replaces any stored one.",
+        help_text=f"An audio file of up to {MAX_SPEECH_S // 60} minutes. It replaces the last.",
     )
 
     instance: Introduction

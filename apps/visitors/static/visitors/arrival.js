@@ -10,12 +10,14 @@ export class Arrivals {
   #overruled = new Set();
   #within = [];
   #candidate = null;
+  #placeIds;
   #last;
   #isLoop;
   #endsAtFirst;
 
   /** `placeIds` are the stops'. A loop's route ends where it began, with or without a stop there. */
   constructor(placeIds, { isLoop = false } = {}) {
+    this.#placeIds = placeIds;
     this.#last = placeIds.length - 1;
     this.#endsAtFirst = this.#last > 0 && placeIds[0] === placeIds[this.#last];
     this.#isLoop = isLoop || this.#endsAtFirst;
@@ -37,11 +39,14 @@ export class Arrivals {
   }
 
   toJSON() {
-    return { current: this.current, visited: [...this.#visited] };
+    return { current: this.current, visited: [...this.#visited], placeIds: this.#placeIds };
   }
 
-  restore({ current, visited }) {
-    [this.current, this.#visited] = [current, new Set(visited)];
+  /** The walk may have lost or gained a stop meanwhile. If it lost the current one, an earlier one stands in. */
+  restore({ current, visited, placeIds }) {
+    const now = (stop) => Math.max(this.#placeIds.lastIndexOf(placeIds[stop], stop), this.#placeIds.indexOf(placeIds[stop]));
+    const kept = (stops) => stops.map(now).filter((stop) => stop >= 0);
+    [this.current, this.#visited] = [kept([...visited, current]).at(-1) ?? null, new Set(kept(visited))];
   }
 
   /**

@@ -11,7 +11,7 @@ const LOOP_GAP_M = 50; // A route whose ends are this near is a loop.
 const REMEMBERED_FOR_MS = 12 * 3600 * 1000;
 
 const shape = read("walk-shape");
-const memoryKey = `walk ${shape.id}: ${shape.placeIds}`;
+const memoryKey = `walk ${shape.id}`;
 const start = document.getElementById("start");
 const dock = document.querySelector(".dock");
 const player = new Player(dock);
@@ -234,7 +234,7 @@ function takeUp({ audio, startS, isPlaying, isFollowed, ...memory }) {
   introduced = new Set(memory.introduced);
   const { queue, ...options } = arrivals.current === null ? opening() : music(arrivals.current);
   const same = queue.find((row) => row.dataset.audio === audio);
-  const row = same ?? (audio && (stops[arrivals.current]?.own ?? queue)[0]); // It may have been withdrawn.
+  const row = same ?? (audio && stops[arrivals.current]?.own[0]); // It may have been withdrawn.
   if (row) player.cue(queue, { ...options, row, startS: same ? startS : 0 });
   else player.hush({ thenPlay: true });
   if (isPlaying) player.resume();
