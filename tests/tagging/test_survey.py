@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from django.contrib.sessions.models import Session
 from django.core.files.base import ContentFile
 from django.test import Client
+from playwright.sync_api import expect
 
 from apps.catalog.models import Rights, Track
 from apps.core.storage import media
@@ -150,6 +153,7 @@ def test_back_reload_and_a_second_tab_keep_answers_with_their_items(
     first, second = sorted(items, key=lambda item: f"/{item.pk}/" not in page.url)
     page.get_by_label("Calm").check()
     send(page, "None fits")  # Refused, which leaves a POST in the history.
+    expect(page.get_by_role("alert")).to_be_focused()  # Or a long description would hide it.
     answer_and_come_back(page, "Save and next")
     page.go_back()
     page.get_by_label("Calm").uncheck()
@@ -159,6 +163,14 @@ def test_back_reload_and_a_second_tab_keep_answers_with_their_items(
     assert "Thank you" in page.content()
     saved = {judgement.item: judgement.chosen for judgement in Judgement.objects.all()}
     assert (saved, Judgement.objects.count()) == ({first: tag_ids("Sad"), second: []}, 2)
+
+
+def test_an_answer_is_kept_without_scripts_whichever_address_showed_the_item(client):
+    make_place()
+    page = OpenPage(client, "/tag/")
+    action = re.search('<form method="post" action="(.*?)"', page.response.text)[1]
+    client.post(action, page.values | {"chosen": tag_ids("Calm"), "action": "save"})
+    assert Judgement.objects.get().chosen == tag_ids("Calm")
 
 
 def test_no_word_counts_only_when_it_is_meant(client):
