@@ -25,12 +25,13 @@ def city_name(name: str) -> str:
     return labels.pop() if len(labels) == 1 else name
 
 
-def city_name_at(name: str, position: Position) -> str:
+def city_name_at(name: str, position: tuple[float | None, float | None]) -> str:
     """Translate a place's city, of which the graph may know only a namesake."""
-    if (code := languages.active()) == languages.ENGLISH:
+    code, (latitude, longitude) = languages.active(), position
+    if code == languages.ENGLISH or not name or latitude is None or longitude is None:
         return name
     for label, positions in _kept()(name, code):
-        if any(geo.distance_m(*position, *its) < SAME_CITY_M for its in positions):
+        if any(geo.distance_m(latitude, longitude, *its) < SAME_CITY_M for its in positions):
             return label
     return name
 

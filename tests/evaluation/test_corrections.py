@@ -6,6 +6,8 @@ from django.test import Client
 from apps.catalog.models import Place
 from apps.evaluation import lifecycle
 from apps.evaluation.models import Step
+from apps.jobs.progress import Progress
+from apps.knowledge.sources import import_file
 from apps.tagging.models import Judgement
 from tests.evaluation.people import Person, exported, open_study, table, withhold
 from tests.pages import OpenPage
@@ -118,3 +120,18 @@ def test_what_is_stored_does_not_depend_on_the_language():
     assert shown > {("en", "Church"), ("de", "Kirche"), ("ja", "Church")}
     assert {row["genre"] for row in exported(study, "genres")} == {"Classical"}
     assert {row["place"] for row in exported(study, "answers")} == {"Church", "Club"}
+
+
+def test_a_study_and_the_survey_say_where_a_place_is_in_the_readers_language(tmp_path):
+    (tmp_path / "city.ttl").write_text(
+        """@prefix wd: <http://www.wikidata.org/entity/> .
+        @prefix wdt: <http://www.wikidata.org/prop/direct/> .
+        wd:Q2079 wdt:P31 wd:Q515 ; wdt:P625 "Point(12.37 51.34)" ;
+            <http://www.w3.org/2000/01/rdf-schema#label> "Leipzig"@en, "Lipsk"@pl ."""
+    )
+    import_file(tmp_path / "city.ttl", Progress())
+    Place.objects.update(country="DE", latitude=51.34, longitude=12.37)
+    study = open_study(methods=["tag", "auto_tag"])
+    person = Person(study, client=Client(headers={"Accept-Language": "pl"}))
+    assert "Lipsk, Niemcy" in person.page.text
+    assert "Lipsk, Niemcy" in person.client.get("/tag/").text

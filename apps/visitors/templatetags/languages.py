@@ -78,8 +78,6 @@ def licence(text: str) -> str:
 
 @register.filter
 def city(place: Place | Spot) -> str:
-    if not place.city or place.latitude is None or place.longitude is None:
-        return place.city
     return city_name_at(place.city, (place.latitude, place.longitude))
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from random import Random
 from typing import Any
 
+from apps.catalog import local_names
 from apps.catalog.models import Genre, Place
 from apps.catalog.queries import genres_of
 from apps.core import languages
@@ -14,6 +15,7 @@ from apps.evaluation.models.studies import MAX_STIMULI
 from apps.evaluation.rankings import bring_up_to_date
 from apps.evaluation.stimuli import Drawn, is_closed, playable_tracks, require_music, shuffled_ids
 from apps.jobs.progress import Progress
+from apps.knowledge.labels import city_name_at
 from apps.recommendations.cards import cards_of
 from apps.recommendations.models import Method
 from apps.recommendations.options import RankingOptions
@@ -119,7 +121,9 @@ def _translations(place: Place) -> dict[str, dict[str, str]]:
     translations = {}
     for code in languages.known():
         with languages.override(code):
-            local = [place.local_name, place.whereabouts, place.local_description]
+            city = city_name_at(place.city, (place.latitude, place.longitude))
+            whereabouts = local_names.whereabouts(city, place.country)
+            local = [place.local_name, whereabouts, place.local_description]
         pairs = zip(own, local, strict=True)
         translations[code] = {field: text for field, text in pairs if text != own[field]}
     return translations
