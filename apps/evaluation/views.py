@@ -106,10 +106,14 @@ def audio(request: HttpRequest, slug: str, step_id: int, position: int) -> HttpR
 @never_cache
 @get_or_post
 def game(request: HttpRequest, slug: str) -> HttpResponse:
-    """Say how much of a game is left to play. Pressing Play posts here, and takes the seat."""
+    """Say how much of a game is left to play. Pressing Play posts here, and takes the seat.
+
+    The page names its step, since one that was left open must not act on the next game.
+    """
     visit = Visit.to(request, slug)
     form = steps.open_form(visit.participant) if visit.participant else None
-    if not isinstance(form, PlayForm) or not visit.is_running:
+    is_shown = form is not None and request.GET.get("step") == str(form.step.pk)
+    if not (isinstance(form, PlayForm) and is_shown and visit.is_running):
         return JsonResponse({"reason": _("This game is over. Reload the page.")}, status=409)
     if request.method == "POST":
         form.invite(request)

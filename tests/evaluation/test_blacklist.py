@@ -1,3 +1,4 @@
+import re
 import time
 from collections import Counter
 from datetime import timedelta
@@ -37,6 +38,10 @@ def seat(person):
     return matchmaking.join(*players.admit(person.client.session, slug), "", time.time(), Random(0))
 
 
+def game_url(person):
+    return re.search('data-url="(.*?)"', person.page.text)[1]
+
+
 def play(people, words, rounds=2, ends=True):
     """Both type the same words in rounds of 30 seconds, by the game's own rules."""
     _, game = map(seat, people)
@@ -73,7 +78,7 @@ def test_a_lobby_admits_only_those_whose_turn_it_is_and_has_no_stand_ins(study, 
     assert "control" not in ada.page.text.replace("controls", "")
 
     lifecycle.set_open(study, is_open=False)
-    assert ada.client.post(f"{ada.url}game/").status_code == 409
+    assert ada.client.post(game_url(ada)).status_code == 409
     assert not study.lobbies.filter(is_open=True).exists()
 
 
@@ -83,7 +88,7 @@ def test_both_games_and_the_questionnaire_are_reported_by_variant(study):
     for _ in range(2):
         words = ["pop", "reel", "jig"] if team[0].step.dealt["variant"] == "full" else ["rock"]
         play(team, words, rounds=1)
-        assert team[0].client.get(f"{team[0].url}game/").json()["is_done"] is False
+        assert team[0].client.get(game_url(team[0])).json()["is_done"] is False
         assert "1 more minute" in team[0].answer()
         play(team, words, rounds=1)
         for person in team:
@@ -108,6 +113,16 @@ def test_both_games_and_the_questionnaire_are_reported_by_variant(study):
     assert {row["preferred"] for row in exported(study, "opinions")} == {first}
     assert {row["circle"] for row in exported(study, "games")} == {"1"}
     assert len(exported(study, "words")) == 16
+
+
+def test_a_page_left_open_on_the_first_game_neither_shows_nor_joins_the_second(study):
+    ada, bob = Person(study), Person(study)
+    left_open = game_url(ada)
+    play([ada, bob], ["rock"])
+    ada.answer()
+    for ask in (ada.client.get, ada.client.post):
+        assert "is over" in ask(left_open).json()["reason"]
+        assert ask(game_url(ada)).json()["is_done"] is False
 
 
 def test_preferences_count_partners_as_one_circle(study):

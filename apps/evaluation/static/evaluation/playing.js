@@ -8,6 +8,6 @@ setInterval(async () => {
   if (!completion) return;
   const text = completion.left ?? completion.reason;
   if ($("left").textContent !== text) $("left").textContent = text;
-  $("continue").hidden = !completion.is_done;
+  $("continue").hidden = !(completion.is_done || completion.reason); // From a game that is over, too.
   $("give-up").hidden = !completion.can_be_skipped;
 }, EVERY_MS);
