@@ -8,12 +8,20 @@ TICK = """ticks => document.querySelectorAll('main [type=checkbox], main [type=r
 
 
 def shown(tab):
-    return tab.url, tab.locator("h1").all_text_contents(), tab.evaluate(TICKS)
+    """Only the first heading names the question: a game's others change as it goes on."""
+    return tab.url, tab.locator("h1").first.text_content(), tab.evaluate(TICKS)
 
 
 def send(tab, button):
     with tab.expect_navigation():
         tab.get_by_role("button", name=button).click()
+
+
+def listen(tab):
+    """Hear as much as a study requires, which each tab counts for itself."""
+    for box in tab.locator(".audio:has(.heard:not(:empty))").all():
+        box.locator("audio").evaluate("audio => audio.play()")
+        expect(box.get_by_text("Heard")).to_be_visible()
 
 
 def answer_and_come_back(tab, button, *, is_final=False):
@@ -25,6 +33,7 @@ def answer_and_come_back(tab, button, *, is_final=False):
         twin.reload()
         assert shown(twin)[:2] == (url, heading)
         twin.evaluate(TICK, ticks)
+        listen(twin)
         send(tab, button)
         following = shown(tab)
         assert following[0] != url

@@ -6,7 +6,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.accessibility import serious_findings
-from tests.history import answer_and_come_back, send
+from tests.history import answer_and_come_back, listen, send
 from tests.journeys.test_game import PHONE, expect_round, press, say
 
 
@@ -17,10 +17,15 @@ def run_every_kind_of_study(page, server):
         tab = page.context.browser.new_context(**PHONE).new_page()
         tab.on("pageerror", lambda error: errors.append(error))
         tab.on("console", lambda m: "Content Security" in m.text and errors.append(m.text))
-        tab.goto(link)
-        tab.get_by_label("agree to take part").check()
-        tab.get_by_role("button", name="Begin").click()
-        tab.wait_for_url("**/step/*/")
+        with tab.context.new_page() as twin:
+            for one in (tab, twin):
+                one.goto(link)
+            tab.reload()
+            for one in (tab, twin):
+                one.get_by_label("agree to take part").check()
+                send(one, "Begin")
+                one.wait_for_url("**/step/*/")
+            assert twin.url == tab.url  # One person, who consented twice.
         first = tab.url
         tab.go_back()  # To the consent, which is not asked for twice.
         tab.wait_for_url(first)
@@ -99,8 +104,7 @@ def predicted_tags(page, server, phone):
     tab.get_by_role("checkbox", checked=True).first.click()
     tab.get_by_role("button", name="Continue").click()
     expect(tab.get_by_text("Please listen a little longer")).to_be_visible()
-    tab.locator("audio").evaluate("audio => audio.play()")
-    expect(tab.get_by_text("Heard")).to_be_visible()
+    listen(tab)
     go_on(tab)
     finish(tab)
 
@@ -116,21 +120,28 @@ def blacklist(page, server, phone):
             expect(tab.get_by_role("heading", name=f"The {ordinal} of two")).to_be_visible()
         press("Play", *tabs)
         expect_round(1, *tabs)
+        if ordinal == "second":
+            tabs[0].go_back()
+            expect(tabs[0].get_by_text("This game is over")).to_be_visible()
+            tabs[0].go_forward()
+            tabs[1].reload()
+            expect_round(1, *tabs)
         for tab in tabs:
             say(tab, "Genre", "classical")
             say(tab, "Instrument", "piano")
         for tab in tabs:
             expect(tab.get_by_label("Your words")).to_contain_text(re.compile(r"\+.*\+", re.S))
         press("Next song", *tabs)
-        for tab in tabs:
-            go_on(tab, is_final=True)
+        go_on(tabs[0], is_final=True)
+        send(tabs[1], "Continue")
     for tab in tabs:
         for game in ("The first game", "The second game"):
             for question in ("Motivation", "Usability", "Fun"):
                 choose(tab.get_by_role("region", name=game), question, "2")
         choose(tab, "prefer", "The first")
         choose(tab, "blacklist", "No")
-        go_on(tab)
+    go_on(tabs[0])
+    send(tabs[1], "Continue")
     finish(*tabs)
 
     read_report(page, "Words", "Grades", "Preferences")
@@ -143,11 +154,14 @@ def songs_alike(page, server, phone):
         expect(tab.get_by_text(f"Pair {number} of 4")).to_be_visible()
         for question in ("In genre", "In instruments", "Overall"):
             choose(tab, question, str(20 * number))
-        go_on(tab, is_final=number == 4)  # The computer's figures follow.
-    for _ in range(4):
+        if number in (1, 4):
+            go_on(tab, is_final=number == 4)  # The computer's figures follow.
+        else:
+            send(tab, "Continue")
+    for number in range(1, 5):
         expect(tab.get_by_role("row", name="Overall")).to_have_text(re.compile(r"\d%.*\d%"))
         choose(tab, "satisfied", "Still satisfied")
-        go_on(tab)
+        (go_on if number == 1 else send)(tab, "Continue")
     tab.get_by_label("Entry 10 does not belong").check()
     go_on(tab)
     finish(tab)
