@@ -96,6 +96,17 @@ def test_without_stand_ins_leaving_ends_the_game_and_keeps_the_round():
     assert (state.ending, state.last_round.points) == ("partner left", 1000)
 
 
+@pytest.mark.parametrize(("said", "partner"), [(["rock"], "human"), ([], "bot")])
+def test_the_words_of_someone_who_left_are_not_revealed_as_the_bots(said, partner):
+    state = start_round(new_state())
+    for text in said:
+        guess(state, 1, text)
+    flow.leave(state, 1, 5)
+    flow.give_script(state, state.deals, Partner.BOT, [Word(Category.GENRE, "pop", "pop", 9)])
+    flow.tick(state, 30)
+    assert seen_by(state, 0, 30)["reveal"]["partner"] == partner
+
+
 def test_a_snapshot_names_neither_track_nor_partners_words_until_the_round_is_over():
     state = start_round(new_state())
     guess(state, 1, "theirs")

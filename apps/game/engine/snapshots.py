@@ -80,7 +80,8 @@ def _revealed(finished: Round, seat: int, glossary: Glossary) -> Snapshot:
         "points": finished.points,
         "title": finished.deal.title,
         "attribution": finished.deal.attribution,
-        "partner": finished.partner,
+        # Someone who left during the round is not passed off as the stand-in.
+        "partner": Partner.HUMAN if any(word.is_human for word in theirs) else finished.partner,
         "words": list(map(_shown, _words(finished, seat, glossary))),
         "partner_words": [_shown(w) for w in theirs if w.points or not has_contact(w.text)],
     }
