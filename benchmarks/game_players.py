@@ -110,7 +110,7 @@ class Player:
         if current and (state["game"], current["number"]) not in self.worth:
             self.worth[state["game"], current["number"]] = current["worth"]
             self.tasks.create_task(self.get_ready(state["game"], current["serial"]))
-        elif state["phase"] == "over" != before["phase"] and not self.is_leaving:
+        elif state["phase"] == "over" != before.get("phase") and not self.is_leaving:
             await self.send(type="play")
 
     async def get_ready(self, game, serial):
