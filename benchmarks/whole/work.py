@@ -21,6 +21,7 @@ COMMANDS = [
     ("export_tracks", True),
     ("export_predictions", True),
     ("export_graph", True),
+    ("export_plays", False),
     ("adopt_media", False),
     ("check_data --delete-orphans", True),
     ("backup backup.zip", True),
@@ -45,7 +46,8 @@ ELSEWHERE = {
     "suggest_place_tags": "place_tags.py: reading 10,000 descriptions takes a minute",
     "load_demo": "nowhere: it only runs on an empty site",
     **dict.fromkeys(["run_fetch", "fetch_facts", "fetch_pictures"], "nowhere: they call a service"),
-    "check_tracks": "nowhere: it only runs after an upgrade",
+    **dict.fromkeys(["check_tracks", "copy_audio"], "nowhere: they only run after an upgrade"),
+    "update_catalogues": "nowhere: it reads the source, and no site's data",
     **dict.fromkeys(["set_voice", "confirm_licences"], "set_rights, which saves as they do"),
 }
 

@@ -120,7 +120,7 @@ def test_tags_are_given_and_taken_in_the_callers_language(api, church):
     assert listed(api, "places/?tags=ruhig", "tags") == [["Calm", "Spiritual"]]
 
     api.defaults["HTTP_ACCEPT_LANGUAGE"] = "de-AT, en;q=0.5"
-    assert listed(api, "places/?tags=calm", "tags") == [["Ruhig", "Spiritual"]]
+    assert listed(api, "places/?tags=calm", "tags") == [["Ruhig", "Spirituell"]]
     assert listed(api, "match/?tags=Ruhig,Dark", "title")[0] == "Blue"
     tags = {tag["original_name"]: tag for tag in api.get("/api/v1/tags/").json()["results"]}
     assert (tags["Calm"]["name"], tags["Agitated"]["opposites"]) == ("Ruhig", ["Ruhig", "Serene"])

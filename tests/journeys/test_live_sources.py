@@ -1,6 +1,10 @@
 """From a place's name to its music, in Chromium, against the stand-ins on loopback."""
 
+from io import BytesIO
+
 import httpx
+import pytest
+import soundfile
 from playwright.sync_api import expect
 
 from tests.sites import Site, log_in
@@ -57,12 +61,10 @@ def test_a_curator_finds_a_place_and_a_recording_and_hears_it(page, tmp_path, sa
             first = page.locator("#music li").first
             expect(first).to_contain_text(TITLE)
             expect(first).to_contain_text("Johannes Brahms lived in Vienna")
-            assert (
-                httpx.get(
-                    server.url + first.locator("audio").get_attribute("src"), timeout=60
-                ).content
-                == audio
-            )
+            played = httpx.get(server.url + first.locator("audio").get_attribute("src"), timeout=60)
+            copy, original = (soundfile.info(BytesIO(file)) for file in (played.content, audio))
+            assert copy.format == "MP3"
+            assert copy.duration == pytest.approx(original.duration, abs=0.5)
             expect(first).to_contain_text("Credit: US Army Strings. Public domain")
 
             Wikibase(services).state(FACTS)

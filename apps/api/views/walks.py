@@ -143,11 +143,11 @@ class WalkDetail(WalkView):
     )
     def patch(self, request: Request, id: int) -> Response:
         """Change the fields that are sent. `stops` or `gpx` replaces both stops and route."""
-        is_rerouted = bool({"stops", "gpx"} & set(request.data))
+        sent = request.data  # Read before anything is locked. It may be any JSON value.
         with unchanged(request, lambda: self.get(request, id)):
             walk = get_object_or_404(published_walks().select_for_update(), pk=id)
             itinerary = self.read_into(walk, serializers.WalkBody, serializers.GpxWalkBody)
-            if is_rerouted:
+            if "stops" in sent or "gpx" in sent:
                 save_walk(walk, itinerary.stops)
             else:  # Its stops at drafts stay.
                 walk.save(update_fields=[*stored_fields(WRITABLE), "edited"])

@@ -54,11 +54,11 @@ def test_a_tracks_credits_genre_and_rights_come_back(curator):
 
 def test_a_tags_name_opposites_and_translations_come_back(curator):
     tag = Tag.objects.get(name="Calm")
-    german = {"translations-0-language": "DE", "translations-0-name": "Ruhig"}
+    german = {"translations-0-language": "DE", "translations-0-name": "Still"}
     edit(curator, tag, name="Quiet", opposites=tag_ids("Dark"), **german)
-    assert tag_names("de")[tag.pk] == "Ruhig"
+    assert tag_names("de")[tag.pk] == "Still"
     revert(curator)
-    assert tag_names("de")[tag.pk] == "Calm"
+    assert tag_names("de")[tag.pk] == "Ruhig"
     assert [opposite.name for opposite in tag.opposites.all()] == ["Agitated"]
 
 

@@ -107,21 +107,23 @@ def test_each_tag_takes_the_most_wanted_language_that_it_has():
         "de-AT": "Ruhig",
         "pt-BR,pt;q=0.9": "Tranquilo",
         "pt-PT": "Calmo",
-        "fr, pt;q=0.2, de;q=0.5": "Ruhig",
+        "fi, pt;q=0.2, de;q=0.5": "Ruhig",
+        "fr, de;q=0.5": "Calme",
         "en-US,de;q=0.5": "Calm",
         "de;q=0": "Calm",
         "": "Calm",
         ";;nonsense": "Calm",
     }
     assert {header: tag_names(header)[calm.pk] for header in expected} == expected
-    assert tag_names("de")[tag_ids("Sad")[0]] == "Sad"
+    assert tag_names("de")[tag_ids("Sad")[0]] == "Traurig"
+    assert tag_names("pt")[tag_ids("Sad")[0]] == "Sad"
 
 
 def test_the_survey_offers_words_in_the_taggers_language(client):
     make_place()
-    Tag.objects.get(name="Calm").translations.create(language="de", name="Ruhig")
+    Tag.objects.get(name="Calm").translations.create(language="de", name="Gelassen")
     page = client.get("/tag/", headers={"Accept-Language": "de-DE"}).text
-    assert ("Ruhig" in page, "Calm" in page, "Sad" in page) == (True, False, True)
+    assert ("Gelassen" in page, "Ruhig" in page, "Traurig" in page) == (True, False, True)
 
 
 @pytest.mark.parametrize("model", [Musician, Place, Tag])
