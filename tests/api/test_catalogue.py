@@ -123,7 +123,7 @@ def test_tags_are_given_and_taken_in_the_callers_language(api, church):
     assert listed(api, "places/?tags=calm", "tags") == [["Ruhig", "Spirituell"]]
     assert listed(api, "match/?tags=Ruhig,Dark", "title")[0] == "Blue"
     tags = {tag["original_name"]: tag for tag in api.get("/api/v1/tags/").json()["results"]}
-    assert (tags["Calm"]["name"], tags["Agitated"]["opposites"]) == ("Ruhig", ["Ruhig", "Serene"])
+    assert (tags["Calm"]["name"], tags["Agitated"]["opposites"]) == ("Ruhig", ["Gelassen", "Ruhig"])
     assert "Strong" not in tags
     misspelt = api.get("/api/v1/match/?tags=ruhik")
     assert (refusal(misspelt), "“Ruhig”?" in misspelt.text) == ((400, "invalid", "tags"), True)

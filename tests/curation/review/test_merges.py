@@ -121,9 +121,9 @@ def test_each_tag_takes_the_most_wanted_language_that_it_has():
 
 def test_the_survey_offers_words_in_the_taggers_language(client):
     make_place()
-    Tag.objects.get(name="Calm").translations.create(language="de", name="Gelassen")
+    Tag.objects.get(name="Calm").translations.create(language="de", name="Friedvoll")
     page = client.get("/tag/", headers={"Accept-Language": "de-DE"}).text
-    assert ("Gelassen" in page, "Ruhig" in page, "Traurig" in page) == (True, False, True)
+    assert ("Friedvoll" in page, "Ruhig" in page, "Traurig" in page) == (True, False, True)
 
 
 @pytest.mark.parametrize("model", [Musician, Place, Tag])
