@@ -5,7 +5,8 @@
 Each tagger gives ten answers. An answer is one of the real judgements of the track that the survey
 asks for, and a track that has only a few left is skipped. The tagger learns, and the places of
 moods.csv are ranked again, every hundred answers at most. The judge is the judgements not yet used.
-As that judge changes, the lists from before any answer are judged by it too.
+As that judge changes, the lists from before any answer are judged by it too, and the gain is the
+difference. Figures are means over the seeds, with the gain's standard error and its lowest.
 
 DATA_FOLDER is as for `listener_fit`. To measure another commit, copy this file into its checkout.
 """
@@ -16,11 +17,12 @@ import shutil
 import sqlite3
 import tempfile
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, redirect_stderr
 from io import StringIO
+from math import nan, sqrt
 from pathlib import Path
 from random import Random
-from statistics import mean, pstdev
+from statistics import mean, pstdev, stdev
 
 from benchmarks import catalogue
 from benchmarks.baselines import listener_fit
@@ -57,7 +59,8 @@ def judge_of(left, whole, words):
 def run(*command):
     from django.core.management import call_command
 
-    call_command(*command, stdout=StringIO(), stderr=StringIO())
+    with redirect_stderr(StringIO()):  # Where a job shows its progress.
+        call_command(*command, stdout=StringIO())
 
 
 def ranked_lists():
@@ -112,6 +115,12 @@ def fits(lists_and_tags, judge):
     return [listener_fit.fit(*lists_and_tags, judge, depth) for depth in (1, 10)]
 
 
+def cells(fits, fits_with_none):
+    gains = [fit - with_none for fit, with_none in zip(fits, fits_with_none, strict=True)]
+    error = stdev(gains) / sqrt(len(gains)) if len(gains) > 1 else nan
+    return f"{mean(fits):.3f} | {mean(gains):+.3f} ± {error:.3f} | {min(gains):+.3f}"
+
+
 def main(folder, analysed, seeds):
     if analysed:
         shutil.copytree(analysed, folder, dirs_exist_ok=True)
@@ -129,27 +138,28 @@ def main(folder, analysed, seeds):
     first, ten = fits(before, listener_fit.emotify(SAMPLE_DATA / "emotify/labels.csv"))
     print(f"With no answers, the fit is {first:.3f} at 1 and {ten:.3f} at 10.", flush=True)
 
-    runs = []
+    runs, arrays = [], folder / "media/arrays"
+    first_arrays = shutil.copytree(arrays, folder / "first arrays")
     with closing(sqlite3.connect(":memory:")) as start:
         connection.connection.backup(start)
         for seed in range(seeds):
             start.backup(connection.connection)
+            shutil.copytree(first_arrays, arrays, dirs_exist_ok=True)
             renew("ranked tracks", "ranked places", "track tags", "lists")
             runs.append(list(replay(seed, before)))
             shown = "; ".join(f"{row[0]:.3f} {row[1]:.3f}" for row in runs[-1])
             print(f"Seed {seed}: {shown}", flush=True)
-    print(
-        "| Answers | Fit at 1 | Fit at 10 | With none, at 1 | With none, at 10 | Tracks answered |"
-    )
+    print("| Answers | Fit at 1 | Gain | Lowest | Fit at 10 | Gain | Lowest | Tracks answered |")
     for count, rows in zip(REPORTED, zip(*runs, strict=True), strict=True):
-        *means, asked = map(mean, zip(*rows, strict=True))
-        print(f"| {count:,} |", *(f"{value:.3f} |" for value in means), f"{asked:.0f} |")
+        first, ten, first_with_none, ten_with_none, asked = zip(*rows, strict=True)
+        figures = f"{cells(first, first_with_none)} | {cells(ten, ten_with_none)}"
+        print(f"| {count:,} | {figures} | {mean(asked):.0f} |")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("analysed", nargs="?")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=20)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="placemusic-benchmark-") as temporary:
         main(Path(temporary), options.analysed, options.seeds)
