@@ -16,8 +16,14 @@ def share_one_heap() -> None:
         _glibc.mallopt(M_ARENA_MAX, 1)
 
 
-def give_back(**details: Any) -> None:
-    """Free a finished job's cycles, which can hold decoders and models, and return the room."""
+def give_back(retval: object, **details: Any) -> None:
+    """Free a finished job's cycles, which can hold decoders and models, and return the room.
+
+    A task that found no work returns False. Behind a long job, repeated messages pile up in their
+    hundreds, and collecting after each would keep the next job waiting for minutes.
+    """
+    if retval is False:
+        return
     gc.collect()
     if _glibc:
         _glibc.malloc_trim(0)

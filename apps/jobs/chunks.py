@@ -93,11 +93,14 @@ def spread(
             chunks.delete()
 
 
-def help_with(job_id: int) -> None:
-    """Do a running job's chunks in this worker, until they run out or its queue has a job due."""
+def help_with(job_id: int) -> bool:
+    """Do a running job's chunks in this worker, until they run out or its queue has a job due.
+
+    Return whether any were waiting.
+    """
     waiting = Chunk.objects.filter(job=job_id, status=Status.QUEUED)
     if (first := waiting.first()) is None:
-        return
+        return False
     waiting, work = waiting.filter(stage_id=first.stage_id), None
     jobs = Job.objects.filter(queue=first.queue)
     try:
@@ -113,6 +116,7 @@ def help_with(job_id: int) -> None:
         Job.objects.filter(pk=job_id).update(sent_at=timezone.now())  # Not again at once.
     else:
         _call_for_help(job_id)
+    return True
 
 
 def _work_through(

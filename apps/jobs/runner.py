@@ -30,23 +30,24 @@ MAX_CRASHES = 3
 KEEP_SUCCEEDED = 500
 
 
-def run_queued(job_id: int) -> None:
-    """Run a job in a worker, unless another has already taken it."""
+def run_queued(job_id: int) -> bool:
+    """Run a job in a worker, unless another has already taken it. Return whether it ran."""
     waiting = Job.objects.filter(pk=job_id, status=Status.QUEUED)
     try:
         with transaction.atomic():
             if not waiting.unlocked().exists():  # Whoever holds it has it sent again.
-                return
+                return False
             waiting.update(**_claim())
     except IntegrityError:  # Another of its kind is running; it is sent again afterwards.
         waiting.update(sent_at=None)
-        return
+        return False
     try:
         _execute(Job.objects.get(pk=job_id), Progress())
     except (ExpectedError, Cancelled):
         pass
     except Exception:
         logger.exception("Job %s crashed.", job_id)
+    return True
 
 
 def run_here(kind: JobKind, progress: Progress, **arguments: Any) -> Job:

@@ -20,15 +20,15 @@ _WAITING_CHUNK = Chunk.objects.filter(status=Status.QUEUED).order_by().values("p
 
 
 @shared_task
-def run_job(job_id: int) -> None:
+def run_job(job_id: int) -> bool:
     close_old_connections()
-    run_queued(job_id)
+    return run_queued(job_id)
 
 
 @shared_task
-def run_chunks(job_id: int) -> None:
+def run_chunks(job_id: int) -> bool:
     close_old_connections()
-    help_with(job_id)
+    return help_with(job_id)
 
 
 def dispatch(queues: Collection[str]) -> None:

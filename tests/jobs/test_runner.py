@@ -1,10 +1,12 @@
 import errno
+import gc
 import socket
 import subprocess
 from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from celery.signals import task_postrun
 from django.utils import timezone
 
 from apps.catalog.models import Place
@@ -14,6 +16,7 @@ from apps.jobs.kinds import job
 from apps.jobs.models import Job, Queue, Status
 from apps.jobs.progress import Progress
 from apps.jobs.workers import worker_name
+from placemusic.memory import give_back
 from tests.databases import at_once
 from tests.factories import make_place
 from tests.sites import wait_for
@@ -150,6 +153,17 @@ def test_several_dispatchers_send_a_job_once_and_several_workers_run_it_once(mon
     assert sorted(sent) == ids
     at_once(lambda: runner.run_queued(ids[0]))
     assert len(runs) == 1
+
+
+def test_a_worker_collects_after_a_job_and_not_after_each_repeated_message(monkeypatch, request):
+    collections = []
+    monkeypatch.setattr(gc, "collect", lambda: collections.append(Job.objects.get().status))
+    task_postrun.connect(give_back)
+    request.addfinalizer(lambda: task_postrun.disconnect(give_back))
+    job_id = count_sheep.enqueue().pk
+    for task in [tasks.run_job, tasks.run_job, tasks.run_chunks]:
+        task.apply([job_id], throw=True)
+    assert collections == [Status.SUCCEEDED]
 
 
 def test_arguments_may_be_long():
