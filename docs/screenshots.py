@@ -1,5 +1,6 @@
 """Takes the manual's screenshots from a fresh demo: `python -m docs.screenshots`."""
 
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -17,7 +18,7 @@ def shoot_phone(browser, url):
 
 def main():
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        models = str(ROOT / ".cache/models")
+        models = os.environ.get("PLACEMUSIC_MODEL_DIR", str(ROOT / ".cache/models"))
         site = Site(Path(folder), PLACEMUSIC_MODEL_DIR=models, PLACEMUSIC_MAP_TILE_URL="")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1300, "height": 720})

@@ -29,8 +29,8 @@ def test_every_request_works_and_every_answer_is_as_shown(served, church, tmp_pa
         "http://127.0.0.1:8000": served,
         "places/1/": f"places/{church.pk}/",
         '"place_id": 1': f'"place_id": {church.pk}',
-        "tracks/7/": f"tracks/{Track.objects.first().pk}/",
-        '"track_id": 7': f'"track_id": {Track.objects.first().pk}',
+        "tracks/21/": f"tracks/{Track.objects.first().pk}/",
+        '"track_id": 21': f'"track_id": {Track.objects.first().pk}',
     }
     variables, answers = {}, []
     for language, example in EXAMPLES:
