@@ -19,6 +19,7 @@ from django.utils import timezone
 from apps.catalog import countries, licences, local_names
 from apps.catalog.playback import Playable, Rights, Voice
 from apps.catalog.policies import Governed, MusicPolicy, Sensitivity
+from apps.catalog.years import YearPrecision, show_year
 from apps.core.changes import TrackedModel, TrackedQuerySet
 from apps.core.names import fold, slug_of
 from apps.core.texts import Translatable, add_translation_fields
@@ -114,6 +115,12 @@ class Place(Governed, Translatable, Item, TrackedModel):
         validators=[MinValueValidator(-100_000), MaxValueValidator(2200)],
         help_text="When it was built. Years BCE are negative.",
     )
+    year_precision = models.CharField(
+        max_length=10,
+        choices=YearPrecision,
+        blank=True,
+        help_text="Empty if the year is exact. Otherwise the year only stands for its time.",
+    )
     style = models.CharField(max_length=200, blank=True, help_text="Such as Gothic or Art Nouveau.")
     kind = models.CharField(max_length=200, blank=True, help_text="Such as church or memorial.")
     description = models.TextField(blank=True)
@@ -203,6 +210,10 @@ class Place(Governed, Translatable, Item, TrackedModel):
     @property
     def whereabouts(self) -> str:
         return local_names.whereabouts(self.city, self.country)
+
+    @property
+    def year_text(self) -> str:
+        return "" if self.year is None else show_year(self.year, self.year_precision)
 
 
 class PlaceAlias(models.Model):

@@ -79,10 +79,6 @@ def show_distance(distance_m: float) -> str:
     return gettext("%(number)s km") % {"number": floatformat(kilometres, "-1g")}
 
 
-def show_year(year: int) -> str:
-    return gettext("%(year)s BCE") % {"year": -year} if year < 0 else str(year)
-
-
 def script_texts(code: str) -> dict[str, Any]:
     """Return the translations that `i18n.js` reads."""
     merged: dict[str, Any] = {"texts": {}}

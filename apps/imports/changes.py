@@ -81,6 +81,8 @@ class Change(Generic[ItemT]):
 
     def allows(self, name: str, column: str = "", *, is_looser: bool = False) -> bool:
         """The row differs from the item in this field: may it change it?"""
+        if name == "year_precision" and self.origin.has_edited("year"):
+            column = "year"  # A newly typed year brings its own.
         if (refusals := self._refusals(name, column or name, is_looser)) is not None:
             refusals.append(name)
             return False

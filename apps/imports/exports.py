@@ -89,6 +89,7 @@ class PlaceExport(TaggedExport):
             *("id", "name", "latitude", "longitude", "city", "country", "year", "style", "kind"),
             *("description", "tags", "profile", "iri", "is_published", "source_id", "uuid"),
             *("sensitivity", "suggested_sensitivity", "music_policy", *all_keys()),
+            "year_precision",
         )
 
     def dehydrate_tags(self, place: Any) -> str:

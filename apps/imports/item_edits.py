@@ -67,6 +67,8 @@ def add_place(values: Values, author: ApiClient) -> Place:
 def change_place(place: Place, values: Values, author: ApiClient) -> None:
     with recording(Place, [place.pk], author, Reason.FORM):
         read_again(place)
+        if values.get("year", place.year) != place.year:  # A new year is exact, unless it says so.
+            values = {"year_precision": "", **values}
         changed = _set_fields(place, _without_echoes(place, values))
         if "source_id" in changed and place.source_id:  # Or no import could tell the two apart.
             for twin in Place.objects.filter(source_id=place.source_id)[:1]:

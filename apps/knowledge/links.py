@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.catalog.models import Credit, Musician, Place, Role
+from apps.catalog.years import show_in_english
 from apps.core.batch_work import collection_paused
 from apps.core.bulk import upsert
 from apps.core.json_rows import json_rows
@@ -30,7 +31,10 @@ from apps.knowledge.stored_graph import StoredGraph
 # Raise it when the same facts would give other links or profiles, so that all are made again.
 VERSION = 5
 LINKED_AT_ONCE = 500
-PLACE_FIELDS = ("name", "iri", "city", "country", "latitude", "longitude", "year", "style")
+PLACE_FIELDS = (
+    *("name", "iri", "city", "country", "latitude", "longitude"),
+    *("year", "year_precision", "style"),
+)
 
 
 def link_catalogue(progress: Progress, place_ids: Iterable[int] | None = None) -> None:
@@ -173,6 +177,9 @@ class Linker:
             year=place.year,
             style=place.style,
         )
+        if place.year is not None and (precision := place.year_precision):
+            words = show_in_english(place.year, precision)
+            profile = profile._replace(year_precision=precision, vague_year=words)
         own.profile = profile if city.keys or above else profile._replace(gap=self._gap(city))
         return [own, city]
 

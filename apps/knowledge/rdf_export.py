@@ -17,6 +17,7 @@ from rdflib import OWL, RDF, RDFS, SDO, XSD, Graph, Literal, Namespace, URIRef
 
 from apps.catalog.models import Credit, Musician, Place, Role, Track
 from apps.catalog.queries import genres_of
+from apps.catalog.years import show_in_english
 from apps.core.formats.workbooks import NOT_IN_XML
 from apps.knowledge.models import AddedFact, Link, Subject
 from apps.knowledge.rdf import vocabulary
@@ -81,7 +82,9 @@ def _places() -> Iterator[tuple[URIRef, Said]]:
             (WGS.long, _degrees(place.longitude)),
             (PM.style, place.style),
         ]
-        if place.year is not None:
+        if place.year is not None and place.year_precision:
+            said.append((PM.built, show_in_english(place.year, place.year_precision)))
+        elif place.year is not None:
             year = f"{'-' * (place.year < 0)}{abs(place.year):04}"
             said.append((DBO.yearOfConstruction, Literal(year, datatype=XSD.gYear)))
         yield URIRef(place.uuid.urn), [*said, *_given(place.iri), *linked[place.pk]]

@@ -74,7 +74,7 @@ def _distance(tie: Reason) -> int:
     """What happened at the place itself is told first, and what only shares its time last."""
     if tie[0] == Bond.PREMIERE:
         return -1
-    if tie[0] in (Bond.YEAR, Bond.ERA):
+    if tie[0] in (Bond.YEAR, Bond.ROUGH_YEAR, Bond.ERA):
         return 3
     return 2 if tie[-1] else int(tie[0] == Bond.MENTION)
 

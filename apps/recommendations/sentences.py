@@ -6,6 +6,7 @@ from functools import lru_cache
 from django.utils.text import capfirst, get_text_list
 from django.utils.translation import get_language, gettext, gettext_noop, pgettext_lazy
 
+from apps.catalog.years import show_year
 from apps.core import languages, vocabulary
 from apps.knowledge.labels import city_name
 from apps.knowledge.rdf.vocabulary import Bond, Relation
@@ -64,6 +65,10 @@ SENTENCES: dict[str | int, tuple[str, str]] = {
     Bond.PREMIERE: ("", gettext_noop("This work by %(musician)s was first heard here.")),
     Bond.YEAR: (
         gettext_noop("This place, from %(detail)s, is a contemporary of %(musician)s."),
+        "",
+    ),
+    Bond.ROUGH_YEAR: (
+        gettext_noop("This place, from around %(detail)s, is a contemporary of %(musician)s."),
         "",
     ),
     Bond.ERA: (
@@ -229,8 +234,8 @@ def remarks(why: Sequence[Reason]) -> list[str]:
 
 def _translated(kind: str | int, detail: str) -> str:
     """Details are stored in English."""
-    if kind == Bond.YEAR:
-        return languages.show_year(parse_year(detail) or 0)
+    if kind in (Bond.YEAR, Bond.ROUGH_YEAR):
+        return show_year(parse_year(detail) or 0)
     if kind == Bond.ERA:
         return vocabulary.era(detail)
     translate = vocabulary.sound if kind in (Kind.RANDOM, Kind.SOUND) else city_name

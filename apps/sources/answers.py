@@ -15,6 +15,7 @@ from apps.core.bulk import upsert
 from apps.jobs.progress import Progress
 from apps.knowledge.rdf.vocabulary import LANGUAGES, RELATIONS, WDT
 from apps.sources.client import Client, Service
+from apps.sources.dialects import YEAR
 from apps.sources.exceptions import OutOfTimeError, ServiceError
 from apps.sources.models import Answer
 from apps.sources.wikidata import Item, year_of
@@ -25,7 +26,6 @@ MAX_NAME_LENGTH = 250
 HITS_PER_PAGE = 500
 MOST_NAMESAKES, MOST_NEIGHBOURS = 20, 15
 AROUND_M = 300
-YEAR = 9  # The precision of a date that gives at least its year.
 
 PROPERTIES = [iri.removeprefix(WDT) for iri in RELATIONS if iri.startswith(WDT)]
 # Wikidata prefers a present home or employer, but the earlier ones are ties too.

@@ -27,7 +27,7 @@ from apps.knowledge.rdf.vocabulary import (
 from apps.sources.client import Client, Service
 from apps.sources.sparql import Endpoint, iris_in, is_among, terms, texts
 
-DECADE = 8  # Wikidata's precisions run from 6, a millennium, to 11, a day.
+CENTURY, DECADE, YEAR = 7, 8, 9  # Wikidata's precisions run from 6, a millennium, to 11, a day.
 
 _MUSICAL_CLASSES = [iri_of(key) for key, kind in KINDS.items() if kind is Kind.MUSICIAN]
 
@@ -140,7 +140,7 @@ class Wikidata(Dialect):
             f"VALUES (?p ?claim ?value) {{ {paths} }} ?s ?claim ?statement . "
             "?statement a wikibase:BestRank ; ?value ?date . "
             "?date wikibase:timeValue ?o ; wikibase:timePrecision ?precision "
-            f"FILTER(?precision < {DECADE})"
+            f"FILTER(?precision < {YEAR})"
         )
         return triples - set(self.endpoint.triples(dated, vague))
 

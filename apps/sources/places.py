@@ -76,8 +76,8 @@ def _values(item: Item, around: Neighbourhood) -> dict[str, Any]:
         for name, text in texts.items()
         if text
     }
-    if (year := item.year) is not None:
-        values["year"] = year
+    if dating := item.dating:
+        values["year"], values["year_precision"] = dating
     if position := item.position:
         values["latitude"], values["longitude"] = position
     return values

@@ -5,15 +5,18 @@ from typing import Any
 
 from django.conf import settings
 
+from apps.catalog.years import Dating, YearPrecision
 from apps.knowledge.rdf.iris import WIKIDATA
 from apps.knowledge.rdf.years import LATEST
 from apps.sources.client import Client, Service
-from apps.sources.dialects import DECADE, Wikidata
+from apps.sources.dialects import CENTURY, DECADE, Wikidata
 from apps.sources.exceptions import ServiceError
 
 CANDIDATES = 15
-CENTURY = 7
 EARTH = f"{WIKIDATA}Q2"
+PRECISIONS = {CENTURY: YearPrecision.CENTURY, DECADE: YearPrecision.DECADE}
+# Qualifiers of a date: sourcing circumstances, such as "circa", and earliest and latest date.
+HEDGES = {"P1480", "P1319", "P1326"}
 
 
 def search(client: Client, name: str) -> list[dict[str, str]]:
@@ -68,14 +71,16 @@ class Item:
         self, prop: str, *, of_any_rank: bool = False, only_current: bool = False
     ) -> list[Any]:
         """Return the known values of the best rank, those that still hold first."""
+        return [_value(claim) for claim in self._best(prop, of_any_rank, only_current)]
+
+    def _best(self, prop: str, of_any_rank: bool = False, only_current: bool = False) -> list[Any]:
         claims = self._claims.get(prop, [])
         rank = "preferred" if any(claim["rank"] == "preferred" for claim in claims) else "normal"
         ranks = {rank, "normal"} if of_any_rank else {rank}
         best = sorted((claim for claim in claims if claim["rank"] in ranks), key=_has_ended)
         if only_current:
             best = [claim for claim in best if not _has_ended(claim)] or best
-        snaks = (claim["mainsnak"] for claim in best)
-        return [snak["datavalue"]["value"] for snak in snaks if "datavalue" in snak]
+        return [claim for claim in best if "datavalue" in claim["mainsnak"]]
 
     def keys(self, prop: str) -> list[str]:
         return [f"wd:{value['id']}" for value in self.values(prop)]
@@ -89,13 +94,25 @@ class Item:
         return None
 
     @property
-    def year(self) -> int | None:
+    def dating(self) -> Dating | None:
         """When it was begun, or else opened."""
         for prop in ("P571", "P1619"):
-            years = [year_of(date["time"], date["precision"]) for date in self.values(prop)]
-            if known := [year for year in years if year is not None]:
+            if known := [dating for claim in self._best(prop) if (dating := _dating(claim))]:
                 return min(known)
         return None
+
+
+def _value(claim: dict[str, Any]) -> Any:
+    return claim["mainsnak"]["datavalue"]["value"]
+
+
+def _dating(claim: dict[str, Any]) -> Dating | None:
+    date = _value(claim)
+    if (year := year_of(date["time"], date["precision"])) is None:
+        return None
+    is_hedged = not HEDGES.isdisjoint(claim.get("qualifiers", ()))
+    otherwise = YearPrecision.ABOUT if is_hedged else YearPrecision.EXACT
+    return Dating(year, PRECISIONS.get(date["precision"], otherwise).value)
 
 
 def _has_ended(claim: dict[str, Any]) -> bool:

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.catalog.years import read_year
+from apps.catalog.years import read_year, show_year
+from apps.core import languages
 from apps.core.sheets import CellError
 
 SPELLINGS = {
@@ -53,7 +54,7 @@ SPELLINGS = {
 def test_a_year_is_read_in_any_language(year):
     def read(cell):
         try:
-            return read_year(cell)
+            return read_year(cell).year
         except CellError:
             return None
 
@@ -73,9 +74,46 @@ def test_other_words_are_no_year(cell):
         read_year(cell)
 
 
+@pytest.mark.parametrize(
+    ("shown", "cells"),
+    [
+        ("1750", ["1750", "built in 1750", "erbaut 1750", "1750 r.", "1750-01-31", "1.75E+03"]),
+        ("c. 1750", ["um 1750", "1750?", "~1750", "vor 1750", "1750年頃", "1750–1762", "1750/51"]),
+        (
+            "1880s",
+            ["1880's", "1880er Jahre", "années 1880", "1880-talet", "1880年代"],
+        ),
+        ("12th century", ["12. Jh.", "fin du XIIe", "C12", "1100-tallet", "1100s"]),
+        ("21st century", ["XXI secolo", "2000s"]),
+        ("3rd century BCE", ["3. Jh. v. Chr."]),
+        ("c. 44 BCE", ["um 44 v. Chr."]),
+    ],
+)
+def test_a_year_is_shown_as_exactly_as_it_was_written(shown, cells):
+    assert {cell for cell in [shown, *cells] if show_year(*read_year(cell)) != shown} == set()
+
+
+@pytest.mark.parametrize(
+    ("language", "shown"),
+    {
+        "de": "12. Jahrhundert; 1. Jahrhundert v. Chr.; 1880er-Jahre; um 1750",
+        "es": "siglo XII; siglo I a. C.; década de 1880; hacia 1750",
+        "fr": "XIIe siècle; Ier siècle av. J.-C.; années 1880; vers 1750",
+        "it": "XII secolo; I secolo a.C.; anni 1880; 1750 circa",
+        "ja": "12世紀; 紀元前1世紀; 1880年代; 1750年頃",
+        "pl": "XII wiek; I wiek p.n.e.; lata 1880.; ok. 1750",
+        "zh": "12世纪; 公元前1世纪; 1880年代; 约1750年",
+    }.items(),
+)
+def test_each_language_words_a_vague_year(language, shown):
+    datings = (1200, "century"), (-50, "century"), (1885, "decade"), (1750, "about")
+    with languages.override(language):
+        assert " ".join("; ".join(show_year(*dating) for dating in datings).split()) == shown
+
+
 @given(st.lists(st.sampled_from([*"0129.,-/ ²xive", "Jh", "BC", "th", "c"]), max_size=8))
 def test_any_text_is_read_or_refused(parts):
     try:
-        assert -100_000 <= read_year("".join(parts)) <= 2200
+        assert -100_000 <= read_year("".join(parts)).year <= 2200
     except CellError as error:
         assert "year" in str(error)  # noqa: PT017

@@ -3,6 +3,7 @@ import re
 import pytest
 from django.conf import settings
 from django.core.management import call_command
+from django.test import RequestFactory
 from django.urls import reverse
 from django.utils import translation
 from hypothesis import given
@@ -13,6 +14,7 @@ from apps.catalog.models import Credit, Musician, Place, Track
 from apps.catalog.signals import places_changed
 from apps.core.changes import report
 from apps.knowledge.models import RejectedTie
+from apps.knowledge.panels import place_panel
 from apps.knowledge.rdf.vocabulary import TIES, Bond
 from apps.recommendations import listings, sentences
 from apps.recommendations.models import Method, Rule
@@ -140,6 +142,31 @@ def test_a_country_is_no_reason_and_nobody_is_named_twice(state):  # noqa: F811
     assert told(far, Method.KNOWLEDGE) == {
         "Air": [f"This place, from 1720, is a contemporary of {JSB}."]
     }
+
+
+@pytest.mark.parametrize(
+    ("year", "precision", "reason", "path"),
+    [
+        (1720, "about", "from around 1720", "dates from c. 1720, around the time"),
+        (1720, "decade", "from around 1725", "dates from the 1720s, around the time"),
+        (1750, "decade", "", "dates from the 1750s, around the time"),  # He died in its first year.
+        (1750, "century", "", "dates from the 18th century, around the time"),
+    ],
+)
+def test_a_reason_is_no_more_exact_than_the_year(state, year, precision, reason, path):  # noqa: F811
+    state(BACH + ":Eisenach a dbo:City; dbo:country :Germany . :Leipzig a dbo:City .")
+    make_track("Air", JSB, tags="Calm")
+    hall = make_place("Hall", city="Munich", country="DE", year=year, tags="Calm")
+    call_command("rank", "--all")
+    hall.year_precision = precision
+    hall.save()
+    rank()
+    assert told(hall, Method.KNOWLEDGE)["Air"] == [
+        f"This place, {reason}, is a contemporary of {JSB}."
+        if reason
+        else f"{JSB} has ties to this part of the world."
+    ]
+    assert path in place_panel(RequestFactory().get("/"), hall)
 
 
 def test_ten_like_tracks_are_not_described_alike():

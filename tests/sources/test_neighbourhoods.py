@@ -48,11 +48,12 @@ def test_a_place_that_has_lost_all_but_its_name_keeps_its_earlier_facts(services
     assert facts() == before
 
 
-def test_a_bce_date_keeps_its_year_and_a_vague_date_is_left_out(services, palace):
-    services.state("""
+@pytest.mark.parametrize("precision", [7, 8])
+def test_a_bce_date_keeps_its_year_and_a_vague_date_is_left_out(services, palace, precision):
+    services.state(f"""
         wd:Q20 wdt:P570 "-0043-03-15T00:00:00Z"^^xsd:dateTime .
         wd:Q254 wdt:P569 "1701-01-01T00:00:00Z"^^xsd:dateTime ;
-            p:P569 [ a wikibase:BestRank ; psv:P569 [ wikibase:timePrecision 7 ;
+            p:P569 [ a wikibase:BestRank ; psv:P569 [ wikibase:timePrecision {precision} ;
                 wikibase:timeValue "1701-01-01T00:00:00Z"^^xsd:dateTime ] ] ;
             wdt:P570 "1791-12-05T00:00:00Z"^^xsd:dateTime ;
             p:P570 [ a wikibase:BestRank ; psv:P570 [ wikibase:timePrecision 11 ;

@@ -133,7 +133,7 @@ def test_a_redirected_item_updates_the_place_under_its_new_id(services, recorded
 
 def test_preferred_statements_win(recorded):
     item = Item(recorded("entitydata-Q8646")["entities"]["Q8646"])
-    assert (item.year, item.keys("P17")) == (1997, ["wd:Q148"])
+    assert (item.dating.year, item.keys("P17")) == (1997, ["wd:Q148"])
     assert item.position == pytest.approx((22.278, 114.159), abs=0.001)
 
 
@@ -145,7 +145,7 @@ def test_deprecated_unknown_and_unearthly_values_are_passed_over():
         "P17": [claim("Q1", qualifiers={"P582": []}), claim("Q2")],
     }
     item = Item({"id": "Q7", "labels": [], "claims": claims})
-    assert (item.name, item.year, item.position) == ("Q7", 1900, (10, -10))
+    assert (item.name, item.dating.year, item.position) == ("Q7", 1900, (10, -10))
     assert item.keys("P17") == ["wd:Q2", "wd:Q1"]
 
 
@@ -168,6 +168,19 @@ def test_a_place_built_bce_has_a_negative_year(services):
 )
 def test_a_date_is_read_at_its_precision(time, precision, year):
     assert year_of(time, precision) == year
+
+
+@pytest.mark.parametrize(("precision", "shown"), [(7, "19th century"), (8, "1880s"), (9, "1880")])
+def test_a_place_is_dated_no_more_exactly_than_its_item(services, precision, shown):
+    services.add_item("Q7", "Hall", P571=date("+1880-00-00", precision))
+    pick("Q7")
+    assert Place.objects.get().year_text == shown
+
+
+def test_a_date_that_is_qualified_as_circa_is_not_exact():
+    snak = {"datavalue": {"value": date("+1750-00-00")}}
+    claim = {"rank": "normal", "mainsnak": snak, "qualifiers": {"P1480": []}}
+    assert Item({"id": "Q7", "claims": {"P571": [claim]}}).dating == (1750, "about")
 
 
 def test_an_unknown_item_is_reported_and_adds_nothing(services, recorded):

@@ -43,6 +43,9 @@ class PlaceSerializer(serializers.ModelSerializer[Place]):
     country = serializers.CharField(help_text="ISO 3166-1 alpha-2, or empty.")
     country_name = serializers.SerializerMethodField(help_text="In the Accept-Language.")
     kind_name = serializers.SerializerMethodField(help_text="A common kind is translated.")
+    year_text = serializers.CharField(
+        help_text="The year to show, such as “12th century”, in the Accept-Language."
+    )
     iri = serializers.CharField()
     sensitivity = serializers.ChoiceField(
         Sensitivity.choices,
@@ -62,6 +65,7 @@ class PlaceSerializer(serializers.ModelSerializer[Place]):
             *("style", "kind", "description", "iri", "is_published"),
             *("sensitivity", "music_policy", "tags", "pictures"),
             *("source_id", "translations", "introduction", "country_name", "kind_name"),
+            *("year_precision", "year_text"),
         ]
         extra_kwargs = {"is_published": {"help_text": "False only in the reply to a write."}}
 
@@ -134,7 +138,7 @@ class PlaceBody(TranslatedBody, TaggedBody, serializers.ModelSerializer[Place]):
         fields = [
             *("name", "latitude", "longitude", "city", "country", "year", "style", "kind"),
             *("description", "iri", "source_id", "is_published", "tags"),
-            *("sensitivity", "music_policy", "translations"),
+            *("sensitivity", "music_policy", "translations", "year_precision"),
         ]
         extra_kwargs = {"description": {"max_length": MAX_PROSE}}
 

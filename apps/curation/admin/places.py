@@ -22,15 +22,20 @@ from apps.catalog.models import Picture, Place
 from apps.catalog.pictures import PictureError, suffix_of
 from apps.catalog.policies import MusicPolicy, Sensitivity
 from apps.catalog.search import search_places
+from apps.catalog.years import read_year, show_in_english
 from apps.core.admin import TabularInline, found_by_search, translation_fieldsets
+from apps.core.sheets import CellError
 from apps.core.storage.base import StorageError
 from apps.curation.admin.actions import MergingAdmin
 from apps.curation.admin.items import TaggedAdmin
 from apps.curation.admin.place_actions import UNDECIDED, PlaceActionsAdmin
 from apps.curation.admin.place_filters import PLACE_FILTERS
 from apps.curation.admin.place_music import PlaceMusicAdmin, music
+from apps.curation.forms import TaggedForm
 from apps.curation.merges.places import disagreements, facts_of
 from apps.guides.admin.introductions import IntroducedAdmin, IntroductionInline
+
+ABOUT = ["name", "description", ("kind", "style")]
 
 
 class PlaceMapAdmin(ModelAdmin):
@@ -99,6 +104,34 @@ class PictureInline(TabularInline):
         return format_html('<img class="pm-thumbnail" src="{}" alt="">', picture.get_absolute_url())
 
 
+class PlaceForm(TaggedForm):
+    """One box holds the year and its precision, so that neither is left over from the other."""
+
+    year = forms.CharField(
+        required=False,
+        max_length=100,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="When it was built: 1496, c. 1750, 1880s, 12th century or 44 BCE.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.stored_precision = self.instance.year_precision
+        if self.instance.year is not None and self.stored_precision:
+            self.initial["year"] = show_in_english(self.instance.year, self.stored_precision)
+
+    def clean_year(self) -> int | None:
+        place: Place = self.instance
+        if "year" not in self.changed_data:
+            return place.year
+        text = self.cleaned_data["year"]
+        try:
+            year, place.year_precision = read_year(text) if text else (None, "")
+        except CellError as error:
+            raise forms.ValidationError(capfirst(str(error))) from error
+        return year
+
+
 @admin.register(Place)
 class PlaceAdmin(
     IntroducedAdmin,
@@ -108,6 +141,7 @@ class PlaceAdmin(
     PlaceMapAdmin,
     TaggedAdmin,
 ):
+    form = PlaceForm
     list_display = ["name", "city", "country", "kind", "tag_list", "respect", "is_published"]
     actions = [*PlaceActionsAdmin.actions, "merge_selected"]
     list_filter = [*PLACE_FILTERS, "is_published", "is_demo"]
@@ -115,9 +149,9 @@ class PlaceAdmin(
     show_facets = admin.ShowFacets.NEVER
     search_fields = ["name", "city", "kind", "style"]
     inlines = [PictureInline, IntroductionInline]
-    readonly_fields = ["evidence", "position", "suggestion"]
+    readonly_fields = ["evidence", "position", "suggestion", "built"]
     fieldsets = [
-        ("Place", {"fields": ["name", "description", ("kind", "style"), ("year", "is_published")]}),
+        ("Place", {"fields": [*ABOUT, ("year", "is_published")]}),
         ("Respect", {"fields": ["suggestion", ("sensitivity", "music_policy")]}),
         ("Music", {"fields": ["balance"]}),
         ("Where", {"fields": [("city", "country"), ("latitude", "longitude"), "position", "iri"]}),
@@ -125,6 +159,17 @@ class PlaceAdmin(
     ]
     change_form_outer_before_template = "curation/place_music_region.html"
     change_form_outer_after_template = "curation/place_knowledge.html"
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        fieldsets = super().get_fieldsets(request, obj)
+        if obj is None or self.has_change_permission(request, obj):
+            return fieldsets
+        read_only = {"fields": [*ABOUT, ("built", "is_published")]}
+        return [(title, read_only if title == "Place" else part) for title, part in fieldsets]
+
+    def edited_fields(self, form: Any, formsets: Any) -> list[str]:
+        is_refined = form.instance.year_precision != form.stored_precision
+        return [*super().edited_fields(form, formsets), *["year_precision"] * is_refined]
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
@@ -165,6 +210,10 @@ class PlaceAdmin(
         in_force = Sensitivity(place.sensitivity_in_force), MusicPolicy(place.policy_in_force)
         usual = Sensitivity.NONE, MusicPolicy.AUTOMATIC
         return ", ".join(str(one.label) for one in in_force if one not in usual).capitalize()
+
+    @admin.display(description="Year")
+    def built(self, place: Place) -> str:
+        return place.year_text
 
     @admin.display(description="Map")
     def position(self, place: Place) -> str:

@@ -14,7 +14,7 @@ from apps.curation.history import snapshots
 from apps.curation.history.descriptions import Describer
 from apps.curation.history.merges import Merges
 from apps.curation.history.recorder import recording
-from apps.curation.history.snapshots import Snapshot, marks_of
+from apps.curation.history.snapshots import DATING, Snapshot, marks_of
 from apps.curation.models import KINDS, Edit, Reason, Tracked
 from apps.recommendations.models import Rule
 
@@ -83,6 +83,8 @@ def plan(edit: Edit, now: Snapshot, later: Sequence[Edit], merges: Merges) -> Re
         for key, (_, value) in merges.follow(other).items()
         if key in changes and value == now.get(key) != before[key]
     }
+    if DATING & changes.keys():  # One edit's precision does not fit another's year.
+        chosen_again |= (DATING - changes.keys()) & {key for o in later for key in o.changes}
     for key in colliding - chosen_again:
         if now.get(key) is True and merges.has_widened(key):  # The yes is to the other word.
             colliding.remove(key)

@@ -32,6 +32,7 @@ RULE_FIELDS = {"id", "author", "created_at"}
 APPROVAL_FIELDS = {"approved", "approved_by", "approved_at"}
 # Half of one position and half of another is nobody's position.
 POSITION = {"latitude", "longitude"}
+DATING = {"year", "year_precision"}
 GENRES = {"genre", "other_genres"}  # A sheet has them in one cell.
 # The relations that an item's name is made of.
 NAMED_AFTER: dict[type[Model], list[str]] = {
@@ -53,7 +54,8 @@ def marks_of(keys: Iterable[str]) -> set[str]:
 def with_partners(keys: Iterable[str]) -> set[str]:
     """Add the keys that change together with these, or not at all."""
     found = set(keys)
-    return found.union(*(group for group in (POSITION, GENRES, APPROVAL_FIELDS) if group & found))
+    groups = POSITION, DATING, GENRES, APPROVAL_FIELDS
+    return found.union(*(group for group in groups if group & found))
 
 
 @cache

@@ -109,7 +109,7 @@ class Undo:
         reversal = plan(edit, now, later, self.merges)
         kept = reversal.colliding
         if edit.reason == Reason.IMPORT:  # It left them unmarked, so a mark is someone's word.
-            marks = set(getattr(item, "edited", ()))
+            marks = snapshots.with_partners(getattr(item, "edited", ()))
             kept |= snapshots.with_partners(k for k in reversal.values if marks_of([k]) & marks)
         values = {key: value for key, value in reversal.values.items() if key not in kept}
         try:

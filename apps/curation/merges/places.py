@@ -95,8 +95,11 @@ def _absorb(survivor: Place, other: Place) -> None:
     Ranking.objects.filter(place=other).delete()
     repoint(other, survivor)
 
-    # A policy that is left empty follows the sensitivity, and is no gap to fill.
-    for name in {*editable_fields(Place), "source_id"} - {"sensitivity", "music_policy"}:
+    if survivor.year is None:
+        survivor.year_precision = other.year_precision
+        survivor.mark_edited({"year_precision"}.intersection(other.edited))
+    # An empty policy follows the sensitivity, and an empty precision is exact: no gaps to fill.
+    for name in editable_fields(Place).keys() - {"sensitivity", "music_policy", "year_precision"}:
         if getattr(survivor, name) in (None, "") and getattr(other, name) not in (None, ""):
             setattr(survivor, name, getattr(other, name))
             survivor.mark_edited({name}.intersection(other.edited))

@@ -90,6 +90,7 @@ COLUMNS = {
         "anul construcției, год постройки, год, рік, έτος, 建築年, 年",
         "century, jahrhundert, siècle, secolo, siglo, século, eeuw, století",
     ),
+    "year_precision": [],
     "style": _headers(
         "architectural style, building architecture, stil, baustil, style architectural, stile",
         "estilo, stijl, bouwstijl, styl, sloh, tyyli, stílus, стиль, ρυθμός, 様式",

@@ -170,12 +170,16 @@ def news_of(
     The rest is what the curator chose not to keep. A name and a position are always that.
     """
     place, then = merged.place, merged.fields
-    return {
+    news = {
         name: value
         for name, value in values.items()
         if name not in stated
+        and name != "year_precision"
         and (
             getattr(place, name) in (None, "")
             or (value != getattr(then, name) and name not in {"name", *_POSITION, *then.edited})
         )
     }
+    if "year" in news:
+        news["year_precision"] = values["year_precision"]
+    return news

@@ -11,7 +11,7 @@ from uuid import UUID
 from apps.catalog import cells
 from apps.catalog.models import Place
 from apps.catalog.policies import MusicPolicy, Sensitivity
-from apps.catalog.years import read_year
+from apps.catalog.years import Dating, YearPrecision, names_centuries, read_year
 from apps.core.names import some_of, tidy
 from apps.core.sheets import CellError, Problems, Row, Sheet
 from apps.core.texts import all_keys, keys_of
@@ -41,6 +41,18 @@ def _source_id(cell: str) -> str:
     return tidy(cell)
 
 
+@lru_cache(4096)
+def _year(counts_centuries: bool, cell: str) -> Dating:
+    is_century = counts_centuries and re.fullmatch(r"\d\d?\.?", cell)
+    return read_year(f"{cell} century" if is_century else cell)
+
+
+def _precision(cell: str) -> str:
+    if (word := cell.lower()) not in {*YearPrecision.values, "exact"}:
+        raise CellError(f"“{cell[:40]}” is not exact, about, decade or century.")
+    return "" if word == "exact" else word
+
+
 # A fault in one of these stops the import: a place would be misplaced, mistaken or exposed.
 ESSENTIAL: dict[str, Callable[[str], Any]] = {
     "source_id": _source_id,
@@ -55,7 +67,6 @@ ESSENTIAL: dict[str, Callable[[str], Any]] = {
 DESCRIPTIVE: dict[str, Callable[[str], Any]] = {
     "city": lru_cache(4096)(tidy),
     "country": lru_cache(1024)(cells.country),
-    "year": lru_cache(4096)(read_year),
     "style": lru_cache(1024)(tidy),
     "kind": lru_cache(1024)(tidy),
     "description": lambda text: text.replace("\r\n", "\n"),
@@ -109,6 +120,7 @@ class _RowReader:
         self.sheet, self.vocabulary = sheet, Vocabulary()
         self.should_locate = sheet.is_map or bool(LOCATING.intersection(sheet.columns))
         self.stated_languages = stated_languages(sheet)
+        self.counts_centuries = names_centuries(sheet.titles.get("year", ""))
         self.faults: list[str] = []
         self.unnamed_faults = 0
         self.unplaced: list[str] = []
@@ -152,7 +164,19 @@ class _RowReader:
         source = row, self.sheet
         if is_export and self.stated_languages:
             source = as_translations(*source, self.stated_languages)
-        return PlaceRow(row, values, uuid, tag_ids, origin_of(*source, Place))
+        origin = origin_of(*source, Place)
+        return PlaceRow(row, values | self._dating(row, origin), uuid, tag_ids, origin)
+
+    def _dating(self, row: Row, origin: Origin) -> dict[str, Any]:
+        """A year brings its precision: that of its own words, or else of the column for it."""
+        if not (dating := self._described(row, "year", partial(_year, self.counts_centuries))):
+            is_emptied = origin.has_edited("year") and "year" in origin.blank
+            return {"year_precision": ""} if is_emptied else {}
+        is_left_over = origin.has_edited("year") and not origin.has_edited("year_precision")
+        precision = dating.precision
+        if "year_precision" in row.cells and not (precision or is_left_over):
+            precision = self._described(row, "year_precision", _precision)
+        return {} if precision is None else {"year": dating.year, "year_precision": precision}
 
     def _described(self, row: Row, column: str, read: Callable[[str], Any]) -> Any:
         """A faulty cell stays in the row, so that it does not count as one that was emptied."""

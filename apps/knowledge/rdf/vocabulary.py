@@ -66,6 +66,7 @@ class Bond(StrEnum):
     MENTION = "mention"  # Its description speaks of them.
     PREMIERE = "premiere"  # The track is of a work that was first heard there.
     YEAR = "year"
+    ROUGH_YEAR = "rough year"  # The place is from about then.
     ERA = "era"
     AREA = "area"  # No more than its region or its country.
 

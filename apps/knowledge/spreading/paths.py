@@ -7,7 +7,7 @@ from typing import NamedTuple
 from apps.knowledge.graph.atlas import Level
 from apps.knowledge.rdf.vocabulary import Bond, Relation
 from apps.knowledge.rdf.years import show_year
-from apps.knowledge.spreading.profiles import PLACE, Statement, Tie
+from apps.knowledge.spreading.profiles import PLACE, PlaceProfile, Statement, Tie
 from apps.knowledge.spreading.scores import (
     HALF_FIT_YEARS,
     Scored,
@@ -63,20 +63,29 @@ def grounds_for(scored: Scored, index: int) -> list[Ground]:
         return []
     if index not in (told := scored.meeting.told):
         told[index] = _local_grounds(scored, index) if scored.meeting.is_near[index] else []
-    grounds, year = [], scored.place.year
+    grounds = []
     for ground in told[index]:
         if ground[0] != Relation.NAMED_AFTER:
             grounds.append(ground)
         elif scored.areas[ground[-1]].came_by == PLACE:  # And not only the park that it is in.
             grounds.append((Bond.NAME, *ground[1:-1], ""))
-    first, last = scored.scorer.fans.years[index].tolist()
-    if year and first <= year <= last:
-        grounds.append((Bond.YEAR, show_year(year)))
+    grounds += _year_grounds(scored.place, *scored.scorer.fans.years[index].tolist())
     if scored.styles and scored.scorer.musicians[index].genres:
         paths = _genre_paths(scored, index)
         era_weight = scored.scorer.weights.era
         grounds += [(Bond.ERA, path.node_name) for path in paths if path.weight >= era_weight][:1]
     return grounds
+
+
+def _year_grounds(place: PlaceProfile, first: int, last: int) -> list[Ground]:
+    """A century makes a place nobody's contemporary, and a decade only if all of it does."""
+    if not (year := place.year) or place.year_precision == "century":
+        return []
+    if place.year_precision == "decade":
+        year = (abs(year) // 10 * 10 + 5) * (-1 if year < 0 else 1)  # Its middle.
+        first, last = first + 5, last - 4
+    bond = Bond.ROUGH_YEAR if place.year_precision else Bond.YEAR
+    return [(bond, show_year(year))] if first <= year <= last else []
 
 
 def _local_grounds(scored: Scored, index: int) -> list[Ground]:
@@ -192,9 +201,12 @@ def _time_path(scored: Scored, index: int) -> Path | None:
     if place.year is not None:
         gap, year = max(span.first_year - place.year, place.year - span.last_year), place.year
         name = "This place" if _UNLABELLED.fullmatch(place.name) else place.name
-        sentence = f"{name} dates from {show_year(year)}, {'close to' if gap > 0 else 'in'}"
+        when = place.vague_year or show_year(year)
+        article = "the " * (place.year_precision in ("decade", "century"))
+        how = "around" if place.year_precision else "close to" if gap > 0 else "in"
+        sentence = f"{name} dates from {article}{when}, {how}"
         fit = float(year_fit(year, span.first_year, span.last_year)) * (gap < HALF_FIT_YEARS)
-        paths.append(Path(f"{sentence} {whose}", "year", show_year(year), span.shown, said, fit))
+        paths.append(Path(f"{sentence} {whose}", "year", when, span.shown, said, fit))
     for period, style, _, time_weight in scored.styles:
         paths.append(
             Path(

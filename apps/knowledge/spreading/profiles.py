@@ -90,6 +90,8 @@ class PlaceProfile(NamedTuple):
     year_source: str = ""
     gap: str = ""  # Why it has no city in the graph, if it has none.
     works: Sequence[Work] = ()
+    year_precision: str = ""  # As the catalogue has it.
+    vague_year: str = ""  # In English words, such as "12th century", unless it is exact.
 
     @classmethod
     def from_json(cls, data: Any) -> Self:

@@ -102,8 +102,3 @@ def minutes(duration_s: float) -> str:
     else:
         text = gettext("%(hours)s h %(minutes)s min") if rest else gettext("%(hours)s h")
     return text % {"hours": hours, "minutes": rest}
-
-
-@register.filter
-def era(year: int) -> str:
-    return languages.show_year(year)
