@@ -38,7 +38,8 @@ def pytest_collection_modifyitems(config, items):
 
     def is_repeated(item):
         uses_database = "db" in item.fixturenames or item.get_closest_marker("django_db")
-        costs_more = "page" in item.fixturenames or item.get_closest_marker("once")
+        uses_browser = {"page", "live_server"} & {*item.fixturenames}
+        costs_more = uses_browser or item.get_closest_marker("once")
         return uses_database and not costs_more
 
     if connection.vendor == "postgresql":

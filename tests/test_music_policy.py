@@ -135,6 +135,7 @@ def test_every_wish_is_tried():
 
 
 @every_hold
+@pytest.mark.once
 def test_no_method_wish_or_pin_gets_music_for_a_held_place(town, api, hold):
     assert ids(town.laments + town.riffs) <= heard(api, town.field, ["curated"])
     Rule.objects.create(kind="pin", place=town.field, track=town.laments[0])
@@ -191,6 +192,7 @@ def test_a_held_places_page_invites_nobody_to_play_or_tag(town, client, hold):
 
 
 @every_hold
+@pytest.mark.once
 def test_a_walk_is_silent_to_at_and_from_a_held_stop(town, api, hold):
     change(town.field, **HOLDS[hold])
     stops = {"stops": [{"place_id": stop.place_id} for stop in town.walk.stops.all()]}
@@ -209,6 +211,7 @@ def test_a_walk_is_silent_to_at_and_from_a_held_stop(town, api, hold):
 
 
 @every_hold
+@pytest.mark.once
 def test_an_m3u_ends_before_a_held_stop_since_players_do_not_wait(town, api, hold):
     change(town.field, **HOLDS[hold])
     lines = api.get(f"/api/v1/walks/{town.walk.pk}/?format=m3u").text.splitlines()
@@ -219,6 +222,7 @@ def test_an_m3u_ends_before_a_held_stop_since_players_do_not_wait(town, api, hol
 
 @every_hold
 @pytest.mark.parametrize("kind", ["walk", "city"])
+@pytest.mark.once
 def test_a_built_bundle_is_withdrawn_and_built_again_without_the_held_place(town, api, hold, kind):
     bundle_for(**{kind: town.walk if kind == "walk" else "Leipzig"}).save()
     url = f"/api/v1/bundles/{update().pk}/download/"
@@ -276,6 +280,7 @@ def test_silence_outranks_an_approved_list(town, api, admin_user):
 @pytest.mark.parametrize(
     ("values", "methods"), [({}, ["curated"]), ({"sensitivity": "remembrance"}, Method.values)]
 )
+@pytest.mark.once
 def test_no_wish_adds_to_an_approved_list(town, api, admin_user, values, methods):
     change(town.field, **values)
     listings.approve(town.field, admin_user)
@@ -321,6 +326,7 @@ def test_the_next_stops_music_starts_some_way_from_a_place_of_remembrance(town, 
 
 
 @pytest.mark.parametrize("values", [{"sensitivity": "worship"}, {"music_policy": "instrumental"}])
+@pytest.mark.once
 def test_a_restraint_holds_at_once_for_every_method_wish_and_wide_pin(town, api, values):
     Rule.objects.create(kind="pin", place=town.field, genre=Genre.objects.get(name="Rock"))
     Rule.objects.create(kind="pin", track=town.riffs[0])

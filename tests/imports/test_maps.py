@@ -16,7 +16,7 @@ from apps.jobs.progress import Progress
 from tests.catalog.files import feature, geojson
 from tests.factories import make_place
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.once]
 
 
 def load(name, data):

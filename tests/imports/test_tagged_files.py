@@ -24,7 +24,7 @@ from tests.curation.review.pages import act, edit, revert
 from tests.factories import make_track
 from tests.imports.test_sheet_decisions import export, load
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.once]
 
 BACH = "Johann Sebastian Bach"
 BY = "https://creativecommons.org/licenses/by/4.0/"

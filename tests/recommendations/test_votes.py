@@ -5,6 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 from django.core.management import call_command
+from django.db import transaction
 
 from apps.jobs.models import Job
 from apps.recommendations import jobs, listings
@@ -45,7 +46,8 @@ def test_an_upgrade_ranks_voted_places_again_and_leaves_approved_lists(garden):
     judge(garden, "Dark")
     # As the earlier rule left it: one track, which a curator approved.
     Ranking.objects.filter(place=garden).update(entries=garden.ranking.entries[:1])
-    listings.follow(list(Ranking.objects.filter(place=garden)), ())
+    with transaction.atomic():
+        listings.follow(list(Ranking.objects.filter(place=garden)), ())
     listings.approve(garden, None)
     approved = titles(recommend(garden))
     StaleMark.objects.all().delete()

@@ -32,7 +32,7 @@ from tests.tagging.autotag.library import (
     two_labelled_recordings,
 )
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.once]
 
 
 @pytest.fixture
