@@ -73,6 +73,8 @@ def _write_inputs(folder, places, tracks, random):
 
 def _add_sound(tune, random):
     """Give every track the same audio, an analysis of its own, and a print. A tenth are twins."""
+    from django.db.models import F
+
     from apps.catalog.audio.files import new_track
     from apps.catalog.audio.metadata import content_hash, probe
     from apps.catalog.models import Track
@@ -83,7 +85,8 @@ def _add_sound(tune, random):
     from apps.tagging.models import StoredAnalysis
 
     stored = new_track(probe(tune, content_hash(tune)))
-    Track.objects.update(audio=stored.audio, playable_audio=stored.playable_audio)
+    files = {"audio": stored.audio, "playable_audio": stored.playable_audio}
+    Track.objects.update(**files, sound_hash=F("audio_hash"))
     tracks = list(Track.objects.order_by("pk").values_list("pk", "audio_hash"))
     prints = [random.bytes(32) for _ in tracks]
     prints[1::20] = prints[:-1:20]
