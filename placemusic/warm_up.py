@@ -11,8 +11,10 @@ def warm_up() -> None:
     with closing(connection):
         if not ArrayFile.objects.exists():  # A small site keeps numpy out until it is needed.
             return
+        from apps.game.glossary import load_glossary
         from apps.recommendations.methods import rehearse
         from apps.search.index import open_index
 
         open_index()
+        load_glossary()  # Searches hide blocked words, and the default list takes a while to read.
         rehearse()
