@@ -28,8 +28,8 @@ PLACES, TRACKS, TUNES = 1000, 10_000, 20
 VISITORS, TAGGERS = 2, 2
 PERIODS = 10
 MEMORY_JUDGED_FROM_S = 240  # A shorter run is mostly warming up.
-# Of the last third's peak over the peak before it. Jobs come and go, and the catalogue grows.
-GREATEST_GROWTH = 1.1
+# Of each third's peak over the one before. One step is no leak: a model may be loaded late.
+GREATEST_GROWTH = 1.05
 
 
 def set_up(folder):
@@ -136,12 +136,12 @@ def report_latency(latencies_s):
 
 def report_memory(samples):
     """Print each process's peak in each tenth of the run, and return how many still grow."""
-    print("Peak MB in each tenth of the run, and the last third's peak beside the earlier one")
+    print("Peak MB in each tenth of the run, and the smaller rise from one third to the next")
     growing = 0
     for name, megabytes in samples.items():
         peaks = [part.max() for part in np.array_split(megabytes, PERIODS)]
-        third = len(megabytes) // 3
-        growth = max(megabytes[-third:]) / max(megabytes[:-third])
+        first, second, last = (part.max() for part in np.array_split(megabytes, 3))
+        growth = min(second / first, last / second)
         growing += growth > GREATEST_GROWTH
         print(f"{name:10}{''.join(f'{peak:6.0f}' for peak in peaks)}{growth - 1:+8.1%}")
     return growing

@@ -9,6 +9,7 @@ from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from apps.core.versioned_cache import may_lag
+from placemusic.monitoring.traffic import Traffic
 from tests.buckets import bucket, s3_url  # noqa: F401
 from tests.databases import _django_db_helper, django_db_setup, migrated_sqlite  # noqa: F401
 from tests.services import (  # noqa: F401
@@ -72,6 +73,14 @@ def media_root(settings, tmp_path):
 @pytest.fixture(autouse=True)
 def fresh_rate_limits():
     cache.clear()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_sharing_of_metrics():
+    """Its thread would write all earlier tests' requests to the cache, in the middle of a test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Traffic, "keep_sharing", lambda self: None)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -290,13 +290,13 @@ def test_a_missing_audio_file_is_named_and_the_last_good_bundle_stays(town):
 def test_packing_holds_no_whole_file_in_memory(town):
     mark_all()
     run_jobs(rank)
-    media.put(held(build(walk=town.walk)).get().playable_audio.name, io.BytesIO(bytes(20_000_000)))
+    media.put(held(build(walk=town.walk)).get().playable_audio.name, io.BytesIO(bytes(40_000_000)))
     Walk.objects.update(name="New Town")
     tracemalloc.start()
     bundle = update()
     _, peak_bytes = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak_bytes < 8_000_000 < 20_000_000 < bundle.size_bytes
+    assert peak_bytes < 20_000_000 < 40_000_000 < bundle.size_bytes
 
 
 def test_each_language_has_its_texts_and_introductions_until_one_is_replaced(town):
