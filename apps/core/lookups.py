@@ -15,15 +15,19 @@ class Among(Func):
     output_field = BooleanField()
 
     def __init__(self, field: str, ids: Iterable[int]) -> None:
-        super().__init__(F(field), Value(msgspec.json.encode(list(ids)).decode()))
+        super().__init__(F(field))
+        self.ids = msgspec.json.encode(list(ids)).decode()
 
     def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
-        joiner = " IN (SELECT value FROM json_each("
-        return self.as_sql(compiler, connection, template="%(expressions)s))", arg_joiner=joiner)
+        template = "%(expressions)s IN (SELECT value FROM json_each(%%s))"
+        sql, params = self.as_sql(compiler, connection, template=template)
+        return sql, (*params, self.ids)
 
     def as_postgresql(self, compiler: Any, connection: Any, **context: Any) -> Any:
-        joiner, template = " = ANY(translate(", "%(expressions)s, '[]', '{}')::bigint[])"
-        return self.as_sql(compiler, connection, template=template, arg_joiner=joiner)
+        # An array that a function makes from text would be parsed anew for every row.
+        template = "%(expressions)s = ANY(%%s::bigint[])"
+        sql, params = self.as_sql(compiler, connection, template=template)
+        return sql, (*params, f"{{{self.ids[1:-1]}}}")
 
 
 def in_order(rows: QuerySet[Any], ids: Sequence[int]) -> QuerySet[Any]:
