@@ -14,6 +14,17 @@ import requests
 from tests.services import Service, missing
 from tests.sites import wait_for
 
+# To the middle, since the player at the foot of the screen would cover what is only just in view.
+BRING_INTO_VIEW = """
+const [selector, done] = arguments;
+document.querySelector(selector).scrollIntoView({block: "center"});
+requestAnimationFrame(() => requestAnimationFrame(done));
+"""
+
+
+class PageLeftError(Exception):
+    """The next page came while a command ran on the last one."""
+
 
 @contextmanager
 def virtual_screen():
@@ -52,6 +63,8 @@ class Driver(Service):
     def call(self, method, path, **body):
         url = f"http://127.0.0.1:{self.port}/{path}"
         reply = self.http.request(method, url, json=body if method == "POST" else None, timeout=90)
+        if not reply.ok and reply.json()["value"]["error"] == "no such frame":
+            raise PageLeftError
         assert reply.ok, reply.text
         return reply.json()["value"]
 
@@ -77,18 +90,32 @@ class Browser:
 
     def tap(self, selector):
         element = self.find(selector)
-        # The player at the foot of the screen would cover one that is only just in view.
-        self.evaluate(f"document.querySelector({selector!r}).scrollIntoView({{block: 'center'}})")
+        self.send("execute/async", script=BRING_INTO_VIEW, args=[selector])
         self.send(f"{element}/click")
+
+    def follow(self, selector):
+        """Tap a link. The driver itself does not always wait for the next page to come to rest."""
+        self.evaluate("window.isLeft = true")
+        self.tap(selector)
+        self.wait_until("!window.isLeft && document.readyState === 'complete'")
 
     def type(self, selector, text):
         self.send(f"{self.find(selector)}/value", text=text)
 
-    def text_of(self, selector):
-        return self.evaluate(f"document.querySelector({selector!r})?.textContent ?? ''")
+    def wait_until(self, expression):
+        def holds():
+            with suppress(PageLeftError):
+                return self.evaluate(expression)
+
+        try:
+            wait_for(holds, timeout_s=30)
+        except AssertionError as error:
+            error.add_note(f"The page says: {self.evaluate('document.body.innerText')}")
+            raise
 
     def wait_for_text(self, selector, *texts):
-        wait_for(lambda: any(text in self.text_of(selector) for text in texts), timeout_s=30)
+        shown = f"document.querySelector({selector!r})?.textContent"
+        self.wait_until(f"{list(texts)}.some(text => {shown}?.includes(text))")
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import pytest
 
 from apps.recommendations.models import Feedback
 from tests.asgi import give_tunes, serving
-from tests.sites import wait_for
 from tests.visitors.conftest import introduce
 from tests.webkit import webkit
 
@@ -22,7 +21,7 @@ def phone():
 
 def hear(phone, *titles):
     phone.wait_for_text(".dock .title", *titles)
-    wait_for(lambda: phone.evaluate(IS_HEARD), timeout_s=30)
+    phone.wait_until(IS_HEARD)
 
 
 def test_a_visitor_finds_a_place_listens_answers_and_walks_on_offline(town, tmp_path, phone):
@@ -32,7 +31,7 @@ def test_a_visitor_finds_a_place_listens_answers_and_walks_on_offline(town, tmp_
         phone.open(url)
         phone.type("[type=search]", f"emiles{ENTER}")
         phone.wait_for_text("#places h2", "1 place for")
-        phone.tap("#places .places a")
+        phone.follow("#places .places a")
         phone.wait_for_text("h1", "Chapel")
         phone.tap(".hero .toggle")
         hear(phone, "Hymn")
@@ -43,7 +42,7 @@ def test_a_visitor_finds_a_place_listens_answers_and_walks_on_offline(town, tmp_
         phone.wait_for_text(".verdicts [role=status]", "Thank you")
         assert Feedback.objects.get().track.title == "Hymn"
 
-        phone.tap(f'a[href="{town.walk.get_absolute_url()}"]')
+        phone.follow(f'a[href="{town.walk.get_absolute_url()}"]')
         phone.tap(".saving summary")
         phone.wait_for_text(".saving .state", "Download this walk")
         phone.tap(".saving [name=save]")
