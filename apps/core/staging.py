@@ -157,7 +157,7 @@ def reserve_ids(model: type[Model], number: int) -> Sequence[int]:
 
 
 @contextmanager
-def sqlite_setting(name: str, value: int) -> Iterator[None]:
+def sqlite_setting(name: str, value: int | str) -> Iterator[None]:
     if connection.vendor != "sqlite":
         yield
         return

@@ -6,7 +6,7 @@ predecessor in one more. So a failure changes nothing, and a curator's edit neve
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from itertools import chain, islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from pyoxigraph import Quad, Triple
 
 from apps.core.batches import batches
 from apps.core.exceptions import ExpectedError
+from apps.core.staging import sqlite_setting
 from apps.core.transactions import locked
 from apps.jobs.progress import Progress
 from apps.knowledge.models import Fact, Source, State
@@ -31,8 +32,9 @@ ROWS_PER_INSERT = 200
 ABANDONED_AFTER = timedelta(hours=1)
 MAX_LINES_REPORTED = 20
 NAMING = [Relation.LABEL, Relation.NAME, Relation.SURNAME, Relation.SAME_AS]
-BULK_PRAGMAS = {
+BULK_PRAGMAS: dict[str, int | str] = {
     "cache_size": -64_000,  # In KiB: room for the indexes.
+    "mmap_size": 0,  # Each page that it touches would stay in its memory.
     "wal_autocheckpoint": 25_000,  # In pages.
     "temp_store": "MEMORY",  # Each statement of many rows keeps a journal of its own.
     "synchronous": "NORMAL",  # The commit that makes the source live syncs all before it.
@@ -173,18 +175,11 @@ def _name_for(path: Path, digest: str, progress: Progress) -> str:
 @contextmanager
 def _bulk_writing() -> Iterator[None]:
     """Let SQLite work in memory, and go to the disk less often."""
-    # SQLite refuses some of them inside a transaction.
-    applies = connection.vendor == "sqlite" and not connection.in_atomic_block
-    usual = {}
-    with connection.cursor() as cursor:
-        for pragma, value in BULK_PRAGMAS.items() if applies else ():
-            usual[pragma] = cursor.execute(f"PRAGMA {pragma}").fetchone()[0]
-            cursor.execute(f"PRAGMA {pragma} = {value}")
-        try:
-            yield
-        finally:
-            for pragma, value in usual.items():
-                cursor.execute(f"PRAGMA {pragma} = {value}")
+    with ExitStack() as settings:
+        if not connection.in_atomic_block:  # SQLite refuses some of them inside a transaction.
+            for pragma, value in BULK_PRAGMAS.items():
+                settings.enter_context(sqlite_setting(pragma, value))
+        yield
 
 
 def _write(source: Source, triples: Iterable[Triple | Quad], progress: Progress) -> None:
