@@ -80,6 +80,19 @@ def test_a_lost_partner_is_replaced_after_a_grace_and_their_words_still_match():
     assert seen_by(state, 1, 21)["phase"] == "over"
 
 
+@pytest.mark.parametrize(("answers", "humans"), [(True, 2), (False, 1)])
+def test_a_slow_deal_uses_up_nobodys_grace(answers, humans):
+    state = new_state(grace_s=10)
+    flow.attend(state, 0, "one", 1)
+    flow.deal(state, 1, DEAL, 20)
+    flow.tick(state, 20)
+    assert (len(state.humans), flow.due_at(state)) == (2, 30)
+    if answers:
+        flow.confirm(state, 1, "two")
+    flow.tick(state, 30)
+    assert len(state.humans) == humans
+
+
 def test_an_old_socket_that_closes_after_a_reload_is_ignored():
     state = start_round(new_state())
     flow.attend(state, 0, "new", 2)

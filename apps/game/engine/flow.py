@@ -82,8 +82,11 @@ def deal(state: State, serial: int, dealt: Deal | None, now: float) -> None:
         return
     worth = points.worth(dealt.word_counts, is_control=state.terms.is_control)
     state.round, state.deals = Round(serial, state.rounds_played + 1, dealt, worth), serial
+    began_at = state.deadline_at - state.terms.loading_s
     for seat in state.seats:
         seat.is_ready = seat.wants_pass = False
+        if seat.away_at is not None:  # A socket that waits for a clip cannot answer a roll call.
+            seat.away_at += now - max(seat.away_at, began_at)
     _enter(state, Phase.LOADING, now)
 
 
