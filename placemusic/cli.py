@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.management import execute_from_command_line, get_commands
 from django.db import DatabaseError, OperationalError
 
+from apps.core.batch_work import collection_paused
 from apps.core.outages import DISK_IS_FULL, disk_is_full
 from placemusic import data_dir
 
@@ -78,7 +79,9 @@ def discard_output() -> None:
 def run_on_database(command: str) -> None:
     if needs_a_site(command):
         require_data_dir(command)
-    django.setup()
+    with collection_paused():
+        django.setup()
+        gc.freeze()  # Going through what start-up made, again and again, is a fifth of a short run.
     from apps.backups import upgrades
     from apps.core.exceptions import ExpectedError
 
