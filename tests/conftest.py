@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -27,6 +28,7 @@ hypothesis_settings.load_profile("seeded")
 
 
 def pytest_configure(config):
+    gc.set_threshold(20_000)  # As the site does.
     config.addinivalue_line(
         "markers", "once: its cost is audio, models or big data, so it runs on SQLite alone"
     )
