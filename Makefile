@@ -16,7 +16,7 @@ models: .venv/requirements-dev.txt
 	-$(CHECKOUT_STATE) $(BIN)/python manage.py fetch_models
 
 test: models
-	PLACEMUSIC_TEST_DATABASE=$(DATABASE) $(BIN)/pytest --numprocesses=auto --dist=loadfile --no-loadscope-reorder $(ARGS)
+	PLACEMUSIC_TEST_DATABASE=$(DATABASE) $(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
 
 lint: .venv/requirements-dev.txt
 	$(BIN)/ruff check

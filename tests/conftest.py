@@ -32,6 +32,7 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "once: its cost is audio, models or big data, so it runs on SQLite alone"
     )
+    config.addinivalue_line("markers", "slow: CI has no time for it, so only `make test` runs it")
 
 
 def pytest_collection_modifyitems(config, items):

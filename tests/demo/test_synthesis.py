@@ -14,6 +14,7 @@ def piece_from(score):
 
 
 @pytest.mark.parametrize("piece", contents.pieces(), ids=lambda piece: piece.title)
+@pytest.mark.slow
 def test_a_clip_is_long_enough_and_neither_clips_nor_falls_silent(piece, synthesis, font):
     clip = synthesis.render(piece, font)
 

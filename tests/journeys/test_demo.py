@@ -1,12 +1,14 @@
 """A new user's first minutes, in Chromium. Building the demo is slow, so one test does it all."""
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from tests.journeys.studies import run_every_kind_of_study
 from tests.sites import log_in
 
 
+@pytest.mark.slow
 def test_a_curator_hears_a_place_changes_its_music_and_runs_studies(site, page, model_dir):
     with site.serving("--demo") as server:
         log_in(page, server)

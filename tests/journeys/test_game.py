@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.factories import write_tune
@@ -171,6 +172,7 @@ def compose(tab, kana, converted):
     keyboard.send("Input.insertText", {"text": converted})
 
 
+@pytest.mark.slow
 def test_every_step_survives_back_a_reload_and_a_second_tab(site, page):
     site.env |= {f"PLACEMUSIC_GAME_{name}_S": "120" for name in ("LOBBY", "ROUND", "GRACE")}
     for seed in range(2):

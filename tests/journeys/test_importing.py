@@ -1,6 +1,7 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from apps.catalog.audio.packets import read_signal
@@ -15,6 +16,7 @@ PLAY = """(player) => new Promise((resolve, reject) => {
 })"""
 
 
+@pytest.mark.slow
 def test_a_curator_brings_a_large_sheet_and_every_kind_of_audio(site, page, sample_data, tmp_path):
     rows = (f"Kapelle {n};50,{n};7,{n};{'alt ' * 70}" for n in range(1000))
     (tmp_path / "orte.csv").write_text("Was;lat;lon;Text\n" + "\n".join(rows))

@@ -3,6 +3,7 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from placemusic import translations
@@ -79,6 +80,7 @@ def set_up(page, server, sheet, tunes):
     expect(page.get_by_text("successfully")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_salzburgs_sheet_becomes_a_site_with_no_english_from_the_sign_to_the_game(
     site, page, sample_data, tmp_path
 ):

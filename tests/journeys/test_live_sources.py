@@ -19,6 +19,7 @@ wd:Q46242 rdfs:label "Hofburg Palace"@en ; wdt:P31 wd:Q16560 .
 """
 
 
+@pytest.mark.slow
 def test_a_curator_finds_a_place_and_a_recording_and_hears_it(page, tmp_path, sample_data):
     with serving() as services:
         services.graphs["/wikidata/sparql"] = sample_graph(sample_data / "wikidata")

@@ -46,6 +46,7 @@ def latest_lists(site):
     return {name: json.loads(track_ids) for name, track_ids in site.query(query)}
 
 
+@pytest.mark.slow
 def test_real_places_get_fitting_music(site, sample_data):
     site.run("import_places", sample_data / "places/landmarks.csv")
     site.run("import_tags", sample_data / "emotify/votes.csv")

@@ -15,6 +15,7 @@ from tests.knowledge.conftest import relate
 
 
 @pytest.mark.once
+@pytest.mark.slow
 def test_dbpedia(db, sample_data):
     for path in (sample_data / "dbpedia").glob("*.gz"):
         import_file(path, Progress())

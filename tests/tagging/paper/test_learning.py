@@ -111,6 +111,7 @@ def test_no_other_threshold_comes_nearer_to_the_profile_size(seed, size):
     assert miss(threshold_for_size(probabilities, size)) == pytest.approx(best)
 
 
+@pytest.mark.slow
 def test_it_does_as_well_on_emotify_as_the_plain_implementation(sample_data):
     emotify = sample_data / "emotify"
     files = read_labelled_folder(emotify / "audio", emotify / "labels.csv", Progress())
